@@ -1,0 +1,83 @@
+"""The two note types.
+
+Their ids, fields and templates can never be added to or removed: Anki would take the result as
+another note type, and skip every note that learners already have. Template text and the style
+sheet may change, along with MODIFIED.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from proofdeck.model import Kind
+
+# Anki updates a note type only if this is newer than the learner's copy. A test holds it to the text.
+MODIFIED = 1_798_848_000
+
+
+class Template(NamedTuple):
+    name: str
+    front: str
+    back: str
+
+
+class NoteType(NamedTuple):
+    id: int
+    name: str
+    fields: tuple[str, ...]
+    templates: tuple[Template, ...]
+
+
+def _side(body: str, foot: str = "") -> str:
+    # A file without a title leaves Topic empty, so that renaming it rewrites no note.
+    topic = "{{Topic}}{{^Topic}}{{text:Subdeck}}{{/Topic}}"
+    return f'<div class="proofdeck">\n<div class="topic">{topic}</div>\n{body}\n{foot}</div>'
+
+
+def _answer_side(body: str) -> str:
+    # The id is on the back alone, since it often gives the answer away.
+    extra = '{{#Extra}}<div class="extra">{{Extra}}</div>{{/Extra}}'
+    return _side(body, extra + '\n<div class="card-id">{{ID}}</div>\n')
+
+
+def _question(field: str) -> str:
+    return f'<div class="question">{{{{{field}}}}}</div>'
+
+
+def _answer(field: str) -> str:
+    return f'\n<hr id="answer">\n<div class="answer">{{{{{field}}}}}</div>'
+
+
+_TYPING = "{{#TypeAnswer}}{{type:TypeAnswer}}{{/TypeAnswer}}"
+_CLOZE_TEXT = '<div class="text">{{cloze:Text}}</div>'
+
+BASIC = NoteType(
+    1_798_848_000_101,
+    "proofdeck Basic",
+    ("Front", "Back", "Extra", "Reverse", "TypeAnswer", "Topic", "ID", "Spare"),
+    (
+        Template(
+            "Forward",
+            _side(_question("Front") + _TYPING),
+            _answer_side(_question("Front") + _TYPING + _answer("Back")),
+        ),
+        Template(
+            "Reverse",
+            "{{#Reverse}}" + _side(_question("Back")) + "{{/Reverse}}",
+            _answer_side(_question("Back") + _answer("Front")),
+        ),
+    ),
+)
+CLOZE = NoteType(
+    1_798_848_000_201,
+    "proofdeck Cloze",
+    ("Text", "Extra", "Topic", "ID", "Spare"),
+    (Template("Cloze", _side(_CLOZE_TEXT), _answer_side(_CLOZE_TEXT)),),
+)
+
+
+def note_type(kind: Kind) -> NoteType:
+    return CLOZE if kind == "cloze" else BASIC
+
+
+def style_sheet() -> str:
+    return Path(__file__).with_name("card.css").read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Gives each formula of a card its verdict. Loads the algebra only on a cache miss."""

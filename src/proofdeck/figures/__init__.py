@@ -1,0 +1,1 @@
+"""Scripts and plot blocks to images. The only user of matplotlib."""

@@ -1,0 +1,53 @@
+"""Reading text, and writing files so that no failure leaves half of one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import webencodings
+
+from proofdeck.diagnostics import Diagnostic, InputError, Span
+
+
+def decode(data: bytes, path: str, encoding: str = "utf-8", remedy: str = "") -> str:
+    """The text of a file, with its own line endings. A byte-order mark overrules `encoding`."""
+    try:
+        text: str = webencodings.decode(data, encoding, "strict")[0]
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(error.encoding, "replace")
+        span = Span(path).advanced(before, len(before))
+        message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
+        hint = remedy or "save the file as UTF-8"
+        raise InputError(Diagnostic("encoding", span, message, hint)) from None
+    return text
+
+
+def encode_like(original: bytes, text: str) -> bytes:
+    """`text` in the encoding of `original`, with its byte-order mark if it has one."""
+    old_text, encoding = webencodings.decode(original, "utf-8", "strict")
+    mark = original[: len(original) - len(webencodings.encode(old_text, encoding))]
+    return mark + bytes(webencodings.encode(text, encoding))
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[BinaryIO]:
+    """Writes beside `target`, and renames over it only if the block succeeds."""
+    target = target.resolve()
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.draft")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,103 @@
+"""The values that pass between stages.
+
+They are named tuples because a large deck loads hundreds of thousands of them from the cache.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from proofdeck.diagnostics import Diagnostic, Span
+
+Kind = Literal["basic", "reversed", "typed", "cloze"]
+Side = Literal["question", "answer", "extra"]
+Verdict = Literal["proved", "tested", "definition", "wrong", "skipped", "refuted", "undecided"]
+Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
+
+
+class Note(NamedTuple):
+    """One `##` card of the source, rendered. Anki makes one or more cards of it."""
+
+    id: str
+    guid: str
+    kind: Kind
+    deck: str  # the full name, such as "Course::Algebra"
+    fields: tuple[str, ...]  # HTML, in the order of apkg.notetypes
+    tags: tuple[str, ...]
+    cards: tuple[int, ...]  # Anki's ordinals: the template's, or the cloze number less one
+    question: str  # as the source has it, on one line
+    path: str
+    line: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.path, self.line)
+
+
+class MediaRequest(NamedTuple):
+    """A picture, sound or figure that a card shows."""
+
+    kind: Literal["file", "script", "plot"]
+    source: str  # a path from the project's root, or a plot block's text with macros expanded
+    span: Span  # of the reference, or of a plot block's first line
+
+
+class Media(NamedTuple):
+    name: str  # in the package: ASCII, made from the content's hash
+    content: bytes | Path
+    inputs: tuple[str, ...]  # the project's files that it is made from
+
+
+class Formula(NamedTuple):
+    """A formula that a card shows, and that MathJax accepts."""
+
+    source: str  # as typed, without its delimiters
+    tex: str  # macros expanded, Unicode translated, blanks filled in; line breaks are kept
+    span: Span  # of the first character of `source`
+    side: Side
+    ends_side: bool  # nothing but punctuation follows it on its side of the card
+
+
+class CheckLine(NamedTuple):
+    """One line of a `check` block."""
+
+    keyword: str  # the first word, which may be no keyword at all
+    source: str  # the rest of the line, as typed
+    tex: str  # the rest of the line, macros expanded and Unicode translated
+    span: Span  # of the first character of `source`
+
+
+class CardFormulas(NamedTuple):
+    """What the checker needs to know of one card."""
+
+    card: str  # its id
+    formulas: tuple[Formula, ...]  # in source order
+    file_lines: tuple[CheckLine, ...]  # from the blocks that apply to the whole file
+    card_lines: tuple[CheckLine, ...]
+    open_question: str  # "=" or another relation, if prose after the question's formula asks it
+    checked: bool  # False for a card of an unchecked file, which only a survey looks at
+
+
+class Claim(NamedTuple):
+    """A formula that states a relation, with its verdict."""
+
+    card: str
+    source: str
+    span: Span
+    verdict: Verdict
+    detail: str = ""  # the reason for skipping, the counterexample, or how it was proved
+
+
+class Deck(NamedTuple):
+    """A whole project, checked and rendered. With errors, it holds what could be made."""
+
+    name: str
+    notes: list[Note]  # in the order in which they are first studied
+    descriptions: dict[str, str]  # HTML, by full deck name
+    media: dict[str, Media]  # by name
+    note_media: dict[str, tuple[Media, ...]]  # by note id, for the notes that have any
+    claims: list[Claim]
+    diagnostics: list[Diagnostic]
+    unchecked_equations: int
+    figures: int
+    figures_drawn: int  # of `figures`, those that were not in the cache

@@ -1,0 +1,1 @@
+"""What a reviewer looks at: the preview and the diff."""

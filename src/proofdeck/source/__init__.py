@@ -1,0 +1,1 @@
+"""Files to cards: front matter, blocks, inline pieces and ids."""

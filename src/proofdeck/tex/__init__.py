@@ -1,0 +1,1 @@
+"""TeX as Anki's MathJax reads it: tokens, macros, Unicode and validity."""
