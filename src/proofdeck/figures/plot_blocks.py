@@ -1,0 +1,93 @@
+"""Reads the lines of a `plot` block."""
+
+import re
+from typing import NamedTuple
+
+from proofdeck.diagnostics import Diagnostic, InputError, Span
+
+MAX_CURVES = 7  # as many as the house style has colours
+
+_RANGE = re.compile(r"\s*+([^:=]*+):(?!=)")
+_DOTS = re.compile(r"\.\.++|\\l?dots\b")
+_CALL = re.compile(r"\(([^()]+)\)$")
+_EXAMPLE = "a plot has curves such as `y = x^2`, and a range such as `x : -3 .. 3`"
+
+
+class Piece(NamedTuple):
+    tex: str
+    span: Span
+
+
+class Curve(NamedTuple):
+    name: str  # the left side
+    formula: Piece
+
+
+class Range(NamedTuple):
+    name: Piece
+    low: Piece
+    high: Piece
+
+
+class Plot(NamedTuple):
+    curves: list[Curve]
+    across: Range
+    up: Range | None
+
+
+def read_plot(text: str, start: Span) -> Plot:
+    """Raises InputError with every line that is wrong."""
+    curves, ranges, problems = [], [], []
+    for number, line in enumerate(text.split("\n")):
+        span = Span(start.path, start.line + number, start.column)
+        if not line.strip() or line.lstrip()[0] in "%#":
+            continue
+        if label := _RANGE.match(line):
+            dots = _DOTS.search(line, label.end())
+            if dots and label[1]:
+                cuts = (label.span(1), (label.end(), dots.start()), (dots.end(), len(line)))
+                ranges.append(Range(*(_piece(line, span, *cut) for cut in cuts)))
+                continue
+        elif "=" in line.strip()[1:-1]:
+            equals = line.index("=")
+            name = line[:equals].strip(" \t$:")
+            curves.append(Curve(name, _piece(line, span, equals + 1, len(line))))
+            continue
+        problems.append(plot_error(span, "this line is neither a curve nor a range", _EXAMPLE))
+    if problems:
+        raise InputError(*problems)
+    if not curves:
+        raise InputError(plot_error(start, "this plot has no curve", _EXAMPLE))
+    if len(curves) > MAX_CURVES:
+        message = f"a plot can show at most {MAX_CURVES} curves"
+        raise InputError(plot_error(curves[MAX_CURVES].formula.span, message, "use two plots"))
+    return Plot(curves, *_axes(curves, ranges, start))
+
+
+def plot_error(span: Span, message: str, hint: str) -> Diagnostic:
+    return Diagnostic("plot", span, message, hint)
+
+
+def _axes(curves: list[Curve], ranges: list[Range], start: Span) -> tuple[Range, Range | None]:
+    """A range is for the vertical axis if it is named `y`, or after a curve."""
+    variables = [call[1].strip() for curve in curves if (call := _CALL.search(curve.name))]
+    outputs = {name for curve in curves for name in (curve.name, curve.name.partition("(")[0])}
+    if "y" not in variables and "x" not in outputs:
+        outputs.add("y")
+    across = [range_ for range_ in ranges if range_.name.tex not in outputs]
+    up = [range_ for range_ in ranges if range_.name.tex in outputs]
+    if not across:
+        variable = next((name for name in variables if re.fullmatch(r"\\?\w+", name)), "x")
+        message = f"this plot has no range for `{variable}`"
+        raise InputError(plot_error(start, message, f"add a line such as `{variable} : -5 .. 5`"))
+    for extra in (*across[1:], *up[1:]):
+        message = "this axis already has a range"
+        hint = "give one range for the variable, and at most one for `y`"
+        raise InputError(plot_error(extra.name.span, message, hint))
+    return across[0], up[0] if up else None
+
+
+def _piece(line: str, span: Span, start: int, end: int) -> Piece:
+    text = line[start:end]
+    indent = len(text) - len(text.lstrip(" \t$"))
+    return Piece(text.strip(" \t$"), span.advanced(line, start + indent))
