@@ -8,7 +8,7 @@ import signal
 import sys
 import traceback
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.figures import style
@@ -91,7 +91,7 @@ class _Camera:
         for owner, name, stand_in in (
             (Figure, "savefig", lambda figure, *_, **__: self._take(figure)),
             (Figure, "show", lambda figure, *_, **__: self._take(figure)),
-            (pyplot, "show", self._take_open_figures),
+            (pyplot, "show", lambda *_, **__: self._take_open_figures()),
             (matplotlib, "use", lambda *_, **__: None),
         ):
             setattr(owner, name, stand_in)
@@ -100,7 +100,7 @@ class _Camera:
         self._take_open_figures()
         return list(self._pictures.values())
 
-    def _take_open_figures(self, *_: Any, **__: Any) -> None:
+    def _take_open_figures(self) -> None:
         for number in pyplot.get_fignums():
             self._take(pyplot.figure(number))
 
