@@ -1,5 +1,7 @@
 """Places in the sources, and the problems found there. Only the CLI prints them."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
@@ -32,14 +34,15 @@ class Diagnostic(NamedTuple):
 class InputError(Exception):
     """A problem that leaves nothing to go on with, such as an unreadable deck.toml."""
 
-    def __init__(self, *diagnostics: Diagnostic) -> None:
+    def __init__(self, *diagnostics: Diagnostic, root: Path | None = None) -> None:
         super().__init__(*diagnostics)
         self.diagnostics = diagnostics
+        self.root = root  # where their paths start, if that is known
 
 
 class UsageError(Exception):
     """The command line cannot be carried out as it stands."""
 
 
-def has_errors(diagnostics: "list[Diagnostic] | tuple[Diagnostic, ...]") -> bool:
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(diagnostic.severity == "error" for diagnostic in diagnostics)

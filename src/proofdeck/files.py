@@ -51,3 +51,11 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def remove_drafts(*targets: Path) -> None:
+    """Removes what killed writers left beside the targets. No other writer may be at work."""
+    for target in targets:
+        for sibling in target.parent.iterdir():
+            if sibling.name.startswith(f".{target.name[:100]}.") and sibling.suffix == ".draft":
+                sibling.unlink(missing_ok=True)

@@ -42,6 +42,11 @@ class MediaRequest(NamedTuple):
     span: Span  # of the reference, or of a plot block's first line
 
 
+def media_slot(number: int) -> str:
+    """Stands in a note's fields for the name of its nth medium, until that is known."""
+    return f"\x02{number}\x03"
+
+
 class Media(NamedTuple):
     name: str  # in the package: ASCII, made from the content's hash
     content: bytes | Path
@@ -98,6 +103,8 @@ class Deck(NamedTuple):
     note_media: dict[str, tuple[Media, ...]]  # by note id, for the notes that have any
     claims: list[Claim]
     diagnostics: list[Diagnostic]
+    unpinned: list[Note]  # those whose id is not yet written in the source
+    sources: dict[str, bytes]  # a digest of each card file, as it was read
     unchecked_equations: int
     figures: int
     figures_drawn: int  # of `figures`, those that were not in the cache

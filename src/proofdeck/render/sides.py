@@ -1,0 +1,132 @@
+"""Scanned blocks to HTML."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from proofdeck.mediatypes import SOUNDS
+from proofdeck.model import MediaRequest, media_slot
+from proofdeck.render import escaping
+from proofdeck.render.code import blank_edges, code_html
+from proofdeck.source.blocks import Block
+from proofdeck.source.pieces import (
+    FIRST_PLACEHOLDER,
+    PLACEHOLDER,
+    BlankEdge,
+    Code,
+    Embed,
+    Math,
+    Piece,
+    Tag,
+    Verbatim,
+    index_of,
+)
+from proofdeck.source.tags import BLOCK_TAGS
+from proofdeck.tex.formula import Prepared
+
+_EMPHASIS = re.compile(r"\*(?:(?<=\S\*)|(?=\S))|_(?<![^\W_]_)|~~")
+_NEEDS_ESCAPING = re.compile(r"[&<>\[\\{}:]")
+
+
+class Renderer:
+    """Renders the sides of one card. `media` gathers what their slots stand for."""
+
+    def __init__(self, pieces: list[Piece], formulas: Mapping[int, Prepared], cloze: bool) -> None:
+        self.media: list[MediaRequest] = []
+        self._pieces, self._formulas, self._cloze = pieces, formulas, cloze
+
+    def blocks(self, blocks: list[Block], tight: bool = False) -> str:
+        return "".join([self._block(block, tight) for block in blocks])
+
+    def inline(self, text: str) -> str:
+        return self._filled(self.emphasised(text))
+
+    def emphasised(self, text: str) -> str:
+        """HTML that still has its placeholders."""
+        if _NEEDS_ESCAPING.search(text):
+            text = escaping.escaped(text, self._cloze)
+        if _EMPHASIS.search(text):
+            from proofdeck.render.prose import inline_html
+
+            return inline_html(text)
+        return text
+
+    def _block(self, block: Block, tight: bool) -> str:
+        kind = block.kind
+        if kind == "paragraph":
+            html = self.inline(block.text)
+            bare = tight or not html or self._starts_with_block_tag(block.text)
+            return html if bare else f"<p>{html}</p>"
+        if kind == "list":
+            items = (self.blocks(item.children, tight=not block.loose) for item in block.children)
+            html = "".join(f"<li>{item}</li>" for item in items)
+            if not block.info[0].isdigit():
+                return f"<ul>{html}</ul>"
+            first = int(block.info[:-1])
+            return f"<ol>{html}</ol>" if first == 1 else f'<ol start="{first}">{html}</ol>'
+        if kind == "quote":
+            alert = f' class="alert {block.info}"' if block.info else ""
+            return f"<blockquote{alert}>{self.blocks(block.children)}</blockquote>"
+        if kind == "table":
+            from proofdeck.render.prose import table_html
+
+            header, rule, *rows = block.text.split("\n")
+            header, *rows = (escaping.escaped(row, self._cloze) for row in (header, *rows))
+            html = self._filled(table_html("\n".join((header, rule, *rows))))
+            return f'<div class="table">{html}</div>'
+        if kind == "heading":
+            return f"<h{len(block.info)}>{self.inline(block.text)}</h{len(block.info)}>"
+        return "<hr>" if kind == "rule" else self._filled(block.text)
+
+    def _starts_with_block_tag(self, text: str) -> bool:
+        piece = self._pieces[index_of(text[0])] if ord(text[0]) >= FIRST_PLACEHOLDER else None
+        return isinstance(piece, Tag) and piece.name.lstrip("/") in BLOCK_TAGS
+
+    def _filled(self, html: str) -> str:
+        return html if html.isascii() else PLACEHOLDER.sub(self._piece, html)
+
+    def _piece(self, placeholder: re.Match[str]) -> str:
+        index = index_of(placeholder[0])
+        match piece := self._pieces[index]:
+            case Math():
+                return self._math(piece, self._formulas[index])
+            case Code():
+                return code_html(piece, self._cloze)
+            case BlankEdge():
+                return piece.text
+            case Verbatim():
+                return escaping.verbatim(piece.text)
+            case Tag():
+                return f"<{piece.name}{_attributes(piece.attributes)}>"
+            case Embed():
+                return self._embed(piece)
+
+    def _math(self, math: Math, prepared: Prepared) -> str:
+        tex = (
+            prepared.marked.strip(" \n") if "\n" not in prepared.marked else _tidy(prepared.marked)
+        )
+        if not tex:
+            return ""
+        html = escaping.formula(tex + " " if tex[-1] == "\\" else tex, self._cloze)
+        if math.blanks:
+            edges = [edge for blank in math.blanks for edge in blank_edges(blank)]
+            html = html.translate(dict(enumerate(edges, start=FIRST_PLACEHOLDER)))
+        return f"\\[{html}\\]" if math.display else f"\\({html}\\)"
+
+    def _embed(self, embed: Embed) -> str:
+        request, slot = embed.request, media_slot(len(self.media))
+        self.media.append(request)
+        if request.kind != "file":
+            return f'<img class="figure"{_attributes(embed.attributes)} src="{slot}">'
+        if posixpath.splitext(request.source)[1].lower() in SOUNDS:
+            return f"[sound:{slot}]"
+        return f'<img{_attributes(embed.attributes)} src="{slot}">'
+
+
+def _tidy(tex: str) -> str:
+    """Line breaks stay, since they end TeX's comments, but the source's indentation goes."""
+    return "\n".join(line.lstrip() for line in tex.strip().split("\n") if line.strip())
+
+
+def _attributes(attributes: tuple[tuple[str, str], ...]) -> str:
+    return "".join(f' {key}="{escaping.attribute(value)}"' for key, value in attributes)

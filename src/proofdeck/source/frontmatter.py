@@ -1,0 +1,81 @@
+"""The YAML at the top of a file."""
+
+import re
+from typing import NamedTuple
+
+import yaml
+
+from proofdeck import limits
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.source.metadata import split_tags
+
+# A file may also start with a divider, so the first line inside must look like a setting.
+_OPENING = re.compile(
+    r"\s*+---[ \t]*\n(?=(?:[ \t]*+(?:#(?!#).*)?\n)*+[ \t]*+[\w\"'-][-\w \"']*+[:=])"
+)
+_CLOSING = re.compile(r"^(?:(?P<fence>---|\.\.\.)[ \t]*$|##[ \t])", re.MULTILINE)
+_COMMENTED_TAGS = re.compile(r"^(tags:[ \t]+)(#\w.*)$", re.MULTILINE)
+_MISSPELT = {"tag": "tags", "decks": "deck", "subdeck": "deck"}
+_EXAMPLE = "front matter is YAML, such as `tags: [a, b]` and `deck: Topic::Part`"
+
+
+class FrontMatter(NamedTuple):
+    tags: tuple[str, ...] = ()
+    deck: str = ""
+    end: int = 0  # the offset of the text after it
+
+
+def read_front_matter(text: str, path: str) -> tuple[FrontMatter, list[Diagnostic]]:
+    opening = _OPENING.match(text)
+    if not opening:
+        return FrontMatter(), []
+    span = Span(path).advanced(text, opening.end())
+    closing = _CLOSING.search(text, opening.end())
+    if not closing or not closing["fence"]:
+        message = "this front matter is not closed before the first card"
+        return FrontMatter(), [
+            Diagnostic("front-matter", span, message, "end it with a `---` line")
+        ]
+    empty = FrontMatter(end=closing.end())
+    source = text[opening.end() : closing.start()]
+    if len(source) > limits.SETTINGS_CHARACTERS:
+        limit = limits.SETTINGS_CHARACTERS
+        return empty, [limits.exceeded(span, "this front matter", limit, "characters", _EXAMPLE)]
+    try:
+        # The base loader builds nothing but strings, so that `no` and `1.10` stay as typed.
+        root = yaml.compose(_COMMENTED_TAGS.sub(r'\1"\2"', source), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = span.advanced(source, min(mark.index, len(source) - 1)) if mark else span
+        message = (
+            f"this front matter cannot be read: {getattr(error, 'problem', 'it is malformed')}"
+        )
+        return empty, [Diagnostic("front-matter", place, message, _EXAMPLE)]
+    if not isinstance(root, yaml.MappingNode):
+        return empty, [Diagnostic("front-matter", span, "this holds no settings", _EXAMPLE)]
+    return _read_settings(root, empty, span)
+
+
+def _read_settings(
+    root: yaml.MappingNode, matter: FrontMatter, span: Span
+) -> tuple[FrontMatter, list[Diagnostic]]:
+    problems = []
+    for key, node in root.value:
+        name = key.value.lower() if isinstance(key, yaml.ScalarNode) else ""
+        place = span._replace(line=span.line + key.start_mark.line)
+        single = isinstance(node, yaml.ScalarNode)
+        if name == "deck" and single:
+            matter = matter._replace(deck=node.value)
+        elif name == "tags" and single:
+            matter = matter._replace(tags=(*matter.tags, *split_tags(node.value)))
+        elif name == "tags" and all(isinstance(item, yaml.ScalarNode) for item in node.value):
+            # Anki's tags cannot hold a space.
+            tags = ("_".join(split_tags(item.value)) for item in node.value)
+            matter = matter._replace(tags=(*matter.tags, *tags))
+        elif name in ("deck", "tags"):
+            wanted = "one name" if name == "deck" else "a list of words"
+            problems.append(Diagnostic("front-matter", place, f"`{name}` takes {wanted}", _EXAMPLE))
+        elif name in _MISSPELT:  # other keys belong to other tools
+            message, hint = f"`{name}` is no setting", f"did you mean `{_MISSPELT[name]}`?"
+            problems.append(Diagnostic("front-matter", place, message, hint, "warning"))
+    return matter, problems

@@ -1,0 +1,162 @@
+"""A file as titles and cards, each with all that the rest of the file says about it."""
+
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from proofdeck.config import Config, deck_name
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.files import decode, unix_lines
+from proofdeck.source import addresses
+from proofdeck.source.blocks import walk
+from proofdeck.source.body import Body, RawCheckLine
+from proofdeck.source.frontmatter import FrontMatter, read_front_matter
+from proofdeck.source.pieces import Math, Piece, plain_text
+from proofdeck.source.sections import Section, split_sections
+from proofdeck.tex.macros import Macro, Macros, definitions
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
+_DEFINES = re.compile(r"\\(?:(?:re)?new|provide|def|let|Declare)")
+_CHECK_FENCE = re.compile(r"(?:```|~~~)[ \t]*check", re.IGNORECASE)
+_UNDERLINED_TITLE = re.compile(r"\A(\s*+)([^\s#>`~<].*)\n={3,}[ \t]*$", re.MULTILINE)
+_EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3}|~~)(?=\S)([^*_~]*[^\s*_~])\1(?!\w)")
+
+
+class Setting(NamedTuple):
+    """All that a section depends on, other than its own text."""
+
+    path: str
+    deck_id: str
+    deck: str
+    topic: str
+    tags: tuple[str, ...]
+    links: addresses.Links
+    macros: Macros
+    checks: tuple[RawCheckLine, ...]
+    checked: bool
+
+
+class Outline(NamedTuple):
+    sections: list[tuple[Setting, Section]]
+    problems: list[Diagnostic]
+
+
+def read_outline(data: bytes, path: str, config: Config) -> Outline:
+    """Raises InputError if the file is not text."""
+    # Files that were joined end to end keep their byte-order marks.
+    text = unix_lines(decode(data, path)).replace("\n\ufeff", "\n")
+    problems = _damage(text, path)
+    text = _CONTROL.sub(" ", text) if problems else text
+    matter, matter_problems = read_front_matter(text, path)
+    rest = _UNDERLINED_TITLE.sub("\\1# \\2\n", text[matter.end :])
+    sections = list(split_sections(rest, text.count("\n", 0, matter.end) + 1))
+    links = _links(sections, text, path) if "]:" in text else {}
+    return Outline(_settle(sections, text, path, config, matter, links), problems + matter_problems)
+
+
+def _damage(text: str, path: str) -> list[Diagnostic]:
+    if control := _CONTROL.search(text):
+        span = Span(path).advanced(text, control.start())
+        message = f"the text holds the control character U+{ord(control[0]):04X}"
+        hint = "remove it" if control[0] != "\0" else "save the file as UTF-8"
+        return [Diagnostic("control-character", span, message, hint)]
+    return []
+
+
+def _links(sections: list[Section], text: str, path: str) -> addresses.Links:
+    """The link definitions that something refers to. Any other is text, such as `[n]: a/b`."""
+    used = {
+        addresses.label_key(label["label"])
+        for label in addresses.LABEL.finditer(text)
+        if not text.startswith(":", label.end())
+    }
+    links: dict[str, tuple[str, str]] = {}
+    for section in sections:
+        if "]:" in section.text:
+            for block in walk(Body(section, path, {}).blocks):
+                position = 0
+                while block.kind == "paragraph" and (
+                    found := addresses.DEFINITION.match(block.text, position)
+                ):
+                    position = found.end()
+                    if (label := addresses.label_key(found["label"])) in used:
+                        links.setdefault(label, addresses.target_of(found))
+    return links
+
+
+def _settle(
+    sections: list[Section],
+    text: str,
+    path: str,
+    config: Config,
+    matter: FrontMatter,
+    links: addresses.Links,
+) -> list[tuple[Setting, Section]]:
+    # Only the few sections that bear on others are read here.
+    may_define = bool(_DEFINES.search(text))
+    checked = config.check
+    may_check = not checked and bool(_CHECK_FENCE.search(text))
+    titles: dict[int, str] = {}
+    checks: dict[int, list[RawCheckLine]] = {}
+    defined: dict[int, dict[str, Macro]] = {}
+    for section in sections:
+        if (
+            section.level < 2
+            or (may_define and _DEFINES.search(section.text))
+            or (may_check and not checked and _CHECK_FENCE.search(section.text))
+        ):
+            body = Body(section, path, links)
+            body.scan(body.blocks)
+            checked |= body.has_check_block
+            checks[section.line] = body.checks
+            if section.level == 1 and body.blocks:
+                titles[section.line] = _name(body.blocks[0].text, body.inline.pieces)
+            if may_define and (macros := _definitions(body)):
+                defined[section.line] = macros
+
+    # A macro holds in the whole file, and if it is defined again, anew from there on.
+    first_definitions = {k: v for macros in reversed(defined.values()) for k, v in macros.items()}
+    first_card = next((section.line for section in sections if section.level == 2), None)
+    opening = [line for line in checks if first_card is None or line < first_card]
+    file_checks = tuple(check for line in opening for check in checks[line])
+    first_title = next((line for line in opening if line in titles), None)
+    deck, topic = _place(path, config, matter.deck, titles.get(first_title or 0, ""), first=True)
+    macros_now = {**config.macros, **first_definitions}
+    setting = Setting(
+        path, config.id, deck, topic, matter.tags, links, macros_now, file_checks, checked
+    )
+    settled = []
+    for section in sections:
+        line = section.line
+        if section.level == 1 and line != first_title:
+            deck, topic = _place(path, config, matter.deck, titles.get(line, ""), first=False)
+            own_checks = () if line in opening else tuple(checks[line])
+            setting = setting._replace(deck=deck, topic=topic, checks=file_checks + own_checks)
+        if line in defined and not defined[line].items() <= setting.macros.items():
+            setting = setting._replace(macros={**setting.macros, **defined[line]})
+        settled.append((setting, section))
+    return settled
+
+
+def _definitions(body: Body) -> dict[str, Macro]:
+    formulas = (piece.source for piece in body.inline.pieces if isinstance(piece, Math))
+    sources = (*body.inline.definitions, *formulas)
+    return {name: macro for source in sources for name, macro in definitions(source).items()}
+
+
+def _name(title: str, pieces: list[Piece]) -> str:
+    return plain_text(_EMPHASIS.sub(r"\2", title), pieces)
+
+
+def _place(path: str, config: Config, override: str, title: str, first: bool) -> tuple[str, str]:
+    """The full name of the deck under a title, and the topic that its cards show."""
+    file = PurePosixPath(path)
+    if override:
+        deck = deck_name(config.name, override, "" if first else title)
+    else:
+        folders = file.parent.parts[1 if config.cards_folder else 0 :]
+        deck = deck_name(config.name, *folders, title or file.stem)
+    # Anki puts a deck's name on the card as HTML, so one with markup has to go in the note.
+    leaf = deck.rpartition("::")[2]
+    topic = title.rpartition("::")[2] or (leaf if set(leaf) & set("<&[\\") else "")
+    return deck, topic.strip()

@@ -1,0 +1,73 @@
+"""What the inline scanner takes out of a text, so that Markdown never sees it.
+
+Each piece leaves one character behind, from the private planes of Unicode: its placeholder.
+"""
+
+import re
+from typing import NamedTuple
+
+from proofdeck.diagnostics import Span
+from proofdeck.model import MediaRequest
+from proofdeck.tex.formula import Blank
+
+FIRST_PLACEHOLDER = 0xF0000
+PLACEHOLDERS = "\U000f0000-\U0010ffff"
+PLACEHOLDER = re.compile(f"[{PLACEHOLDERS}]")
+
+
+class Verbatim(NamedTuple):
+    text: str
+
+
+class Code(NamedTuple):
+    text: str
+    blanks: tuple[Blank, ...]
+    language: str | None  # None for a code span
+
+
+class Math(NamedTuple):
+    source: str
+    blanks: tuple[Blank, ...]
+    display: bool
+    span: Span
+
+
+class Tag(NamedTuple):
+    """An HTML tag that is known to be harmless. Links and line breaks are tags too."""
+
+    name: str  # with a leading slash if it closes
+    attributes: tuple[tuple[str, str], ...] = ()
+
+
+class Embed(NamedTuple):
+    """A picture, sound or figure of the project."""
+
+    request: MediaRequest
+    attributes: tuple[tuple[str, str], ...]
+
+
+class BlankEdge(NamedTuple):
+    """Anki's syntax for the start, the hint or the end of a blank in prose."""
+
+    text: str
+
+
+Piece = Verbatim | Code | Math | Tag | Embed | BlankEdge
+
+
+def index_of(placeholder: str) -> int:
+    return ord(placeholder) - FIRST_PLACEHOLDER
+
+
+def plain_text(text: str, pieces: list[Piece]) -> str:
+    """Scanned text without markup, for a deck's name, a picture's description or typing in."""
+
+    def spelled(placeholder: re.Match[str]) -> str:
+        piece = pieces[index_of(placeholder[0])]
+        if isinstance(piece, Verbatim | Code):
+            return piece.text
+        if isinstance(piece, Math):
+            return piece.source
+        return " " if piece == Tag("br") else ""
+
+    return " ".join(PLACEHOLDER.sub(spelled, text).split())

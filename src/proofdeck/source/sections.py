@@ -1,0 +1,43 @@
+"""Cuts a file at its titles and cards. Each section can then be read, and cached, by itself."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from proofdeck.diagnostics import Span
+from proofdeck.source.blocks import BlockScanner
+
+_HEADING = re.compile(r"\n[ ]{0,3}\#{1,2}(?=\s|\Z)")
+_LEVEL = re.compile(r"[ ]{0,3}(\#{1,2})(?:\s|\Z)")
+
+
+class Section(NamedTuple):
+    level: int  # 2 for a card, 1 for a title, 0 for the text before either
+    line: int
+    text: str
+
+
+def split_sections(text: str, line: int) -> Iterator[Section]:
+    """The sections of `text`, whose first line has the number `line`."""
+    first_line, start = line, 0
+    lines: list[str] = []
+    while start < len(text):
+        heading = _HEADING.search(text, start)
+        body = text[start : heading.start() if heading else None]
+        if heading and (heading[0][1] == " " or _may_stay_open(body)):
+            lines = lines or text.split("\n")
+            index = line - first_line
+            body = "\n".join(lines[index : _end_of_section(lines, index)])
+        level = _LEVEL.match(body)
+        yield Section(len(level[1]) if level else 0, line, body)
+        start += len(body) + 1
+        line += body.count("\n") + 1
+
+
+def _may_stay_open(body: str) -> bool:
+    """Only code blocks and comments can hold a line that starts with `##`."""
+    return "```" in body or "~~~" in body or body.rfind("<!--") > body.rfind("-->")
+
+
+def _end_of_section(lines: list[str], start: int) -> int:
+    return BlockScanner(lines, start, Span("")).end
