@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from proofdeck.model import Kind
 
-# Anki updates a note type only if this is newer than the learner's copy. A test holds it to the text.
+# Anki updates a note type only if this is newer than its copy. A test holds it to the text.
 MODIFIED = 1_798_848_000
 
 

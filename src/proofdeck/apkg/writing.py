@@ -1,0 +1,121 @@
+"""Writes a package. The same deck and times always give the same bytes."""
+
+import hashlib
+import json
+import sqlite3
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import BinaryIO
+
+from proofdeck.apkg import notetypes
+from proofdeck.cache import Cache, cache_key
+from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.mediatypes import packed_name
+from proofdeck.model import Deck, Media, Note
+
+
+def write_package(
+    file: BinaryIO, deck: Deck, deck_names: set[str], times: Sequence[int], cache: Cache
+) -> None:
+    """`times` has the second at which each note last changed."""
+    media = sorted(deck.media.items())
+    with zipfile.ZipFile(file, "w") as archive:
+        decks = {name: deck.descriptions.get(name, "") for name in sorted(deck_names)}
+        _add(archive, "collection.anki2", _collection(deck.notes, decks, times, cache), True)
+        names = {str(number): name for number, (name, _) in enumerate(media)}
+        _add(archive, "media", json.dumps(names).encode(), False)
+        for number, (name, medium) in enumerate(media):
+            _add(archive, str(number), _content(medium), name.endswith(".svg"))
+
+
+def _add(archive: zipfile.ZipFile, name: str, data: bytes, compress: bool) -> None:
+    entry = zipfile.ZipInfo(name)  # dated 1980, whatever the clock says
+    entry.create_system, entry.external_attr = 3, 0o644 << 16
+    archive.writestr(entry, data, zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED, 1)
+
+
+def _content(medium: Media) -> bytes:
+    if isinstance(medium.content, bytes):
+        return medium.content
+    content = medium.content.read_bytes()
+    if packed_name(content, Path(medium.name).suffix) != medium.name:
+        message = "this file was saved during the build"
+        raise InputError(Diagnostic("changed", Span(medium.inputs[0]), message, "build again"))
+    return content
+
+
+def _collection(
+    notes: list[Note], decks: Mapping[str, str], times: Sequence[int], cache: Cache
+) -> bytes:
+    key = cache_key("empty collection", repr(decks))
+    empty = cache.get([key]).get(key)
+    if empty is None:
+        empty = _empty_collection(decks)
+        cache.put({key: empty})
+    # An id is also the date on which Anki says that a card was added.
+    first_id = max(times) * 1000 - sum(len(note.cards) for note in notes)
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(empty)
+        # In bulk: genanki's own rows cost ten times as much, and cannot each have their own time.
+        database.executemany(
+            "INSERT INTO notes VALUES (?, ?, ?, ?, -1, ?, ?, ?, 0, 0, '')",
+            _note_rows(notes, times, first_id),
+        )
+        database.executemany(
+            "INSERT INTO cards VALUES (?, ?, ?, ?, ?, -1, 0, 0, ?, 0, 0, 0, 0, 0, 0, 0, 0, '')",
+            _card_rows(notes, times, first_id, {name: _deck_id(name) for name in decks}),
+        )
+        database.commit()
+        return database.serialize()
+
+
+def _note_rows(notes: list[Note], times: Sequence[int], first: int) -> Iterator[tuple[object, ...]]:
+    basic, cloze = notetypes.BASIC.id, notetypes.CLOZE.id
+    for note_id, (note, time) in enumerate(zip(notes, times, strict=True), start=first):
+        tags = f" {' '.join(note.tags)} " if note.tags else ""
+        type_id = cloze if note.kind == "cloze" else basic
+        # Anki works out the sort field and its checksum as it imports.
+        yield note_id, note.guid, type_id, time, tags, "\x1f".join(note.fields), note.id
+
+
+def _card_rows(
+    notes: list[Note], times: Sequence[int], first: int, deck_ids: Mapping[str, int]
+) -> Iterator[tuple[int, ...]]:
+    card_id = first
+    for position, (note, time) in enumerate(zip(notes, times, strict=True)):
+        for ordinal in note.cards:
+            yield card_id, first + position, deck_ids[note.deck], ordinal, time, position + 1
+            card_id += 1
+
+
+def _deck_id(name: str) -> int:
+    return 2**40 + int.from_bytes(hashlib.sha256(name.encode()).digest()[:6])
+
+
+def _empty_collection(decks: Mapping[str, str]) -> bytes:
+    """The schema, the note types and the decks, from genanki."""
+    import genanki
+
+    all_decks = [genanki.Deck(_deck_id(name), name, text) for name, text in decks.items()]
+    for note_type in (notetypes.BASIC, notetypes.CLOZE):
+        fields = enumerate(note_type.fields, start=note_type.id + 1)
+        templates = enumerate(note_type.templates, start=note_type.id + 51)
+        model = genanki.Model(
+            note_type.id,
+            note_type.name,
+            [{"id": number, "name": name} for number, name in fields],
+            [{"id": n, "name": t.name, "qfmt": t.front, "afmt": t.back} for n, t in templates],
+            notetypes.style_sheet(),
+            genanki.Model.CLOZE if note_type is notetypes.CLOZE else genanki.Model.FRONT_BACK,
+        )
+        all_decks[0].add_model(model)
+    with closing(sqlite3.connect(":memory:")) as database:
+        genanki.Package(all_decks[0]).write_to_db(database.cursor(), notetypes.MODIFIED, None)
+        # genanki rewrites the whole list for each deck, which is quadratic.
+        listed = json.loads(database.execute("SELECT decks FROM col").fetchone()[0])
+        listed |= {str(one.deck_id): one.to_json() for one in all_decks}
+        database.execute("UPDATE col SET decks = ?", (json.dumps(listed),))
+        database.commit()
+        return database.serialize()

@@ -1,0 +1,19 @@
+"""Arguments that several commands take."""
+
+import argparse
+from pathlib import Path
+
+
+def add_path(parser: argparse.ArgumentParser) -> None:
+    text = "a project, or a folder or file of cards (default: the project around this folder)"
+    parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help=text)
+
+
+def add_frozen(parser: argparse.ArgumentParser) -> None:
+    text = "write nothing into the sources; a missing id or deck.toml is an error"
+    parser.add_argument("--frozen", action="store_true", help=text)
+
+
+def add_allow_scripts(parser: argparse.ArgumentParser) -> None:
+    text = "run the deck's figure scripts, which can do whatever you can"
+    parser.add_argument("--allow-scripts", action="store_true", help=text)

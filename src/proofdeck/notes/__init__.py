@@ -1,0 +1,1 @@
+"""Card files to notes: read, validated and rendered, through the cache."""

@@ -1,0 +1,48 @@
+"""The decks' descriptions, and the files and titles that give no card."""
+
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.notes.compiled import Compiled
+from proofdeck.project import Project
+
+_HINT = "a card starts with a line such as `## What is the question?`"
+
+
+def descriptions(compiled: Compiled) -> dict[str, str]:
+    by_deck: dict[str, str] = {}
+    for deck, html, _ in compiled.descriptions:
+        if html:
+            by_deck[deck] = by_deck.get(deck, "") + html
+    return by_deck
+
+
+def with_parents(decks: set[str]) -> set[str]:
+    levels = [deck.split("::") for deck in decks]
+    return {"::".join(names[: depth + 1]) for names in levels for depth in range(len(names))}
+
+
+def without_cards(project: Project, compiled: Compiled) -> list[Diagnostic]:
+    broken = {problem.span.path for problem in compiled.diagnostics if problem.severity == "error"}
+    if not compiled.notes:
+        place = project.scope or project.config.cards_folder or "."
+        span = Span(project.files[0] if len(project.files) == 1 else place)
+        where = "this file" if len(project.files) == 1 else "this folder"
+        hint = f"{_HINT}, in a file that ends in .md; `proofdeck import` reads other forms"
+        return (
+            [] if broken else [Diagnostic("no-cards", span, f"there are no cards in {where}", hint)]
+        )
+
+    decks = with_parents({note.deck for note in compiled.notes})
+    accounted = broken | {note.path for note in compiled.notes}
+    problems = []
+    for deck, _, span in compiled.descriptions:
+        if deck not in decks and span.path in accounted and span.path not in broken:
+            message = "there are no cards under this title, so its text is not in the deck"
+            hint = "a single `#` starts a subdeck; inside a card, use `###` or a code block"
+            problems.append(Diagnostic("no-cards", span, message, hint, "warning"))
+    # A file may do no more than describe a deck whose cards are elsewhere.
+    accounted |= {span.path for deck, html, span in compiled.descriptions if html and deck in decks}
+    return problems + [
+        Diagnostic("no-cards", Span(path), "there are no cards in this file", _HINT, "warning")
+        for path in project.files
+        if path not in accounted
+    ]

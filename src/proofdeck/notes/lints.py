@@ -1,0 +1,50 @@
+"""What `check` warns of in a deck that builds."""
+
+import os
+from pathlib import Path
+
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.mediatypes import IMAGES, SOUNDS
+from proofdeck.model import Deck, Note
+from proofdeck.project import Project
+
+MEDIA_FOLDER = "media"
+
+
+def duplicate_questions(deck: Deck) -> list[Diagnostic]:
+    """A learner cannot tell which answer such a card wants."""
+    first: dict[str, Note] = {}
+    problems = []
+    for note in deck.notes:
+        front = note.fields[0]
+        # Case and spacing make no other question, except in a formula or in code.
+        exact = "\\" in front or "<code" in front
+        earlier = first.setdefault(" ".join((front if exact else front.casefold()).split()), note)
+        if earlier is not note and front:
+            message = f"the card at {earlier.path}:{earlier.line} asks the same question"
+            hint = "say in each what sets it apart, or remove one"
+            problems.append(Diagnostic("duplicate-question", note.span, message, hint, "warning"))
+    return problems
+
+
+def unused_media(deck: Deck, project: Project) -> list[Diagnostic]:
+    """Only a whole deck without errors shows all that it uses."""
+    if project.scope or any(problem.severity == "error" for problem in deck.diagnostics):
+        return []
+    used = {path for media in deck.note_media.values() for one in media for path in one.inputs}
+    problems = []
+    for top in dict.fromkeys([project.config.cards_folder, MEDIA_FOLDER]):
+        suffixes = IMAGES | SOUNDS | ({".py"} if top else set())
+        for folder, subfolders, names in os.walk(project.root / top):
+            hidden = "pyvenv.cfg" in names
+            subfolders[:] = [] if hidden else [name for name in subfolders if name[0] != "."]
+            prefix = Path(folder).relative_to(project.root).as_posix()
+            for name in names:
+                path = f"{prefix}/{name}".removeprefix("./")
+                is_media = name[0] != "." and name[name.rfind(".") :].lower() in suffixes
+                if is_media and path not in used and not Path(folder, name).is_symlink():
+                    message, hint = "no card uses this file", "show it with ![…](…), or remove it"
+                    problems.append(
+                        Diagnostic("unused-media", Span(path), message, hint, "warning")
+                    )
+    return problems

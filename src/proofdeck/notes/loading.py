@@ -1,0 +1,136 @@
+"""Compiles a project's files, taking from the cache what has not changed."""
+
+import hashlib
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from proofdeck.cache import cache_key
+from proofdeck.config import Config
+from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.notes.compiled import Compiled
+from proofdeck.project import read_source
+from proofdeck.world import World
+
+if TYPE_CHECKING:
+    from proofdeck.source.outline import Outline
+
+_LARGE_FILE = 100_000  # bytes; a larger one is cached in parts, so that an edit redoes only one
+_SECTIONS_PER_PART = 128  # on average
+_BATCH_BYTES = 60_000  # of source: enough to be worth a worker's time
+
+
+class _Job(NamedTuple):
+    key: bytes
+    path: str
+    size: int
+    source: "bytes | Outline"
+    line_offset: int = 0
+
+
+class Loaded(NamedTuple):
+    compiled: Compiled
+    digests: dict[str, bytes]  # of the files as they were read
+
+
+def source_digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def load_files(files: list[str], config: Config, world: World, survey: bool) -> Loaded:
+    whole, digests, jobs = Compiled.empty(), {}, []
+    settings = repr((config, survey))
+    for path in files:
+        try:
+            data = read_source(world.root, path)
+        except InputError as error:
+            whole.diagnostics.extend(error.diagnostics)
+            continue
+        digests[path] = source_digest(data)
+        if len(data) < _LARGE_FILE:
+            jobs.append(
+                _Job(cache_key("file", settings, path, digests[path]), path, len(data), data)
+            )
+        else:
+            jobs += _parts(data, path, config, settings)
+
+    results: dict[bytes, Compiled] = world.cache.get(job.key for job in jobs)
+    missing = [job for job in jobs if job.key not in results]
+    fresh: dict[bytes, Compiled] = {}
+    for batch, compiled in _compile(missing, config, survey):
+        if compiled is None:
+            message = "the process that read this file was killed; the machine may lack memory"
+            whole.diagnostics.append(Diagnostic("killed", Span(batch[0].path), message))
+        else:
+            fresh |= zip((job.key for job in batch), compiled, strict=True)
+        world.progress("Reading cards", len(fresh), len(missing))
+    world.cache.put(fresh)
+    results |= fresh
+    for job in jobs:
+        if result := results.get(job.key):
+            whole.extend(result.moved(job.line_offset) if job.line_offset else result)
+    return Loaded(whole, digests)
+
+
+def _parts(data: bytes, path: str, config: Config, settings: str) -> Iterator[_Job]:
+    """Cuts where a card's own text says so, and counts lines from each cut, so that the parts
+    after an edit stay the same."""
+    from proofdeck.notes.compiling import outline_of
+
+    outline = outline_of(data, path, config)
+    yield _part(outline._replace(sections=[]), path, settings, 0)
+    start = 0
+    for end, (_, section) in enumerate(outline.sections, start=1):
+        if (
+            end == len(outline.sections)
+            or not zlib.crc32(section.text.encode()) % _SECTIONS_PER_PART
+        ):
+            part = outline._replace(sections=outline.sections[start:end], problems=[])
+            yield _part(part, path, settings, part.sections[0][1].line)
+            start = end
+
+
+def _part(outline: "Outline", path: str, settings: str, line: int) -> _Job:
+    contexts = {id(setting): setting for setting, _ in outline.sections}
+    # Check lines have places of their own, which only a part that stays put can keep.
+    offset = 0 if any(setting.checks for setting in contexts.values()) else line
+    text = "\n".join(section.text for _, section in outline.sections)
+    key = cache_key(
+        "part", settings, repr((*contexts.values(), outline.problems, line - offset)), text
+    )
+    return _Job(key, path, len(text), outline, offset)
+
+
+def _compile(
+    jobs: list[_Job], config: Config, survey: bool
+) -> Iterator[tuple[list[_Job], list[Compiled] | None]]:
+    batches: list[list[_Job]] = []
+    size = _BATCH_BYTES
+    for job in jobs:
+        if size >= _BATCH_BYTES:
+            batches.append([])
+            size = 0
+        batches[-1].append(job)
+        size += job.size
+    task = partial(_compile_batch, config=config, survey=survey)
+    if len(batches) < 3:
+        yield from ((batch, task(batch)) for batch in batches)
+        return
+    import proofdeck.notes.compiling  # noqa: F401  (once, for all the workers)
+    from proofdeck.workers import Stopped, run_in_workers
+
+    for index, result in run_in_workers(task, batches):
+        yield batches[index], None if isinstance(result, Stopped) else result
+
+
+def _compile_batch(jobs: list[_Job], config: Config, survey: bool) -> list[Compiled]:
+    from proofdeck.notes.compiling import compile_outline, outline_of
+
+    results = []
+    for job in jobs:
+        source = job.source
+        outline = outline_of(source, job.path, config) if isinstance(source, bytes) else source
+        compiled = compile_outline(outline, survey)
+        results.append(compiled.moved(-job.line_offset) if job.line_offset else compiled)
+    return results

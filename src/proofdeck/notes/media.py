@@ -1,0 +1,111 @@
+"""Finds or draws what the cards show, and puts its packed names in their fields."""
+
+import os
+import posixpath
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from proofdeck import limits
+from proofdeck.diagnostics import Diagnostic, InputError
+from proofdeck.mediatypes import IMAGES, SOUNDS, packed_name
+from proofdeck.model import Media, MediaRequest, Note, media_slot
+from proofdeck.world import World
+
+
+class Gathered(NamedTuple):
+    media: dict[MediaRequest, Media]  # for the requests that could be met
+    diagnostics: list[Diagnostic]
+    figures: int
+    figures_drawn: int
+
+
+def gather_media(requests: list[MediaRequest], world: World) -> Gathered:
+    media = {}
+    diagnostics: list[Diagnostic] = []
+    files: dict[str, Media] = {}
+    to_draw: dict[MediaRequest, MediaRequest] = {}
+    for done, request in enumerate(requests):
+        try:
+            if request.kind == "plot":
+                to_draw[request] = request
+            elif request.kind == "script":
+                to_draw[request] = request._replace(source=_located(request, world.root))
+            else:
+                if request.source not in files:
+                    files[request.source] = _read(request, world.root)
+                    world.progress("Reading media", done + 1, len(requests))
+                media[request] = files[request.source]
+        except InputError as error:
+            diagnostics += error.diagnostics
+    if not to_draw:
+        return Gathered(media, diagnostics, 0, 0)
+
+    from proofdeck.figures.drawing import draw_figures
+
+    figures, problems = draw_figures(list(to_draw.values()), world)
+    for request, located in to_draw.items():
+        if figure := figures.get((located.kind, located.source)):
+            name = packed_name(figure.content, figure.suffix)
+            media[request] = Media(name, figure.content, figure.inputs)
+    drawn = sum(figure.drawn for figure in figures.values())
+    return Gathered(media, diagnostics + problems, len(figures), drawn)
+
+
+def with_media(note: Note, names: list[str]) -> Note:
+    fields = note.fields
+    for number, name in enumerate(names):
+        fields = tuple(field.replace(media_slot(number), name) for field in fields)
+    return note._replace(fields=fields)
+
+
+def _read(request: MediaRequest, root: Path) -> Media:
+    path = _located(request, root)
+    # Both names count, so that a link called a.png cannot bring .git/config along.
+    suffixes = [posixpath.splitext(name)[1].lower() for name in (request.source, path)]
+    if not set(suffixes) <= IMAGES | SOUNDS:
+        hint = "use a picture (.png, .jpg, .svg, .gif, .webp), a sound (.mp3, .ogg) or a .py script"
+        raise _fault("media-type", request, f"a card cannot show `{path}`", hint)
+    file = root / path
+    try:
+        if file.stat().st_size > limits.MEDIA_BYTES:
+            limit = limits.MEDIA_BYTES >> 20
+            raise InputError(limits.exceeded(request.span, f"`{path}`", limit, "MiB", "shrink it"))
+        content = file.read_bytes()
+    except OSError as error:
+        raise _fault("unreadable", request, f"`{path}` cannot be read: {error.strerror}") from None
+    if not content or content.startswith(b"version https://git-lfs"):
+        hint = "run `git lfs pull`" if content else "restore it"
+        raise _fault("empty-media", request, f"`{path}` holds no picture or sound", hint)
+    return Media(packed_name(content, suffixes[0]), file, (path,))
+
+
+def _located(request: MediaRequest, root: Path) -> str:
+    """The file's path from the root, with links followed."""
+    source = request.source
+    # macOS stores an accented name in another form than editors type it.
+    for form in dict.fromkeys([source, normalize("NFC", source), normalize("NFD", source)]):
+        real = os.path.realpath(f"{root}/{form}") if "\0" not in form else ""
+        if not real.startswith(os.path.join(root, "")) and real != str(root):  # noqa: PTH118
+            message = f"`{source}` is outside the project, so it is not packed"
+            hint = "copy it into the project, whose root is the folder of deck.toml"
+            raise _fault("outside-project", request, message, hint)
+        if os.path.isfile(real):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+            return Path(real).relative_to(root).as_posix()
+    raise _fault("missing-media", request, f"there is no file `{source}`", _nearest(request, root))
+
+
+def _nearest(request: MediaRequest, root: Path) -> str:
+    """The usual slips: a path that starts from the wrong folder, and the wrong case."""
+    folder, name = posixpath.split(request.source)
+    stem, suffix = posixpath.splitext(name)
+    names = dict.fromkeys([name, name.lower(), name.capitalize(), stem + suffix.upper()])
+    for path in (f"/{near}/{each}" for near in (folder, "media", ".") for each in names):
+        if os.path.isfile(f"{root}{path}"):  # noqa: PTH113
+            here = posixpath.dirname(f"/{request.span.path}")
+            return f"did you mean `{posixpath.relpath(path.replace('//', '/'), here)}`?"
+    return "a path starts from the folder of the card's file, and its case counts"
+
+
+def _fault(code: str, request: MediaRequest, message: str, hint: str = "") -> InputError:
+    return InputError(Diagnostic(code, request.span, message, hint))

@@ -1,0 +1,74 @@
+"""Sources to a checked and rendered deck. Nothing is written but the cache."""
+
+from proofdeck.diagnostics import Diagnostic
+from proofdeck.model import Claim, Deck, Media, Note
+from proofdeck.notes import decks, identity
+from proofdeck.notes.compiled import Compiled
+from proofdeck.notes.loading import load_files
+from proofdeck.notes.media import gather_media, with_media
+from proofdeck.project import Project
+from proofdeck.world import World
+
+
+def compile_deck(project: Project, world: World, *, survey: bool = False) -> Deck:
+    compiled, sources = load_files(project.files, project.config, world, survey)
+    notes, clashes = _identified(compiled, project, world)
+    places = {note.span: index for index, note in enumerate(notes)} if _refers(compiled) else {}
+
+    gathered = gather_media([one for _, requests in compiled.media for one in requests], world)
+    note_media: dict[str, tuple[Media, ...]] = {}
+    for span, requests in compiled.media:
+        media = [gathered.media.get(request) for request in requests]
+        note = notes[places[span]]
+        notes[places[span]] = with_media(note, [one.name if one else "" for one in media])
+        note_media[note.id] = tuple(one for one in media if one)
+
+    claims: list[Claim] = []
+    faults: list[Diagnostic] = []
+    if compiled.formulas:
+        from proofdeck.checking.verdicts import check_cards
+
+        cards = [
+            card._replace(card=notes[places[span]].id) if span in places else card
+            for span, card in compiled.formulas
+        ]
+        claims, faults = check_cards(cards, world)
+
+    diagnostics = project.problems + compiled.diagnostics + clashes + gathered.diagnostics + faults
+    return Deck(
+        name=project.config.name,
+        notes=notes,
+        descriptions=decks.descriptions(compiled),
+        media={media.name: media for media in gathered.media.values()},
+        note_media=note_media,
+        claims=claims,
+        diagnostics=in_source_order(diagnostics + decks.without_cards(project, compiled), project),
+        unpinned=[notes[places[span]] for span in compiled.unpinned],
+        sources=sources,
+        unchecked_equations=sum(compiled.unchecked_equations),
+        figures=gathered.figures,
+        figures_drawn=gathered.figures_drawn,
+    )
+
+
+def in_source_order(diagnostics: list[Diagnostic], project: Project) -> list[Diagnostic]:
+    ranks = {path: rank for rank, path in enumerate(project.files)}
+    return sorted(
+        dict.fromkeys(diagnostics), key=lambda one: (ranks.get(one.span.path, -1), one.span)
+    )
+
+
+def _refers(compiled: Compiled) -> bool:
+    return bool(compiled.media or compiled.formulas or compiled.unpinned)
+
+
+def _identified(
+    compiled: Compiled, project: Project, world: World
+) -> tuple[list[Note], list[Diagnostic]]:
+    """The notes with their final ids, which are unique even outside a narrowed scope."""
+    rest = load_files(project.other_files, project.config, world, survey=False).compiled
+    unpinned = {*rest.unpinned, *compiled.unpinned}
+    notes = identity.with_unique_ids(rest.notes + compiled.notes, unpinned, project.config.id)
+    inside = set(project.files)
+    clashes = [one for one in identity.duplicate_identities(notes) if one.span.path in inside]
+    return notes[len(rest.notes) :], clashes

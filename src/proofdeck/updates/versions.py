@@ -1,0 +1,73 @@
+"""A card as one version of the project has it, and whether two such versions give the same note."""
+
+import ast
+import posixpath
+import re
+import warnings
+from typing import NamedTuple
+
+from proofdeck.config import Config
+from proofdeck.model import MediaRequest
+from proofdeck.notes.compiling import compile_outline, outline_of
+from proofdeck.source.cards import read_card
+from proofdeck.source.outline import Outline, Setting
+from proofdeck.source.sections import Section
+from proofdeck.tex.macros import Macro, Macros
+
+_COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
+
+Card = tuple[Setting, Section]
+Cards = dict[object, Card]
+
+
+class Rendered(NamedTuple):
+    content: object  # all that Anki would replace, but for the names of its media
+    media: tuple[MediaRequest, ...]
+
+
+def cards_of(data: bytes, path: str, config: Config) -> Cards:
+    """A file's cards by all that they are made from. The same key means the same note."""
+    cards: Cards = {}
+    for setting, section in outline_of(data, path, config).sections:
+        if section.level == 2:
+            text = section.text.rstrip("\n")
+            key = (
+                text,
+                setting.deck_id,
+                setting.topic,
+                setting.tags,
+                posixpath.dirname(path) if "![" in text or "src" in text.lower() else "",
+                tuple(setting.links.items()) if setting.links and "[" in text else (),
+                _macros_in(text, setting.macros) if setting.macros else (),
+            )
+            cards[key] = setting, section
+    return cards
+
+
+def id_of(setting: Setting, section: Section) -> str:
+    return read_card(section, setting.path, setting.links).id
+
+
+def rendered(setting: Setting, section: Section) -> Rendered:
+    compiled = compile_outline(Outline([(setting._replace(checked=False), section)], []), False)
+    content = [(note.guid, note.fields, note.tags) for note in compiled.notes]
+    return Rendered(content, compiled.media[0][1] if compiled.media else ())
+
+
+def same_program(old: bytes, new: bytes) -> bool:
+    """Comments and layout change no figure."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.dump(ast.parse(old)) == ast.dump(ast.parse(new))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
+def _macros_in(text: str, macros: Macros) -> frozenset[tuple[str, Macro]]:
+    used: dict[str, Macro] = {}
+    waiting = [text]
+    while waiting:
+        for name in macros.keys() & set(_COMMAND.findall(waiting.pop())) - used.keys():
+            used[name] = macros[name]
+            waiting += (part for part in macros[name] if isinstance(part, str))
+    return frozenset(used.items())
