@@ -74,7 +74,7 @@ def state_of(root: Path, path: str) -> str:
 
 
 def _from_cache(names: list[Name], world: World) -> dict[Name, Figure]:
-    """The cache knows which paths a figure read last time, and the figure for each state of them."""
+    """The cache holds the paths that a figure last read, and a figure for each state of them."""
     if not names:
         return {}
     state = cache(partial(state_of, world.root))

@@ -72,7 +72,8 @@ def plot_figure(plot: Plot) -> Figure:
 
 
 def _read_curves(plot: Plot, across: Interval) -> tuple[list[Function], list[Interval]]:
-    functions, extents, problems = [], [], []
+    functions, extents = [], []
+    problems: list[Diagnostic] = []
     variable = plot.across.name.tex
     for _, formula in plot.curves:
         try:

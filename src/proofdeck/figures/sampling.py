@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 Function = Callable[[float], float]  # nan where undefined
 Interval = tuple[float, float]
@@ -52,7 +53,7 @@ def trace(function: Function, across: Interval, up: Interval) -> list[tuple[floa
         return x, y if math.isnan(y) else min(max(y, up[0] - height), up[1] + height)
 
     points = [point(x) for x in _grid(across, _STEPS)]
-    rough = list(zip(points, points[1:], strict=False))
+    rough = list(pairwise(points))
     for _ in range(_MAX_HALVINGS):
         if len(points) + len(rough) > _MAX_POINTS:
             return sorted(points)

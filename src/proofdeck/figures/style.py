@@ -32,7 +32,7 @@ def reset() -> None:
 def warm_up() -> None:
     """Does the work that matplotlib leaves until the first figure, so that forks inherit it."""
     reset()
-    figure = Figure(figsize=(4, 0.5), layout="none")
+    figure = Figure(figsize=(4, 1))
     figure.subplots().set_title("$x^2$")
     to_png([photograph(figure)])
 

@@ -38,7 +38,7 @@ _COMMANDS_BY_SIGNATURE = {
     "orm": "textcolor",
     "rt": "colorbox",
     "rrt": "fcolorbox",
-    "r": "hspace mspace label ref eqref require ce pu",
+    "r": "hspace mspace ref eqref ce pu",
     "oor": "unicode",
     "rm": "href style class cssId",
     "rom": "enclose",
@@ -52,16 +52,17 @@ _ENVIRONMENTS_BY_SIGNATURE = {
     "or": "array alignedat",
     "r": "subarray alignat alignat*",
 }
+_FORMS = {r"\%s": _COMMANDS_BY_SIGNATURE, r"\begin{%s}": _ENVIRONMENTS_BY_SIGNATURE}
 SIGNATURES = {
     "^": "^",
     "_": "^",
     **{
         form % name: signature
-        for form, table in (("\\%s", _COMMANDS_BY_SIGNATURE), ("\\begin{%s}", _ENVIRONMENTS_BY_SIGNATURE))
+        for form, table in _FORMS.items()
         for signature, names in table.items()
         for name in names.split()
     },
-}  # fmt: skip
+}
 _MATH_IN_TEXT = {"$": "$", r"\(": r"\)"}
 
 

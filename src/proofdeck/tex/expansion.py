@@ -5,10 +5,12 @@ from functools import lru_cache
 from proofdeck.tex.arguments import SIGNATURES, Expectation
 from proofdeck.tex.macros import BUILT_IN, DEFINERS, Macro, Macros, read_definition
 from proofdeck.tex.problems import MAX_LENGTH, MAX_NESTING, ExpansionError, Problem
-from proofdeck.tex.tokens import FIRST_MARK, Token, tokenize
+from proofdeck.tex.tokens import FIRST_MARK, Token, join, tokenize
 from proofdeck.tex.unicode import ROOTS, translate
+from proofdeck.tex.vocabulary import COMMON_TOKENS
 
 _MAX_STEPS = 5 * MAX_LENGTH  # tokens moved; bounds macros that work hard and produce little
+_COLOURING = (r"\color", r"\textcolor", r"\colorbox")
 _FINAL = -1  # the depth of a token that is not to be expanded
 
 
@@ -25,6 +27,7 @@ class Expansion:
         self._steps = 0
         self.output: list[Token] = []
         self.warnings: list[Problem] = []
+        self.marks_in_text: set[str] = set()
 
     def run(self, tokens: list[Token]) -> list[Token]:
         self._input = waiting = tokens[::-1]
@@ -42,23 +45,32 @@ class Expansion:
     def _rewrite(self, token: Token) -> bool:
         """Deals with the token, unless it is to stay as it is."""
         text, offset, depth = token
-        mode = "t" if self._expected.required == "t" else self._expected.group.mode
+        group = self._expected.group
+        mode = "t" if self._expected.required == "t" else group.mode
         if text >= FIRST_MARK:
             self._place_mark(token)
         elif depth == _FINAL:
             return False
         elif text[0] == "\\" and (macro := self._macro(text[1:])):
             self._call(token, macro)
+        elif text == group.closer == r"\)" or (text == r"\(" and mode == "t"):
+            # Anki takes the first `\)` for the formula's end when it fills in a blank.
+            self.output.append(("$", offset, depth))
+            self._expected.advance(text)
         elif mode != "m":
             return False
         elif text == "%":
             self._drop_comment(token)
         elif text in DEFINERS:
             self._define(token)
+        elif text == r"\label":  # MathJax would remember it, and refuse to show the card again
+            self._arguments(token, Macro("", 1))
+        elif text in _COLOURING and self._peek() == "{":
+            self._name_colour(token)
         elif text.isascii() or not self._unicode:
             return False
         elif text in ROOTS:
-            root = _made(ROOTS[text], offset, depth)
+            root = _made(ROOTS[text], offset, _FINAL)
             self._replace(token, root + _braced(self._radicand(token), offset))
         elif (tex := translate(text)) != text:
             self._replace(token, _made(tex, offset, _FINAL))
@@ -77,21 +89,31 @@ class Expansion:
             end = read_definition(self._source, offset, self._own_macros)
         except ValueError as error:
             hint = r"a definition looks like `\newcommand{\norm}[1]{\lVert #1 \rVert}`"
-            raise _error(offset, "macro", f"this `{text}` cannot be read: {error}", hint) from None
+            hint = "remove it" if text == r"\require" else hint
+            raise _error(offset, "macro", f"this `{text}` fails: {error}", hint) from None
         while self._input and offset <= self._input[-1][1] < end:
             self._input.pop()
+
+    def _name_colour(self, command: Token) -> None:
+        name = self._argument(command) or []
+        if colour := self._macro(f"color{{{join(name).strip()}}}"):
+            name = _made(colour.body, command[1], _FINAL)
+        self._input += reversed([(command[0], command[1], _FINAL), *_braced(name, command[1])])
 
     def _call(self, call: Token, macro: Macro) -> None:
         name, offset, depth = call
         if depth >= MAX_NESTING:
             message = f"`{name}` never finishes expanding"
             raise _error(offset, "macro-limit", message, "a macro cannot be defined by itself")
-        if macro.alias and macro.body in SIGNATURES:
+        if macro.alias and macro.body in COMMON_TOKENS:
             self._input.append((macro.body, offset, _FINAL))
             return
-        arguments = self._arguments(call, macro)
+        if macro.overloads:
+            body, arguments = self._overload(call, dict(macro.overloads))
+        else:
+            body, arguments = macro.body, self._arguments(call, macro)
         result: list[Token] = []
-        for piece in _pieces(macro.body, macro.arguments):
+        for piece in _pieces(body, len(arguments)):
             if isinstance(piece, int):
                 result += arguments[piece]
                 self._spend(len(arguments[piece]), call)
@@ -136,6 +158,20 @@ class Expansion:
                 raise _error(call[1], "missing-argument", f"`{call[0]}` lacks an argument", hint)
         return arguments
 
+    def _overload(self, call: Token, bodies: dict[str, str]) -> tuple[str, list[list[Token]]]:
+        """Takes as many arguments as one of the bodies has use for."""
+        given, arguments = "", []
+        if self._peek() == "*":
+            self._input.pop()
+        while (opener := self._peek()) and any(key.startswith(given + opener) for key in bodies):
+            closer = {"{": "}", "[": "]", "(": ")"}[self._input.pop()[0]]
+            arguments.append(self._until((closer,), call, opener))
+            given += opener + closer
+        if given not in bodies:
+            hint = f"write `{call[0]}{min(bodies, key=len).replace('}', '…}')}`"
+            raise _error(call[1], "missing-argument", f"`{call[0]}` lacks an argument", hint)
+        return bodies[given], arguments
+
     def _argument(self, call: Token) -> list[Token] | None:
         """A group without its braces, a whole blank, or one token."""
         first = self._peek()
@@ -178,7 +214,9 @@ class Expansion:
                     del self._input[-len(closer) :]
                     self._spend(len(taken), call)
                     return taken
-            depth += (text in ("{", opener)) - (text == "}" or (opener, text) == ("(", ")"))
+            depth += (text in ("{", opener)) - (
+                text == "}" or (opener != "{" and text == closer[0])
+            )
             taken.append(self._input.pop())
         message = f"the argument of `{call[0]}` is never closed"
         wanted = "".join(map(str, closer))
@@ -191,12 +229,32 @@ class Expansion:
         return self._input[-1][0] if self._input else ""
 
     def _drop_comment(self, percent: Token) -> None:
-        pass
+        """Drops the rest of the line, or of the argument if that ends sooner."""
+        hidden: list[Token] = []
+        depth = 0
+        while self._input and "\n" not in (text := self._input[-1][0]):
+            depth += (text == "{") - (text == "}")
+            if (
+                depth < 0 and self._expected.group.in_argument
+            ) or text == "$" == self._expected.group.closer:
+                break
+            hidden.append(self._input.pop())
+        # A comment is surely meant if it has a line to itself, or only joins two lines.
+        before = self.output[-1][0] if self.output else "\n" if self._input else ""
+        joins_lines = (
+            not hidden and self._input and "\n" in self._input[-1][0] and not before.isdigit()
+        )
+        if "\n" not in before and not joins_lines:
+            message = "`%` starts a comment, so Anki shows neither it nor the rest of its line"
+            hint = r"write `\%` for a percent sign; give a comment a line of its own"
+            self.warnings.append(Problem(percent[1], "garbled", message, hint, "warning"))
 
     def _place_mark(self, token: Token) -> None:
-        """Sees to it that the `[...]` which Anki shows for a hidden blank is read as the blank is."""
+        """Adds what braces a blank needs, also when Anki shows `[...]` in its place."""
         text, offset, depth = token
         expected = self._expected
+        if expected.group.mode == "t":
+            self.marks_in_text.add(text)
         if depth == _FINAL or _closes_blank(text):
             self.output.append(token)
         elif expected.required not in ("", "d") or expected.group.closer == "]":
@@ -205,8 +263,6 @@ class Expansion:
         elif "o" in expected.due:
             self.output.append(("{}" + text, offset, 0))
             expected.due = ""
-        elif self.output and self.output[-1][0] == "\\\\":
-            self.output.append((" " + text, offset, 0))
         else:
             self.output.append(token)
 

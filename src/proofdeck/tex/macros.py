@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from proofdeck.tex import packages
 from proofdeck.tex.tokens import group_end
 
 _MAX_DEFINITION = 5_000  # characters; MathJax itself allows a macro no more
@@ -15,9 +16,11 @@ class Macro(NamedTuple):
     default: str | None = None  # makes the first argument optional
     delimiters: tuple[str, ...] = ()  # of a \def: the text before #1, and after each argument
     alias: bool = False  # made by \let: keeps MathJax's meaning of the body, if that is redefined
+    overloads: tuple[tuple[str, str], ...] = ()  # bodies by the arguments given, such as "[]{}"
 
 
-# By name, without the backslash. An environment is two macros, `begin{name}` and `end{name}`.
+# By name, without the backslash. An environment is the two macros `begin{name}` and `end{name}`,
+# and a colour is `color{name}`.
 Macros = Mapping[str, Macro]
 
 BUILT_IN: Macros = {
@@ -33,10 +36,11 @@ DEFINERS = frozenset(
     for name in (
         *_COMMAND_DEFINERS,
         *("def", "gdef", "let", "newenvironment", "renewenvironment", "DeclareMathOperator"),
-        *("DeclarePairedDelimiter", "DeclarePairedDelimiters", "definecolor"),
+        *("DeclarePairedDelimiter", "DeclarePairedDelimiters", "definecolor", "require"),
     )
 )
 
+_DEFINER = re.compile("|".join(map(re.escape, sorted(DEFINERS))))
 _COMMAND = re.compile(r"\\(?:[A-Za-z]+|.)", re.DOTALL)
 _COMMAND_OR_COMMENT = re.compile(_COMMAND.pattern + r"|(?<![0-9])%[^\n]*", re.DOTALL)
 _ONE_TOKEN = re.compile(_COMMAND.pattern + r"|[^{}]", re.DOTALL)
@@ -66,7 +70,7 @@ def definitions(source: str) -> dict[str, Macro]:
     """The macros that a formula defines. A faulty definition is left for `prepare` to report."""
     found: dict[str, Macro] = {}
     position = 0
-    if not any(hint in source for hint in ("command", "def", "\\let", "\\Decl", "environment")):
+    if not _DEFINER.search(source):
         return found
     while match := _COMMAND_OR_COMMENT.search(source, position):
         position = match.end()
@@ -101,7 +105,9 @@ def read_definition(text: str, start: int, macros: dict[str, Macro]) -> int:
         macros[f"end{{{name}}}"] = Macro(reader.argument())
     elif definer == "definecolor":
         name = reader.argument().strip()
-        macros[f"color{{{name}}}"] = Macro(f"[{reader.argument()}]{{{reader.argument()}}}")
+        macros[f"color{{{name}}}"] = Macro(_colour(reader.argument(), reader.argument()))
+    elif definer == "require":
+        macros.update(_package(reader.argument().strip()))
     else:
         name = reader.name()
         macro = _read_macro(reader, definer, starred, macros)
@@ -128,6 +134,32 @@ def _read_macro(reader: "_Reader", definer: str, starred: bool, macros: Macros) 
         raise ValueError("its parameters must be numbered in order, from #1")
     delimiters = tuple(text.strip() for text in (first, *rest[1::2]))
     return Macro(reader.argument(), len(rest) // 2, None, delimiters if any(delimiters) else ())
+
+
+def _package(name: str) -> Macros:
+    if name == "physics":
+        return {
+            **{name: from_config(name, body) for name, body in packages.PHYSICS.items()},
+            **{
+                name: Macro("", overloads=tuple(bodies.items()))
+                for name, bodies in packages.PHYSICS_OVERLOADS.items()
+            },
+        }
+    if name not in packages.NEEDLESS:
+        raise ValueError(f"Anki cannot load a package `{name}` for one card")
+    return {}
+
+
+def _colour(model: str, values: str) -> str:
+    """The colour as CSS writes it."""
+    if model == "HTML" and re.fullmatch("[0-9A-Fa-f]{6}", values):
+        return "#" + values
+    full = {"rgb": 1, "gray": 1, "RGB": 255}.get(model)
+    parts = values.split(",") * (3 if model == "gray" else 1)
+    numbers = [float(part) for part in parts if re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*", part)]
+    if not full or not len(parts) == len(numbers) == 3 or max(numbers) > full:
+        raise ValueError("a colour is `{rgb}{1,0.5,0}`, `{RGB}{255,128,0}` or `{gray}{0.5}`")
+    return "#" + bytes(int(255 * number / full) for number in numbers).hex()
 
 
 def _highest_parameter(body: str) -> int:

@@ -29,25 +29,29 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
     return [(match[0], offset + match.start(), 0) for match in _TOKEN.finditer(text)]
 
 
-def is_word(text: str) -> bool:
+def _is_word(text: str) -> bool:
     """Whether the token is a command that a following letter would become part of."""
     return text[0] == "\\" and text[1:].isalpha() and text.isascii()
 
 
 def join(tokens: Iterable[Token]) -> str:
-    """The tokens' text, with a space wherever a letter would run into a command."""
+    """The tokens' text, with a space wherever two would run into one."""
     return "".join(spaced(tokens))
 
 
 def spaced(tokens: Iterable[Token]) -> list[str]:
     """The text of each token, after the space that it may need."""
     pieces = []
-    after_word = False
+    last = ""
     for text, _, _ in tokens:
         first = text[0]
-        pieces.append(" " + text if after_word and first.isalpha() and first.isascii() else text)
-        if first < FIRST_MARK:  # Anki removes the marks, so they separate nothing
-            after_word = first == "\\" and is_word(text)
+        if last == "\\\\":  # Anki sees the formula's end in `\\)`, and an option in `\\[...]`
+            apart = first in ")]" or first >= FIRST_MARK
+        else:
+            apart = last[:1] == "\\" and first.isalpha() and first.isascii() and _is_word(last)
+        pieces.append(" " + text if apart else text)
+        if first < FIRST_MARK or apart:  # Anki removes the marks, so they separate nothing
+            last = text
     return pieces
 
 
