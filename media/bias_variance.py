@@ -13,7 +13,7 @@ variance = np.mean(fits.var(axis=1), axis=1)
 
 plt.plot(degrees, squared_bias, "o-", label="squared bias")
 plt.plot(degrees, variance, "s-", label="variance")
-plt.plot(degrees, squared_bias + variance, "--", label="their sum")
+plt.plot(degrees, squared_bias + variance, linewidth=7, alpha=0.3, label="their sum", zorder=1)
 plt.xticks(degrees)
 plt.xlabel("degree $M$")
 plt.ylabel("error of the fit")

@@ -4,8 +4,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 random = np.random.default_rng(4)
-first = random.normal((1.6, 3.4), 0.6, (25, 2))
-second = random.normal((3.4, 1.7), 0.6, (25, 2))
+first = random.normal((1.6, 3.5), 0.5, (25, 2))
+second = random.normal((3.4, 1.8), 0.5, (25, 2))
 design = np.column_stack([np.ones(50), np.vstack([first, second])])
 w0, w1, w2 = np.linalg.lstsq(design, np.repeat([-1, 1], 25))[0]
 
@@ -16,4 +16,4 @@ plt.xlim(0, 5)
 plt.ylim(0, 5)
 plt.xlabel("feature $x_1$")
 plt.ylabel("feature $x_2$")
-plt.legend(loc="lower left")
+plt.legend(loc="lower right")

@@ -10,6 +10,7 @@ def lettered_panels(letters):
     _, panels = plt.subplots(len(letters), sharex=True, sharey=True, figsize=size)
     for letter, panel in zip(letters, panels, strict=True):
         panel.text(0.03, 0.97, letter, transform=panel.transAxes, va="top", weight="bold")
-        panel.set_ylabel("target $t$")
+        panel.set(ylabel="target $t$", ylim=(-1.9, 1.9))
     panels[-1].set_xlabel("input $x$")
+    panels[-1].set_xticks([-1, -0.5, 0, 0.5, 1])
     return panels

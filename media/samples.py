@@ -2,19 +2,19 @@
 
 import numpy as np
 
-NOISE = 0.2
+NOISE = 0.25
 GRID = np.linspace(-1, 1, 400)
 
 
 def line_sample(size=12):
     """Points about the line t = 1 + 0.8x, with noise of standard deviation 0.6."""
     x = np.linspace(0.3, 4.7, size)
-    return x, 1 + 0.8 * x + np.random.default_rng(3).normal(0, 0.6, size)
+    return x, 1 + 0.8 * x + np.random.default_rng(19).normal(0, 0.6, size)
 
 
 def curve(x):
     """The cubic that `curve_sample` draws from."""
-    return 2.5 * x**3 - 1.7 * x
+    return 3 * x**3 + 0.9 * x**2 - 2.5 * x - 0.3
 
 
 def curve_sample(seed, size=10):
@@ -23,7 +23,7 @@ def curve_sample(seed, size=10):
 
 
 def training_set():
-    return curve_sample(seed=59)
+    return curve_sample(seed=220)
 
 
 def fit(x, t, degree, penalty=0.0):

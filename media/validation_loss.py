@@ -11,7 +11,6 @@ models = [fit(*training, degree) for degree in degrees]
 plt.plot(degrees, [average_loss(model, *training) for model in models], "o-", label="training")
 plt.plot(degrees, [average_loss(model, *validation) for model in models], "s-", label="validation")
 plt.xticks(degrees)
-plt.ylim(bottom=0)
 plt.xlabel("degree $M$")
 plt.ylabel("average loss")
-plt.legend()
+plt.legend(loc="upper center")
