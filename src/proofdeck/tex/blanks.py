@@ -60,8 +60,7 @@ def front(tokens: list[Token], hidden: Collection[int], hints: Sequence[str]) ->
             shown.append(token)
         else:
             index, closes = divmod(ord(text[-1]) - ord(FIRST_MARK), 2)
-            # The space is the one that `join` puts between `\\` and a mark.
-            tex = text[:-1] or " " * bool(shown and shown[-1][0] == "\\\\")
+            tex = text[:-1]  # braces that only the marked formula has
             if index in hidden and not closes:
                 tex += f"[{hints[index] or '...'}]"
                 awaited = closing_mark(index)

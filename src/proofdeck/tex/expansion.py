@@ -1,6 +1,7 @@
 """Rewrites a formula's tokens into TeX that means the same on any card, whatever came before."""
 
 from functools import lru_cache
+from string import ascii_letters, digits
 
 from proofdeck.tex.arguments import SIGNATURES, Expectation
 from proofdeck.tex.macros import BUILT_IN, DEFINERS, Macro, Macros, read_definition
@@ -11,6 +12,7 @@ from proofdeck.tex.vocabulary import COMMON_TOKENS
 
 _MAX_STEPS = 5 * MAX_LENGTH  # tokens moved; bounds macros that work hard and produce little
 _COLOURING = (r"\color", r"\textcolor", r"\colorbox")
+_INERT = frozenset(ascii_letters + digits + "+-=(),.|<>/")  # skipped for speed
 _FINAL = -1  # the depth of a token that is not to be expanded
 
 
@@ -35,7 +37,7 @@ class Expansion:
         while waiting:
             token = waiting.pop()
             text = token[0]
-            if text[0] in " \n\t\r":
+            if text[0] in " \n\t\r" or (text in _INERT and not expected.due):
                 output.append(token)
             elif (text[0] != "\\" and text != "%" and text.isascii()) or not self._rewrite(token):
                 output.append(token)
@@ -255,6 +257,8 @@ class Expansion:
         expected = self._expected
         if expected.group.mode == "t":
             self.marks_in_text.add(text)
+        if self.output and self.output[-1][0] == "\\\\":
+            self.output.append((" ", offset, 0))  # or a `[` would start the row's spacing
         if depth == _FINAL or _closes_blank(text):
             self.output.append(token)
         elif expected.required not in ("", "d") or expected.group.closer == "]":

@@ -14,7 +14,8 @@ from proofdeck.tex.tokens import FIRST_MARK, Token, join, tokenize
 
 __all__ = ["Blank", "ExpansionError", "Prepared", "Problem", "expand", "prepare", "states_relation"]
 
-_MAX_FRONTS = 10 * MAX_LENGTH  # characters in all the fronts of one formula
+_MAX_FRONTS = 5 * MAX_LENGTH  # characters in all the fronts of one formula
+_MENDED_AS_TYPED = ("invalid-formula", "missing-argument", "unbalanced")
 _MACRO_NAME = re.compile(r"\\((?:begin|end)\{[^{}]*\}|[A-Za-z]+|.)", re.DOTALL)
 _MARK = re.compile(f"[{FIRST_MARK}-\U0010ffff]")
 _SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{[^{}]*+\})*+\}")
@@ -35,7 +36,7 @@ def prepare(source: str, macros: Macros, blanks: Sequence[Blank] = ()) -> Prepar
     if not blanks and source.isascii() and not _may_use(macros, source) and is_plain(source):
         return Prepared(source, source, ()) if source.strip() else Prepared("", "", ())
     prepared = _prepare(source, macros, blanks, unicode=True)
-    if _fails(prepared.problems) and not source.isascii():
+    if not source.isascii() and any(p.code in _MENDED_AS_TYPED for p in prepared.problems):
         # `x²^3` has two exponents once it is translated, but MathJax can show it as it stands.
         as_typed = _prepare(source, macros, blanks, unicode=False)
         if not _fails(as_typed.problems):
@@ -126,11 +127,13 @@ def _problems_of_fronts(
         front = cloze.front(tokens, hidden, hints)
         for problem in _problems(front, join(front), "", {}):
             if problem.severity == "error":
-                start = blanks[min(hidden)].start
                 message = f"with this blank hidden, {problem.message}"
-                hint = r"hide a whole part: a `\left` with its `\right`, a base with its scripts"
-                in_hint = any(hints[i] and blanks[i].start == problem.offset for i in hidden)
-                return [Problem(start, "blank", message, problem.hint if in_hint else hint)]
+                if any(hints[i] and blanks[i].start == problem.offset for i in hidden):
+                    return [problem._replace(message=message)]
+                starts = [blanks[index].start for index in hidden]
+                nearest = min(starts, key=lambda start: (abs(start - problem.offset), start))
+                hint = r"hide a whole part: `\left` with its `\right`, `\sum` with its `\limits`"
+                return [Problem(nearest, "blank", message, hint)]
     return []
 
 

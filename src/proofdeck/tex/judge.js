@@ -4,7 +4,8 @@ const library = MathJax._;
 const TexParser = library.input.tex.TexParser.default;
 const TexError = library.input.tex.TexError.default;
 
-// Anki's packages, less the two that would paint an error instead of raising it.
+// Anki's packages, less the two that would paint an error instead of raising it. Anki names
+// mathtools a second time, which breaks \prescript.
 const UNWANTED = ["textmacros", "noerrors", "noundefined"];
 const packages = library.input.tex.AllPackages.AllPackages.filter((p) => !UNWANTED.includes(p));
 library.input.tex.Configuration.Configuration.create("unknown", {
@@ -16,7 +17,7 @@ library.input.tex.Configuration.Configuration.create("unknown", {
   },
 });
 const input = new library.input.tex_ts.TeX({
-  packages: [...packages, "unknown"],
+  packages: [...packages, "mathtools", "unknown"],
   formatError(_, error) {
     throw error;
   },
@@ -29,6 +30,9 @@ for (const filters of [input.preFilters, input.postFilters]) {
   }
 }
 input.setMmlFactory(new library.core.MmlTree.MmlFactory.MmlFactory());
+
+// Only spacing depends on this count, which MathJax would take anew for each operator in a row.
+library.core.MmlTree.MmlNodes.mrow.MmlMrow.prototype.nonSpaceLength = () => 2;
 
 // These change how every later formula is read, in Anki as here.
 const LASTING = /^((re)?new(command|environment|tagform)|def|let|DeclareMathOperator|DeclarePairedDelimiters?(X|XPP)?|definecolor|Newextarrow|usetagform|mathtoolsset|label|require)$/;
@@ -66,11 +70,11 @@ function offsetOfError() {
 
 // Whether an attribute could run code, fetch something, or cover the page.
 function isUnsafe(name, value) {
-  if (name === "href") return !/^(https?:\/\/|mailto:|#)/i.test(value);
+  if (name === "href") return value.includes(":") && !/^(https?|mailto):/i.test(value);
   if (name === "fontfamily") return !/^[\w ,-]*$/.test(value);
   if (name === "src") return true;
   const rest = value.replace(/\b(rgba?|hsla?|calc|rotate|scale[XY]?)\(/gi, " ");
-  return /\\|\w\(|\/\*|position\s*:/i.test(rest);
+  return /\w\(/.test(rest) || (name === "style" && /\\|\/\*|position\s*:/i.test(rest));
 }
 
 function refuseUnsafe(root) {
@@ -86,7 +90,7 @@ function judge(tex) {
   const verdict = { error: "", message: "", offset: null };
   try {
     input.reset();
-    const root = input.compile({ math: tex, display: true, inputData: {} }, null);
+    const root = input.compile({ math: tex, display: true, inputData: {}, state: () => 0 }, null);
     refuseUnsafe(root);
   } catch (error) {
     if (!(error instanceof TexError || error instanceof TypeError)) throw error;

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import quickjs
 
-_SECONDS = 5  # of processor time, for one formula; the longest allowed needs a fraction of it
+_SECONDS = 8  # of processor time, for one formula; the longest allowed needs a quarter of it
 _MEMORY = 256 * 2**20
 _STACK = (
     1536 * 2**10

@@ -28,7 +28,7 @@ _LITERAL = re.compile(
     rf"|(?P<switch>color{_COLOUR})"
     rf"|(?P<wrapper>textcolor{_COLOUR}))"
 )
-_STAND_INS = {"row": r"\\ ", "space": r"\quad ", "switch": r"\rm ", "wrapper": r"\phantom "}
+_STAND_INS = {"row": r"\\ ", "space": r"\sin ", "switch": r"\rm ", "wrapper": r"\phantom "}
 _FINAL_TAG = re.compile(rf"(?<!\\)\\tag\*?\{{{_WORDS}+\}}\s*\Z")
 # In a font's argument a run of letters is one symbol, so that `x^ab^c` has two exponents there.
 _WORD_AS_SCRIPT = re.compile(r"[_^]\s*[-*A-Za-z]{2,}+\s*[_^']")
@@ -41,9 +41,8 @@ _SYMBOL = (
     rf"[adgs*\[\]o]|f{_ARGUMENT}|B[as]|F{_ARGUMENT}{{2}}|C[gs]{{2}}|N\*?+[as]"
     rf"|r(?:\[[adgs]+\]|(?!\[)){_ARGUMENT}"
 )
-_SCRIPT = rf"(?:{_SYMBOL}|Bg)"
 _BASE = rf"(?:o|O[gs]|N\*?+[gs])m?+|{_SYMBOL}|[nl.]|b[d.\[\]]|p[ags]"
-_UP, _DOWN = rf"(?:\^{_SCRIPT})", rf"(?:_{_SCRIPT})"
+_UP, _DOWN = rf"(?:\^(?:{_SYMBOL}))", rf"(?:_(?:{_SYMBOL}))"
 # One script of each sort, in either order. Primes count as the start of the upper one.
 _SCRIPTS = rf"(?:{_DOWN}'*+{_UP}?+|(?=['^])'*+{_UP}?+{_DOWN}?+)?+"
 
@@ -53,7 +52,7 @@ _FLAT = r"[^{}LRTAYDQE]*+"
 _INNERMOST = re.compile(
     rf"\{{(?P<group>{_FLAT})\}}"
     rf"|L[d.\[\]](?P<fenced>{_FLAT})R[d.\[\]]"
-    rf"|(?:[TD]|A(?!.\[)|Y(?=.[gs])|Q(?!.[^E]*&))(?P<name>.)(?P<table>{_FLAT})E(?P=name)"
+    rf"|(?:[TD]|A(?!.\[)|Y(?=.[gs])|Q(?!.[^E]*[&h]))(?P<name>.)(?P<table>{_FLAT})E(?P=name)"
 )
 _BETWEEN_FENCES = re.compile(r"M[d.\[\]]")
 _BETWEEN_CELLS = re.compile(r"&|;h*|^h+")
@@ -63,7 +62,7 @@ def is_plain(tex: str) -> bool:
     """True only if MathJax shows the formula without error or garbling. False decides nothing."""
     if len(tex) > _MAX_COMMANDS and (len(tex) > _MAX_LENGTH or tex.count("\\") > _MAX_COMMANDS):
         return False
-    if "\\tag" in tex and "\\begin{align" not in tex and "\\begin{eq" not in tex:
+    if "\\tag" in tex:
         tex = _FINAL_TAG.sub("", tex)
     tex = _LITERAL.sub(_stand_in, tex)
     if _WORD_AS_SCRIPT.search(tex) and _FONT_WITH_PARTS.search(tex):
@@ -74,9 +73,8 @@ def is_plain(tex: str) -> bool:
 def _stand_in(literal: re.Match[str]) -> str:
     if literal.lastgroup != "text":
         return _STAND_INS[literal.lastgroup or ""]
-    if "$" in literal[0] and not all(map(is_plain, literal["text"].split("$")[1::2])):
-        return "#"
-    return r"\hat{x}"
+    formulas = literal["text"].split("$")[1::2]
+    return r"\hat{x}" if all("\\tag" not in tex and is_plain(tex) for tex in formulas) else "#"
 
 
 def _is_valid(shape: str) -> bool:
@@ -102,7 +100,9 @@ def _folded(opener: str, inside: str) -> str:
         parts = _BETWEEN_FENCES.split(inside)
     else:
         parts = _BETWEEN_CELLS.split(inside[1:] if opener == "Y" else inside)
-    return "l" if all(map(_is_row, parts)) else "?"
+    if not all(map(_is_row, parts)):
+        return "?"
+    return "z" if opener == "Q" else "l"
 
 
 def _is_fraction(shape: str) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from proofdeck.diagnostics import Severity
 
-MAX_LENGTH = 20_000  # characters, before and after macros are expanded
+MAX_LENGTH = 10_000  # characters, before and after macros are expanded
 MAX_NESTING = 100  # groups within groups, and macros within macros
 
 

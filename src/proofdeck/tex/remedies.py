@@ -10,14 +10,20 @@ from proofdeck.tex.problems import Problem
 from proofdeck.tex.tokens import Token
 from proofdeck.tex.vocabulary import COMMON_TOKENS
 
-UNCLOSED = {"ExtraLeftMissingRight": (r"\left", r"\right"), "EnvMissingEnd": (r"\begin", r"\end")}
-STYLING = (r"\href", r"\style", r"\bbox", r"\unicode", r"\mmlToken", r"\enclose")
+# For errors that MathJax gives no place to: the commands that can cause each.
+SUSPECTS = {
+    "Unsafe": (r"\href", r"\style", r"\bbox", r"\unicode", r"\mmlToken"),
+    "Crash": (r"\prescript",),
+    "Exhausted": (),
+}
 
+_LATIN_LOOKING = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi"
 # What LaTeX's packages have, by what Anki has in its place.
 _EQUIVALENTS = {
     **{name: rf"\mathbb{{{name[0]}}}" for name in ("R", "N", "Z", "Q", "C", "E", "RR", "NN", "ZZ")},
     **{name: rf"\operatorname{{{name}}}" for name in ("Var", "Cov", "tr", "Tr", "rank", "diag")},
     **{name: rf"\operatorname{{{name}}}" for name in ("sgn", "sign", "lcm", "sech", "softmax")},
+    **dict(zip(_LATIN_LOOKING.split(), "ABEZHIKMNOPTX", strict=True)),
     "abs": r"\lvert … \rvert",
     "norm": r"\lVert … \rVert",
     "mathds": r"\mathbb",
@@ -30,11 +36,18 @@ _EQUIVALENTS = {
     "llbracket": r"[\![",
     "rrbracket": r"]\!]",
 }
+# By MathJax's name for the error: the message, with @ for the token at fault, and the remedy.
 _REJECTIONS = {
+    "MissingArgFor": (
+        "`@` lacks an argument",
+        r"brace each one: `\frac{a}{b}`, `\hat{\mathbf{x}}`",
+    ),
+    "EnvMissingEnd": (r"this `@` has no `\end`", "add it, inside the same braces"),
+    "MissingBeginExtraEnd": (r"this `@` has no `\begin`", "add one, or remove this"),
     "DoubleExponent": ("this is a second exponent", "write `x^{ab}` or `{x^a}^b`"),
     "DoubleExponentPrime": ("this prime is a second exponent", "write `x'^2` or `{x^2}'`"),
     "DoubleSubscripts": ("this is a second subscript", r"write `x_{a_b}`, or `\_` to show a `_`"),
-    "MissingScript": ("a `^` or `_` has nothing after it", r"add the script, or `\_` for a `_`"),
+    "MissingScript": ("this `@` has nothing after it", r"add the script, or `\_` for a `_`"),
     "MissingOpenForSup": ("this exponent needs braces", "write `^{…}`"),
     "MissingOpenForSub": ("this subscript needs braces", r"write `_{…}`, or `\_` to show a `_`"),
     "CantUseHash1": ("`#` cannot stand in a formula", r"write `\#`"),
@@ -45,14 +58,12 @@ _REJECTIONS = {
     "Exhausted": ("this formula is too much work for MathJax", "split it, or simplify it"),
 }
 _HINTS = {
-    "MissingArgFor": r"give each argument in braces, as in `\hat{\mathbf{x}}` or `\frac{a}{b}`",
-    "ExtraCloseMissingOpen": r"give each argument in braces, as in `\frac{a}{b}`",
+    "MissingCloseBracket": "add `]`",
+    "MissingDimOrUnits": "give a length such as `1em` or `2pt`",
     "MissingOrUnrecognizedDelim": r"put a bracket after it, such as `(`, `\{` or `\|`",
     "BracketMustBeDimension": r"put a space between `\\` and `[`",
     "MisplacedLimits": r"put it straight after an operator such as `\sum`, or use `\mathop{…}`",
-    "EnvMissingEnd": "add it at the end of the environment",
     "EnvBadEnd": "use the same name in both",
-    "MissingBeginExtraEnd": r"add its `\begin`, or remove it",
     "ErroneousNestingEq": "use `aligned` or `gathered` for the inner one",
     "Misplaced": r"it belongs in `aligned`, `cases` or a matrix, outside any braces or `\left`",
 }
@@ -60,13 +71,15 @@ _CODES = {
     "MissingArgFor": "missing-argument",
     "Exhausted": "formula-limit",
     "MaxBufferSize": "formula-limit",
-    **dict.fromkeys((*UNCLOSED, "MissingLeftExtraRight", "MissingBeginExtraEnd"), "unbalanced"),
+    "ExtraLeftMissingRight": "unbalanced",
+    "MissingLeftExtraRight": "unbalanced",
+    "EnvMissingEnd": "unbalanced",
+    "MissingBeginExtraEnd": "unbalanced",
 }
 
 
-def rejection(judgement: mathjax.Judgement, token: Token) -> Problem:
+def rejection(error: str, message: str, token: Token) -> Problem:
     text, offset, _ = token
-    error, message = judgement.error, judgement.message
     if error == "UnknownEnv":
         name = message.partition("'")[2][:-1]
         better = "array" if name == "tabular" else _closest(name, "environment")
@@ -81,9 +94,11 @@ def rejection(judgement: mathjax.Judgement, token: Token) -> Problem:
         return Problem(offset, "macro", message, r"remove it, or use `\newcommand`")
     if error == "Crash":
         what = f"`{text}`" if text.isprintable() else f"the character U+{ord(text[0]):04X}"
-        return Problem(offset, "invalid-formula", f"Anki's MathJax fails on {what}", "remove it")
+        hint = "write `{}^{a}_{b}X`" if text == r"\prescript" else "remove it"
+        return Problem(offset, "invalid-formula", f"Anki's MathJax fails on {what}", hint)
     if error in _REJECTIONS:
         message, hint = _REJECTIONS[error]
+        message = message.replace("@", text)
     else:
         message = re.sub(r"\\[A-Za-z]+(\{[\w*]*\})?|\\\\|&", r"`\g<0>`", message)
         message = message[:1].lower() + message[1:]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from string import ascii_letters
 
 from proofdeck.tex.problems import MAX_NESTING
 
@@ -18,7 +19,7 @@ _TOKEN = re.compile(
     r"|\\verb(?![A-Za-z])\s*(?P<fence>\S)(?s:.){0,999}?(?P=fence)"
     r"|[ \t\n\r]+"
     rf"|[{SUPERSCRIPTS}]+|[{SUBSCRIPTS}]+"
-    rf"|(?:\\[A-Za-z]+|\\[^{FIRST_MARK}-\U0010ffff]|[^{{}}])[\u0300-\u036f\u20d0-\u20ef]*"
+    rf"|(?:\\[A-Za-z]+|\\[^{FIRST_MARK}-\U0010ffff]|[^{{}}])[\u0300-\u036f\u20d0-\u20ef]{{0,4}}"
     r"|[{}]"
 )
 _GROUPING = re.compile(r"\\.|[{}\]]", re.DOTALL)
@@ -29,11 +30,6 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
     return [(match[0], offset + match.start(), 0) for match in _TOKEN.finditer(text)]
 
 
-def _is_word(text: str) -> bool:
-    """Whether the token is a command that a following letter would become part of."""
-    return text[0] == "\\" and text[1:].isalpha() and text.isascii()
-
-
 def join(tokens: Iterable[Token]) -> str:
     """The tokens' text, with a space wherever two would run into one."""
     return "".join(spaced(tokens))
@@ -42,16 +38,15 @@ def join(tokens: Iterable[Token]) -> str:
 def spaced(tokens: Iterable[Token]) -> list[str]:
     """The text of each token, after the space that it may need."""
     pieces = []
-    last = ""
+    clashes = ""
     for text, _, _ in tokens:
         first = text[0]
-        if last == "\\\\":  # Anki sees the formula's end in `\\)`, and an option in `\\[...]`
-            apart = first in ")]" or first >= FIRST_MARK
-        else:
-            apart = last[:1] == "\\" and first.isalpha() and first.isascii() and _is_word(last)
-        pieces.append(" " + text if apart else text)
-        if first < FIRST_MARK or apart:  # Anki removes the marks, so they separate nothing
-            last = text
+        pieces.append(" " + text if first in clashes else text)
+        if first == "\\":
+            # Anki would take the end of `\\)` for the end of the formula.
+            clashes = ")]" if text == "\\\\" else ascii_letters if text[1:].isalpha() else ""
+        elif clashes and first < FIRST_MARK:  # Anki removes the marks, so they separate nothing
+            clashes = ""
     return pieces
 
 

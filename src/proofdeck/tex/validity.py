@@ -9,6 +9,8 @@ from proofdeck.tex.arguments import Expectation
 from proofdeck.tex.problems import MAX_NESTING, Problem
 from proofdeck.tex.tokens import Token, group_end, spaced
 
+_MAX_UNKNOWN = 10  # commands reported for one formula
+_OPENERS = {"}": "{", r"\right": r"\left", r"\end": r"\begin"}
 _ESCAPES_IN_TEXT = (r"\$", r"\{", r"\}", r"\(")
 _OPTION_TAKERS = (r"\begin{aligned}", r"\begin{gathered}")
 
@@ -19,13 +21,14 @@ def problems_of(tokens: list[Token]) -> list[Problem]:
         return [problem]
     pieces = spaced(tokens)
     judgement = mathjax.judge("".join(pieces))
-    problems = [remedies.unknown_command(name, _find(name, tokens)) for name in judgement.unknown]
+    unknown = judgement.unknown[:_MAX_UNKNOWN]
+    problems = [remedies.unknown_command(name, _find(name, tokens)) for name in unknown]
     if judgement.error:
-        if judgement.offset is None or judgement.error in remedies.UNCLOSED:
-            token = _culprit(judgement, tokens)
-        else:
-            token = tokens[bisect_right(list(accumulate(map(len, pieces))), judgement.offset)]
-        problems.append(remedies.rejection(judgement, token))
+        index = len(tokens)
+        if judgement.offset is not None:
+            index = bisect_right(list(accumulate(map(len, pieces))), judgement.offset)
+        error, token = _cause(judgement.error, tokens, index)
+        problems.append(remedies.rejection(error, judgement.message, token))
     return sorted(problems or _garblings(tokens))
 
 
@@ -66,28 +69,34 @@ def _find(name: str, tokens: list[Token]) -> int:
     return min(uses)[1] if uses else tokens[0][1]
 
 
-def _culprit(judgement: mathjax.Judgement, tokens: list[Token]) -> Token:
-    """The token behind an error that MathJax noticed only later."""
-    if judgement.error == "Unsafe":
-        return next((token for token in tokens if token[0] in remedies.STYLING), tokens[0])
-    if judgement.error == "Exhausted":
-        return tokens[0]
-    if judgement.error in remedies.UNCLOSED:
-        opener, closer = remedies.UNCLOSED[judgement.error]
-        opened: list[tuple[Token, int]] = []
-        depth = 0
-        for token in tokens:
-            name = token[0].partition("{")[0].strip()
-            depth += (token[0] == "{") - (token[0] == "}")
-            if opened and depth < opened[-1][1]:
+def _cause(error: str, tokens: list[Token], index: int) -> tuple[str, Token]:
+    """The mistake behind the error that MathJax noticed at `tokens[index]`, or at their end."""
+    read = [token for token in tokens[: index + 1] if not token[0].isspace()]
+    if index == len(tokens) and (suspects := remedies.SUSPECTS.get(error)) is not None:
+        return error, next((token for token in read if token[0] in suspects), read[0])
+    if error in ("ExtraLeftMissingRight", "EnvMissingEnd", "ExtraCloseMissingOpen"):
+        # The braces match, so something else is cut short by the end of its group.
+        if error == "ExtraCloseMissingOpen" and read[-1][0] != "}":
+            return "MissingArgFor", read[-1]
+        if read[-1][0] == "}" and read[-2][0] in "^_":
+            return "MissingScript", read[-2]
+        if opener := _unclosed(tokens):
+            return "ExtraLeftMissingRight" if opener[0] == r"\left" else "EnvMissingEnd", opener
+    return error, read[-1]
+
+
+def _unclosed(tokens: list[Token]) -> Token | None:
+    """The first `\\left` or `\\begin` found to be open at the end of its group."""
+    opened = []
+    for token in tokens:
+        name = token[0] if token[0] == "{" else token[0].partition("{")[0].strip()
+        if name in _OPENERS.values():
+            opened.append((name, token))
+        elif name in _OPENERS and opened:
+            if opened[-1][0] != _OPENERS[name]:
                 break
-            if name == opener:
-                opened.append((token, depth))
-            elif name == closer and opened and depth == opened[-1][1]:
-                opened.pop()
-        if opened:
-            return opened[-1][0]
-    return next(token for token in reversed(tokens) if not token[0].isspace())
+            opened.pop()
+    return next((token for name, token in reversed(opened) if name != "{"), None)
 
 
 def _garblings(tokens: list[Token]) -> Iterator[Problem]:
