@@ -1,7 +1,8 @@
 """Reading text, and writing files so that no failure leaves half of one."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -9,6 +10,8 @@ from typing import BinaryIO
 import webencodings
 
 from proofdeck.diagnostics import Diagnostic, InputError, Span
+
+_DRAFT = re.compile(r"\..+\.[0-9]+\.proofdeck-draft")
 
 
 def decode(data: bytes, path: str, encoding: str = "utf-8", remedy: str = "") -> str:
@@ -39,7 +42,7 @@ def unix_lines(text: str) -> str:
 def replacing(target: Path) -> Iterator[BinaryIO]:
     """Writes beside `target`, and renames over it only if the block succeeds."""
     target = target.resolve()
-    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.draft")
+    draft = target.with_name(f".{target.name[:40]}.{os.getpid()}.proofdeck-draft")
     try:
         with draft.open("wb") as file:
             yield file
@@ -53,9 +56,8 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def remove_drafts(*targets: Path) -> None:
+def remove_drafts(targets: Iterable[Path]) -> None:
     """Removes what killed writers left beside the targets. No other writer may be at work."""
-    for target in targets:
-        for sibling in target.parent.iterdir():
-            if sibling.name.startswith(f".{target.name[:100]}.") and sibling.suffix == ".draft":
-                sibling.unlink(missing_ok=True)
+    for folder in {target.parent for target in targets}:
+        for name in filter(_DRAFT.fullmatch, os.listdir(folder)):  # noqa: PTH208
+            (folder / name).unlink(missing_ok=True)

@@ -34,6 +34,12 @@ class Note(NamedTuple):
         return Span(self.path, self.line)
 
 
+def deck_names(notes: list[Note]) -> set[str]:
+    """The decks that hold the notes, and all those above them."""
+    levels = [deck.split("::") for deck in {note.deck for note in notes}]
+    return {"::".join(names[: depth + 1]) for names in levels for depth in range(len(names))}
+
+
 class MediaRequest(NamedTuple):
     """A picture, sound or figure that a card shows."""
 
@@ -49,7 +55,7 @@ def media_slot(number: int) -> str:
 
 class Media(NamedTuple):
     name: str  # in the package: ASCII, made from the content's hash
-    content: bytes | Path
+    content: bytes | Path  # empty for a script that was not run, or that failed
     inputs: tuple[str, ...]  # the project's files that it is made from
 
 

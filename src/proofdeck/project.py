@@ -9,6 +9,7 @@ from typing import NamedTuple
 from proofdeck import limits
 from proofdeck.config import CONFIG_FILE, CONTENT_FOLDER, Config, deck_name, read_config
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
+from proofdeck.files import decode, unix_lines
 
 CARD_SUFFIXES = (".md", ".markdown")
 
@@ -32,7 +33,7 @@ def open_project(path: Path | None) -> Project:
     if start.is_file() and not is_card_file(start.name.lstrip(".")):
         raise UsageError(f"{path} is not a Markdown file; `proofdeck import` reads other decks")
     folder = start if start.is_dir() else start.parent
-    root = next((up for up in (folder, *folder.parents) if (up / CONFIG_FILE).is_file()), None)
+    root = find_root(start)
     if root:
         try:
             config = read_config(read_source(root, CONFIG_FILE))
@@ -63,6 +64,11 @@ def open_project(path: Path | None) -> Project:
     return Project(root, config, inside, others, scope, has_config, [])
 
 
+def find_root(start: Path) -> Path | None:
+    """The nearest folder with a deck.toml, at or above a resolved path."""
+    return next((up for up in (start, *start.parents) if (up / CONFIG_FILE).is_file()), None)
+
+
 def is_card_file(path: str) -> bool:
     hidden = path.startswith(".") or "/." in path
     return not hidden and path.lower().endswith(CARD_SUFFIXES)
@@ -78,6 +84,17 @@ def read_source(root: Path, path: str) -> bytes:
         raise InputError(_unreadable(path, error)) from None
     hint = "split it into several files"
     raise InputError(limits.exceeded(Span(path), "this file", limits.FILE_BYTES >> 20, "MiB", hint))
+
+
+def source_lines(root: Path, path: str) -> list[str]:
+    """For quoting in a message. Empty unless the path is a text file of the project."""
+    if not Path(os.path.realpath(root / path)).is_relative_to(root.resolve()):
+        return []
+    try:
+        text = decode(read_source(root, path), path)
+    except InputError:
+        return []
+    return [] if "\0" in text else unix_lines(text).split("\n")
 
 
 def _card_files(root: Path, folder: str, problems: list[Diagnostic], above: set[Path]) -> list[str]:

@@ -1,5 +1,7 @@
 """The writing half of a build: ids, the record, then the package. Each file is replaced whole."""
 
+import errno
+import os
 import re
 import stat
 from collections import defaultdict
@@ -11,7 +13,6 @@ from proofdeck.config import CONFIG_FILE, config_text
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.files import remove_drafts, replacing
 from proofdeck.model import Deck, Note
-from proofdeck.notes.decks import with_parents
 from proofdeck.notes.identity import missing_id
 from proofdeck.notes.loading import source_digest
 from proofdeck.project import Project, read_source
@@ -97,10 +98,10 @@ def publish(
         pinned = _pinned_sources(deck, root)
         target.parent.mkdir(parents=True, exist_ok=True)
         if keeps_record:
-            remove_drafts(target, root / records.RECORD)
+            written = [target, *(root / path for path in (records.RECORD, *pinned))]
+            remove_drafts(file for file in written if file.is_relative_to(root))
         with replacing(target) as package:
-            decks = with_parents({note.deck for note in deck.notes})
-            write_package(package, deck, decks, stamps.times, world.cache)
+            write_package(package, deck, project.config.id, stamps.times, world)
             package.flush()
             # The package appears last: whatever a learner can get is already on record.
             if not project.has_config:
@@ -112,8 +113,6 @@ def publish(
 
 
 def _is_read_only(error: OSError) -> bool:
-    import errno
-
     return error.errno in (0, errno.EACCES, errno.EPERM, errno.EROFS)
 
 
@@ -134,8 +133,6 @@ def _pinned_sources(deck: Deck, root: Path) -> dict[str, bytes]:
     """The new bytes of each file that has cards without ids."""
     if not deck.unpinned:
         return {}
-    import os
-
     from proofdeck.source.ids import with_ids
 
     by_file: dict[str, list[Note]] = defaultdict(list)

@@ -29,6 +29,11 @@ def core_count() -> int:
     return min(cores, _MAX_WORKERS)
 
 
+def can_fork() -> bool:
+    """A fork copies the locks that other threads hold, but not the threads."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 def run_in_workers(
     task: Callable[[Item], Result],
     items: Sequence[Item],
@@ -71,9 +76,7 @@ def run_in_workers(
 
 class _Worker(Generic[Item, Result]):
     def __init__(self, task: Callable[[Item], Result]) -> None:
-        # A fork copies the locks that other threads hold, but not the threads.
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
-        context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
+        context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
         self.pipe, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(task, far_end), daemon=True)
         self._process.start()
@@ -97,12 +100,15 @@ class _Worker(Generic[Item, Result]):
 
     def stop(self) -> None:
         self._process.kill()
+        _kill_group(self._process.pid)
         self._process.join()
         self.pipe.close()
 
 
 def _serve(task: Callable[[Any], object], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    if sys.platform != "win32":
+        os.setsid()  # so that whatever a task starts can be stopped with it
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
@@ -112,9 +118,17 @@ def _serve(task: Callable[[Any], object], pipe: Connection) -> None:
             except Exception:
                 answer = (traceback.format_exc(), None)
             pipe.send(answer)
+    _kill_group(os.getpid())
 
 
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+    _kill_group(os.getpid())
     os._exit(1)
+
+
+def _kill_group(leader: int) -> None:
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)

@@ -12,22 +12,31 @@ from typing import BinaryIO
 from proofdeck.apkg import notetypes
 from proofdeck.cache import Cache, cache_key
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.mediatypes import packed_name
-from proofdeck.model import Deck, Media, Note
+from proofdeck.mediatypes import input_digest, packed_name
+from proofdeck.model import Deck, Media, Note, deck_names
+from proofdeck.world import World
+
+MANIFEST = "proofdeck.json"  # for `proofdeck diff`; Anki passes over it
 
 
 def write_package(
-    file: BinaryIO, deck: Deck, deck_names: set[str], times: Sequence[int], cache: Cache
+    file: BinaryIO, deck: Deck, deck_id: str, times: Sequence[int], world: World
 ) -> None:
     """`times` has the second at which each note last changed."""
     media = sorted(deck.media.items())
     with zipfile.ZipFile(file, "w") as archive:
-        decks = {name: deck.descriptions.get(name, "") for name in sorted(deck_names)}
-        _add(archive, "collection.anki2", _collection(deck.notes, decks, times, cache), True)
+        decks = {name: deck.descriptions.get(name, "") for name in sorted(deck_names(deck.notes))}
+        _add(archive, "collection.anki2", _collection(deck.notes, decks, times, world.cache), True)
         names = {str(number): name for number, (name, _) in enumerate(media)}
         _add(archive, "media", json.dumps(names).encode(), False)
         for number, (name, medium) in enumerate(media):
             _add(archive, str(number), _content(medium), name.endswith(".svg"))
+        figures = {
+            name: {path: input_digest(world.root / path) for path in medium.inputs}
+            for name, medium in media
+            if isinstance(medium.content, bytes) and medium.inputs
+        }
+        _add(archive, MANIFEST, json.dumps({"id": deck_id, "figures": figures}).encode(), False)
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes, compress: bool) -> None:

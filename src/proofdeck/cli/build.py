@@ -3,10 +3,26 @@
 import argparse
 import sys
 import time
+from bisect import bisect_left
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from proofdeck.cli import options
-from proofdeck.diagnostics import InputError, UsageError, has_errors
+from proofdeck import publishing
+from proofdeck.cli import options, printing
+from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError, counted, has_errors
+from proofdeck.model import Deck
+from proofdeck.pipeline import compile_deck
+from proofdeck.project import Project, open_project
+
+_ATTEMPTS = 3
+
+
+class _Build(NamedTuple):
+    project: Project
+    deck: Deck
+    target: Path
+    problems: list[Diagnostic]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +34,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from proofdeck import publishing
-    from proofdeck.cli import printing
-    from proofdeck.pipeline import compile_deck
-    from proofdeck.project import open_project
+
+    for _ in range(_ATTEMPTS):
+        build = _build(arguments)
+        # An editor or another build has saved a source meanwhile.
+        if all(problem.code != "changed" for problem in build.problems):
+            break
+    project, deck, target, problems = build
+    if has_errors(problems):
+        printing.print_diagnostics(problems, project.root)
+        print(f"{printing.tally(problems)}; no package was written", file=sys.stderr)
+        return 1
+
+    printing.print_diagnostics(_after_pinning(problems, deck), project.root)
+    if not project.has_config:
+        config = printing.shown_path(project.root / "deck.toml")
+        print(f"Wrote {config}. Keep it: its id is part of every card's identity.")
+    if deck.unpinned:
+        files = {note.path for note in deck.unpinned}
+        where = min(files) if len(files) == 1 else counted(len(files), "file")
+        ids = counted(len(deck.unpinned), "id")
+        print(f"Wrote {ids} into {where}. Keep each with its card, however the card changes.")
+    print(*printing.deck_summary(deck), f"  package       {printing.shown_path(target)}", sep="\n")
+    return 0
+
+
+def _build(arguments: argparse.Namespace) -> _Build:
 
     project, frozen = open_project(arguments.path), arguments.frozen
     target = _target(arguments.output, publishing.default_package(project), project.root)
@@ -31,28 +69,21 @@ def run(arguments: argparse.Namespace) -> int:
     deck = compile_deck(project, world)
     problems = publishing.history_faults(project, frozen) + deck.diagnostics
     problems += publishing.frozen_faults(project, deck) if frozen else []
-    printing.print_diagnostics(problems, project.root)
     if not has_errors(problems):
         try:
-            late = publishing.publish(deck, project, world, target, frozen, int(time.time()))
+            problems += publishing.publish(deck, project, world, target, frozen, int(time.time()))
         except InputError as error:
-            late = list(error.diagnostics)
-        printing.print_diagnostics(late, project.root)
-        problems += late
-    if has_errors(problems):
-        print(f"{printing.tally(problems)}; no package was written", file=sys.stderr)
-        return 1
+            problems += error.diagnostics
+    return _Build(project, deck, target, problems)
 
-    if not project.has_config:
-        config = printing.shown_path(project.root / "deck.toml")
-        print(f"Wrote {config}. Keep it: its id is part of every card's identity.")
-    if deck.unpinned:
-        files = {note.path for note in deck.unpinned}
-        where = min(files) if len(files) == 1 else printing.counted(len(files), "file")
-        ids = printing.counted(len(deck.unpinned), "id")
-        print(f"Wrote {ids} into {where}. Keep each with its card, however the card changes.")
-    print(*printing.deck_summary(deck), f"  package       {printing.shown_path(target)}", sep="\n")
-    return 0
+
+def _after_pinning(warnings: list[Diagnostic], deck: Deck) -> Iterator[Diagnostic]:
+    """Each id that was written above a warning has moved it down a line."""
+    pinned = sorted((note.path, note.line) for note in deck.unpinned)
+    for warning in warnings:
+        path, line, column = warning.span
+        added = bisect_left(pinned, (path, line)) - bisect_left(pinned, (path, 0))
+        yield warning._replace(span=Span(path, line + added, column))
 
 
 def _target(named: Path | None, default: Path, root: Path) -> Path:

@@ -3,8 +3,12 @@
 import argparse
 import sys
 
-from proofdeck.cli import options
+from proofdeck.cli import options, printing, reports
 from proofdeck.diagnostics import InputError, has_errors
+from proofdeck.notes import lints
+from proofdeck.pipeline import compile_deck, in_source_order
+from proofdeck.project import open_project
+from proofdeck.publishing import frozen_faults
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from proofdeck.cli import printing, reports
-    from proofdeck.notes import lints
-    from proofdeck.pipeline import compile_deck, in_source_order
-    from proofdeck.project import open_project
-    from proofdeck.publishing import frozen_faults
 
     try:
         project = open_project(arguments.path)

@@ -22,7 +22,7 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    _speak_utf8()
+    _use_utf8()
     # A large deck is millions of small values and no cycles, which the collector only slows.
     gc.set_threshold(200_000, 20, 100)
     try:
@@ -68,7 +68,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def _speak_utf8() -> None:
+def _use_utf8() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # the C locale, in which `é.md` has no name
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

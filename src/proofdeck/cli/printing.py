@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import get_args
 
 from proofdeck.cache import Cache
-from proofdeck.diagnostics import Diagnostic, InputError, Severity
-from proofdeck.files import decode, unix_lines
+from proofdeck.diagnostics import Diagnostic, Severity, counted
 from proofdeck.model import Deck, Verdict
-from proofdeck.project import read_source
+from proofdeck.project import source_lines
 from proofdeck.world import World
 
 _LINE_WIDTH = 120
@@ -43,7 +42,7 @@ class _ProgressLine:
 
 
 def print_diagnostics(diagnostics: Iterable[Diagnostic], root: Path | None) -> None:
-    lines_of = cache(lambda path: _source_lines(root, path))
+    lines_of = cache(lambda path: source_lines(root, path) if root else [])
     terminal = sys.stderr.isatty()
     for code, span, message, hint, severity in diagnostics:
         label = f"{severity}[{code}]"
@@ -76,16 +75,6 @@ def shown_path(path: Path) -> str:
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def _source_lines(root: Path | None, path: str) -> list[str]:
-    if not root or not Path(os.path.realpath(root / path)).is_relative_to(root.resolve()):
-        return []
-    try:
-        text = decode(read_source(root, path), path)
-    except InputError:
-        return []
-    return [] if "\0" in text else unix_lines(text).split("\n")
-
-
 def _excerpt(line: str, number: int, column: int) -> list[str]:
     start = max(0, min(column - _LINE_WIDTH // 2, len(line) - _LINE_WIDTH))
     shown = ("…" if start else "") + line[start : start + _LINE_WIDTH].replace("\t", " ")
@@ -96,10 +85,6 @@ def _excerpt(line: str, number: int, column: int) -> list[str]:
     )
     more = "…" if start + _LINE_WIDTH < len(line) else ""
     return [f"{number:>5} | {shown}{more}", f"{'':>{max(5, len(str(number)))}} | {' ' * width}^"]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def tally(diagnostics: Iterable[Diagnostic]) -> str:

@@ -1,6 +1,7 @@
 """The decks' descriptions, and the files and titles that give no card."""
 
 from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.model import deck_names
 from proofdeck.notes.compiled import Compiled
 from proofdeck.project import Project
 
@@ -15,11 +16,6 @@ def descriptions(compiled: Compiled) -> dict[str, str]:
     return by_deck
 
 
-def with_parents(decks: set[str]) -> set[str]:
-    levels = [deck.split("::") for deck in decks]
-    return {"::".join(names[: depth + 1]) for names in levels for depth in range(len(names))}
-
-
 def without_cards(project: Project, compiled: Compiled) -> list[Diagnostic]:
     broken = {problem.span.path for problem in compiled.diagnostics if problem.severity == "error"}
     if not compiled.notes:
@@ -31,7 +27,7 @@ def without_cards(project: Project, compiled: Compiled) -> list[Diagnostic]:
             [] if broken else [Diagnostic("no-cards", span, f"there are no cards in {where}", hint)]
         )
 
-    decks = with_parents({note.deck for note in compiled.notes})
+    decks = deck_names(compiled.notes)
     accounted = broken | {note.path for note in compiled.notes}
     problems = []
     for deck, _, span in compiled.descriptions:

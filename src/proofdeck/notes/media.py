@@ -48,6 +48,9 @@ def gather_media(requests: list[MediaRequest], world: World) -> Gathered:
         if figure := figures.get((located.kind, located.source)):
             name = packed_name(figure.content, figure.suffix)
             media[request] = Media(name, figure.content, figure.inputs)
+        elif request.kind == "script":  # a diff can still tell whether the script changed
+            name = packed_name(located.source.encode("utf-8", "replace"), ".png")
+            media[request] = Media(name, b"", (located.source,))
     drawn = sum(figure.drawn for figure in figures.values())
     return Gathered(media, diagnostics + problems, len(figures), drawn)
 

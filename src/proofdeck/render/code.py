@@ -6,11 +6,10 @@ from proofdeck.source.pieces import Code
 from proofdeck.tex.formula import Blank
 
 
-def blank_edges(blank: Blank) -> tuple[str, str]:
-    """Anki's syntax before and after a blank's text."""
+def blank_edges(blank: Blank, hint: str) -> tuple[str, str]:
+    """Anki's syntax before and after a blank's text. The hint is HTML."""
     numbers = ",".join(map(str, blank.numbers))
-    hint = f"::{escaped(blank.hint, cloze=True)}" if blank.hint else ""
-    return f"{{{{c{numbers}::", f"{hint}}}}}"
+    return "{{c" + numbers + "::", f"::{hint}}}}}" if hint else "}}"
 
 
 def code_html(code: Code, cloze: bool) -> str:
@@ -42,7 +41,7 @@ def _filled(code: Code) -> tuple[str, list[tuple[int, str]]]:
     """The code without its blanks' syntax, so that it can be lexed, and where that syntax goes."""
     cuts = []
     for blank in code.blanks:
-        opening, closing = blank_edges(blank)
+        opening, closing = blank_edges(blank, escaped(blank.hint or "", cloze=True))
         cuts += [(blank.start, blank.body_start, opening), (blank.body_end, blank.end, closing)]
     text, edges, position = "", [], 0
     for start, end, syntax in sorted(cuts):

@@ -10,8 +10,8 @@ _DELIMITER = r"\\(?=[()\[\]]|\Z)"
 _IN_BASIC = re.compile(rf"{_ANKI_TAG}|{_DELIMITER}|\{{(?=\{{)")
 _IN_CLOZE = re.compile(rf"{_ANKI_TAG}|{_DELIMITER}|[{{}}]|:(?!\s)")
 _IN_FORMULA = re.compile(_ANKI_TAG)
-_DOUBLED_BRACE = re.compile(rf"[{{}}](?=[{{}}{PLACEHOLDERS}])")
-_HINT_COLON = re.compile(rf"(?<=:):|:(?=[{PLACEHOLDERS}])")
+_DOUBLED_BRACE = re.compile(rf"\}}(?=[}}{PLACEHOLDERS}]|\Z)")
+_HINT_COLON = re.compile(rf"(?<=:):|:(?=[{PLACEHOLDERS}]|\Z)")
 _PUNCTUATION = re.compile(r"[$&<>\[\\\]{}:]")
 
 
@@ -44,14 +44,9 @@ def formula(tex: str, cloze: bool) -> str:
     if "[" in html:
         html = _IN_FORMULA.sub(_entity, html)
     if cloze:
-        html = _HINT_COLON.sub(_entity, _DOUBLED_BRACE.sub(_parted, html))
+        html = _HINT_COLON.sub(_entity, _DOUBLED_BRACE.sub("} ", html))
     return html
 
 
 def _entity(character: re.Match[str]) -> str:
     return f"&#{ord(character[0])};"
-
-
-def _parted(brace: re.Match[str]) -> str:
-    following = brace.string[brace.end()]
-    return brace[0] if following in "{}" and following != brace[0] else brace[0] + " "

@@ -109,7 +109,9 @@ class Renderer:
             return ""
         html = escaping.formula(tex + " " if tex[-1] == "\\" else tex, self._cloze)
         if math.blanks:
-            edges = [edge for blank in math.blanks for edge in blank_edges(blank)]
+            hints = (escaping.formula(hint, cloze=True) for hint in prepared.hints)
+            pairs = map(blank_edges, math.blanks, hints)
+            edges = [edge for pair in pairs for edge in pair]
             html = html.translate(dict(enumerate(edges, start=FIRST_PLACEHOLDER)))
         return f"\\[{html}\\]" if math.display else f"\\({html}\\)"
 

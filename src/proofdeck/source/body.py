@@ -17,6 +17,8 @@ _TASK = re.compile(r"\s*\[([ xX])\](?=\s)")
 _LONE_COMMENT = re.compile(r"<!--((?:[^-]++|-(?!->))*+)-->\s*+")
 _NEAR_HEADING = re.compile(r"^##[^\s#]", re.MULTILINE)
 _CELL = re.compile(r"(?:\\.|[^|])++|(?<=\|)(?=\|)")
+# Other tools' options may follow the language: {.py}, py {1,3}, rust,ignore, py title="a.py"
+_FENCE_INFO = re.compile(r"[{.]*(?P<language>[-\w+#.]*)(?:\}|,\w+|\s*\{[^{}]*\}|\s+\w+=[\"'\d].*)*")
 _CHECK_LINE = re.compile(r"(\S+)[ \t]*(.*\S|)")
 
 
@@ -98,7 +100,13 @@ class Body:
         return self.inline.scan(text, span)
 
     def _scanned_fence(self, block: Block, span: Span) -> str:
-        language = re.split(r"[\s,{}]+", block.info.lstrip("{."))[0].lower()
+        info = _FENCE_INFO.match(block.info)
+        assert info
+        language, rest = info["language"].lower(), block.info[info.end() :].strip()
+        if rest and language != "plot":
+            message = "only the language is read from this line, so the rest of it is not shown"
+            place, hint = Span(self.path, span.line - 1, span.column), "start on the next line"
+            self.inline.report("fence", place, message, hint, "warning")
         if language == "check":
             self.has_check_block = True
             for number, line in enumerate(block.text.split("\n"), start=span.line):
@@ -107,7 +115,7 @@ class Body:
                     self.checks.append(RawCheckLine(found[1], found[2], place))
             return ""
         if language == "plot":
-            alt = block.info[len(language) :].strip() or "Plot"
+            alt = rest or "Plot"
             return self.inline.add(Embed(MediaRequest("plot", block.text, span), (("alt", alt),)))
         if language == "math":
             block.kind = "paragraph"

@@ -44,7 +44,7 @@ def read_card(section: Section, path: str, links: Links) -> Card:
 
     divider = next((n for n, block in enumerate(blocks) if _is_divider(block)), len(blocks))
     above = body.scan(blocks[:divider])
-    blanks_above = len(inline.blanks)
+    blanks_above = len(inline.blanks.found)
     below = body.scan(blocks[divider + 1 :])
     while below and _is_divider(below[-1]):
         below.pop()
@@ -56,11 +56,11 @@ def read_card(section: Section, path: str, links: Links) -> Card:
     metadata, problems = read_metadata(inline.comments)
     problems += inline.problems
     answer: list[Block]
-    if inline.blanks:
+    if inline.blanks.found:
         kind: Kind = "cloze"
         question, answer, extra = above, [], below + alerts
         first_alert = alerts[0].line if alerts else None
-        problems += _cloze_problems(inline.blanks, blanks_above, first_alert, metadata)
+        problems += _cloze_problems(inline.blanks.found, blanks_above, first_alert, metadata)
     else:
         kind = cast(Kind, metadata.kind or "basic")
         question, answer, extra = (above, below, alerts) if divided else ([], above, alerts)
@@ -77,8 +77,8 @@ def read_card(section: Section, path: str, links: Links) -> Card:
         metadata.guid,
         kind,
         split_tags(metadata.tags) if metadata.tags else [],
-        tuple(sorted({n for numbers, _ in inline.blanks for n in numbers}))
-        if inline.blanks
+        tuple(sorted({n for numbers, _ in inline.blanks.found for n in numbers}))
+        if inline.blanks.found
         else (),
         summary,
         heading,
@@ -102,7 +102,7 @@ def read_description(section: Section, path: str, links: Links) -> Card:
     for text, span in inline.comments:
         if is_metadata(text):
             inline.report("outside-card", span, "these settings belong to no card", hint)
-    for _, span in inline.blanks[:1]:
+    for _, span in inline.blanks.found[:1]:
         inline.report("outside-card", span, "this blank is in no card", hint)
     for index, piece in enumerate(inline.pieces):
         if isinstance(piece, Embed):

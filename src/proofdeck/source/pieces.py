@@ -6,7 +6,7 @@ Each piece leaves one character behind, from the private planes of Unicode: its 
 import re
 from typing import NamedTuple
 
-from proofdeck.diagnostics import Span
+from proofdeck.diagnostics import Diagnostic, Severity, Span
 from proofdeck.model import MediaRequest
 from proofdeck.tex.formula import Blank
 
@@ -53,6 +53,24 @@ class BlankEdge(NamedTuple):
 
 
 Piece = Verbatim | Code | Math | Tag | Embed | BlankEdge
+
+
+class Findings:
+    """The pieces and problems of one card."""
+
+    def __init__(self) -> None:
+        self.pieces: list[Piece] = []
+        self.problems: list[Diagnostic] = []
+
+    def add(self, piece: Piece) -> str:
+        """Returns the piece's placeholder."""
+        self.pieces.append(piece)
+        return chr(FIRST_PLACEHOLDER + len(self.pieces) - 1)
+
+    def report(
+        self, code: str, span: Span, message: str, hint: str, severity: Severity = "error"
+    ) -> None:
+        self.problems.append(Diagnostic(code, span, message, hint, severity))
 
 
 def index_of(placeholder: str) -> int:

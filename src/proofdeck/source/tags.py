@@ -10,7 +10,6 @@ BLOCK_TAGS = frozenset(
     h6 hr li ol p pre summary table tbody td tfoot th thead tr ul""".split()
 )
 MEDIA_TAGS = frozenset(["audio", "img", "source", "video"])
-CODE_TAGS = frozenset(["code", "pre"])
 VOID_TAGS = frozenset(["br", "col", "hr", "img", "source", "wbr"])
 OPTIONAL_END_TAGS = frozenset("dd dt li rp rt tbody td tfoot th thead tr".split())
 _INLINE_TAGS = frozenset(

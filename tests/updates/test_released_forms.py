@@ -1,0 +1,74 @@
+"""What learners' collections hold. A failure here is a warning, not an expectation to update."""
+
+import hashlib
+
+from support import run, write
+
+from proofdeck.apkg import notetypes
+from proofdeck.render.fields import RENDERING_REVISION
+
+SAMPLE = r"""# Title
+## Basic *one*
+<!-- id: basic -->
+A $\bm{x}ᵀ$, `code`, <b>tag</b> and [link](https://example.com).
+
+- $$\argmin_x x$$
+
+| a | b |
+|---|---|
+| 1 | 2 |
+
+> [!NOTE]
+> ![alt](a.png)
+
+## Cloze
+<!-- id: cloze -->
+{{c1::a::hint}} $x^{{c2::2}}$
+
+```
+{{c3::code}}
+```
+"""
+
+
+def digest(value):
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
+
+
+def sample_notes(folder, learner):
+    write(folder, {"deck.toml": "id = 'sample'", "a.md": SAMPLE, "a.png": "png"})
+    assert run("build", folder).code == 0
+    learner.import_package(folder / "dist/sample.apkg")
+    return [learner.note("basic"), learner.note("cloze")]
+
+
+def test_guids_and_note_types_never_change(tmp_path, learner):
+    basic, cloze = sample_notes(tmp_path, learner)
+    assert [basic.guid, cloze.guid] == ["c8733352076b5d564da5", "58efd4fc91780f099a05"]
+    assert [basic.mid, cloze.mid] == [1_798_848_000_101, 1_798_848_000_201]
+    assert basic.keys() == [
+        "Front",
+        "Back",
+        "Extra",
+        "Reverse",
+        "TypeAnswer",
+        "Topic",
+        "ID",
+        "Spare",
+    ]
+    assert cloze.keys() == ["Text", "Extra", "Topic", "ID", "Spare"]
+    ids = [
+        [template["id"] - note.mid for template in note.note_type()["tmpls"]]
+        for note in (basic, cloze)
+    ]
+    assert ids == [[51, 52], [51]]
+
+
+def test_new_templates_or_styles_come_with_a_later_time():
+    text = digest((notetypes.BASIC, notetypes.CLOZE, notetypes.style_sheet()))
+    assert (text, notetypes.MODIFIED) == ("STYLE", 1_798_848_000), "raise MODIFIED to today"
+
+
+def test_a_new_rendering_comes_with_a_new_revision(tmp_path, learner):
+    fields = digest([note.fields for note in sample_notes(tmp_path, learner)])
+    assert (fields, RENDERING_REVISION) == ("FIELDS", 0), "raise RENDERING_REVISION by one"
