@@ -17,6 +17,7 @@ from typing import IO, Any, NamedTuple
 
 import zstandard
 
+from proofdeck.apkg.writing import MANIFEST
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 
 # A package may unpack to FREE_BYTES, and to MAX_RATIO times its own size beyond that.
@@ -83,6 +84,7 @@ class Package(NamedTuple):
     notes: list[Note]  # in the order in which they were added
     descriptions: dict[str, str]  # HTML, by full deck name
     media: "MediaFiles"
+    origins: bytes  # the record that proofdeck adds to its own packages, or nothing
 
 
 @contextmanager
@@ -98,7 +100,8 @@ def open_package(path: Path) -> Iterator[Package]:
             with archive.refusing_damage():
                 media = MediaFiles(archive)
                 notes, descriptions = _read_collection(database, archive)
-        yield Package(notes, descriptions, media)
+        has_origins = MANIFEST in archive.entries and not archive.current
+        yield Package(notes, descriptions, media, archive.read(MANIFEST) if has_origins else b"")
 
 
 class _Archive:

@@ -1,0 +1,110 @@
+"""proofdeck import"""
+
+import argparse
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from proofdeck.diagnostics import counted
+
+if TYPE_CHECKING:
+    from proofdeck.importers.importing import Report
+
+_FORMS = {
+    "apkg": "Anki package",
+    "anki-text": "Anki text export",
+    "table": "table",
+    "hashcards": "Q:/A:/C: Markdown",
+    "obsidian": "Obsidian Spaced Repetition",
+    "markdown-anki-decks": "markdown-anki-decks",
+    "text": "pasted text",
+}
+_OTHER_NAMES = {
+    **dict.fromkeys(("colpkg", "anki"), "apkg"),
+    **dict.fromkeys(("csv", "tsv", "quizlet"), "table"),
+    **dict.fromkeys(("qa", "obsidian-to-anki"), "hashcards"),
+}
+_NAMES_SHOWN = 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", type=Path, metavar="SOURCE", help="a file, or a folder of them")
+    text = "the folder for the new project; no file in it is overwritten"
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help=text)
+    parser.add_argument(
+        "--from",
+        dest="form",
+        type=lambda name: _OTHER_NAMES.get(name.lower(), name.lower()),
+        choices=_FORMS,
+        metavar="FORM",
+        help=f"the source's form, if it is not recognised rightly: {', '.join(_FORMS)}",
+    )
+    text = "the encoding of text files, such as windows-1252 (default: utf-8)"
+    parser.add_argument("--encoding", type=_encoding, default="utf-8", metavar="NAME", help=text)
+    text = "what stands between a table's columns: tab, comma, semicolon, pipe, or any text"
+    parser.add_argument("--separator", type=_separator, metavar="TEXT", help=text)
+    text = "whether a table's first row names its columns"
+    parser.add_argument("--header", action=argparse.BooleanOptionalAction, help=text)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from proofdeck.cli import printing
+    from proofdeck.importers.importing import import_deck
+    from proofdeck.importers.text_file import Options
+
+    options = Options(arguments.form, arguments.encoding, arguments.separator, arguments.header)
+    report = import_deck(arguments.source, arguments.output, options, printing.make_world)
+    printing.print_diagnostics(report.harvest.warnings, None)
+    printing.print_diagnostics(report.spots, arguments.output.resolve())
+    print(printing.inert("\n".join(_summary(report, arguments.output))))
+    return 0
+
+
+def _encoding(name: str) -> str:
+    import webencodings
+
+    # Python's names for encodings are known as widely as the web's.
+    spellings = (name, name.replace("_", "-"), name.replace("-", ""), name.removesuffix("-sig"))
+    known = next((one for one in spellings if webencodings.lookup(one)), None)
+    if not known:
+        examples = "windows-1252, latin1, macintosh, shift_jis, gbk or utf-16le"
+        raise argparse.ArgumentTypeError(f"{name!r} is no known encoding; try {examples}")
+    return known
+
+
+def _separator(text: str) -> str:
+    from proofdeck.importers.formats.rows import SEPARATOR_NAMES
+
+    if not text or '"' in text or "\n" in text or "\r" in text:
+        raise argparse.ArgumentTypeError(f"{text!r} cannot stand between columns")
+    return SEPARATOR_NAMES.get(text.lower(), text.replace(r"\t", "\t"))
+
+
+def _summary(report: "Report", target: Path) -> list[str]:
+    harvest, notes = report.harvest, report.deck.notes
+    read = f"{counted(report.source_notes, 'note')} ({', '.join(_FORMS[f] for f in report.forms)})"
+    cards = counted(sum(len(note.cards) for note in notes), "card")
+    decks = counted(len({note.deck for note in notes}), "deck")
+    media = sum(path.startswith("media/") for path in report.files)
+    written = [f"{counted(len(notes), 'note')}, {cards}, in {decks}"]
+    written += [counted(media, "media file")] * bool(media)
+    written += [counted(report.macros, "macro")] * bool(report.macros)
+    rows = [("read", read), ("written", "; ".join(written))]
+    if harvest.split_off:
+        rows.append(("split", f"{counted(harvest.split_off, 'card')} became a note each"))
+    rows += [("skipped", f"{counted(n, 'note')}: {why}") for why, n in (+harvest.skipped).items()]
+    rows += [("not carried", f"{what}: {n:,}") for what, n in (+harvest.left_behind).items()]
+    if passed := harvest.files_passed_over:
+        names = ", ".join(passed[:_NAMES_SHOWN]) + (", …" if passed[_NAMES_SHOWN:] else "")
+        rows.append(("passed over", f"{counted(len(passed), 'file')}, not read as cards: {names}"))
+    rows += [("assumed", guess) for guess in dict.fromkeys(harvest.guesses)]
+    if spots := len(report.spots) + len(harvest.warnings):
+        rows.append(("to look at", f"{counted(spots, 'place')}, listed above"))
+    folder = shlex.quote(target.as_posix())
+    return [
+        f"Imported {report.deck.name} into {target}",
+        *(f"  {label:<12} {text}" for label, text in rows),
+        "Next:",
+        f"  proofdeck build {folder}             to write the package for Anki",
+        f"  proofdeck check --survey {folder}    to hear which formulas look wrong",
+    ]

@@ -1,0 +1,72 @@
+"""What every reader hands to the writer: cards whose text is already proofdeck's Markdown."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.importers.media import MediaFolder
+from proofdeck.model import Kind
+
+DeckPath = tuple[str, ...]  # a deck's name, split at each "::"; empty if the source names none
+
+
+class Remark(NamedTuple):
+    """Something about a card that its owner should look at."""
+
+    code: str
+    message: str
+    excerpt: str = ""  # the Markdown that it is about, by which its line is found
+    hint: str = ""
+
+
+@dataclass(slots=True)
+class Card:
+    question: str  # of a cloze: the text with its blanks
+    answer: str = ""
+    extra: str = ""
+    kind: Kind = "basic"
+    deck: DeckPath = ()
+    tags: tuple[str, ...] = ()
+    guid: str = ""
+    id: str = ""  # one is derived if this is empty, malformed or taken
+    topic: str = ""  # the title of its file, where that is not its deck's name
+    headed: bool | None = None  # whether the question starts with a heading, if the source says
+    remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def sides(self) -> tuple[str, str, str]:
+        return self.question, self.answer, self.extra
+
+
+@dataclass(slots=True)
+class Harvest:
+    """All that was read from the source, and an account of all that was not."""
+
+    media: MediaFolder
+    name: str
+    cards: list[Card] = field(default_factory=list)
+    descriptions: dict[DeckPath, str] = field(default_factory=dict)
+    preambles: list[str] = field(default_factory=list)  # TeX that defines macros for all cards
+    warnings: list[Diagnostic] = field(default_factory=list)  # about places in the source
+    skipped: Counter[str] = field(default_factory=Counter)  # source notes, by why they made no card
+    split_off: int = 0  # of `cards`, those that share a source note with an earlier one
+    left_behind: Counter[str] = field(default_factory=Counter)  # by what it is
+    guesses: list[str] = field(default_factory=list)  # how a source that could differ was read
+    files_passed_over: list[str] = field(default_factory=list)
+    files_read: set[Path] = field(default_factory=set)
+
+    def warn(self, code: str, span: Span, message: str, hint: str = "") -> None:
+        self.warnings.append(Diagnostic(code, span, message, hint, "warning"))
+
+    def pass_over(self, lines: list[Span]) -> None:
+        """Accounts for the lines of one file that are in no card."""
+        if lines:
+            self.left_behind["line of text outside any card"] += len(lines)
+            more = f", nor are {len(lines) - 1:,} later ones" if len(lines) > 1 else ""
+            self.warn("not-a-card", lines[0], f"this line is in no card and is not imported{more}")
+
+
+def deck_path(name: str, separator: str = "::") -> DeckPath:
+    return tuple(" ".join(part.split()) for part in name.split(separator) if part.strip())

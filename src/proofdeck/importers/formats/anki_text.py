@@ -1,0 +1,114 @@
+"""Anki's "Notes in Plain Text" export, with its `#key:value` header lines."""
+
+import re
+from functools import cache
+
+from proofdeck.apkg import notetypes, reading
+from proofdeck.importers.cards import Harvest
+from proofdeck.importers.formats import rows, table
+from proofdeck.importers.formats.anki_notes import add_note
+from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.markup.from_plain import looks_like_html, plain_as_field
+from proofdeck.importers.text_file import TextFile
+from proofdeck.model import Kind
+
+_HEADER = re.compile(
+    r"#(separator|html|tags|columns|notetype|deck|if matches|match scope"
+    r"|(?:notetype|deck|tags|guid) column):(.*)",
+    re.IGNORECASE,
+)
+# The export has no templates, so a note type is known only by its name, in Anki's languages.
+_REVERSED = re.compile(r"(?i)revers|invers|invert|umgekehrt|omgekeerd|odwr|обратн|反転|翻转|反向")
+_TYPED = re.compile(r"(?i)typ(?:e|ing)[ -]?in|eintippen|saisi|teclear|escrib|digit|ввод|入力|输入")
+_OPTIONAL = re.compile(r"(?i)op[tcz]ion|facultat|выбор|任意|可选")
+
+
+def recognises(text: str) -> bool:
+    return any(_HEADER.match(line) for line in _comments(text))
+
+
+def kind_named(name: str) -> Kind:
+    return "reversed" if _REVERSED.search(name) else "typed" if _TYPED.search(name) else "basic"
+
+
+def is_optionally_reversed(name: str) -> bool:
+    return kind_named(name) == "reversed" and bool(_OPTIONAL.search(name))
+
+
+def read(file: TextFile, harvest: Harvest) -> None:
+    comments = _comments(file.text)
+    found = {match[1].lower(): match[2] for match in map(_HEADER.match, comments) if match}
+    # A spreadsheet pads the header lines to the table's width.
+    headers = {key: value.rstrip(",;\t ").strip() for key, value in found.items()}
+    text = "\n" * len(comments) + "\n".join(file.text.split("\n")[len(comments) :])
+    named = rows.SEPARATOR_NAMES.get(headers.get("separator", "").lower())
+    separator = file.options.separator or named or found.get("separator", "")[:1]
+    if separator in ("", '"'):
+        separator = rows.best_separator(text)[0]
+    names = next(rows.read_rows(found.get("columns", ""), separator), rows.Row(0, [])).cells
+    columns = {role: n for n, name in enumerate(names) if (role := table.role_of(name)) == "tags"}
+    for role in ("guid", "notetype", "deck", "tags"):
+        if number := headers.get(f"{role} column"):
+            if not re.fullmatch("[1-9][0-9]{0,3}", number):
+                line = next(n for n, text in enumerate(comments, 1) if role in text.lower())
+                raise file.error(line, "table", f"{number!r} is no column", "count them from 1")
+            columns[role] = int(number) - 1
+    is_html = {"true": True, "false": False}.get(headers.get("html", "").lower())
+    find_media = file.finder()
+    special = set(columns.values())
+
+    for row in rows.read_rows(text, separator):
+        if len(row.cells) == 1 and row.cells[0].startswith("#"):
+            harvest.left_behind["comment line"] += 1
+            continue
+        about = {role: row.cells[n].strip() for role, n in columns.items() if n < len(row.cells)}
+        fields = tuple(
+            cell
+            if is_html or (is_html is None and looks_like_html(cell))
+            else plain_as_field(cell, dollars=False)
+            for number, cell in enumerate(row.cells)
+            if number not in special
+        )
+        type_name = about.get("notetype") or headers.get("notetype", "")
+        cloze = bool(fields and BLANK_OPENING.search(fields[0]))
+        cloze &= kind_named(type_name) == "basic" and type_name != "Basic"
+        deck = about.get("deck") or headers.get("deck") or "::".join(file.deck)
+        note_type = _note_type(type_name, len(fields), cloze)
+        ordinals = range(len(note_type.templates))
+        cards = tuple(reading.Card(ordinal, deck, None, False) for ordinal in ordinals)
+        tags = tuple(f"{headers.get('tags', '')} {about.get('tags', '')}".split())
+        note = reading.Note(about.get("guid", ""), note_type, fields, tags, cards)
+        add_note(harvest, note, find_media)
+
+
+def _comments(text: str) -> list[str]:
+    """The lines above the first row. A row can start with `#` too, as a GUID may."""
+    lines = []
+    for line in text[:20_000].split("\n"):
+        is_comment = line.startswith("#") and not re.search(r"\t\S", line)
+        if line.strip() and not (is_comment or _HEADER.match(line)):
+            break
+        lines.append(line)
+    while lines and not _HEADER.match(lines[-1]):
+        lines.pop()
+    return lines
+
+
+@cache
+def _note_type(name: str, count: int, cloze: bool) -> reading.NoteType:
+    """The note type that such a name most likely stands for. Further fields are extra text."""
+    for own in (notetypes.BASIC, notetypes.CLOZE):
+        if name == own.name:
+            return reading.NoteType(0, name, cloze, own.fields, (reading.Template("", "", ""),))
+    kind, optional = kind_named(name), is_optionally_reversed(name)
+    fields = tuple(f"F{number}" for number in range(max(count, 3)))
+    first_extra = 1 if cloze else 3 if optional else 2
+    extra = "".join(f"{{{{#{f}}}}}<p>{{{{{f}}}}}</p>{{{{/{f}}}}}" for f in fields[first_extra:])
+    typing = "{{type:F1}}" if kind == "typed" else ""
+    sides = [
+        ("{{cloze:F0}}", extra) if cloze else ("{{F0}}" + typing, "<hr id=answer>{{F1}}" + extra)
+    ]
+    if kind == "reversed":
+        sides.append(("{{#F2}}{{F1}}{{/F2}}" if optional else "{{F1}}", "<hr id=answer>{{F0}}"))
+    templates = tuple(reading.Template("", front, back) for front, back in sides)
+    return reading.NoteType(0, name, cloze, fields, templates)

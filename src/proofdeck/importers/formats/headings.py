@@ -1,0 +1,78 @@
+"""markdown-anki-decks: `#` names the deck, `##` asks, and formulas have doubled backslashes."""
+
+import re
+
+from proofdeck.importers.cards import Harvest, deck_path
+from proofdeck.importers.markup import spelling
+from proofdeck.importers.markup.from_markdown import MarkdownConverter
+from proofdeck.importers.markup.stretches import masked
+from proofdeck.importers.text_file import TextFile, split_front_matter, words_in
+
+_START = re.compile(
+    r"""^(?: (?P<hashes>\#{1,2})(?!\#)(?=[ \t]|[A-Z][a-z]*[ ])(?P<heading>.*)
+           | (?P<underlined>(?<![^\n]\n)\w.*)\n(?P<underline>={3,}|-{3,})[ \t]*$
+           | <(?P<tag>h2(?=[\s>])|\w+(?=\s[^<>]*data-question))[^<>]*>
+             (?P<element>(?s:(?!<(?P=tag)[\s>][^<>]*question|<h2).)*?)</(?P=tag)> )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_FORMULA = re.compile(r"(?<!\\)\\\\([(\[])((?:[^\\]|\\\\\\\\|\\(?!\\[()\[\]]))*+)\\\\[)\]]")
+# Markdown took one backslash from these. Where that would break a formula, the author meant both.
+_ESCAPE = re.compile(r"\\(?:\\\\\\|\\(?=\S)|[_*+.`>-])")
+
+
+def count_questions(text: str) -> int:
+    return sum(_is_question(found) for found in _starts(split_front_matter(text)[1]))
+
+
+def read(file: TextFile, harvest: Harvest) -> None:
+    settings, text = split_front_matter(file.text)
+    harvest.left_behind["style sheet"] += len(words_in(settings.get("css")))
+    text = _with_plain_formulas(text)
+    converter = MarkdownConverter(file.finder())
+    starts = _starts(text)
+    deck, opening = file.deck, text[: starts[0].start() if starts else None]
+    for found, end in zip(starts, [*(one.start() for one in starts[1:]), len(text)], strict=False):
+        part = next(
+            name for name in ("heading", "underlined", "element") if found[name] is not None
+        )
+        heading = re.sub(r" #+$", "", text[slice(*found.span(part))].rstrip()).strip()
+        body = re.sub(r"\n-{3,}\s*\Z", "", text[found.end() : end])
+        if _is_question(found):
+            card = converter.card(heading, body)
+            card.deck, card.tags = deck, tuple(words_in(settings.get("tags")))
+            harvest.cards.append(card)
+            body = ""
+        else:
+            deck = (
+                file.deck[:-1] + deck_path(heading) if "::" not in heading else deck_path(heading)
+            )
+        if description := converter.text(opening + body):
+            harvest.descriptions[deck] = (
+                f"{harvest.descriptions.get(deck, '')}\n\n{description}".strip()
+            )
+        opening = ""
+
+
+def _starts(text: str) -> list[re.Match[str]]:
+    found = list(_START.finditer(masked(text)))
+    # Beside `##` cards, a line of dashes under a text is a rule between them.
+    has_hashes = any(one["hashes"] == "##" for one in found)
+    return [one for one in found if not (has_hashes and (one["underline"] or "")[:1] == "-")]
+
+
+def _is_question(start: re.Match[str]) -> bool:
+    return start["hashes"] != "#" and not (start["underline"] or "").startswith("=")
+
+
+def _with_plain_formulas(text: str) -> str:
+    prose = masked(text)
+
+    def plain(found: re.Match[str]) -> str:
+        if prose[found.start()] == "\0":
+            return found[0]
+        tex = _ESCAPE.sub(lambda escape: escape[0][len(escape[0]) // 2 :], found[2])
+        spelled = spelling.formula(tex, display=found[1] == "[")
+        is_apart = not re.match(r"[\d$\\]", text[found.end() : found.end() + 1]) and "$" not in tex
+        return f"${spelled[2:-2]}$" if spelled.startswith(r"\(") and is_apart else spelled
+
+    return _FORMULA.sub(plain, text)

@@ -1,0 +1,221 @@
+"""Notes for the Obsidian plugin Spaced Repetition: `::`, `:::`, `?`, `??` and `==blanks==`."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from proofdeck.importers.cards import Card, DeckPath, Harvest, deck_path
+from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.markup.from_markdown import MarkdownConverter
+from proofdeck.importers.markup.stretches import masked
+from proofdeck.importers.text_file import TextFile, split_front_matter, words_in
+
+_SETTINGS_FILE = ".obsidian/plugins/obsidian-spaced-repetition/data.json"
+_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)[ ]?")
+_HEADING = re.compile(r"#{1,6} ")
+_BLANK_SUFFIXES = r"(?:\^\[(?P<hint>[^\[\]]*)\])?(?:\[\^(?P<number>[0-9]{1,3}|[ahs]+)\])?"
+
+
+class Syntax(NamedTuple):
+    tags: tuple[str, ...] = ("flashcards",)
+    inline: str = "::"
+    inline_reversed: str = ":::"
+    multiline: str = "?"
+    multiline_reversed: str = "??"
+    end: str = ""  # the line that ends a card, if a blank line does not
+    blanks: tuple[tuple[str, str], ...] = (("==", "=="),)
+    folders: bool = False  # they are the decks, and notes need no tag
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    prose: str  # the same, with code, formulas and comments masked
+
+
+def syntax_of(vault: Path) -> Syntax:
+    """The plugin's settings, or its defaults."""
+    try:
+        settings = dict(json.loads((vault / _SETTINGS_FILE).read_bytes())["settings"])
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return Syntax()
+    default = Syntax()
+    keys = ("singleLineCard", "singleLineReversedCard", "multilineCard", "multilineReversedCard")
+    marks = [
+        str(settings.get(f"{key}Separator") or mark)
+        for key, mark in zip(keys, default[1:5], strict=True)
+    ]
+    patterns = " ".join(words_in(settings.get("clozePatterns")))
+    forms = {"Highlights": ("==", "=="), "BoldText": ("**", "**"), "CurlyBrackets": ("{{", "}}")}
+    blanks = tuple(
+        pair
+        for name, pair in forms.items()
+        if (
+            pair[0] in patterns
+            if patterns
+            else settings.get(f"convert{name}ToClozes", name == "Highlights")
+        )
+    )
+    tags = tuple(tag.lstrip("#") for tag in words_in(settings.get("flashcardTags")))
+    end, folders = settings.get("multilineCardEndMarker"), settings.get("convertFoldersToDecks")
+    return Syntax(
+        tags or default.tags,
+        marks[0],
+        marks[1],
+        marks[2],
+        marks[3],
+        str(end or ""),
+        blanks,
+        bool(folders),
+    )
+
+
+def is_tagged(text: str, syntax: Syntax) -> bool:
+    settings, body = split_front_matter(text)
+    tags = words_in(settings.get("tags")) + (_TAG.findall(masked(body)) if "#" in body else [])
+    return "<!--SR:" in text or any(_deck_of(tag, syntax) is not None for tag in tags)
+
+
+def has_cards(text: str, syntax: Syntax, at_least: int = 1) -> bool:
+    marks = (syntax.multiline, syntax.multiline_reversed)
+    lines = masked(text).split("\n")
+    return sum(_is_inline_card(line, syntax) or line.strip() in marks for line in lines) >= at_least
+
+
+def read(file: TextFile, harvest: Harvest) -> None:
+    syntax = syntax_of(file.folder.root)
+    settings, text = split_front_matter(file.text)
+    harvest.left_behind["card's review history"] += text.count("<!--SR:")
+    named = {tag: _deck_of(tag, syntax) for tag in words_in(settings.get("tags"))}
+    tags = tuple(tag.replace("/", "::") for tag, deck in named.items() if deck is None)
+    deck = next(filter(None, named.values()), ())
+    converter = MarkdownConverter(file.finder(anywhere=True), obsidian=True)
+    outside = []
+    for lines in _blocks(text, syntax):
+        lines, decks = _without_deck_tags(lines, syntax)
+        card = _card(lines, syntax, converter)
+        if card:
+            card.deck = (decks or [deck])[0] or file.deck
+            card.tags, card.topic = tags, file.path.stem if card.deck != file.deck else ""
+            harvest.cards.append(card)
+        else:
+            deck = (decks or [deck])[0]
+            outside += [
+                file.line(line.number)
+                for line in lines
+                if line.prose.strip("\0 -") or "`" in line.text
+            ]
+    harvest.pass_over(outside)
+
+
+def _deck_of(tag: str, syntax: Syntax) -> DeckPath | None:
+    """The deck that a tag names, or None if it is no flashcard tag."""
+    for known in syntax.tags:
+        if f"{tag}/".casefold().startswith(f"{known}/".casefold()):
+            return deck_path(tag[len(known) :] if len(syntax.tags) == 1 else tag, "/")
+    return None
+
+
+def _without_deck_tags(lines: list[_Line], syntax: Syntax) -> tuple[list[_Line], list[DeckPath]]:
+    kept, decks = [], []
+    for line in lines:
+        for tag in reversed(list(_TAG.finditer(line.prose))):
+            if (deck := _deck_of(tag[1], syntax)) is not None:
+                decks.append(deck)
+                text, prose = (one[: tag.start()] + one[tag.end() :] for one in line[1:])
+                line = _Line(line.number, text, prose)
+        kept.append(line)
+    return kept, decks[::-1]
+
+
+def _blocks(text: str, syntax: Syntax) -> Iterator[list[_Line]]:
+    """Runs of lines that are each one card, or none."""
+    # Masking keeps blank lines, so those inside code and formulas are filled first.
+    masks = masked(re.sub(r"(?<=\n)(?=\n)", "\t", text)).split("\n")
+    marks = (syntax.multiline, syntax.multiline_reversed)
+    block: list[_Line] = []
+    divider = None  # where in the block the `?` is
+    for number, (raw, prose) in enumerate(zip(text.split("\n"), masks, strict=True), 1):
+        line, bare = _Line(number, raw, prose), prose.strip()
+        is_answering = divider is not None
+        is_alone = not is_answering and (
+            _is_inline_card(prose, syntax)
+            or (bare.startswith("#") and not _TAG.sub("", bare).strip())
+            or (_HEADING.match(bare) and "".join(masks[number : number + 1]).strip() not in marks)
+        )
+        awaits_answer = divider == len(block) - 1
+        is_open = syntax.end and (
+            is_answering or any(_has_blank(one, syntax) for one in block[:20])
+        )
+        if is_alone:
+            yield from (block, [line])
+        elif (
+            (syntax.end and bare == syntax.end)
+            or (not bare and not (awaits_answer or is_open))
+            or raw.lstrip().startswith("<!--SR:")
+        ):
+            yield block
+        else:
+            divider = len(block) if bare in marks and not is_answering else divider
+            block.append(line)
+            continue
+        block, divider = [], None
+    yield block
+
+
+def _is_inline_card(prose: str, syntax: Syntax) -> bool:
+    return "{{" not in prose and (syntax.inline in prose or syntax.inline_reversed in prose)
+
+
+def _has_blank(line: _Line, syntax: Syntax) -> bool:
+    return bool(syntax.blanks and _blank_pattern(syntax).search(line.prose))
+
+
+def _blank_pattern(syntax: Syntax) -> re.Pattern[str]:
+    openers, closers = ("|".join(map(re.escape, side)) for side in zip(*syntax.blanks, strict=True))
+    return re.compile(
+        rf"(?:{openers})(?![\s=])(?:(?P<order>[0-9]{{1,3}});;)?(?P<hidden>(?:(?!{openers}|{closers}|;;).)++)"
+        rf"(?:;;(?P<clue>(?:(?!{closers}).){{0,200}}+))?(?:{closers}){_BLANK_SUFFIXES}"
+    )
+
+
+def _card(lines: list[_Line], syntax: Syntax, converter: MarkdownConverter) -> Card | None:
+    if len(lines) == 1 and _is_inline_card(prose := lines[0].prose, syntax):
+        marks = sorted((syntax.inline, syntax.inline_reversed), key=len, reverse=True)
+        mark = next(mark for mark in marks if mark in prose)
+        text, place = lines[0].text, prose.index(mark)
+        question = re.sub(r"^\s*(?:[-*+]|\d+[.)]|#{1,6}) ", "", text[:place])
+        card = converter.card(question.strip(), text[place + len(mark) :].strip())
+        card.kind = "reversed" if mark == syntax.inline_reversed else "basic"
+        return card
+    texts = [line.text for line in lines]
+    for index, line in enumerate(lines):
+        if (mark := line.prose.strip()) in (syntax.multiline, syntax.multiline_reversed):
+            question = "\n".join(texts[:index])
+            question = _HEADING.sub("", question, count=1) if _HEADING.match(question) else question
+            card = converter.card(question, "\n".join(texts[index + 1 :]))
+            if mark == syntax.multiline_reversed and card.kind != "cloze":
+                card.kind = "reversed"
+            return card
+    text = _with_blanks(lines, syntax) if syntax.blanks else "\n".join(texts)
+    return converter.card(text) if BLANK_OPENING.search(text) else None
+
+
+def _with_blanks(lines: list[_Line], syntax: Syntax) -> str:
+    text = "\n".join(line.text for line in lines)
+    prose = "\n".join(line.prose if line.text else "" for line in lines)
+    pieces, position = [], 0
+    for count, found in enumerate(_blank_pattern(syntax).finditer(prose), 1):
+        hidden, hint, clue = (text[slice(*found.span(name))] for name in ("hidden", "hint", "clue"))
+        number = found["number"] or found["order"] or str(count)
+        if number.isalpha():  # a letter for each card, where "a" asks for this text
+            number = ",".join(str(n) for n, action in enumerate(number, 1) if action == "a")
+        hint = f"::{hint or clue}" if hint or clue else ""
+        pieces += [
+            text[position : found.start()],
+            f"{{{{c{number}::{hidden}{hint}}}}}" if number else hidden,
+        ]
+        position = found.end()
+    return "".join(pieces) + text[position:]

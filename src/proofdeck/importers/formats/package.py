@@ -1,0 +1,51 @@
+"""Anki packages: .apkg and .colpkg."""
+
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from proofdeck.apkg.reading import Note, open_package
+from proofdeck.importers.cards import Harvest, deck_path
+from proofdeck.importers.formats.anki_notes import add_note
+from proofdeck.importers.markup.anki_syntax import formulas_in
+from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.media import spellings
+
+
+def read(path: Path, harvest: Harvest) -> None:
+    with open_package(path) as package:
+        used: set[str] = set()
+
+        @cache
+        def find_media(reference: str) -> str | None:
+            name = next((name for name in spellings(reference) if name in package.media), None)
+            if name is None:
+                return None
+            used.add(name)
+            return harvest.media.add(name, package.media.read(name))
+
+        for note in _in_order_of_study(package.notes):
+            add_note(harvest, note, find_media)
+        for name, description in package.descriptions.items():
+            converter = HtmlConverter(harvest, find_media)
+            harvest.descriptions[deck_path(name)] = converter.field(description)
+        harvest.left_behind["media file that no card shows"] += len(set(package.media) - used)
+
+    cards = [card for note in package.notes for card in note.cards]
+    harvest.left_behind["card's suspension"] += sum(card.suspended for card in cards)
+    harvest.left_behind["card's review history"] += sum(card.position is None for card in cards)
+    for note_type in {note.note_type.id: note.note_type for note in package.notes}.values():
+        harvest.preambles.append(note_type.latex_preamble)
+        for template in note_type.templates:
+            harvest.preambles += formulas_in(template.front + template.back)
+
+
+def _in_order_of_study(notes: list[Note]) -> list[Note]:
+    """By position. A studied card has lost its own, so then as they were added."""
+    ordered = []
+    for _, group in groupby(sorted(notes, key=lambda note: note.deck), lambda note: note.deck):
+        deck = list(group)
+        if all(note.cards and note.cards[0].position is not None for note in deck):
+            deck.sort(key=lambda note: note.cards[0].position or 0)
+        ordered += deck
+    return ordered

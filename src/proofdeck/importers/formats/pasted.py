@@ -1,0 +1,157 @@
+"""Plain text pasted from a study site. It is read only if it shows where each card starts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from proofdeck.diagnostics import InputError
+from proofdeck.importers.cards import Harvest
+from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.markup.from_plain import plain_as_field, plain_card
+from proofdeck.importers.text_file import TextFile
+
+_LABEL = re.compile(
+    r"""[ \t]*(?:[0-9]{1,6}[.)][ ]*)?
+    (?: (?P<question>question|term|front|frage|pregunta|vraag|q(?=[ ]?[0-9]*[:.]))
+      | (?P<answer>answer|definition|back|antwort|respuesta|réponse|antwoord|a(?=[ ]?[0-9]*[:.])) )
+    (?:[ ]?\#?(?P<number>[0-9]{1,6}))?[ \t]*(?:$|:|[.)](?=\s|$))[ \t]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CARD_COUNTER = re.compile(r"(?:(?:flash)?card ?#?\d+:?|\d+ ?(?:/|of) ?\d+|[-=_*]{3,})", re.I)
+
+
+class _Pair(NamedTuple):
+    line: int
+    question: list[str]
+    answer: list[str]
+
+
+def is_labelled(text: str) -> bool:
+    labels = [found for line in text[:50_000].split("\n") if (found := _LABEL.match(line))]
+    questions = sum(bool(label["question"]) for label in labels)
+    return 0 < questions < len(labels) and len(labels) * 30 > text[:50_000].count("\n")
+
+
+def shows_boundaries(text: str) -> bool:
+    return is_labelled(text) or _by_layout(text.split("\n")) is not None
+
+
+def read(file: TextFile, harvest: Harvest) -> None:
+    lines = file.text.split("\n")
+    if is_labelled(file.text):
+        pairs = list(_by_labels(lines, file, harvest))
+    elif found := _by_layout(lines):
+        pairs, rule = found
+        harvest.guesses.append(rule)
+    else:
+        raise _unclear(file)
+    find_media = file.finder()
+    if title := "\n".join(lines[: pairs[0].line - 1]).strip():
+        description = HtmlConverter(harvest, find_media).field(plain_as_field(title))
+        harvest.descriptions[file.deck] = description
+    for _, *sides in pairs:
+        question, answer = (plain_as_field("\n".join(side)) for side in sides)
+        card = plain_card(HtmlConverter(harvest, find_media), question, answer)
+        card.deck = file.deck
+        harvest.cards.append(card)
+
+
+def _by_labels(lines: list[str], file: TextFile, harvest: Harvest) -> Iterator[_Pair]:
+    """Only the commonest pair of labels counts, so that "Definition: …" can be text."""
+    labels = {
+        number: found for number, line in enumerate(lines, 1) if (found := _LABEL.match(line))
+    }
+    asking, answering = (_usual_word(labels.values(), side) for side in ("question", "answer"))
+    pair, side, counted = None, list[str](), ""
+    for number, line in enumerate(lines, 1):
+        label = labels.get(number)
+        if label and _word(label) == asking:
+            if pair:
+                yield _without_counter(pair)
+            pair, counted = _Pair(number, [line[label.end() :]], []), label["number"]
+            side = pair.question
+        elif label and _word(label) == answering and pair and not pair.answer:
+            if label["number"] and counted and label["number"] != counted:
+                message = f"answer {label['number']} follows question {counted}"
+                hint = "put each answer right after its question"
+                raise file.error(number, "card-boundaries", message, hint)
+            side = pair.answer
+            side.append(line[label.end() :])
+        else:
+            if label and _word(label) == answering:
+                message = "this answer has no question of its own, so it stays with the text above"
+                harvest.warn("card-boundaries", file.line(number), message)
+            side.append(line)
+    if pair:
+        yield _without_counter(pair)
+
+
+def _usual_word(labels: Iterable[re.Match[str]], side: str) -> str:
+    words = Counter(_word(label) for label in labels if label[side])
+    return max(words, key=lambda word: words[word])
+
+
+def _word(label: re.Match[str]) -> str:
+    word = label["question"] or label["answer"]
+    return word if len(word) == 1 else word.lower()
+
+
+def _without_counter(pair: _Pair) -> _Pair:
+    """Without the "Card 2" or the rule that stands before the next question."""
+    filled = [index for index, line in enumerate(pair.answer) if line.strip()]
+    last = filled[-1] if len(filled) > 1 else 0
+    if (
+        last
+        and not pair.answer[last - 1].strip()
+        and _CARD_COUNTER.fullmatch(pair.answer[last].strip())
+    ):
+        del pair.answer[last:]
+    return pair
+
+
+def _by_layout(lines: list[str]) -> tuple[list[_Pair], str] | None:
+    """The cards and how they were told apart, if one rule holds for the whole text."""
+    blocks: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(lines, 1):
+        if line.strip() and (number == 1 or not lines[number - 2].strip()):
+            blocks.append((number, []))
+        if line.strip():
+            blocks[-1][1].append(line)
+    single = [(start + n, [line]) for start, block in blocks for n, line in enumerate(block)]
+    for skipped in (0, 1):  # a title may come first
+        cards = blocks[skipped:]
+        if skipped and not (blocks and len(blocks[0][1]) == 1):
+            break
+        if len(cards) > 1 and all(_is_card(block) for _, block in cards):
+            pairs = [_Pair(start, block[:1], block[1:]) for start, block in cards]
+            return pairs, "blank lines part the cards, and the first line of each is its question"
+    for units, name in ((blocks, "paragraphs"), (single, "lines")):
+        units = units[len(units) % 2 :]
+        asks = [_asks(unit[-1]) for _, unit in units]
+        if len(units) > 1 and all(asks[::2]) and not any(asks[1::2]):
+            halves = zip(units[::2], units[1::2], strict=True)
+            pairs = [_Pair(start, question, answer) for (start, question), (_, answer) in halves]
+            return pairs, f"{name} that end in a question mark alternate with their answers"
+    return None
+
+
+def _asks(line: str) -> bool:
+    return line.rstrip().endswith(("?", "？"))
+
+
+def _is_card(block: list[str]) -> bool:
+    if len(block) == 2:
+        return _asks(block[0]) or not _asks(block[1])
+    answer = block[1:]
+    is_list = all(line.lstrip().startswith("•") for line in answer)
+    return bool(answer) and is_list and not any(map(_asks, answer))
+
+
+def _unclear(file: TextFile) -> InputError:
+    message = "nothing in this text shows where a question ends, or where the next card starts"
+    hint = (
+        "put `Q:` before each question and `A:` before each answer (either may run over several"
+        " lines), and import it again; if it is a table, name its --separator"
+    )
+    return file.error(1, "card-boundaries", message, hint)

@@ -1,0 +1,231 @@
+"""CSV and TSV as spreadsheets save them, and Quizlet's export."""
+
+import html
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from proofdeck.importers.cards import Card, Harvest, deck_path
+from proofdeck.importers.formats import rows
+from proofdeck.importers.formats.rows import Row
+from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.markup.from_plain import cell_as_field, plain_card
+from proofdeck.importers.text_file import TextFile
+
+_ROLE_NAMES = {
+    "question": "front|question|q|term|word|prompt|text|cloze|side 1|side a|concept|expression"
+    "|frage|vorderseite|begriff|recto|terme|pregunta|anverso|término|vraag|domanda|pergunta",
+    "answer": "back|answer|a|definition|meaning|translation|response|side 2|side b|solution"
+    "|antwort|rückseite|verso|réponse|définition|respuesta|reverso|definición|antwoord|risposta"
+    "|resposta",
+    "tags": "tag|label|keyword|schlagwörter|étiquette|etiqueta",
+    "deck": "deck|subdeck|deck name|stapel|paquet|mazo",
+    "extra": "extra|back extra|note|comment",
+    "id": "id|#|no|nr|number|index|card",
+    "guid": "guid",
+    "other": "example|hint|source|topic|category|chapter|explanation|reading|pronunciation|image"
+    "|english|french|german|spanish|italian|portuguese|dutch|russian|japanese|chinese|korean"
+    "|latin|arabic|deutsch|englisch|français|anglais|español|inglés|kanji|kana|hanzi|pinyin"
+    "|country|capital|name|description|formula|symbol|element|date|year|event|vocabulary",
+}
+_ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names.split("|")}
+_EXCEL_HINT = re.compile(r'\A"?sep=(.)"?[ \t,;]*$', re.MULTILINE)
+_SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".tab")
+_ROWS_ABOVE_HEADER = 10
+
+
+class _Column(NamedTuple):
+    place: int
+    name: str
+    role: str
+
+
+def role_of(column_name: str) -> str:
+    name = " ".join(column_name.casefold().replace("_", " ").split()).strip(":.*")
+    name = re.sub(r" ?\(.*\)$|(?<=.) (?:text|side)$", "", name[:100])
+    return _ROLES.get(name) or (len(name) > 3 and _ROLES.get(name.removesuffix("s"))) or ""
+
+
+def recognises(file: TextFile) -> bool:
+    if file.path.suffix.lower() in _SPREADSHEET_SUFFIXES or file.options.separator:
+        return True
+    text = _with_line_breaks(file.text, None)
+    separator, share = rows.best_separator(text)
+    found = list(rows.read_rows(text[:5000], separator))
+    has_header = any(_is_header(row) for row in found[:_ROWS_ABOVE_HEADER])
+    return has_header or (share >= 0.9 and (separator == "\t" or len(found) > 1))
+
+
+def read(file: TextFile, harvest: Harvest) -> None:
+    is_spreadsheet = file.path.suffix.lower() in _SPREADSHEET_SUFFIXES
+    text, separator = file.text, file.options.separator
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], separator or hint[1].replace('"', "")
+    text = _with_line_breaks(text, separator)
+    separator = separator or rows.best_separator(text)[0]
+    quotes = is_spreadsheet or rows.has_csv_quotes(text, separator)
+    found = list(rows.read_rows(text, separator, quotes=quotes))
+    if not any(map(_may_be_card, found)):
+        hint_text = "name what stands between the columns, as in --separator ';'"
+        raise file.error(1, "table", "no row has both a question and an answer", hint_text)
+
+    titles, header, body = _split_top(found, file)
+    if titles:
+        _use_titles(titles, file, harvest)
+    if not header:
+        body = _rejoined(body, separator)
+    if not (is_spreadsheet or header or text.startswith("#")):
+        body = _with_continuations(body, file, harvest)
+    columns = _columns(header, body)
+    if file.options.header is None:
+        harvest.guesses += _guesses(header, separator, is_spreadsheet)
+    find_media = file.finder()
+    for row in body:
+        if len(row.cells) == 1 and row.cells[0].startswith("# "):
+            harvest.left_behind["comment line"] += 1
+        elif header and row.cells == header.cells:
+            harvest.left_behind["repeated header row"] += 1
+        else:
+            card = _card(row, columns, HtmlConverter(harvest, find_media))
+            card.deck = card.deck or file.deck
+            harvest.cards.append(card)
+
+
+def _guesses(header: Row | None, separator: str, is_spreadsheet: bool) -> list[str]:
+    if header and "question" not in map(role_of, header.cells):
+        return [f"line {header.line} names the columns; if it is a card, add --no-header"]
+    if not header and is_spreadsheet:
+        return ["the first row is a card; if it names the columns, add --header"]
+    if not header and separator != "\t":
+        return [f"each line is a card, with {separator!r} after its question"]
+    return []
+
+
+def _with_line_breaks(text: str, separator: str | None) -> str:
+    """Quizlet can also put a semicolon between cards, and then the whole set is one line."""
+    whole = text.strip()
+    if whole.count("\n") * 4 >= whole.count(";") or ";" not in whole.partition("\n")[0]:
+        return text
+    first, *pieces = whole.removesuffix(";").split(";")
+    for mark in (separator,) if separator else ("\t", " - ", ","):
+        starts = [mark in piece for piece in pieces]  # the others are the rest of a definition
+        is_sure = mark == "\t" or whole.endswith(";") or len(pieces) > 1
+        if is_sure and mark in first and sum(starts) > len(pieces) * 0.6:
+            gaps = ("\n" if start else ";" for start in starts)
+            return first + "".join(gap + piece for gap, piece in zip(gaps, pieces, strict=True))
+    return text
+
+
+def _is_header(row: Row) -> bool:
+    # A small letter alone is more likely a card about that letter.
+    roles = [role_of(cell) for cell in row.cells if not (len(cell) == 1 and cell.islower())]
+    known = [role for role in roles if role]
+    return len(known) > 1 or (known in (["tags"], ["deck"]) and row.filled > 2)
+
+
+def _split_top(found: list[Row], file: TextFile) -> tuple[list[Row], Row | None, list[Row]]:
+    """The title lines, the row that names the columns, and the rest."""
+    start = next(n for n, row in enumerate(found) if _may_be_card(row))
+    if file.options.header or (file.options.header is None and _is_header(found[start])):
+        return found[:start], found[start], found[start + 1 :]
+    if file.options.header is None:
+        # Lines such as "Exported,1 May" are narrower than the table, or set apart from it.
+        for index, (above, row) in enumerate(pairwise(found[:_ROWS_ABOVE_HEADER]), 1):
+            is_apart = above.filled < row.filled or above.line + 1 < row.line
+            if is_apart and _is_header(row) and "question" in map(role_of, row.cells):
+                return found[:index], row, found[index + 1 :]
+    return found[:start], None, found[start:]
+
+
+def _may_be_card(row: Row) -> bool:
+    return row.filled > 1 or any(map(BLANK_OPENING.search, row.cells))
+
+
+def _use_titles(titles: list[Row], file: TextFile, harvest: Harvest) -> None:
+    lines = [" ".join(filter(None, map(str.strip, row.cells))).lstrip("# ") for row in titles]
+    converter = HtmlConverter(harvest, file.finder())
+    harvest.descriptions[file.deck] = converter.field(cell_as_field("\n".join(lines)))
+    harvest.guesses.append(f"{lines[0][:40]!r}, above the table, describes the deck and is no card")
+
+
+def _rejoined(body: list[Row], separator: str) -> list[Row]:
+    """Quizlet quotes nothing, so a definition may hold the separator: "big,large, huge"."""
+    widths = Counter(len(row.cells) for row in body if len(row.cells) > 1)
+    if separator == "\t" or (len(separator) == 1 and not widths[2]):
+        return body
+    return [
+        Row(line, [cells[0], separator.join(cells[1:])] if cells[2:] else cells)
+        for line, cells in body
+    ]
+
+
+def _with_continuations(body: list[Row], file: TextFile, harvest: Harvest) -> list[Row]:
+    """Quizlet writes a definition's line breaks as they are."""
+    # With blank lines between cards, a line that follows one starts a term.
+    spaced = all(b.line > a.line + 1 for a, b in pairwise(body) if len(a.cells) > 1 < len(b.cells))
+    joined: list[Row] = []
+    term: list[str] = []
+    for before, row in pairwise([Row(0, []), *body]):
+        if len(row.cells) > 1:
+            joined.append(Row(row.line, ["\n".join([*term, row.cells[0]]), *row.cells[1:]]))
+            term = []
+        elif "{{c" in row.cells[0] or not joined:
+            joined.append(row)
+        elif term or (spaced and row.line > before.line + 1):
+            term.append(row.cells[0])
+        else:
+            joined[-1].cells[-1] += "\n" + row.cells[0]
+            message = "this line has no separator, so it continues the answer above it"
+            harvest.warn("table", file.line(row.line), message, "check that card")
+    return joined + [Row(body[-1].line, ["\n".join(term)])] * bool(term)
+
+
+def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
+    names = dict(enumerate(header.cells if header else ()))
+    used = {n for row in body for n, cell in enumerate(row.cells) if cell.strip()}
+    used |= {n for n, name in names.items() if role_of(name) in ("question", "answer")}
+    columns = [
+        _Column(n, names.get(n, "").strip(), role_of(names.get(n, ""))) for n in sorted(used)
+    ]
+    numbers = [row.cells[columns[0].place :][:1] for row in body] if len(columns) > 2 else []
+    counts_up = len(body) > 1 and any(
+        numbers == [[str(n + first)] for n in range(len(body))] for first in (0, 1)
+    )
+    if counts_up and not columns[0].name:
+        del columns[0]
+    for role in ("question", "answer"):
+        named = [n for n, column in enumerate(columns) if column.role == role]
+        free = [n for n, column in enumerate(columns) if column.role in ("", "other")]
+        free += [n for n, column in enumerate(columns) if column.role in ("extra", "id")]
+        for index in named[1:]:
+            columns[index] = columns[index]._replace(role="other")
+        if free and not named:
+            columns[free[0]] = columns[free[0]]._replace(role=role)
+    return columns
+
+
+def _card(row: Row, columns: list[_Column], converter: HtmlConverter) -> Card:
+    cells = {
+        column: row.cells[column.place].strip()
+        for column in columns
+        if column.place < len(row.cells)
+    }
+    about: dict[str, str] = {}
+    extra = []
+    for column, cell in cells.items():
+        if column.role not in ("", "other", "extra") and column.role not in about:
+            about[column.role] = cell
+        elif cell:
+            is_labelled = column.name and column.role != "extra"
+            label = f"<b>{html.escape(column.name)}:</b> " if is_labelled else ""
+            extra.append(f"<p>{label}{cell_as_field(cell)}</p>")
+    question, answer = (cell_as_field(about.get(role, "")) for role in ("question", "answer"))
+    card = plain_card(converter, question, answer, "".join(extra))
+    card.deck, card.guid = deck_path(about.get("deck", "")), about.get("guid", "")
+    card.id = about.get("id", "")
+    tags = about.get("tags", "")
+    listed = re.split("[,;]", tags) if re.search("[,;]", tags) else tags.split()
+    card.tags = tuple("_".join(tag.split()) for tag in listed if tag.strip())
+    return card

@@ -1,0 +1,87 @@
+r"""Moves the `\newcommand`s that a deck repeats on its notes into deck.toml."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+
+from proofdeck.importers.cards import Card, Harvest
+from proofdeck.importers.markup.stretches import delimited, stretches
+from proofdeck.tex.formula import ExpansionError, expand
+from proofdeck.tex.macros import DEFINERS, Macro, definition_end, definitions, from_config
+
+_DEFINER = re.compile("(?:" + "|".join(map(re.escape, sorted(DEFINERS))) + ")(?![A-Za-z])")
+_COMMAND = re.compile(r"\\(begin\{\w+\*?\}|[A-Za-z]+)")
+_LEFTOVER_BREAKS = re.compile(
+    r"(?:\A|(?<=\n\n))\x04[\x04\\\n ]*|(?:\\\n)?\x04(?=\\\n|\n\n|\Z)|\x04"
+)
+
+
+def gather_macros(harvest: Harvest) -> dict[str, str]:
+    """The lines of `[macros]`. A definition that cannot be one of them is expanded in its cards.
+
+    In Anki a definition lasts for the whole session, so a card may use what another defines.
+    """
+    defined = [_take_definitions(card) for card in harvest.cards]
+    votes = Counter(item for macros in defined for item in macros.items())
+    shared: dict[str, Macro] = {}
+    for preamble in harvest.preambles:
+        shared |= definitions(preamble)
+    shared |= {name: macro for (name, macro), _ in reversed(votes.most_common())}
+    settings = {name: macro.body for name, macro in sorted(shared.items()) if _fits(name, macro)}
+    awkward = {name: macro for name, macro in shared.items() if name not in settings}
+    for card, own in zip(harvest.cards, defined, strict=True):
+        differing = {name: macro for name, macro in own.items() if macro != shared[name]}
+        if local := awkward | differing if differing else awkward:
+            _expand(card, local)
+    return settings
+
+
+def _fits(name: str, macro: Macro) -> bool:
+    try:
+        return from_config(name, macro.body) == macro
+    except ValueError:
+        return False
+
+
+def _take_definitions(card: Card) -> dict[str, Macro]:
+    found: dict[str, Macro] = {}
+
+    def without_definitions(markdown: str) -> str:
+        if not _DEFINER.search(markdown):
+            return markdown
+        pieces = []
+        for kind, _, text in stretches(markdown):
+            if kind == "formula" and _DEFINER.search(text):
+                opener, tex, closer = delimited(text)
+                rest = _cut_definitions(tex, found).strip()
+                gap = "\n" if "\n" in rest and opener in ("$$", r"\[") else ""
+                text = f"{opener}{gap}{rest}{gap}{closer}" if rest else "\x04"
+            pieces.append(text)
+        return re.sub(r"\n{3,}", "\n\n", _LEFTOVER_BREAKS.sub("", "".join(pieces))).strip()
+
+    card.question, card.answer, card.extra = map(without_definitions, card.sides)
+    return found
+
+
+def _cut_definitions(tex: str, found: dict[str, Macro]) -> str:
+    pieces, position = [], 0
+    for definer in _DEFINER.finditer(tex):
+        start = definer.start()
+        if start >= position and (end := definition_end(tex, start)):
+            found |= definitions(tex[start:end])
+            pieces.append(tex[position:start])
+            position = end
+    return "".join(pieces) + tex[position:]
+
+
+def _expand(card: Card, macros: dict[str, Macro]) -> None:
+    def expanded(kind: str, text: str) -> str:
+        if kind == "formula" and not macros.keys().isdisjoint(_COMMAND.findall(text)):
+            opener, tex, closer = delimited(text)
+            with suppress(ExpansionError):
+                return opener + expand(tex, macros).strip() + closer
+        return text
+
+    card.question, card.answer, card.extra = (
+        "".join(expanded(kind, text) for kind, _, text in stretches(side)) for side in card.sides
+    )

@@ -1,0 +1,384 @@
+"""Turns the HTML of an Anki field into Markdown that shows the same."""
+
+import base64
+import mimetypes
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from proofdeck.importers.cards import Harvest, Remark
+from proofdeck.importers.markup import spelling
+from proofdeck.importers.markup.anki_syntax import as_html
+from proofdeck.importers.markup.spelling import CLOSE, OPEN, markup
+from proofdeck.importers.media import FindMedia
+
+_MAX_DEPTH = 60  # what is nested deeper keeps only its text
+_STYLES = {
+    **{tag: tag for tag in ("b", "i", "s", "u", "sub", "sup", "mark", "kbd", "small")},
+    "strong": "b",
+    "em": "i",
+    "cite": "i",
+    "var": "i",
+    "dfn": "i",
+    "del": "s",
+    "strike": "s",
+    "ins": "u",
+}
+_CSS_STYLES = [
+    (re.compile(r"font-weight:\s*(?:bold|[6-9]00)"), "b"),
+    (re.compile(r"font-style:\s*italic"), "i"),
+    (re.compile(r"text-decoration[\w-]*:[^;]*underline"), "u"),
+    (re.compile(r"text-decoration[\w-]*:[^;]*line-through"), "s"),
+    (re.compile(r"vertical-align:\s*super"), "sup"),
+    (re.compile(r"vertical-align:\s*sub"), "sub"),
+]
+_LINES = {"div", "center", "section", "article", "header", "footer", "figure", "figcaption"}
+_LINES |= {"dt", "dd", "li", "tr", "td", "th", "caption", "summary", "address", "aside", "main"}
+_PARAGRAPHS = {"p", "dl"}
+_UNSHOWN = {"script", "style", "iframe", "object", "embed", "svg", "canvas", "input"}
+_SPACES = re.compile(r"[ \t\n\xa0]+")
+_MARKUP = re.compile(f"({OPEN}[^{CLOSE}]*{CLOSE})")
+
+
+class HtmlConverter:
+    """Converts the fields of one card, and gathers the remarks on them."""
+
+    def __init__(self, harvest: Harvest, find_media: FindMedia) -> None:
+        self.remarks: list[Remark] = []
+        self._harvest = harvest
+        self._find_media = find_media
+        self._blocks: list[str] = []
+        self._lines: list[str] = []  # of the paragraph that is being written
+        self._line: list[str] = []
+        self._space_is_due = False
+        self._styles: list[tuple[str, str]] = []  # the opening and closing of each that applies
+        self._open_styles: list[tuple[str, str]] = []  # those of them that the line has opened
+        self._depth = self._blank_depth = self._cell_depth = 0
+
+    def field(self, field: str, *, blanks: bool = False) -> str:
+        return self.html(as_html(spelling.cleaned(field), blanks=blanks))
+
+    def html(self, html: str) -> str:
+        if not html.strip():
+            return ""
+        self._blank_depth = 0
+        body = LexborHTMLParser(f"<body>{html}").body
+        return "\n\n".join(self._blocks_of(body)) if body else ""
+
+    def _blocks_of(self, node: LexborNode) -> list[str]:
+        self._end_paragraph()
+        outer, self._blocks = self._blocks, []
+        self._children(node)
+        self._end_paragraph()
+        inner, self._blocks = self._blocks, outer
+        return inner
+
+    def _children(self, node: LexborNode) -> None:
+        if self._depth >= _MAX_DEPTH:
+            self._text(node.text(separator=" "))
+            return
+        self._depth += 1
+        for child in node.iter(include_text=True):
+            if child.is_text_node:
+                self._text(child.text_content or "")
+            elif child.is_element_node:
+                self._element(child)
+        self._depth -= 1
+
+    def _element(self, node: LexborNode) -> None:
+        tag = node.tag or ""
+        if convert := _ELEMENTS.get(tag):
+            convert(self, node)
+        elif tag in _UNSHOWN:
+            self._harvest.left_behind[f"<{tag}> element"] += 1
+            if tag in ("svg", "iframe", "object", "embed"):
+                self._keep_as_code(node.html or "", "html", f"a card cannot hold <{tag}>")
+        else:
+            end = self._end_paragraph if tag in _PARAGRAPHS else self._end_line
+            is_block = tag in _PARAGRAPHS or tag in _LINES
+            if is_block:
+                end()
+            self._styled(node, self._styles_of(node))
+            if is_block:
+                end()
+
+    def _styles_of(self, node: LexborNode) -> list[tuple[str, str]]:
+        attributes = node.attributes
+        css = (attributes.get("style") or "").lower()
+        tags = [tag for pattern, tag in _CSS_STYLES if pattern.search(css)] if css else []
+        if node.tag in _STYLES and not re.search(r"font-weight:\s*(normal|400)", css):
+            tags.append(_STYLES[node.tag])
+        styles = [(f"<{tag}>", f"</{tag}>") for tag in tags]
+        colours = dict(re.findall(r"(?:^|;)\s*((?:background-)?color):\s*([#\w(),. ]+)", css))
+        if _has_hue(colours.get("background-color", "")):
+            styles.append(("<mark>", "</mark>"))
+        if _has_hue(colour := colours.get("color") or attributes.get("color") or ""):
+            styles.append((f'<span style="color: {colour.strip()}">', "</span>"))
+        return styles
+
+    def _styled(self, node: LexborNode, styles: list[tuple[str, str]]) -> None:
+        outer = self._styles
+        self._styles = list(dict.fromkeys(outer + styles)) if styles else outer
+        self._children(node)
+        self._styles = outer
+
+    def _text(self, text: str) -> None:
+        for piece in _MARKUP.split(text):
+            if piece.startswith(OPEN) and piece.endswith(CLOSE):
+                self._blank_depth += piece.startswith("{{", 1) - piece.startswith("}}", 1)
+                self._write(piece)
+                continue
+            piece = _SPACES.sub(" ", spelling.cleaned(piece))
+            self._space_is_due |= piece.startswith(" ")
+            if words := piece.strip(" "):
+                if self._blank_depth > 0:  # where these would end the blank or start its hint
+                    words = re.sub(r"[{}]", lambda brace: markup(f"\\{brace[0]}"), words)
+                    words = words.replace("::", markup(":&#58;"))
+                self._write(words.replace("|", markup(r"\|")) if self._cell_depth else words)
+                self._space_is_due = piece.endswith(" ")
+
+    def _write(self, piece: str) -> None:
+        """Styles open and close only here, so that none is empty or holds a space at its edge."""
+        while self._open_styles != self._styles[: len(self._open_styles)]:
+            self._line.append(markup(self._open_styles.pop()[1]))
+        if self._space_is_due and self._line:
+            self._line.append(" ")
+        self._space_is_due = False
+        self._line += [markup(opening) for opening, _ in self._styles[len(self._open_styles) :]]
+        self._open_styles = list(self._styles)
+        self._line.append(piece)
+
+    def _end_line(self) -> None:
+        if self._line:
+            self._line += [markup(closing) for _, closing in reversed(self._open_styles)]
+            self._lines.append(spelling.spell_line("".join(self._line)))
+            self._line, self._open_styles = [], []
+
+    def _end_paragraph(self) -> None:
+        self._end_line()
+        if self._lines:
+            join = "<br>".join if self._cell_depth else spelling.joined_lines
+            self._blocks.append(join(self._lines))
+            self._lines = []
+
+    def _block(self, markdown: str) -> None:
+        self._end_paragraph()
+        if markdown:
+            self._blocks.append(markdown)
+
+    def _break(self, _: LexborNode) -> None:
+        if self._line:
+            self._end_line()
+        else:
+            self._end_paragraph()
+
+    def _rule(self, _: LexborNode) -> None:
+        self._block("" if self._cell_depth else "***")
+
+    def _heading(self, node: LexborNode) -> None:
+        level = max(3, int((node.tag or "h3")[1]))  # the first two start decks and cards
+        blocks = self._blocks_of(node)
+        if len(blocks) == 1 and spelling.fits_heading(blocks[0]) and not self._cell_depth:
+            blocks = [f"{'#' * level} {blocks[0]}"]
+        self._blocks += blocks
+
+    def _quotation(self, node: LexborNode) -> None:
+        text = "\n\n".join(self._blocks_of(node))
+        if alert := re.fullmatch(r"alert (\w+)", node.attributes.get("class") or ""):
+            text = f"[!{alert[1].upper()}]\n{text}"
+        self._block(text and spelling.prefixed(text, "> ", "> "))
+
+    def _details(self, node: LexborNode) -> None:
+        summary = node.css_first("summary")
+        label = (
+            spelling.spell_line(" ".join(spelling.cleaned(summary.text()).split()))
+            if summary
+            else ""
+        )
+        if summary:
+            summary.remove()
+        opening = f"<details><summary>{label}</summary>" if label else "<details>"
+        self._block("\n\n".join([opening, *self._blocks_of(node), "</details>"]))
+
+    def _list(self, node: LexborNode) -> None:
+        children = [child for child in node.iter(include_text=True) if _has_content(child)]
+        if not children or any(child.tag not in ("li", "ul", "ol") for child in children):
+            self._blocks += self._blocks_of(node)
+            return
+        start = node.attributes.get("start") or ""
+        number = int(start) if re.fullmatch(r"[0-9]{1,6}", start) else 1
+        items: list[str] = []
+        indent = ""
+        self._end_paragraph()
+        self._depth += 1
+        for child in children:
+            if child.tag == "li":
+                marker = f"{number}. " if node.tag == "ol" else "- "
+                number, indent = number + 1, " " * len(marker)
+                items.append(spelling.prefixed(_item(self._blocks_of(child)), marker, indent))
+            elif self._depth < _MAX_DEPTH:  # Anki's editor puts an inner list beside its item
+                outer, self._blocks = self._blocks, []
+                self._list(child)
+                items += [spelling.prefixed(block, indent, indent) for block in self._blocks]
+                self._blocks = outer
+            else:
+                items += self._blocks_of(child)
+        self._depth -= 1
+        loose = any(child.child and child.child.tag == "p" for child in children)
+        self._block(("\n\n" if loose else "\n").join(items))
+
+    def _table(self, node: LexborNode) -> None:
+        rows = [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in node.css("tr")]
+        rows = [row for row in rows if row]
+        is_layout = node.css_first(":is(td, th) :is(table, pre, ul, ol, blockquote)")
+        if is_layout or self._cell_depth or max(map(len, rows), default=0) < 2:
+            self._blocks += self._blocks_of(node)
+            return
+        for caption in node.css("caption"):
+            self._blocks += self._blocks_of(caption)
+        self._end_paragraph()
+        self._cell_depth += 1
+        grid = [[text for cell in row for text in self._cells(cell)] for row in rows]
+        self._cell_depth -= 1
+        if not any(cell.tag == "th" for cell in rows[0]):
+            grid.insert(0, [])
+        width = max(map(len, grid))
+        rules = {"left": ":--", "center": ":-:", "right": "--:"}
+        grid.insert(1, [rules.get(cell.attributes.get("align") or "", "---") for cell in rows[0]])
+        grid[0] += [""] * (width - len(grid[0]))
+        grid[1] += ["---"] * (width - len(grid[1]))
+        self._block("\n".join(f"| {' | '.join(row)} |" for row in grid))
+
+    def _cells(self, cell: LexborNode) -> list[str]:
+        span = cell.attributes.get("colspan") or ""
+        covered = int(span) - 1 if re.fullmatch(r"[1-9][0-9]?", span) else 0
+        return ["<br>".join(self._blocks_of(cell)).replace("\n", " "), *[""] * covered]
+
+    def _preformatted(self, node: LexborNode) -> None:
+        code = _code_of(node).strip("\n").rstrip()
+        classes = " ".join(n.attributes.get("class") or "" for n in (node, *node.css("code")))
+        language = re.search(r"lang(?:uage)?-([\w+#-]+)", classes)
+        block = code and spelling.fence(code, language[1] if language else "")
+        if "unsupported" in classes:
+            message = "MathJax cannot typeset this LaTeX, so its source is shown"
+            self.remarks.append(Remark("latex", message, code.partition("\n")[0]))
+        self._block(block)
+        for image in node.css("img"):
+            self._media(image)
+
+    def _code(self, node: LexborNode) -> None:
+        code = _code_of(node)
+        text = node.text()
+        if node.css_first("img, audio") or text.count(OPEN + "{{") != text.count(OPEN + "}}"):
+            self._styled(node, [("<code>", "</code>")])
+        elif "\n" in code.strip() and not self._cell_depth:
+            self._preformatted(node)
+        elif code.strip():
+            span = spelling.code_span(code.replace("|", r"\|") if self._cell_depth else code)
+            self._space_is_due |= bool(self._line) and self._line[-1].endswith(f"`{CLOSE}")
+            self._write(markup(span))
+
+    def _formula(self, node: LexborNode) -> None:
+        display = node.attributes.get("block") == "true"
+        if spelled := spelling.formula(spelling.cleaned(node.text()), display=display):
+            alone = display and self._blank_depth <= 0 and not self._cell_depth
+            outer = self._styles
+            if alone:
+                self._end_paragraph()
+                self._styles = []
+            self._write(markup(spelled))
+            if alone:
+                self._end_paragraph()
+            self._styles = outer
+
+    def _link(self, node: LexborNode) -> None:
+        address = spelling.cleaned(node.attributes.get("href") or "").strip()
+        if not re.match(r"(?i)https?://|mailto:", address):
+            self._children(node)
+        elif node.text().strip() == address == spelling.link_target(address):
+            self._write(markup(f"<{address}>"))
+        else:
+            self._styled(node, [("[", f"]({spelling.link_target(address)})")])
+
+    def _ruby(self, node: LexborNode) -> None:
+        self._styled(node, [(f"<{node.tag}>", f"</{node.tag}>")])
+
+    def _media(self, node: LexborNode) -> None:
+        source = node.attributes.get("src")
+        if not source:
+            self._children(node)
+            return
+        source = spelling.cleaned(source).strip()
+        if link := self._media_link(source):
+            alt = _SPACES.sub(" ", spelling.cleaned(node.attributes.get("alt") or "")).strip()
+            self._write(markup(spelling.image(alt, link)))
+        else:
+            was = f'<img src="{source}">' if node.tag == "img" else f"[sound:{source}]"
+            self._keep_as_code(was, "missing-media", f"the source has no file {source[:80]!r}")
+
+    def _media_link(self, source: str) -> str | None:
+        if re.match(r"(?i)https?://", source):
+            return spelling.link_target(source)
+        if inline := re.match(r"data:([\w/+.-]+);base64,", source):
+            with suppress(ValueError):
+                name = f"pasted{mimetypes.guess_extension(inline[1]) or ''}"
+                return self._harvest.media.add(name, base64.b64decode(source[inline.end() :]))
+        return self._find_media(source)
+
+    def _keep_as_code(self, source: str, code: str, message: str) -> None:
+        span = spelling.code_span(spelling.without_blanks(spelling.cleaned(source)))
+        self._write(markup(span))
+        self.remarks.append(Remark(code, message, span))
+
+
+_ELEMENTS: dict[str, Callable[[HtmlConverter, LexborNode], None]] = {
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), HtmlConverter._heading),
+    **dict.fromkeys(("img", "audio", "video", "source"), HtmlConverter._media),
+    **dict.fromkeys(("code", "tt", "samp"), HtmlConverter._code),
+    **dict.fromkeys(("ruby", "rt", "rp"), HtmlConverter._ruby),
+    **dict.fromkeys(("ul", "ol"), HtmlConverter._list),
+    "a": HtmlConverter._link,
+    "anki-mathjax": HtmlConverter._formula,
+    "blockquote": HtmlConverter._quotation,
+    "br": HtmlConverter._break,
+    "details": HtmlConverter._details,
+    "hr": HtmlConverter._rule,
+    "pre": HtmlConverter._preformatted,
+    "table": HtmlConverter._table,
+}
+
+
+def _has_content(node: LexborNode) -> bool:
+    return node.tag != "br" and (node.is_element_node or bool((node.text_content or "").strip()))
+
+
+def _item(blocks: list[str]) -> str:
+    """An inner list follows its item's text with no blank line, which would loosen the outer."""
+    gaps = ("\n" if block.startswith(("- ", "1. ", "```")) else "\n\n" for block in blocks)
+    return "".join(gap + block for gap, block in zip(gaps, blocks, strict=True)).lstrip("\n")
+
+
+def _code_of(node: LexborNode) -> str:
+    pieces = []
+    for part in node.traverse(include_text=True):
+        if part.is_text_node:
+            pieces.append(part.text_content or "")
+        elif part.tag == "br" or (part.tag in ("div", "p") and pieces and pieces[-1][-1:] != "\n"):
+            pieces.append("\n")
+    code = "".join(pieces).replace("\xa0", " ")
+    return spelling.cleaned(spelling.without_blanks(code))
+
+
+def _has_hue(colour: str) -> bool:
+    """Black, white and grey come with pasted text, mean nothing, and would spoil night mode."""
+    colour = colour.strip().lower()
+    if digits := re.fullmatch(r"#([0-9a-f]{3}|[0-9a-f]{6})", colour):
+        channels = list(bytes.fromhex(re.sub(".", r"\g<0>" * (6 // len(digits[1])), digits[1])))
+    elif re.fullmatch(r"rgba?\([0-9,. ]{5,30}\)", colour):
+        channels = [int(number) for number in re.findall("[0-9]+", colour)[:3]] or [0]
+    else:
+        neutral = "black|white|gr[ae]y|silver|transparent|inherit|initial|unset|current|window"
+        return colour.isascii() and colour.isalpha() and not re.search(neutral, colour)
+    return max(channels) - min(channels) > 48

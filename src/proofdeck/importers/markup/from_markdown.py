@@ -1,0 +1,170 @@
+"""Other programs' Markdown as proofdeck's. All that means the same in both stays as it is."""
+
+import html
+import re
+import textwrap
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from proofdeck.importers.cards import Card, Remark
+from proofdeck.importers.markup import spelling
+from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.markup.stretches import masked, stretches
+from proofdeck.importers.media import FindMedia
+from proofdeck.source import addresses
+from proofdeck.source.metadata import is_metadata
+
+_BOOKKEEPING = re.compile(r"<!--\s*(?:SR:|ID: ?\d)")
+_FENCE_LANGUAGE = re.compile(r"(?<=```|~~~)[ ]*(check|plot)\b", re.IGNORECASE)
+_REFERENCE = re.compile(
+    r"""(?P<embed>!?)\[\[(?P<page>[^\[\]|\n]+?)(?:\\?\|(?P<alias>[^\[\]\n]*))?\]\]
+      | !\[(?P<alt>[^\[\]\n]*)\]
+      | \[sound:(?P<sound>[^\[\]\n]+)\]
+      | <(?:img|audio|source|video)\b[^<>]*?\ssrc=(?P<quote>["']?)(?P<src>[^<>]+?)(?P=quote)
+        (?=[\s>]|/>)[^<>]*>""",
+    re.VERBOSE,
+)
+# What would start a card or a deck, or end a question, and what only Obsidian knows.
+_REWRITES = [
+    (re.compile(r"^([ ]{0,3})#{1,2}(?=[ \t]|$)", re.MULTILINE), r"\1###"),
+    (re.compile(r"^[ ]{0,3}-(?:[ ]*-){2,}[ \t]*$", re.MULTILINE), "***"),
+]
+_OBSIDIAN_REWRITES = [
+    (re.compile(r"==(?=[^\s=])([^=\n]+)(?<=\S)=="), r"<mark>\1</mark>"),
+    (re.compile(r"%%((?:[^%]|%(?!%))*+)%%"), r"<!--\1-->"),
+    (re.compile(r"[ ]\^[A-Za-z0-9-]{4,}$", re.MULTILINE), ""),  # the name of a block
+]
+_CALLOUT = re.compile(r"^(>[ ]*)\[!(\w+)\][-+]?[ ]*(.*)", re.MULTILINE)
+
+
+class MarkdownConverter:
+    """Converts the cards of one file. In Obsidian, a line break is always shown."""
+
+    def __init__(self, find_media: FindMedia, *, obsidian: bool = False) -> None:
+        self._find_media = find_media
+        self._obsidian = obsidian
+        self._remarks: list[Remark] = []
+
+    def card(self, question: str, answer: str = "", extra: str = "") -> Card:
+        """A cloze if the question has blanks; its answer is then extra text."""
+        self._remarks = []
+        if BLANK_OPENING.search(question):
+            extra = "\n\n".join(filter(None, (self.text(answer), self.text(extra))))
+            card = Card(self.text(question, blanks=True), "", extra, "cloze")
+        else:
+            card = Card(self.text(question), self.text(answer), self.text(extra))
+        card.remarks = self._remarks
+        return card
+
+    def text(self, markdown: str, *, blanks: bool = False) -> str:
+        markdown = _trimmed(markdown)
+        if self._obsidian:
+            for pattern, replacement in _OBSIDIAN_REWRITES:
+                markdown = replaced_in_prose(markdown, pattern, replacement)
+        markdown = _trimmed(
+            "".join(self._stretch(kind, text, blanks) for kind, _, text in stretches(markdown))
+        )
+        for pattern, replacement in _REWRITES:
+            markdown = replaced_in_prose(markdown, pattern, replacement)
+        if self._obsidian or markdown.startswith(">"):  # an alert alone would be no answer
+            markdown = _CALLOUT.sub(lambda m: f"{m[1]}**{m[3].strip() or m[2].title()}**", markdown)
+        markdown = self._with_media(markdown)
+        return _with_hard_breaks(markdown) if self._obsidian else markdown
+
+    def _stretch(self, kind: str, text: str, blanks: bool) -> str:
+        if kind == "comment" and _BOOKKEEPING.match(text):
+            return ""
+        if kind == "comment":
+            return text.replace(":", " -").replace("=", " -") if is_metadata(text[4:]) else text
+        if kind == "fence":
+            opening, newline, rest = text.partition("\n")
+            text = _FENCE_LANGUAGE.sub("text", opening) + newline + rest
+        if kind == "formula" and re.fullmatch(r"\\\[[\w ,.'-]*\\\]", text) and "_" not in text:
+            return f"[{text[2:-2]}]"  # elsewhere these are escaped brackets
+        if blanks:
+            return text
+        if kind == "formula":
+            return BLANK_OPENING.sub(lambda match: "{ " + match[0][1:], text)
+        return spelling.without_blanks(text)
+
+    def _with_media(self, markdown: str) -> str:
+        if "[" not in markdown and "<" not in markdown:
+            return markdown
+        pieces, position = [], 0
+        for place in _REFERENCE.finditer(masked(markdown)):
+            found = _REFERENCE.match(markdown, place.start())
+            if found and found.start() >= position:
+                replacement, end = self._reference(found)
+                pieces += [markdown[position : found.start()], replacement]
+                position = end
+        return "".join(pieces) + markdown[position:]
+
+    def _reference(self, found: re.Match[str]) -> tuple[str, int]:
+        """What to write for a picture, a sound or a link between notes, and where that ends."""
+        end, alt = found.end(), found["alt"] or ""
+        if page := found["page"]:
+            alias = found["alias"] or ""
+            if not found["embed"]:
+                return (alias or page.replace("#", " > ") if self._obsidian else found[0]), end
+            address = page.partition("#")[0].strip()
+            alt = "" if re.fullmatch(r"[0-9x]+", alias) else alias  # a number is a width
+        elif found["alt"] is not None:
+            if not (target := addresses.read_target(found.string, alt, end, True, {})):
+                return found[0], end
+            address, _, end = target
+            alt = re.sub(r"\|[0-9x]+$", "", alt)
+        else:
+            address = found["sound"] or html.unescape(found["src"])
+        was = found.string[found.start() : end]
+        if addresses.is_remote(address) or addresses.is_inline_image(address):
+            return was, end
+        is_note = PurePosixPath(address).suffix in ("", ".md")
+        if not is_note and (link := self._find_media(address)):
+            return (was.replace(found["src"], link) if found["src"] else f"![{alt}]({link})"), end
+        span = spelling.code_span(was)
+        message = f"the source folder has no file {address[:80]!r}"
+        if is_note:
+            message = f"{address[:80]!r} is another note, which a card cannot embed"
+        self._remarks.append(Remark("missing-media", message, span))
+        return span, end
+
+
+def replaced_in_prose(markdown: str, pattern: re.Pattern[str], replacement: str) -> str:
+    """`pattern.sub`, for matches that start and end in prose. They may hold code and formulas."""
+    if not pattern.search(markdown):
+        return markdown
+    pieces, position = [], 0
+    for found in pattern.finditer(masked(markdown)):
+        inside = markdown[found.start(1) : found.end(1)] if pattern.groups else ""
+        pieces += [markdown[position : found.start()], replacement.replace(r"\1", inside)]
+        position = found.end()
+    return "".join(pieces) + markdown[position:]
+
+
+def _trimmed(markdown: str) -> str:
+    return textwrap.dedent(markdown).strip("\n").rstrip()
+
+
+def _with_hard_breaks(markdown: str) -> str:
+    lines, masks = markdown.split("\n"), masked(markdown.replace("\n\n", "\n \n")).split("\n")
+    inside = {  # the lines whose end is in a formula or in code
+        markdown.count("\n", 0, start) + offset
+        for kind, start, text in stretches(markdown)
+        if kind != "prose" and "\n" in text
+        for offset in range(text.count("\n"))
+    }
+    for number, (line, following) in enumerate(pairwise(lines)):
+        both_quoted = line.startswith(">") and following.startswith(">")
+        this, after = (text.lstrip("> " if both_quoted else " \t") for text in (line, following))
+        if (
+            this.strip()
+            and after.strip()
+            and number not in inside
+            and not spelling.NOT_PARAGRAPH.match(after)
+            and not after.startswith("$$")
+            and not re.match(r"#+ |\||\*\*\*$", this)
+            and not this.endswith(("  ", "\\", "<br>", "$$", "```", "~~~", "-->"))
+            and not ("|" in masks[number] and "|" in masks[number + 1])
+        ):
+            lines[number] = spelling.joined_lines([line.rstrip(), ""])[:-1]
+    return "\n".join(lines)

@@ -1,0 +1,69 @@
+"""Plain text, as typed into a spreadsheet or a study site, where `*` and `_` are no markup."""
+
+import html
+import re
+from itertools import groupby
+
+from proofdeck.importers.cards import Card
+from proofdeck.importers.markup.anki_syntax import BLANK_OPENING, KNOWN_TAG
+from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.markup.stretches import delimited, stretches
+
+_BULLET = re.compile(r"\s*[•◦▪‣]\s*(?=\S)")
+_NUMBER = re.compile(r"\s*([0-9]{1,3})\.\s+(?=\S)")
+_TEX = re.compile(r"\\[A-Za-z]|[\^_=]|^\s*[A-Za-z](?:\(\w\))?\s*$")
+_SURELY_HTML = re.compile(r"</\w+>|<img [^<>]*src=|\S<br ?/?>|<br ?/?>\S|&nbsp;", re.IGNORECASE)
+
+
+def looks_like_html(text: str) -> bool:
+    """True of `<b>x</b>` and `a<br>b`, but not of `what does <br> do?` or `vector<int>`."""
+    return bool(_SURELY_HTML.search(text) and (KNOWN_TAG.search(text) or "&nbsp;" in text))
+
+
+def cell_as_field(cell: str) -> str:
+    """A table's cell is plain text, unless it was plainly made for Anki."""
+    return cell.replace("\n", "<br>") if looks_like_html(cell) else plain_as_field(cell)
+
+
+def plain_card(converter: HtmlConverter, question: str, answer: str, extra: str = "") -> Card:
+    """The card of these fields. If its question has blanks, its answer is extra text."""
+    if BLANK_OPENING.search(question):
+        extra = converter.field(f"<div>{answer}</div>{extra}")
+        return Card(
+            converter.field(question, blanks=True), "", extra, "cloze", remarks=converter.remarks
+        )
+    question, answer, extra = map(converter.field, (question, answer, extra))
+    return Card(question, answer, extra, remarks=converter.remarks)
+
+
+def plain_as_field(text: str, *, dollars: bool = True) -> str:
+    """The Anki field that shows `text` as typed. With `dollars`, `$x^2$` is a formula."""
+    if "$" in text and dollars:
+        text = "".join(_with_anki_delimiters(part.text, part.kind) for part in stretches(text))
+    text = html.escape(text.strip(), quote=False)
+    if "\n" not in text and not _BULLET.match(text):
+        return text
+    parts = []
+    for marker, run in groupby(text.split("\n"), _marker):
+        lines = list(run)
+        numbers = [int(found[1]) for found in map(_NUMBER.match, lines) if found]
+        counts_up = len(numbers) > 1 and numbers == list(range(1, len(lines) + 1))
+        if marker and (marker is _BULLET or counts_up):
+            items = "".join(f"<li>{marker.sub('', line, count=1)}</li>" for line in lines)
+            parts.append(f"<ol>{items}</ol>" if counts_up else f"<ul>{items}</ul>")
+        else:
+            parts += [f"{line}<br>" for line in lines]
+    return "".join(parts)
+
+
+def _marker(line: str) -> re.Pattern[str] | None:
+    return next((marker for marker in (_BULLET, _NUMBER) if marker.match(line)), None)
+
+
+def _with_anki_delimiters(text: str, kind: str) -> str:
+    if kind != "formula" or text[0] != "$":
+        return text
+    opener, tex, _ = delimited(text)
+    if not _TEX.search(tex) or re.fullmatch(r"[A-Z_]{3,}\W*", tex):  # as in $MY_HOME/$USER
+        return text
+    return rf"\({tex}\)" if opener == "$" else rf"\[{tex}\]"

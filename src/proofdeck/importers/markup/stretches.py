@@ -1,0 +1,82 @@
+"""Cuts Markdown into prose and the stretches that no rule of prose may touch."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, cast
+
+from proofdeck.source.delimiters import FORMULA_OPENER, Delimiters, closer_of
+
+StretchKind = Literal["prose", "fence", "code", "formula", "comment"]
+
+_FENCE = re.compile(r"[ \t>]*+(?:[-*+] |\d{1,9}[.)] )?[ ]*+(`{3,}+(?![^`\n]*`)|~{3,}+)")
+_OPENER = re.compile(
+    rf"(?P<fence>^{_FENCE.pattern})|(?P<formula>{FORMULA_OPENER})|(?P<dollar>\$)|(?P<code>`+)"
+    r"|(?P<comment><!--)|\\[^\n]",
+    re.MULTILINE,
+)
+_PARAGRAPH_END = re.compile(r"\n[ \t>]*\n|\Z")
+
+
+class Stretch(NamedTuple):
+    kind: StretchKind
+    start: int
+    text: str  # with its delimiters
+
+
+def stretches(markdown: str) -> Iterator[Stretch]:
+    """Stretches whose texts, joined, are `markdown`. A fence that is not closed runs to the end."""
+    delimiters = Delimiters(markdown)
+    last_comment_end = markdown.rfind("-->")
+    prose = position = paragraph_end = 0
+    while found := _OPENER.search(markdown, position):
+        kind, opener, position = found.lastgroup, found[0], found.end()
+        if position > paragraph_end and (gap := _PARAGRAPH_END.search(markdown, position)):
+            paragraph_end = gap.start()
+        end, closer = -1, opener
+        if kind == "fence":
+            closing = re.compile(rf"\n[ \t>]*+{found[2]}{found[2][0]}*+[ \t]*+$|\Z", re.MULTILINE)
+            end, closer = next(closing.finditer(markdown, position)).end(), ""
+        elif kind == "formula":
+            end, closer = delimiters.formula_end(opener, position), closer_of(opener)
+        elif kind == "comment" and position <= last_comment_end:
+            end, closer = markdown.find("-->", position), "-->"
+        elif kind == "code":
+            end = delimiters.code_end(opener, position)
+        elif kind == "dollar":
+            end = delimiters.dollar_end(position)
+        if end < 0 or (kind in ("code", "dollar") and end > paragraph_end):
+            continue
+        yield Stretch("prose", prose, markdown[prose : found.start()])
+        prose = position = end + len(closer)
+        kind = "formula" if kind == "dollar" else kind
+        yield Stretch(cast(StretchKind, kind), found.start(), markdown[found.start() : position])
+    yield Stretch("prose", prose, markdown[prose:])
+
+
+def masked(markdown: str) -> str:
+    """The text with every character that is not prose, but for line ends, replaced by NUL."""
+    return "".join(
+        text if kind == "prose" else re.sub(r"[^\n]", "\0", text)
+        for kind, _, text in stretches(markdown)
+    )
+
+
+def delimited(formula: str) -> tuple[str, str, str]:
+    """A formula's opener, TeX and closer. A bare environment has only TeX."""
+    size = 0 if formula.startswith(r"\begin") else 1 if formula[0] == "$" != formula[1] else 2
+    return formula[:size], formula[size : len(formula) - size], formula[len(formula) - size :]
+
+
+def fenced_lines(lines: list[str]) -> list[bool]:
+    """Whether each line belongs to a fenced block. A fence that is never closed starts none."""
+    fenced = [False] * len(lines)
+    start, mark = 0, ""
+    for number, line in enumerate(lines):
+        # A card's first line may also open a block: "A: ```python".
+        found = _FENCE.match(line, 2 if line[1:2] == ":" else 0)
+        if found and not mark:
+            start, mark = number, found[1]
+        elif found and found[1].startswith(mark) and not line[found.end() :].strip():
+            fenced[start + 1 : number + 1] = [True] * (number - start)
+            mark = ""
+    return fenced

@@ -1,0 +1,114 @@
+"""The new project's media folder, and the places that its files are copied from."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+# Stands in a card for the way from its file to media/, which is not known until it has a file.
+MEDIA_FOLDER = "\x01"
+
+FindMedia = Callable[[str], str | None]  # from a reference in the source to a link, if it is found
+
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+
+
+def portable_name(name: str) -> str:
+    """A file name that every system takes, and that a Markdown link holds without escapes."""
+    name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", name)).strip("-.")
+    name = name.encode()[:100].decode(errors="ignore").rstrip("-.") or "unnamed"
+    return f"_{name}" if _WINDOWS_DEVICE.fullmatch(name) else name
+
+
+class MediaFolder:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._names: dict[tuple[str, bytes], str] = {}  # by wanted name and content
+        self._taken: set[str] = set()
+
+    def add(self, name: str, content: bytes) -> str:
+        """Saves a file under a name as near to `name` as is free, and returns the link to it."""
+        digest = hashlib.sha256(content).digest()
+        if (name, digest) not in self._names:
+            wanted = PurePosixPath(name)
+            stem = portable_name(wanted.stem)
+            suffix = wanted.suffix and f".{portable_name(wanted.suffix)[:10]}"
+            free = stem + suffix
+            while free.casefold() in self._taken:
+                free = f"{stem}-{digest.hex()[:6]}{len(self._taken)}{suffix}"
+            self._taken.add(free.casefold())
+            self._folder.mkdir(exist_ok=True)
+            (self._folder / free).write_bytes(content)
+            self._names[name, digest] = free
+        return MEDIA_FOLDER + self._names[name, digest]
+
+    def file(self, link: str) -> Path:
+        return self._folder / link.removeprefix(MEDIA_FOLDER)
+
+
+class SourceFolder:
+    """The folder that is being imported. No reference in it can reach a file outside it."""
+
+    def __init__(self, root: Path, media: MediaFolder) -> None:
+        self.root = root.resolve()
+        self._media = media
+        self._links: dict[Path, str] = {}
+
+    def finder(self, file: Path, *, anywhere: bool = False) -> FindMedia:
+        """Finds what `file` refers to; with `anywhere`, also by name alone, as Obsidian does."""
+        folders = file.parent.resolve(), self.root, self.root / "collection.media"
+
+        def find(reference: str) -> str | None:
+            for name in spellings(reference.removeprefix("@").lstrip("/")):
+                places = [folder / name for folder in folders]
+                if anywhere:
+                    alike = self._by_name.get(_folded(PurePosixPath(name).name), [])
+                    ending = _folded(f"/{name}")
+                    places += [path for path in alike if _folded(path.as_posix()).endswith(ending)]
+                if link := next(filter(None, map(self._link, places)), None):
+                    return link
+            return None
+
+        return find
+
+    def _link(self, path: Path) -> str | None:
+        if path not in self._links:
+            try:
+                real = path.resolve()
+                if not (real.is_relative_to(self.root) and real.is_file()):
+                    return None
+                content = real.read_bytes()
+            except (OSError, ValueError, RuntimeError):  # unreadable, no name at all, or a loop
+                return None
+            self._links[path] = self._media.add(path.name, content)
+        return self._links[path]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for path in sorted(files_under(self.root), key=lambda path: len(path.parts)):
+            found.setdefault(_folded(path.name), []).append(path)
+        return found
+
+
+def files_under(root: Path) -> list[Path]:
+    """Every file that is not hidden, in the order of their paths."""
+    found = []
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        found += [Path(folder, name) for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+def spellings(reference: str) -> list[str]:
+    """The file names that a reference may mean: some programs percent-encode it, some do not."""
+    names = (reference, unquote(reference))
+    return list(dict.fromkeys([*names, *(unicodedata.normalize("NFC", name) for name in names)]))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

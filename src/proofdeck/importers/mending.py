@@ -1,0 +1,87 @@
+"""Changes what the build refuses into something that it takes, and that still shows what was there.
+
+The build's own errors say where. So the rules for a valid card are written once, in the build.
+"""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+
+from proofdeck import limits
+from proofdeck.diagnostics import Diagnostic
+from proofdeck.importers.cards import Remark
+from proofdeck.importers.markup import spelling
+from proofdeck.importers.markup.stretches import Stretch, stretches
+from proofdeck.importers.writer import Entry, card_text
+
+_MEDIA = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<(?:img|audio|source|video)\b[^<>]*>")
+_STRAY_MARK = re.compile(r"\$\$|\\(?:[(\[]|begin)|\{(?=\{c)|<(?=!--)|`{3,}|~{3,}|#")
+
+
+def mend_spots(entry: Entry, first_line: int, errors: list[Diagnostic]) -> bool:
+    """Turns each faulty formula or reference into code. False if an error is about none."""
+    text = entry.text
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    parts = list(stretches(text))
+    starts = [part.start for part in parts]
+    edits: dict[int, tuple[int, str, Remark]] = {}
+    for code, span, message, hint, _ in errors:
+        offset = line_starts[span.line - first_line] + span.column - 1
+        part = parts[bisect_right(starts, offset) - 1]
+        reason = message.partition("\n")[0]
+        if code == "typed":
+            start = text.index(entry.settings)
+            end, new = start + len(entry.settings), entry.settings.replace("; kind: typed", "")
+            entry.settings, outcome = new, "it is now a basic card"
+        elif code != "blank" and part.kind == "formula":
+            start, end = part.start, part.start + len(part.text)
+            new, outcome = _as_code(part, text), "the formula is shown as code"
+        elif found := _MEDIA.match(text, offset):
+            start, end = found.span()
+            new, outcome = spelling.code_span(found[0]), "the reference is shown as code"
+        elif offset and (found := _STRAY_MARK.match(text, offset)):
+            start, end = found.span()
+            new = "\\" + "\\".join(found[0]) if found[0][0] != "\\" else "\\" + found[0]
+            outcome = "it is shown as typed"
+        else:
+            return False
+        edits.setdefault(start, (end, new, Remark(code, f"{reason}; {outcome}", new, hint)))
+    for start, (end, new, _) in sorted(edits.items(), reverse=True):
+        text = text[:start] + new + text[end:]
+    entry.text = text
+    entry.remarks += [remark for _, _, remark in edits.values()]
+    return True
+
+
+def show_as_source(entry: Entry, error: Diagnostic, *, keep_blanks: bool) -> None:
+    """Puts each side in a code block, where nothing but a blank can be at fault."""
+    reason = error.message.partition("\n")[0]
+    remark = Remark(error.code, f"{reason}; the whole text is shown as code")
+    entry.remarks = [*(one for one in entry.remarks if not one.excerpt), remark]
+    if not (card := entry.card):
+        entry.text = _fenced(entry.text)
+        return
+    question, answer, extra = (_fenced(side) for side in card.sides)
+    if card.kind == "cloze" and keep_blanks:
+        question = spelling.fence(spelling.cleaned(card.question))
+    elif card.kind == "cloze":
+        card.kind, answer, extra = "basic", extra or "*(no answer)*", ""
+    entry.settings = entry.settings.replace("; kind: typed", "")
+    entry.text = card_text(question, answer, extra, entry.settings, card)
+
+
+def _fenced(markdown: str) -> str:
+    shown = spelling.without_blanks(spelling.cleaned(markdown))
+    return markdown and spelling.fence(shown)
+
+
+def _as_code(formula: Stretch, text: str) -> str:
+    end = formula.start + len(formula.text)
+    is_alone = text[: formula.start].endswith("\n\n") and text[end : end + 2] in ("", "\n\n")
+    if "\n" in formula.text and is_alone and len(formula.text) < limits.CARD_CHARACTERS:
+        return spelling.fence(formula.text, "latex")
+    line_start = text.rfind("\n", 0, formula.start) + 1
+    margin = r"\n[ \t>]*" if text[line_start:].lstrip(" ").startswith(">") else r"\n[ \t]*"
+    span = spelling.code_span(re.sub(margin, " ", formula.text))
+    # Backticks that touch would be read as one run.
+    return " " * (text[formula.start - 1] == "`") + span + " " * (text[end : end + 1] in ("`", "$"))
