@@ -1,0 +1,85 @@
+"""Builds the deck again whenever a file is saved, and hands each result to the server."""
+
+import time
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from proofdeck.cache import Cache
+from proofdeck.config import CONFIG_FILE
+from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
+from proofdeck.model import Deck
+from proofdeck.pipeline import compile_deck
+from proofdeck.project import open_project
+from proofdeck.review.preview.server import Preview
+from proofdeck.review.preview.site import SiteMaker
+from proofdeck.review.preview.watching import Watcher
+from proofdeck.world import World
+
+_REPORT_SECONDS = 0.3
+
+
+def keep_current(
+    preview: Preview, path: Path, world: World, report: Callable[[Deck], None]
+) -> NoReturn:
+    next_report = 0.0
+
+    def progress(work: str, done: int, total: int) -> None:
+        world.progress(work, done, total)
+        nonlocal next_report
+        if time.monotonic() >= next_report and done < total:
+            preview.publish(f"{work}: {done:,} of {total:,}")
+            next_report = time.monotonic() + _REPORT_SECONDS
+
+    maker = SiteMaker(world.root, live=True)
+    deck = Deck(world.root.name, [], {}, {}, {}, [], [], [], {}, 0, 0, 0)
+    watcher = Watcher(world.root)
+    cache = _RecentCache(world.cache)
+    while True:
+        next_report = time.monotonic() + _REPORT_SECONDS
+        deck = _rebuilt(deck, path, world._replace(cache=cache, progress=progress))
+        cache.forget_unused()
+        preview.publish(maker.make(deck))
+        report(deck)
+        inputs = {CONFIG_FILE, *deck.sources}
+        inputs.update(path for media in deck.media.values() for path in media.inputs)
+        watcher.wait_for_change(inputs)
+
+
+class _RecentCache(Cache):
+    """Keeps what the last build used in memory, in front of the cache on disk."""
+
+    def __init__(self, disk: Cache) -> None:
+        self._disk = disk
+        self._earlier: dict[bytes, Any] = {}
+        self._used: dict[bytes, Any] = {}
+
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, Any]:
+        wanted = list(keys)
+        found = {key: self._earlier[key] for key in wanted if key in self._earlier}
+        if len(found) < len(wanted):
+            found |= self._disk.get(key for key in wanted if key not in self._earlier)
+        self._used |= found
+        return found
+
+    def put(self, values: Mapping[bytes, object]) -> None:
+        self._used |= values
+        self._disk.put(values)
+
+    def forget_unused(self) -> None:
+        self._earlier, self._used = self._used, {}
+
+
+def _rebuilt(last: Deck, path: Path, world: World) -> Deck:
+    """The deck as it is now or, if nothing can be made of it, the last one with the reason."""
+    try:
+        return compile_deck(open_project(path), world)
+    except InputError as error:
+        problems = list(error.diagnostics)
+    except (UsageError, OSError) as error:
+        problems = [Diagnostic("unreadable", Span("."), str(error))]
+    except Exception:  # the next save may well avoid the fault, so the preview stays up
+        message = "proofdeck itself failed; please report this with the text below"
+        problems = [Diagnostic("internal", Span("."), message, traceback.format_exc())]
+    return last._replace(diagnostics=problems)
