@@ -1,0 +1,160 @@
+"""Works out what the two names on the command line stand for, and reads them."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from proofdeck import git
+from proofdeck.apkg.reading import open_package
+from proofdeck.config import CONFIG_FILE
+from proofdeck.diagnostics import Diagnostic, InputError, UsageError
+from proofdeck.project import Project, find_root, open_project
+from proofdeck.review.diff.revisions import copy_project, find_revision
+from proofdeck.review.diff.versions import Version, from_package, from_project
+from proofdeck.world import World
+
+_PACKAGE_SUFFIXES = (".apkg", ".colpkg")
+_WORKING_TREE = "the working tree"
+
+
+@contextmanager
+def open_sides(
+    old_name: str, new_name: str | None, make_world: Callable[[Path], World]
+) -> Iterator[tuple[Version, Version]]:
+    """The old and the new version, whose files can be read until the block ends."""
+    with ExitStack() as stack:
+        reader = _Reader(stack, make_world, [old_name, new_name] if new_name else [old_name])
+        new = reader.read(new_name, None)
+        old = reader.read(old_name, new)
+        yield _narrowed(old, new, reader.scope) if reader.scope else (old, new)
+
+
+class _Reader:
+    def __init__(
+        self, stack: ExitStack, make_world: Callable[[Path], World], names: list[str]
+    ) -> None:
+        self._stack = stack
+        self._make_world = make_world
+        self._home = _home(names)
+        self._both_named = sum(map(_is_source, names)) == 2
+        self._trees = {name: self._tree(name) for name in names}
+        self.scope = ""
+
+    def _tree(self, name: str) -> str | None:
+        """None for a name that is a path."""
+        tree = find_revision(self._home, name) if name.strip("./") else None
+        if tree and Path(name).exists():
+            raise UsageError(
+                f"`{name}` is both a path and a git revision; write ./{name} or {name}~0"
+            )
+        if not (tree or Path(name).exists()):
+            raise UsageError(f"`{name}` is no folder, package or git revision: {self._why(name)}")
+        return tree
+
+    def _why(self, name: str) -> str:
+        shallow = git.run(self._home, "rev-parse", "--is-shallow-repository")
+        if name.lower().endswith(_PACKAGE_SUFFIXES):
+            return "there is no such file"
+        if shallow is None:
+            return f"{self._home} is not in a git repository, or git is not installed"
+        if ".." in name and not name.startswith("."):
+            return "name the two sides apart, as in `proofdeck diff main HEAD`"
+        if find_revision(self._home, f"origin/{name}"):
+            return f"did you mean `origin/{name}`?"
+        if shallow.strip() == b"true":
+            return "this clone is shallow, so try `git fetch --unshallow`"
+        return "`git log --oneline --decorate` lists the revisions"
+
+    def read(self, name: str | None, newer: Version | None) -> Version:
+        if name and (tree := self._trees[name]):
+            return self._from_revision(name, tree, newer)
+        if name and not _is_source(name):
+            return from_package(name, self._stack.enter_context(open_package(Path(name))))
+        try:
+            project = open_project(Path(name) if name else find_root(Path.cwd()))
+        except InputError as error:
+            if not (name and newer and Path(name, CONFIG_FILE).is_file()):
+                raise
+            copy = self._scratch()
+            hidden = shutil.ignore_patterns(".*")
+            shutil.copytree(name, copy, symlinks=True, ignore=hidden, dirs_exist_ok=True)
+            return self._with_newer_settings(name, copy, newer, error, [])
+        if project.scope and project.has_config and not self._both_named:
+            # The rest is read too, or a card that moved out of this part would seem removed.
+            self.scope, project = project.scope, open_project(project.root)
+        return self._compile(name or _WORKING_TREE, project, newer)
+
+    def _from_revision(self, name: str, tree: str, newer: Version | None) -> Version:
+        copy = self._scratch()
+        problems = copy_project(self._home, tree, copy, newer and newer.deck_id)
+        try:
+            project = open_project(copy)
+        except InputError as error:
+            return self._with_newer_settings(name, copy, newer, error, problems)
+        name = name.removesuffix("~0")
+        return self._compile(name, project._replace(problems=project.problems + problems), newer)
+
+    def _with_newer_settings(
+        self,
+        label: str,
+        copy: Path,
+        newer: Version | None,
+        error: InputError,
+        problems: list[Diagnostic],
+    ) -> Version:
+        """A broken deck.toml on the old side need not stop the cards from being compared."""
+        if not (newer and newer.root and (newer.root / CONFIG_FILE).is_file()):
+            raise InputError(
+                *(
+                    fault._replace(message=f"in {label}: {fault.message}")
+                    for fault in error.diagnostics
+                )
+            )
+        with suppress(FileNotFoundError):
+            (copy / CONFIG_FILE).unlink()  # which may be a link
+        shutil.copyfile(newer.root / CONFIG_FILE, copy / CONFIG_FILE)
+        project = open_project(copy)
+        problems = [*project.problems, *problems, *error.diagnostics]
+        return self._compile(label, project._replace(problems=problems), newer)
+
+    def _compile(self, label: str, project: Project, newer: Version | None) -> Version:
+        if newer and not project.has_config:  # its folder's name says nothing about the deck
+            config = project.config._replace(id=newer.deck_id or project.config.id, name=newer.name)
+            project = project._replace(config=config)
+        return from_project(label, project, self._make_world(project.root))
+
+    def _scratch(self) -> Path:
+        folder = tempfile.TemporaryDirectory(prefix="proofdeck-", ignore_cleanup_errors=True)
+        copy = Path(self._stack.enter_context(folder)).resolve() / self._home.name
+        copy.mkdir(exist_ok=True)
+        return copy
+
+
+def _home(names: list[str]) -> Path:
+    """The project that a revision is of: NEW, else the current one, else OLD; if it is in git."""
+    old, new = (Path(name).resolve() if _is_source(name) else None for name in (*names, "")[:2])
+    places = filter(None, (new, find_root(Path.cwd()), old, Path.cwd()))
+    roots = [find_root(place) or (place if place.is_dir() else place.parent) for place in places]
+    return next((root for root in roots if git.run(root, "rev-parse", "--git-dir")), roots[0])
+
+
+def _is_source(name: str) -> bool:
+    path = Path(name)
+    is_package = path.is_file() and path.suffix.lower() in _PACKAGE_SUFFIXES
+    return bool(name) and path.exists() and not is_package
+
+
+def _narrowed(old: Version, new: Version, scope: str) -> tuple[Version, Version]:
+    """Keeps the cards that either side has in `scope`."""
+    inside = [note for note in old.notes + new.notes if f"{note.path}/".startswith(f"{scope}/")]
+    ids, decks = {note.id for note in inside}, {note.deck for note in inside}
+
+    def narrow(side: Version) -> Version:
+        return side._replace(
+            notes=[note for note in side.notes if note.id in ids],
+            descriptions={deck: text for deck, text in side.descriptions.items() if deck in decks},
+        )
+
+    return narrow(old), narrow(new)._replace(label=f"{new.label} (only {scope})")
