@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from proofdeck.tex.tokens import FIRST_MARK, Token, group_end, tokenize
+from proofdeck.tex.tokens import FIRST_MARK, SUBSCRIPTS, SUPERSCRIPTS, Token, group_end, tokenize
 
 _LOOKS_LIKE_TEX = re.compile(r"[\\^_{}]")
-_LOOKS_LIKE_WORDS = re.compile(r"[^\W\d_]{2}|[%#&]")
+_LOOKS_LIKE_WORDS = re.compile(rf"[^\W\d_{SUPERSCRIPTS}{SUBSCRIPTS}]{{2}}|[%#&]")
 
 
 class Blank(NamedTuple):

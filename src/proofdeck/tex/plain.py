@@ -41,7 +41,7 @@ _SYMBOL = (
     rf"[adgs*\[\]o]|f{_ARGUMENT}|B[as]|F{_ARGUMENT}{{2}}|C[gs]{{2}}|N\*?+[as]"
     rf"|r(?:\[[adgs]+\]|(?!\[)){_ARGUMENT}"
 )
-_BASE = rf"(?:o|O[gs]|N\*?+[gs])m?+|{_SYMBOL}|[nl.]|b[d.\[\]]|p[ags]"
+_BASE = rf"(?:o|O[gs]|N\*?+[gs])m?+|{_SYMBOL}|[nl.]|b[d.\[\]]|p[ags]|q[as]"
 _UP, _DOWN = rf"(?:\^(?:{_SYMBOL}))", rf"(?:_(?:{_SYMBOL}))"
 # One script of each sort, in either order. Primes count as the start of the upper one.
 _SCRIPTS = rf"(?:{_DOWN}'*+{_UP}?+|(?=['^])'*+{_UP}?+{_DOWN}?+)?+"

@@ -50,7 +50,8 @@ _COMMANDS_BY_KIND = {
         overline underline overbrace underbrace overrightarrow overleftarrow overleftrightarrow
         mathbb mathbf mathcal mathfrak mathit mathrm mathscr mathsf mathtt Bbb pmb mathrel mathbin
         mathord mathopen mathclose phantom vphantom hphantom boxed""",
-    "p": "pmod mod substack bra ket",  # the same, but they cannot be a script
+    "p": "substack bra ket",  # the same, but they cannot be a script
+    "q": "pmod mod",  # the same, and their argument loses its braces
     "O": "mathop",
     "N": "operatorname",
     "B": "boldsymbol",
