@@ -1,8 +1,6 @@
 """Finds each figure in the cache, or has it drawn in another process."""
 
 import hashlib
-import sys
-import threading
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -99,9 +97,9 @@ def _figure(drawing: Drawing, *, drawn: bool) -> Figure:
 def _draw(
     requests: list[MediaRequest], world: World
 ) -> Iterator[tuple[MediaRequest, Drawing | list[Diagnostic]]]:
-    from proofdeck.workers import Stopped, core_count, run_in_workers
+    from proofdeck.workers import Stopped, can_fork, core_count, run_in_workers
 
-    if len(requests) > core_count() and sys.platform == "linux" and threading.active_count() == 1:
+    if len(requests) > core_count() and can_fork():
         from proofdeck.figures import style
 
         style.warm_up()

@@ -37,12 +37,7 @@ def run_script(root: Path, request: MediaRequest, seconds: float) -> Drawing | l
     try:
         _isolate(script, seconds)
         sys.addaudithook(inputs.audit)
-        try:
-            runpy.run_path(str(script), run_name="__main__")
-        except SystemExit as stop:
-            if stop.code:
-                raise
-        pictures = camera.finish()
+        pictures = camera.finish(_run(script))
         if pictures:
             return Drawing(style.to_png(pictures), inputs.states)
     except BaseException as error:
@@ -52,6 +47,16 @@ def run_script(root: Path, request: MediaRequest, seconds: float) -> Drawing | l
     message = f"`{request.source}` draws no figure"
     hint = "draw with matplotlib, as in `plt.plot(x, y)`, and call any function that does so"
     return [Diagnostic("no-figure", Span(request.source), message, hint)]
+
+
+def _run(script: Path) -> dict[str, object]:
+    """Returns the script's variables."""
+    try:
+        return runpy.run_path(str(script), run_name="__main__")
+    except SystemExit as stop:
+        if stop.code:
+            raise
+        return {}
 
 
 def _isolate(script: Path, seconds: float) -> None:
@@ -89,28 +94,38 @@ class _Camera:
     def __init__(self) -> None:
         self._pictures: dict[object, Image.Image] = {}
         for owner, name, stand_in in (
-            (Figure, "savefig", lambda figure, *_, **__: self._take(figure)),
+            (
+                Figure,
+                "savefig",
+                lambda figure, *_, **how: self._take(figure, how.get("bbox_inches")),
+            ),
             (Figure, "show", lambda figure, *_, **__: self._take(figure)),
             (pyplot, "show", lambda *_, **__: self._take_open_figures()),
+            # The style's own layout does this job, and the two clash over colour bars.
+            (Figure, "tight_layout", lambda *_, **__: None),
             (matplotlib, "use", lambda *_, **__: None),
         ):
             setattr(owner, name, stand_in)
 
-    def finish(self) -> list[Image.Image]:
+    def finish(self, variables: dict[str, object]) -> list[Image.Image]:
         self._take_open_figures()
+        if not self._pictures:  # it may have done without pyplot, or closed its figure
+            for value in variables.values():
+                if isinstance(value, Figure):
+                    self._take(value)
         return list(self._pictures.values())
 
     def _take_open_figures(self) -> None:
         for number in pyplot.get_fignums():
             self._take(pyplot.figure(number))
 
-    def _take(self, figure: Figure) -> None:
+    def _take(self, figure: Figure, box: object = None) -> None:
         # A figure that was cleared and drawn on again has new contents, and counts as another.
         contents = figure.get_children()[1:]
         if contents:
             key = (figure.axes or contents)[0]
             if figure.stale or key not in self._pictures:
-                self._pictures[key] = style.photograph(figure)
+                self._pictures[key] = style.photograph(figure, tight=box == "tight")
                 figure.stale = False
 
 
@@ -125,6 +140,8 @@ def _explain(
     detail = str(error)
     if isinstance(error, SyntaxError) and (path := inputs.in_project(error.filename or "")):
         span, detail = Span(path, error.lineno or 1, error.offset or 1), error.msg
+    elif isinstance(error, ValueError) and detail.startswith("\n"):
+        span = _find_label(detail, inputs.root, request.source) or span
 
     hint = f"the card at {request.span} shows this figure"
     if isinstance(error, _OutOfTime):
@@ -137,3 +154,10 @@ def _explain(
     detail = " ".join(detail.replace(f"{inputs.root}{os.sep}", "").split())[:400]
     message = f"{type(error).__name__}: {detail}".removesuffix(": ")
     return Diagnostic("script", span, message, hint)
+
+
+def _find_label(complaint: str, root: Path, script: str) -> Span | None:
+    """A label's TeX is read only when it is drawn, long after its line. The complaint quotes it."""
+    text = (root / script).read_text(encoding="utf-8", errors="replace")
+    offset = text.find(complaint.split("\n")[1])
+    return Span(script).advanced(text, offset) if offset > 0 else None

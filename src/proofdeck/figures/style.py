@@ -37,13 +37,13 @@ def warm_up() -> None:
     to_png([photograph(figure)])
 
 
-def photograph(figure: Figure) -> Image.Image:
+def photograph(figure: Figure, *, tight: bool = False) -> Image.Image:
     """The figure on white, which night mode can invert. Its size in inches only sets its shape."""
     width, height = figure.get_size_inches()
     dpi = min(_WIDTH / width, _MAX_HEIGHT / height)
     file = io.BytesIO()
     # A tight box takes in the labels that a layout of the script's own leaves outside.
-    box = None if figure.get_constrained_layout() else "tight"
+    box = "tight" if tight or not figure.get_constrained_layout() else None
     with matplotlib.rc_context({"savefig.bbox": box, "savefig.transparent": False}):
         _save(figure, file, format="tiff", dpi=dpi)
     picture = Image.open(file).convert("RGBA")
