@@ -15,6 +15,7 @@ from typing import Any
 
 MAX_BYTES = 512 * 2**20
 _SECONDS_PER_DAY = 86_400
+_KEYS_PER_QUERY = 500
 _SCHEMA = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, day INT, checksum INT, value BLOB);
@@ -67,10 +68,8 @@ class Cache:
         today = int(time.time()) // _SECONDS_PER_DAY
         with self._database() as database:
             used = []
-            for key in keys:
-                query = "SELECT day, checksum, value FROM entries WHERE key = ?"
-                day, checksum, value = database.execute(query, (key,)).fetchone() or (0, 0, None)
-                if isinstance(value, bytes) and checksum == _checksum(key, value):
+            for key, day, checksum, value in _rows(database, list(keys)):
+                if type(key) is type(value) is bytes and checksum == _checksum(key, value):
                     found[key] = pickle.loads(value)
                     if day != today:
                         used.append((today, key))
@@ -120,6 +119,14 @@ def _with_schema(database: sqlite3.Connection) -> sqlite3.Connection:
         database.close()
         raise
     return database
+
+
+def _rows(database: sqlite3.Connection, keys: list[bytes]) -> Iterator[Any]:
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        some = keys[start : start + _KEYS_PER_QUERY]
+        yield from database.execute(
+            f"SELECT * FROM entries WHERE key IN ({','.join('?' * len(some))})", some
+        )
 
 
 def _checksum(key: bytes, value: bytes) -> int:

@@ -54,7 +54,7 @@ def config_text(deck_id: str, name: str) -> str:
 
 def read_config(data: bytes) -> Config:
     """Raises InputError with every fault that the file has."""
-    text = unix_lines(decode(data, CONFIG_FILE))
+    text = unix_lines(decode(data, CONFIG_FILE)).replace("\xa0", " ")  # as pasted from a page
     table = _parse(text)
     problems = []
     for key, value in table.items():

@@ -74,21 +74,22 @@ def is_card_file(path: str) -> bool:
     return not hidden and path.lower().endswith(CARD_SUFFIXES)
 
 
-def read_source(root: Path, path: str) -> bytes:
+def read_source(root: Path, path: str, limit: int = limits.FILE_BYTES) -> bytes:
     """Raises InputError, which names the file."""
     try:
         with open(f"{root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
-            if os.fstat(file.fileno()).st_size <= limits.FILE_BYTES:
+            if os.fstat(file.fileno()).st_size <= limit:
                 return file.readall()
     except OSError as error:
         raise InputError(_unreadable(path, error)) from None
-    hint = "split it into several files"
-    raise InputError(limits.exceeded(Span(path), "this file", limits.FILE_BYTES >> 20, "MiB", hint))
+    hint = "split it, or make it smaller"
+    raise InputError(limits.exceeded(Span(path), "this file", limit >> 20, "MiB", hint))
 
 
 def source_lines(root: Path, path: str) -> list[str]:
     """For quoting in a message. Empty unless the path is a text file of the project."""
-    if not Path(os.path.realpath(root / path)).is_relative_to(root.resolve()):
+    real = Path(os.path.realpath(root / path))
+    if not real.is_relative_to(root.resolve()) or not real.is_file():
         return []
     try:
         text = decode(read_source(root, path), path)

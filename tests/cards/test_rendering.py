@@ -30,7 +30,10 @@ FORMULAS = [
     ("$$a\n\n+ b$$", "\\[a\n+ b\\]"),
     ("$$\na\n- b\n> 0\n---c\n$$", "\\[a\n- b\n&gt; 0\n---c\\]"),
     (r"Let $ x \in G $ be given.", r"Let \(x \in G\) be given."),
-    (r"The cost is \(n^2\), or \[n^3\].", r"The cost is \(n^2\), or \[n^3\]."),
+    (
+        r"The cost is \(n^2\), or \[n^3\].",
+        r'The cost is <span class="nowrap">\(n^2\),</span> or \[n^3\].',
+    ),
     ("```math\na_1 * b_1\n```", r"\[a_1 * b_1\]"),
     ("$`a_1`$", r"\(a_1\)"),
     ("\\begin{align}\na &= b\n\\end{align}", "\\[\\begin{align}\na &amp;= b\n\\end{align}\\]"),

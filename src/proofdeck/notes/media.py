@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -10,7 +11,10 @@ from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, InputError
 from proofdeck.mediatypes import IMAGES, SOUNDS, packed_name
 from proofdeck.model import Media, MediaRequest, Note, media_slot
+from proofdeck.project import read_source
 from proofdeck.world import World
+
+_SHOWN = IMAGES | SOUNDS
 
 
 class Gathered(NamedTuple):
@@ -24,17 +28,18 @@ def gather_media(requests: list[MediaRequest], world: World) -> Gathered:
     media = {}
     diagnostics: list[Diagnostic] = []
     files: dict[str, Media] = {}
+    locator = _Locator(world.root)
     to_draw: dict[MediaRequest, MediaRequest] = {}
-    for done, request in enumerate(requests):
+    for done, request in enumerate(requests, start=1):
+        world.progress("Reading media", done, len(requests))
         try:
             if request.kind == "plot":
                 to_draw[request] = request
             elif request.kind == "script":
-                to_draw[request] = request._replace(source=_located(request, world.root))
+                to_draw[request] = request._replace(source=locator.locate(request))
             else:
                 if request.source not in files:
-                    files[request.source] = _read(request, world.root)
-                    world.progress("Reading media", done + 1, len(requests))
+                    files[request.source] = _read(request, locator)
                 media[request] = files[request.source]
         except InputError as error:
             diagnostics += error.diagnostics
@@ -62,40 +67,48 @@ def with_media(note: Note, names: list[str]) -> Note:
     return note._replace(fields=fields)
 
 
-def _read(request: MediaRequest, root: Path) -> Media:
-    path = _located(request, root)
+def _read(request: MediaRequest, locator: "_Locator") -> Media:
+    path = locator.locate(request)
     # Both names count, so that a link called a.png cannot bring .git/config along.
-    suffixes = [posixpath.splitext(name)[1].lower() for name in (request.source, path)]
-    if not set(suffixes) <= IMAGES | SOUNDS:
+    suffix = posixpath.splitext(request.source)[1].lower()
+    if suffix not in _SHOWN or (path != request.source and Path(path).suffix.lower() not in _SHOWN):
         hint = "use a picture (.png, .jpg, .svg, .gif, .webp), a sound (.mp3, .ogg) or a .py script"
         raise _fault("media-type", request, f"a card cannot show `{path}`", hint)
-    file = root / path
     try:
-        if file.stat().st_size > limits.MEDIA_BYTES:
-            limit = limits.MEDIA_BYTES >> 20
-            raise InputError(limits.exceeded(request.span, f"`{path}`", limit, "MiB", "shrink it"))
-        content = file.read_bytes()
-    except OSError as error:
-        raise _fault("unreadable", request, f"`{path}` cannot be read: {error.strerror}") from None
+        content = read_source(locator.root, path, limits.MEDIA_BYTES)
+    except InputError as error:
+        code, _, message, *_ = error.diagnostics[0]
+        raise _fault(code, request, f"`{path}`: {message}") from None
     if not content or content.startswith(b"version https://git-lfs"):
         hint = "run `git lfs pull`" if content else "restore it"
         raise _fault("empty-media", request, f"`{path}` holds no picture or sound", hint)
-    return Media(packed_name(content, suffixes[0]), file, (path,))
+    return Media(packed_name(content, suffix), locator.root / path, (path,))
 
 
-def _located(request: MediaRequest, root: Path) -> str:
-    """The file's path from the root, with links followed."""
-    source = request.source
-    # macOS stores an accented name in another form than editors type it.
-    for form in dict.fromkeys([source, normalize("NFC", source), normalize("NFD", source)]):
-        real = os.path.realpath(f"{root}/{form}") if "\0" not in form else ""
-        if not real.startswith(os.path.join(root, "")) and real != str(root):  # noqa: PTH118
-            message = f"`{source}` is outside the project, so it is not packed"
-            hint = "copy it into the project, whose root is the folder of deck.toml"
-            raise _fault("outside-project", request, message, hint)
-        if os.path.isfile(real):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
-            return Path(real).relative_to(root).as_posix()
-    raise _fault("missing-media", request, f"there is no file `{source}`", _nearest(request, root))
+class _Locator:
+    """On strings, and with each folder resolved once: pathlib would triple the time per picture."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._prefix = str(root).rstrip(os.sep) + os.sep
+        self._real_folder = cache(os.path.realpath)
+
+    def locate(self, request: MediaRequest) -> str:
+        """The file's path from the root, with links followed."""
+        source = request.source.replace("\0", "")
+        # macOS stores an accented name in another form than editors type it.
+        for form in (source, normalize("NFC", source), normalize("NFD", source)):
+            folder, name = posixpath.split(form)
+            real = f"{self._real_folder(self._prefix + folder)}{os.sep}{name}"
+            real = os.path.realpath(real) if os.path.islink(real) else real  # noqa: PTH114
+            if not real.startswith(self._prefix):
+                message = f"`{source}` is outside the project, so it is not packed"
+                hint = "copy it into the project, whose root is the folder of deck.toml"
+                raise _fault("outside-project", request, message, hint)
+            if os.path.isfile(real):  # noqa: PTH113
+                return real.removeprefix(self._prefix).replace(os.sep, "/")
+        hint = _nearest(request, self.root)
+        raise _fault("missing-media", request, f"there is no file `{source}`", hint)
 
 
 def _nearest(request: MediaRequest, root: Path) -> str:

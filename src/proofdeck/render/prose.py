@@ -11,7 +11,7 @@ from markdown.util import Registry
 
 Step = TypeVar("Step")
 
-_PUNCTUATION = r"[!-)+-/:-@\[-^`{-~]"
+_PUNCTUATION = r"[!-)+-/:-@\[-`{-~]"
 # GitHub's rule, which keeps the stars of a*(b+c)*d.
 _OPENS = rf"(?:(?<![^\W_])|(?!\*++{_PUNCTUATION}))(?=\*++\S)"
 _CLOSES = rf"(?<=\S)(?:(?<!{_PUNCTUATION})|(?!\*++[^\W_]))"

@@ -25,7 +25,8 @@ from proofdeck.source.tags import BLOCK_TAGS
 from proofdeck.tex.formula import Prepared
 
 _EMPHASIS = re.compile(r"\*(?:(?<=\S\*)|(?=\S))|_(?<![^\W_]_)|~~")
-_NEEDS_ESCAPING = re.compile(r"[&<>\[\\{}:]")
+_NEEDS_WORK = re.compile(r"[&<>\[\\{}:*_~]")
+_PIECE = re.compile(rf"({PLACEHOLDER.pattern})([.,;:?!)]*)")
 
 
 class Renderer:
@@ -43,8 +44,9 @@ class Renderer:
 
     def emphasised(self, text: str) -> str:
         """HTML that still has its placeholders."""
-        if _NEEDS_ESCAPING.search(text):
-            text = escaping.escaped(text, self._cloze)
+        if not _NEEDS_WORK.search(text):
+            return text
+        text = escaping.escaped(text, self._cloze)
         if _EMPHASIS.search(text):
             from proofdeck.render.prose import inline_html
 
@@ -83,10 +85,14 @@ class Renderer:
         return isinstance(piece, Tag) and piece.name.lstrip("/") in BLOCK_TAGS
 
     def _filled(self, html: str) -> str:
-        return html if html.isascii() else PLACEHOLDER.sub(self._piece, html)
+        return html if html.isascii() else _PIECE.sub(self._with_punctuation, html)
 
-    def _piece(self, placeholder: re.Match[str]) -> str:
-        index = index_of(placeholder[0])
+    def _with_punctuation(self, found: re.Match[str]) -> str:
+        html = self._piece(index_of(found[1])) + found[2]
+        # A browser would break the line between a formula and its full stop.
+        return f'<span class="nowrap">{html}</span>' if found[2] and html[:2] == "\\(" else html
+
+    def _piece(self, index: int) -> str:
         match piece := self._pieces[index]:
             case Math():
                 return self._math(piece, self._formulas[index])

@@ -21,7 +21,7 @@ _START = re.compile(
       | (?P<fence>`{3,}+(?![^`]*`)|~{3,})
       | (?P<heading>\#{1,6}(?=\s|$))
       | (?P<rule>(?P<mark>[-*_])(?:[ ]*+(?P=mark)){2,}+\s*$)
-      | (?P<item>(?:[-*+]|[0-9]{1,9}[.)])(?=[ ]|$))
+      | (?P<item>(?:[-*+]|[0-9]{1,9}[.)])(?=[ \xa0]|$))
       | (?P<comment><!--)
     ) | (?P<blank>\s*+$) | (?P<indented>[ ]{4})""",
     re.VERBOSE,
@@ -71,9 +71,13 @@ class BlockScanner:
         self._close_paragraph()
 
     def _read_line(self, line: str) -> bool:
+        if not line and not self._open:
+            self._close_paragraph()
+            self._after_blank = True
+            return True
         view = line.expandtabs(4) if "\t" in line else line
         depth, column = self._continued(view) if self._open else (0, 0)
-        while start := _START.match(view, column):
+        while not view[column : column + 1].isalpha() and (start := _START.match(view, column)):
             kind = start.lastgroup
             if kind == "blank":
                 self._close_to(depth)
@@ -83,7 +87,8 @@ class BlockScanner:
                 break
             if kind == "heading" and not depth and len(start[kind]) < 3 and self.end > self._start:
                 return False
-            self._close_to(depth)
+            if self._leaf or self._open:
+                self._close_to(depth)
             if kind not in ("quote", "item"):
                 self._read_leaf(start, line, column)
                 return True
@@ -94,7 +99,7 @@ class BlockScanner:
                 break
             column = self._open_container(start, column)
             depth += 1
-        if not self._paragraph or (depth < len(self._open) and self._in_table()):
+        if depth < len(self._open) and (not self._paragraph or self._in_table()):
             self._close_to(depth)
         self._read_text(_blanked(line, column) if column else line)
         return True
@@ -130,7 +135,7 @@ class BlockScanner:
             self._add("list", info=marker)
         item = Block("item", self._line_number())
         rest = start.string[start.end() :]
-        gap = len(rest) - len(rest.lstrip(" "))
+        gap = len(rest) - len(rest.lstrip(" \xa0"))
         item.indent = start.end() + (gap if gap <= 4 and rest.strip() else 1) - column
         siblings[-1].children.append(item)
         self._open.append(item)
@@ -231,7 +236,7 @@ class BlockScanner:
         if not lines:
             self._leaf = self._add("paragraph")
         lines.append(text)
-        while ("$$" in text or "\\" in text) and (closer := closer_left_open(text)):
+        while closer := closer_left_open(text):
             text = self._read_formula_lines(closer)
 
     def _read_formula_lines(self, closer: str) -> str:
@@ -253,10 +258,12 @@ class BlockScanner:
         return ""
 
     def _add(self, kind: BlockKind, text: str = "", info: str = "") -> Block:
-        block, siblings = Block(kind, self._line_number(), text, info), self._siblings()
-        if self._after_blank and self._open and siblings and self._open[-1].kind == "item":
-            around = self._open[-2].children if len(self._open) > 1 else self.blocks
-            around[-1].loose = True
+        block, siblings = Block(kind, self._origin.line + self.end, text, info), self.blocks
+        if self._open:
+            siblings = self._open[-1].children
+            if self._after_blank and siblings and self._open[-1].kind == "item":
+                around = self._open[-2].children if len(self._open) > 1 else self.blocks
+                around[-1].loose = True
         self._after_blank = False
         siblings.append(block)
         return block

@@ -6,7 +6,8 @@ _ENVIRONMENTS = (
     r"(?:align|alignat|aligned|alignedat|array|d?cases|eqnarray|equation|flalign|gather|gathered"
     r"|multline|split|[pbBvV]?matrix)\*?"
 )
-FORMULA_OPENER = rf"\$\$|\\[(\[]|\\begin\{{{_ENVIRONMENTS}\}}"
+_COMMAND_OPENER = re.compile(rf"\\(?:[(\[]|begin\{{{_ENVIRONMENTS}\}})")
+FORMULA_OPENER = rf"\$\$|{_COMMAND_OPENER.pattern}"
 
 _CLOSERS = {"$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _OPENER_OR_SKIPPED = re.compile(rf"(?P<opener>{FORMULA_OPENER})|\\.|`+|\$")
@@ -66,6 +67,8 @@ class Delimiters:
 
 def closer_left_open(line: str) -> str:
     """The closer of a formula that starts on this line and does not end on it, or ""."""
+    if "$$" not in line and not _COMMAND_OPENER.search(line):
+        return ""
     delimiters, position = Delimiters(line), 0
     while found := _OPENER_OR_SKIPPED.search(line, position):
         position, token = found.end(), found[0]

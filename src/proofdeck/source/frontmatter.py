@@ -1,13 +1,14 @@
 """The YAML at the top of a file."""
 
 import re
-from typing import NamedTuple
-
-import yaml
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.source.metadata import split_tags
+
+if TYPE_CHECKING:
+    from yaml import MappingNode
 
 # A file may also start with a divider, so the first line inside must look like a setting.
 _OPENING = re.compile(
@@ -37,10 +38,12 @@ def read_front_matter(text: str, path: str) -> tuple[FrontMatter, list[Diagnosti
             Diagnostic("front-matter", span, message, "end it with a `---` line")
         ]
     empty = FrontMatter(end=closing.end())
-    source = text[opening.end() : closing.start()]
+    source = text[opening.end() : closing.start()].replace("\xa0", " ").replace("\t", " ")
     if len(source) > limits.SETTINGS_CHARACTERS:
         limit = limits.SETTINGS_CHARACTERS
         return empty, [limits.exceeded(span, "this front matter", limit, "characters", _EXAMPLE)]
+    import yaml
+
     try:
         # The base loader builds nothing but strings, so that `no` and `1.10` stay as typed.
         root = yaml.compose(_COMMENTED_TAGS.sub(r'\1"\2"', source), yaml.BaseLoader)
@@ -57,8 +60,10 @@ def read_front_matter(text: str, path: str) -> tuple[FrontMatter, list[Diagnosti
 
 
 def _read_settings(
-    root: yaml.MappingNode, matter: FrontMatter, span: Span
+    root: "MappingNode", matter: FrontMatter, span: Span
 ) -> tuple[FrontMatter, list[Diagnostic]]:
+    import yaml
+
     problems = []
     for key, node in root.value:
         name = key.value.lower() if isinstance(key, yaml.ScalarNode) else ""

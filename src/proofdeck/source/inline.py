@@ -23,9 +23,11 @@ from proofdeck.source.pieces import (
 )
 from proofdeck.tex.macros import definition_end
 
-_MAY_HOLD_PIECES = re.compile(rf"[\\`$<&\[{{}}\n{PLACEHOLDERS}]|://|::|www\.")
+# Finding where a token may start is much quicker than trying each kind at each character.
+_MARK = re.compile(rf"[\\`$<&!\[\]{{}}:\n{PLACEHOLDERS}]")
+_MARK_OR_ADDRESS = re.compile(rf"{_MARK.pattern}|http|www")
 _TOKEN = re.compile(
-    rf"""(?=[\\`$<&!\[\]{{}}:\nhw{PLACEHOLDERS}])(?:
+    rf"""(?:
         (?P<formula>{FORMULA_OPENER}) | (?P<dollar>\$) | (?P<code>`+)
       | (?P<escape>\\[!-/:-@\[-`{{-~\n]) | (?P<command>\\) | (?P<newline>\n[ \t]*)
       | (?P<blank>{PROSE_MARK})
@@ -58,7 +60,8 @@ class InlineScanner(Findings):
 
     def scan(self, text: str, origin: Span) -> str:
         """The text with a placeholder for each piece. `origin` is the place of its start."""
-        if not _MAY_HOLD_PIECES.search(text):
+        marks = _MARK_OR_ADDRESS if "://" in text or "www." in text else _MARK
+        if not (mark := marks.search(text)):
             return text.strip()
         self._text, self._delimiters = text, Delimiters(text)
         self._origin = origin
@@ -67,9 +70,11 @@ class InlineScanner(Findings):
         self._brackets: list[tuple[int, re.Match[str]]] = []
         self._comment_may_close = True
         position = 0
-        while token := _TOKEN.search(text, position):
-            self._out.append(text[position : token.start()])
-            position = getattr(self, f"_read_{token.lastgroup}")(token)
+        while mark:
+            if token := _TOKEN.match(text, mark.start()):
+                self._out.append(text[position : token.start()])
+                position = getattr(self, f"_read_{token.lastgroup}")(token)
+            mark = marks.search(text, position if token else mark.end())
         self._out.append(text[position:])
         return "".join(self._out).strip()
 

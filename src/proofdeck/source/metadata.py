@@ -20,6 +20,7 @@ _ENTRY = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ID = re.compile(r"\w[\w.-]{0,199}")
+_ONLY_ID = re.compile(rf" id: ({_ID.pattern}) ")
 _GUID = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _PLAIN_VALUE = re.compile(r'(?!["\[])(?:(?!--|[\s,]\w+:(?!:))[^;<>\n])+')
 
@@ -54,6 +55,8 @@ def is_metadata(text: str) -> bool:
 
 def read_metadata(comments: list[tuple[str, Span]]) -> tuple[Metadata, list[Diagnostic]]:
     """What a card's comments say of it. Other comments are the author's own."""
+    if len(comments) == 1 and (only_id := _ONLY_ID.fullmatch(comments[0][0])):
+        return Metadata(only_id[1]), []
     values: dict[str, str] = {}
     problems = []
     for text, span in comments:

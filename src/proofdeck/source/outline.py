@@ -17,8 +17,8 @@ from proofdeck.tex.macros import Macro, Macros, definitions
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _DEFINES = re.compile(r"\\(?:(?:re)?new|provide|def|let|Declare)")
-_CHECK_FENCE = re.compile(r"(?:```|~~~)[ \t]*check", re.IGNORECASE)
-_UNDERLINED_TITLE = re.compile(r"\A(\s*+)([^\s#>`~<].*)\n={3,}[ \t]*$", re.MULTILINE)
+_CHECK_FENCE = re.compile(r"[`~]{3}[ \t]*(?i:check)")
+_UNDERLINED_TITLE = re.compile(r"(\s*+)([^\s#>`~<].*)\n={3,}[ \t]*$", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3}|~~)(?=\S)([^*_~]*[^\s*_~])\1(?!\w)")
 
 
@@ -48,7 +48,9 @@ def read_outline(data: bytes, path: str, config: Config) -> Outline:
     problems = _damage(text, path)
     text = _CONTROL.sub(" ", text) if problems else text
     matter, matter_problems = read_front_matter(text, path)
-    rest = _UNDERLINED_TITLE.sub("\\1# \\2\n", text[matter.end :])
+    rest = text[matter.end :]
+    if underlined := _UNDERLINED_TITLE.match(rest):
+        rest = f"{underlined[1]}# {underlined[2]}\n{rest[underlined.end() :]}"
     sections = list(split_sections(rest, text.count("\n", 0, matter.end) + 1))
     links = _links(sections, text, path) if "]:" in text else {}
     return Outline(_settle(sections, text, path, config, matter, links), problems + matter_problems)
@@ -95,7 +97,7 @@ def _settle(
     # Only the few sections that bear on others are read here.
     may_define = bool(_DEFINES.search(text))
     checked = config.check
-    may_check = not checked and bool(_CHECK_FENCE.search(text))
+    may_check = not checked and ("```" in text or "~~~" in text) and "check" in text.lower()
     titles: dict[int, str] = {}
     checks: dict[int, list[RawCheckLine]] = {}
     defined: dict[int, dict[str, Macro]] = {}
