@@ -1,0 +1,224 @@
+"""Which cards count as added, changed, moved and removed, for each kind of side."""
+
+import shutil
+
+import pytest
+from support import git, run, snapshot, write
+
+
+def card(card_id, answer="An answer."):
+    return f"## About {card_id}?\n<!-- id: {card_id} -->\n\n{answer}\n\n"
+
+
+BEFORE = {
+    "content/a.md": "# A\n\nFirst things.\n\n" + card("same") + card("edit", "Old.") + card("move"),
+    "content/b.md": "# B\n\n" + card("stay") + card("drop", "Sheep graze on hills."),
+}
+AFTER = {
+    "content/a.md": "# A\n\nFirst things.\n\n" + card("edit", "New.") + card("same"),
+    "content/b.md": "# B\n\n" + card("stay") + card("move") + card("fresh", "Water boils."),
+}
+EXPECTED = {"added": ["fresh"], "changed": ["edit"], "moved": ["move"], "removed": ["drop"]}
+
+
+@pytest.mark.parametrize("old", ["HEAD~1", "../before", "../before.apkg"])
+@pytest.mark.parametrize("new", [None, "HEAD", ".", "../after.apkg"])
+def test_every_kind_of_side_gives_the_same_answer(project, commit, diff, old, new):
+    commit(BEFORE)
+    shutil.copytree(project, "../before", ignore=shutil.ignore_patterns(".git"))
+    assert run("build", "-o", "../before.apkg").code == 0
+    commit(AFTER)
+    assert run("build", "-o", "../after.apkg").code == 0
+    report = diff(old, *filter(None, [new]))
+    assert (report["ids"], report["descriptions"]) == (EXPECTED, [])
+    assert report["changed"][0]["what"] == ["answer"]
+
+
+def test_a_fresh_project_equals_its_own_package(tmp_path, diff):
+    assert run("init", tmp_path / "x").code == 0
+    assert run("build", tmp_path / "x", "-o", tmp_path / "x.apkg").code == 0
+    report = diff(tmp_path / "x.apkg", tmp_path / "x")
+    assert (report["ids"], report["descriptions"], report["warnings"]) == ({}, [], [])
+
+
+def test_nothing_in_the_repository_is_touched(project, commit, diff):
+    commit(BEFORE)
+    write(project, AFTER | {"content/c.md": "## No id yet\n\nAnswer"})
+    files = snapshot(project)
+    assert len(diff()["added"]) == 2
+    assert snapshot(project) == files
+
+
+def test_line_endings_and_order_are_no_change(project, commit, diff):
+    commit({"a.md": card("one") + card("two")})
+    write(project, {"a.md": (card("two") + card("one")).replace("\n", "\r\n")})
+    assert diff()["ids"] == {}
+    assert "No changes" in run("diff", "HEAD").out
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "what"),
+    [
+        ("## Q\n<!-- id: x -->\nA", "## R\n<!-- id: x -->\nA", ["question"]),
+        ("## Q\n<!-- id: x -->\nA", "## Q\n<!-- id: x -->\n*A*", ["answer"]),
+        ("## Q\n<!-- id: x -->\nA", "## Q\n<!-- id: x -->\nA\n\n> [!TIP]\n> T", ["extra"]),
+        ("## Q\n<!-- id: x -->\nA", "## Q\n<!-- id: x; tags: t -->\nA", ["tags"]),
+        ("## Q\n<!-- id: x -->\nA", "## Q\n<!-- id: x; kind: reversed -->\nA", ["kind"]),
+        ("## Q\n<!-- id: x; guid: g -->\nA", "## Q\n<!-- id: y; guid: g -->\nA", ["id"]),
+        ('## Q\n<!-- id: x -->\n`a src="b" c`', '## Q\n<!-- id: x -->\n`a src="d" c`', ["answer"]),
+    ],
+)
+def test_names_what_changed(project, commit, diff, before, after, what):
+    commit({"a.md": before})
+    write(project, {"a.md": after})
+    report = diff()
+    assert [change["what"] for change in report["changed"]] == [what]
+    assert report["warnings"] == []
+
+
+def test_a_changed_macro_changes_the_cards_that_use_it(project, commit, diff):
+    settings = "id = 'd'\n[macros]\nR = '\\%s{R}'"
+    commit({"deck.toml": settings % "mathbb", "a.md": card("uses", "$\\R$") + card("other")})
+    write(project, {"deck.toml": settings % "mathbf"})
+    assert diff()["ids"] == {"changed": ["uses"]}
+
+
+def test_a_verdict_counts_though_the_card_looks_the_same(project, commit, diff):
+    source = card("sum", "$(x + 1)^2 = x^2 + 2x + 1$")
+    commit({"deck.toml": "id = 'd'\ncheck = true", "a.md": source})
+    write(project, {"a.md": source + "```check\nskip too hard\n```"})
+    (change,) = diff()["changed"]
+    assert change["what"] == ["verdicts"]
+    assert [(one["old"], one["new"]) for one in change["verdicts"]] == [("proved", "skipped")]
+
+
+def test_a_description_counts(project, commit, diff):
+    commit({"a.md": "# A\n\nOld words.\n\n" + card("x")})
+    write(project, {"a.md": "# A\n\nNew words.\n\n" + card("x")})
+    assert diff()["descriptions"] == ["Course::A"]
+
+
+def test_a_renamed_file_is_a_move_that_learners_do_not_notice(project, commit, diff):
+    commit({"a.md": "# A\n\n" + card("x")})
+    (project / "a.md").rename(project / "b.md")
+    report = diff()
+    assert (report["ids"], report["warnings"]) == ({"moved": ["x"]}, [])
+
+
+def test_a_project_in_a_subfolder_is_followed_when_it_moves(project, commit, diff):
+    (project / "deck.toml").unlink()
+    commit({"old/deck.toml": 'id = "d"', "old/a.md": card("x"), "README.md": "## Not a card"})
+    (project / "old").rename(project / "new")
+    write(project, {"new/a.md": card("x", "Edited.")})
+    assert diff("HEAD", "new")["ids"] == {"changed": ["x"]}
+
+
+def test_before_the_deck_existed_everything_is_added(project, commit, diff):
+    (project / "deck.toml").rename(project.parent / "kept")
+    commit({"README.md": "## Not a card\n\nText"})
+    (project.parent / "kept").rename(project / "deck.toml")
+    write(project, {"content/a.md": card("x")})
+    report = diff()
+    assert (report["ids"], report["limitations"]) == ({"added": ["x"]}, [])
+
+
+def test_a_part_of_the_project_narrows_the_report(project, commit, diff):
+    commit(BEFORE)
+    write(project, AFTER)
+    assert diff("HEAD", "content/a.md")["ids"] == {"changed": ["edit"], "moved": ["move"]}
+
+
+def test_plain_folders_need_neither_git_nor_settings(tmp_path, diff):
+    write(tmp_path, {"v1/a.md": card("x") + card("y"), "v2/a.md": card("x", "B") + card("y")})
+    report = diff(tmp_path / "v1", tmp_path / "v2")
+    assert (report["ids"], report["warnings"]) == ({"changed": ["x"]}, [])
+
+
+def test_errors_on_the_old_side_do_not_stop_the_diff(project, commit, diff):
+    commit({"a.md": card("x", "$\\alpah$") + card("y")})
+    write(project, {"a.md": card("x", "$\\alpha$") + card("y") + card("z", "Other words")})
+    report = diff()
+    assert report["ids"] == {"added": ["z"], "changed": ["x"]}
+    assert "HEAD does not build" in report["limitations"][0]
+
+
+@pytest.mark.parametrize("old", ["HEAD", "../before"])
+def test_broken_old_settings_do_not_stop_the_diff(project, commit, diff, old):
+    good = (project / "deck.toml").read_text()
+    commit({"deck.toml": good + "oops", "a.md": card("x")})
+    shutil.copytree(project, "../before")
+    write(project, {"deck.toml": good, "a.md": card("x", "Edited.")})
+    report = diff(old)
+    assert report["ids"] == {"changed": ["x"]}
+    assert "deck.toml" in report["limitations"][0]
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        (card("x", "caf\xe9") + card("y")).encode("latin-1"),
+        (card("x") + card("y")).encode("utf-16-le"),
+        card("x", "```python\nnever closed") + card("y"),
+        "---\ntags: [unclosed\n---\n" + card("x") + card("y"),
+        card("x", "") + card("y", "$\\frac{a$"),
+    ],
+    ids=["latin-1", "utf-16 without a mark", "open fence", "front matter", "bad cards"],
+)
+@pytest.mark.parametrize("old", ["HEAD", "../old.apkg"])
+def test_cards_that_cannot_be_read_are_not_called_removed(project, commit, diff, broken, old):
+    commit({"a.md": card("x") + card("y"), "b.md": card("kept") + card("gone")})
+    assert run("build", "-o", "../old.apkg").code == 0
+    write(project, {"a.md": broken, "b.md": card("kept")})
+    assert diff(old, code=1)["ids"]["removed"] == ["gone"]
+
+
+def test_nothing_is_called_removed_while_a_file_cannot_be_opened(project, commit, diff):
+    commit({"a.md": card("x"), "b.md": card("y") + card("z")})
+    write(project, {"b.md": card("y")})
+    (project / "a.md").unlink()
+    (project / "a.md").symlink_to("nowhere.md")
+    assert diff(code=1)["ids"] == {"not_compared": ["x", "z"]}
+
+
+def test_a_card_really_removed_beside_an_error_is_reported(project, commit, diff):
+    commit({"a.md": card("x") + card("y")})
+    write(project, {"a.md": card("x", "$\\alpah$")})
+    assert diff(code=1)["ids"] == {"changed": ["x"], "removed": ["y"]}
+
+
+def test_a_link_in_a_revision_brings_in_nothing_from_outside(project, commit):
+    write(project.parent, {"private.md": card("secret")})
+    (project / "b.md").symlink_to(project.parent / "private.md")
+    commit({"a.md": card("x")})
+    (project / "b.md").unlink()
+    result = run("diff", "HEAD")
+    assert "secret" not in result.out + result.err
+    assert "b.md" in result.out
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [("nonsense", "git log"), ("a.apkg", "no such file"), ("main..HEAD", "two sides apart")],
+)
+def test_an_unknown_side_is_wrong_usage(commit, name, hint):
+    commit({"a.md": card("x")})
+    result = run("diff", name)
+    assert result.code == 2
+    assert name in result.err
+    assert hint in result.err
+
+
+def test_a_name_that_is_a_folder_and_a_branch_must_be_made_clear(project, commit, diff):
+    commit({"content/a.md": card("x")})
+    git(project, "branch", "content")
+    result = run("diff", "content")
+    assert result.code == 2
+    assert "./content" in result.err
+    assert diff("content~0")["ids"] == {}
+
+
+def test_a_damaged_package_gets_a_message(project):
+    write(project, {"a.md": card("x"), "bad.apkg": b"not a zip"})
+    result = run("diff", "bad.apkg")
+    assert result.code == 1
+    assert "not an Anki package" in result.err

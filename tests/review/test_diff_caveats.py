@@ -1,0 +1,137 @@
+"""What a learner would lose. The lines and searches on offer are tried, with the real Anki."""
+
+import pytest
+from support import run, write
+
+OLS = "## Which weights minimise the squared loss?\n<!-- id: %s -->\n\nThose of least squares.\n"
+
+
+def import_deck(project, learner):
+    result = run("build", "-o", "../deck.apkg")
+    assert result.code == 0, result.err
+    learner.import_package(project.parent / "deck.apkg")
+
+
+def found(learner, searches):
+    notes = (note for search in searches for note in learner.collection.find_notes(search))
+    return sorted(learner.collection.get_note(note)["ID"] for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (OLS % "ols", OLS % "weights"),
+        (OLS % "ols", (OLS % "weights").replace("Which", "What")),
+        (OLS % "ols; kind: reversed; tags: a b", OLS % "weights; kind: reversed; tags: a b"),
+        (OLS % "ols; guid: Xy<z;", OLS % "weights"),
+        (OLS % "ols; guid: Xyz", OLS % "ols"),
+    ],
+    ids=["renamed", "and reworded", "with settings", "imported", "guid dropped"],
+)
+def test_the_line_on_offer_restores_the_card(project, commit, diff, before, after):
+    commit({"a.md": before})
+    write(project, {"a.md": after})
+    warning = diff()["warnings"][0]
+    assert warning["code"] in ("id-changed", "guid-changed")
+    heading, _, *rest = after.split("\n")
+    write(project, {"a.md": "\n".join([heading, *warning["lines"], *rest])})
+    report = diff()
+    assert report["warnings"] == []
+    assert [change["what"] for change in report["changed"]] in ([], [["question"]])
+
+
+def test_unlike_cards_are_not_taken_for_one(project, commit, diff):
+    commit({"a.md": "## What is the mean?\n<!-- id: a -->\nThe sum over the count."})
+    write(project, {"a.md": "## What is the mode?\n<!-- id: b -->\nThe most frequent value."})
+    assert diff()["codes"] == ["removed"]
+
+
+@pytest.mark.parametrize("old", ["HEAD", "../deck.apkg"])
+def test_a_new_deck_id_is_one_warning_with_the_old_line(project, commit, diff, old):
+    commit({"a.md": OLS % "a" + OLS % "b"})
+    assert run("build", "-o", "../deck.apkg").code == 0
+    write(project, {"deck.toml": 'id = "other"\nname = "Course"'})
+    (warning,) = diff(old)["warnings"]
+    assert (warning["ids"], warning["lines"]) == (["a", "b"], ['id = "test-deck"'])
+
+
+def test_the_search_finds_the_removed_notes_and_no_others(project, commit, diff, learner):
+    cloze = "## C\n<!-- id: Übung.1 -->\n{{c1::x}}\n"
+    cards = [OLS % "a_b", cloze, *(OLS % f"n{number}" for number in range(1200))]
+    write(project, {"deck.toml": 'id = "other"\nname = "Other"', "a.md": OLS % "a_b"})
+    import_deck(project, learner)
+    commit({"deck.toml": 'id = "d"\nname = \'A "b" (c_d)*\'', "a.md": "".join(cards) + OLS % "a-b"})
+    import_deck(project, learner)
+    write(project, {"a.md": OLS % "a-b"})
+    report = diff()
+    (warning,) = report["warnings"]
+    assert found(learner, warning["lines"]) == sorted(report["ids"]["removed"])
+    assert len(report["removed"]) == len(cards)
+    assert found(learner, [report["removed"][0]["search"]]) == ["a_b"]
+
+
+def test_basic_turned_cloze_leaves_the_old_note_to_be_found(project, commit, diff, learner):
+    commit({"a.md": OLS % "ols"})
+    import_deck(project, learner)
+    write(project, {"a.md": (OLS % "ols").replace("least", "{{c1::least}}")})
+    report = diff()
+    assert (report["ids"], report["codes"]) == ({"changed": ["ols"]}, ["kind-changed"])
+    import_deck(project, learner)
+    assert learner.collection.note_count() == 2
+    (card,) = learner.cards(report["warnings"][0]["lines"][0])
+    assert "Back" in card.note()
+
+
+def test_a_reverse_card_that_is_taken_away(project, commit, diff):
+    commit({"a.md": OLS % "ols; kind: reversed"})
+    write(project, {"a.md": OLS % "ols"})
+    assert diff()["codes"] == ["reverse-removed"]
+
+
+@pytest.mark.parametrize(
+    ("after", "codes"),
+    [
+        ("{{c1::bias}} + variance + {{c3::noise}}", ["cloze-removed"]),
+        ("{{c2::bias}} + {{c1::variance}} + {{c3::noise}}", ["cloze-reused"] * 2),
+        ("{{c1::bias}} + variance + {{c2::noise}}", ["cloze-reused", "cloze-removed"]),
+        ("{{c1::bias}} + {{c2::entropy}} + {{c3::noise}}", ["cloze-reused"]),
+        ("{{c1::squared bias}} + {{c2::variances}} + {{c3::noise::hint}}", []),
+        ("{{c3::noise}} + {{c1::bias}} + {{c2::variance}} + {{c4::more}}", []),
+    ],
+    ids=["removed", "swapped", "renumbered", "replaced", "corrected", "added"],
+)
+def test_history_belongs_to_the_cloze_number(project, commit, diff, after, codes):
+    head = "## Error\n<!-- id: x -->\n\n"
+    commit({"a.md": head + "{{c1::bias}} + {{c2::variance}} + {{c3::noise}}"})
+    write(project, {"a.md": head + after})
+    assert diff()["codes"] == codes
+
+
+def test_a_renamed_deck_is_named_once_for_all_its_subdecks(project, commit, diff):
+    commit({"a.md": OLS % "a", "b.md": OLS % "b"})
+    write(project, {"deck.toml": 'id = "test-deck"\nname = "Lectures"'})
+    (warning,) = diff()["warnings"]
+    assert warning["code"] == "deck-renamed"
+    assert "“Course” was renamed “Lectures”" in warning["message"]
+
+
+def test_a_moved_card_stays_where_the_learner_has_it(project, commit, diff, learner):
+    commit({"a.md": OLS % "a" + OLS % "b", "c.md": OLS % "c"})
+    import_deck(project, learner)
+    write(project, {"a.md": OLS % "a", "c.md": OLS % "c" + OLS % "b"})
+    (warning,) = diff()["warnings"]
+    assert warning["code"] == "deck-changed"
+    assert found(learner, warning["lines"]) == ["b"]
+
+
+def test_a_package_made_elsewhere_is_matched_by_guid(project, diff):
+    import genanki
+
+    deck = genanki.Deck(1, "Course::a")
+    deck.add_note(genanki.Note(genanki.BASIC_MODEL, ["Q", "A"], guid="kept"))
+    deck.add_note(genanki.Note(genanki.BASIC_MODEL, ["Gone", "B"], guid="gone"))
+    deck.write_to_file("../theirs.apkg")
+    write(project, {"a.md": "## Q\n<!-- id: x; guid: kept -->\nA"})
+    report = diff("../theirs.apkg")
+    assert report["ids"] == {"changed": ["x"], "removed": ["gone"]}
+    assert report["codes"] == ["note-type-changed"]

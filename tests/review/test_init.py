@@ -1,0 +1,138 @@
+"""`proofdeck init`, here and from an installed copy."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+from importlib import metadata
+
+import pytest
+from support import REPOSITORY, git, report, run, snapshot, write
+
+COMMIT = "0123456789abcdef0123456789abcdef01234567"
+
+
+def requirements(project):
+    lines = (project / "requirements.txt").read_text().splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+def test_the_project_builds_at_once_and_shows_each_feature(tmp_path, learner):
+    project = tmp_path / "Analysis Ⅰ"
+    assert run("init", project).code == 0
+    sources = snapshot(project)
+    assert {".gitignore", ".github/workflows/deck.yml"} <= set(sources)
+    checked = report(project, "--frozen")
+    assert checked["diagnostics"] == []
+    assert {"proved", "wrong", "definition"} == {claim["verdict"] for claim in checked["claims"]}
+    assert run("build", project).code == 0
+    assert sources.items() <= snapshot(project).items()
+    learner.import_package(next(project.glob("dist/*.apkg")))
+    for feature in ("card:Reverse", "TypeAnswer:_*", '"note:proofdeck Cloze"', "<img", "<table"):
+        assert learner.cards(f'"deck:Analysis Ⅰ" {feature}'), feature
+    git(project, "init", "--quiet")
+    git(project, "add", "--all")
+    assert set(git(project, "ls-files").splitlines()) == set(sources)
+
+
+def test_the_readmes_figure_script_works(tmp_path):
+    run("init", tmp_path)
+    script = (tmp_path / "README.md").read_text().split("```python")[1].split("```")[0]
+    write(tmp_path, {"media/s.py": script, "content/s.md": "## Q\n\n![Samples](../media/s.py)"})
+    assert report(tmp_path / "content/s.md", "--allow-scripts")["diagnostics"] == []
+
+
+def test_decks_of_one_name_get_different_ids(tmp_path):
+    name = 'A "quoted" \\ name'
+    settings = []
+    for folder in (tmp_path / "a", tmp_path / "b"):
+        assert run("init", folder, "--name", name).code == 0
+        settings.append(tomllib.loads((folder / "deck.toml").read_text()))
+    assert (settings[0]["name"], settings[0]["check"]) == (name, True)
+    assert settings[0]["id"] != settings[1]["id"]
+
+
+def test_files_that_are_there_stay(tmp_path):
+    write(tmp_path, {"README.md": "Mine", "LICENSE": "Mine"})
+    result = run("init", tmp_path)
+    assert result.code == 0
+    assert "Left as they were:\n  README.md" in result.out
+    assert (tmp_path / "README.md").read_text() == "Mine"
+
+
+@pytest.mark.parametrize(
+    "files", [{"x/deck.toml": "id = 'd'"}, {"x/cards.md": "## Q\nA"}, {"x": ""}]
+)
+def test_refuses_a_place_that_is_in_use(tmp_path, files):
+    before = snapshot(write(tmp_path, files))
+    assert run("init", tmp_path / "x").code == 2
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("url", "is_public"),
+    [
+        ("https://example.org/team/proofdeck.git", True),
+        ("https://name:token@example.org/team/proofdeck.git", False),
+        ("https://example.org/team/proofdeck.git?token=x", False),
+        ("ssh://git@example.org/team/proofdeck.git", False),
+        ("https://localhost/proofdeck", False),
+        ("https://192.0.2.1/proofdeck", False),
+        ("https://git.internal/proofdeck", False),
+        ("file:///home/someone/proofdeck", False),
+    ],
+)
+def test_only_a_public_origin_is_written_down(tmp_path, monkeypatch, url, is_public):
+    origin = json.dumps({"url": url, "vcs_info": {"vcs": "git", "commit_id": COMMIT}})
+    installed = metadata.Distribution.at(write(tmp_path / "info", {"direct_url.json": origin}))
+    monkeypatch.setattr(metadata, "distribution", lambda name: installed)
+    result = run("init", tmp_path / "x")
+    assert requirements(tmp_path / "x") == ([f"proofdeck @ git+{url}@{COMMIT}"] * is_public)
+    assert ("where to get proofdeck" in result.out) != is_public
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_installed_copy_works_outside_the_checkout(tmp_path, way):
+    """Only proofdeck is installed anew: its dependencies are borrowed from this environment."""
+    source = tmp_path / "source"
+    shutil.copytree(
+        REPOSITORY / "src", source / "src", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(REPOSITORY / name, source)
+    git(source, "init", "--quiet")
+    git(source, "add", "--all")
+    git(source, "commit", "--quiet", "--message=Source")
+
+    def call(*command):
+        environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    home = tmp_path / "environment"
+    venv.create(home)
+    paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
+    python, proofdeck = (f"{paths['scripts']}/{name}" for name in ("python", "proofdeck"))
+    pip = (sys.executable, "-m", "pip", "--disable-pip-version-check")
+    package = f"git+{source.as_uri()}"
+    if way == "wheel":
+        call(*pip, "wheel", "--no-deps", source)
+        (package,) = tmp_path.glob("*.whl")
+    call(*pip, "--python", shutil.which(python), "install", "--no-deps", "--no-compile", package)
+    write(paths["purelib"], {"borrowed.pth": sysconfig.get_path("purelib")})
+    shutil.rmtree(source / "src")
+
+    assert str(home) in call(python, "-c", "import proofdeck; print(proofdeck.__file__)")
+    call(proofdeck, "init", "x")
+    call(proofdeck, "build", "x")
+    call(proofdeck, "preview", "x", "--export", "site")
+    assert "<html" in call(proofdeck, "diff", "x/dist/x.apkg", "x", "--format", "html")[:100]
+    assert {".gitignore", ".github/workflows/deck.yml"} <= set(snapshot(tmp_path / "x"))
+    assert requirements(tmp_path / "x") == []  # a path on this machine is of no use to GitHub
