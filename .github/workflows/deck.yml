@@ -44,10 +44,13 @@ jobs:
       # These steps run after a failed check too, which is when they help most.
       - name: Summarise the changes
         if: ${{ !cancelled() && github.event_name == 'pull_request' && steps.install.outcome == 'success' }}
+        env:
+          BASE: ${{ github.base_ref }}
         run: |
           mkdir -p dist
-          proofdeck diff HEAD^1 --allow-scripts --format markdown >> "$GITHUB_STEP_SUMMARY" || status=$?
-          proofdeck diff HEAD^1 --allow-scripts --format html > dist/changes.html || status=$?
+          git branch --force "$BASE" HEAD^1
+          proofdeck diff "$BASE~0" --allow-scripts --format markdown >> "$GITHUB_STEP_SUMMARY" || status=$?
+          proofdeck diff "$BASE~0" --allow-scripts --format html > dist/changes.html || status=$?
           proofdeck preview --allow-scripts --export dist/preview || status=$?
           exit "${status:-0}"
 

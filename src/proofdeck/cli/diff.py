@@ -3,6 +3,7 @@
 import argparse
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from proofdeck.cli import options
 
@@ -28,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
     sides = open_sides(args.old, args.new, lambda root: make_world(root, args.allow_scripts))
     with sides as (old, new):
         # The old side's errors are past mending, so the report only counts them.
-        if new.root and new.errors:
-            print_diagnostics(list(new.errors), new.root)
+        in_place = args.new is None or Path(args.new).exists()  # not a revision's passing copy
+        print_diagnostics(new.errors, new.root if in_place else None)
         comparison = compare(old, new)
         report = render(comparison, find_caveats(comparison))
     sys.stdout.write(inert(report) if args.format in ("text", "markdown") else report)

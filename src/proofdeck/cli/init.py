@@ -25,6 +25,6 @@ def run(args: argparse.Namespace) -> int:
         f"proofdeck build {folder}      to write the package for Anki",
         sep="\n  ",
     )
-    if not requirement:
+    if not requirement or "requirements.txt" in kept:
         print("Before GitHub can build it, say in requirements.txt where to get proofdeck.")
     return 0

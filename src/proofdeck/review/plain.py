@@ -17,6 +17,7 @@ _ALT = re.compile(r'\balt="([^"]+)"')
 _HEADING = re.compile(r'<div class="heading">.*?</div>', re.DOTALL)
 _INNERMOST_BLANK = re.compile(r"\{\{c[\d,]+::(?:(?!\}\}|\{\{c\d).)*\}\}")
 _TITLE_LENGTH = 200
+_TELLING_HEADING = 40  # characters; a shorter one, such as "Simplify", needs what follows it
 _PART_OF_FIELD = {"Front": "question", "Back": "answer", "Text": "text", "Extra": "extra"}
 
 
@@ -42,7 +43,9 @@ def title_of(note: Note) -> str:
     """The question on one line, without what a cloze hides."""
     heading = _HEADING.match(note.fields[0])
     parts = (heading[0], note.fields[0][heading.end() :]) if heading else note.fields[:1]
-    title = " · ".join(filter(None, map(plain_text, parts)))
+    title = plain_text(parts[0])
+    if len(title) < _TELLING_HEADING and (rest := plain_text("".join(parts[1:]))):
+        title += f" · {rest}"
     for _ in range(limits.NESTING if note.kind == "cloze" else 0):
         title, blanks = _INNERMOST_BLANK.subn("[…]", title)
         if not blanks:

@@ -1,12 +1,14 @@
 """The diff for a pull request or release notes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
 from proofdeck.review.diff.caveats import Caveat
-from proofdeck.review.diff.changes import Change, Comparison
+from proofdeck.review.diff.changes import Change, Comparison, Pair
 from proofdeck.review.plain import shortened, title_of
 
 # GitHub refuses a comment of over 65,536 characters. Each section gets a share, so that a long
@@ -18,6 +20,13 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~$]|(?<=www)\.|:(?=//|\w+:)|^[-+=#]")
 _REFERENCE = re.compile(r"[@#](?=\w)")  # GitHub would notify a person, or link an issue
 _FORMULA = re.compile(r"\\[(\[](.*?)\\[)\]]")
 
+Item = TypeVar("Item")
+
+
+class _Section(NamedTuple):
+    items: list[str]  # as many as could ever fit
+    total: int
+
 
 def render(comparison: Comparison, caveats: list[Caveat]) -> str:
     head = [
@@ -25,24 +34,17 @@ def render(comparison: Comparison, caveats: list[Caveat]) -> str:
         _escaped(wording.totals(comparison)),
         *(f"> {_escaped(sentence)}" for sentence in wording.limitations(comparison)),
     ]
+    moves = list(wording.moves(comparison).items())
     sections = {
-        "For learners who already have the deck": list(map(_caveat, caveats)),
-        "Added": list(map(_entry, comparison.added)),
-        "Changed": list(map(_change, comparison.changed)),
-        "Moved": [
-            f"- {_escaped(f'From {source} to {target}')}: "
-            + ", ".join(_code(pair.new.id) for pair in pairs[:_MAX_LINES])
-            + (f" and {len(pairs) - _MAX_LINES:,} more" if pairs[_MAX_LINES:] else "")
-            for (source, target), pairs in wording.moves(comparison).items()
-        ],
-        "Removed": list(map(_entry, comparison.removed)),
-        "Deck descriptions": [
-            f"- {_code(deck)}{_edits(wording.description_lines(comparison, deck), ())}"
-            for deck in comparison.descriptions
-        ],
+        "For learners who already have the deck": _section(_caveat, caveats),
+        "Added": _section(_entry, comparison.added),
+        "Changed": _section(_change, comparison.changed),
+        "Moved": _section(lambda move: _move(*move), moves),
+        "Removed": _section(_entry, comparison.removed),
+        "Deck descriptions": _section(partial(_description, comparison), comparison.descriptions),
     }
     room = MAX_CHARACTERS - sum(map(len, head))
-    shortest_first = sorted(sections, key=lambda title: sum(map(len, sections[title])))
+    shortest_first = sorted(sections, key=lambda title: sum(map(len, sections[title].items)))
     bodies = {}
     for done, title in enumerate(shortest_first):
         bodies[title] = "\n".join(_fitting(sections[title], room // (len(sections) - done)))
@@ -51,16 +53,35 @@ def render(comparison: Comparison, caveats: list[Caveat]) -> str:
     return "\n\n".join(head + body) + "\n"
 
 
-def _fitting(items: list[str], room: int) -> Iterator[str]:
-    left_out = 0
-    for item in items:
+def _section(show: Callable[[Item], str], values: Sequence[Item]) -> _Section:
+    items, size = [], 0
+    for value in values:
+        items.append(show(value))
+        size += len(items[-1])
+        if size > MAX_CHARACTERS:
+            break
+    return _Section(items, len(values))
+
+
+def _fitting(section: _Section, room: int) -> Iterator[str]:
+    left_out = section.total
+    for item in section.items:
         if len(item) < room:
             room -= len(item) + 1
+            left_out -= 1
             yield item
-        else:
-            left_out += 1
     if left_out:
         yield f"- … and {left_out:,} more, which the text and HTML formats list."
+
+
+def _move(route: tuple[str, str], pairs: list[Pair]) -> str:
+    ids = ", ".join(_code(pair.new.id) for pair in pairs[:_MAX_LINES])
+    more = f" and {len(pairs) - _MAX_LINES:,} more" if pairs[_MAX_LINES:] else ""
+    return f"- From {_code(route[0])} to {_code(route[1])}: {ids}{more}"
+
+
+def _description(comparison: Comparison, deck: str) -> str:
+    return f"- {_code(deck)}{_edits(wording.description_lines(comparison, deck), ())}"
 
 
 def _caveat(caveat: Caveat) -> str:

@@ -139,7 +139,9 @@ class _Restorer:
         )
         place = f" (under {new.path}:{new.line})" if new.path else ""
         message = f"{change}: learners get a second copy, without their history."
-        return Caveat(code, [new], message, f"To keep it, make this the comment{place}:", [line])
+        return Caveat(
+            code, [new], message, f"To keep the history, make this its comment{place}:", [line]
+        )
 
     def _own_tags(self, note: Note) -> Sequence[str]:
         """Without those that the note gets from its file."""

@@ -12,7 +12,7 @@ from proofdeck.review.diff.scripts import still_draws
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.plain import parts_of
 
-_MEDIA_NAME = re.compile(r'(?<=\ssrc=")[^"<>]*(?="[^<>]*>)|(?<=\[sound:)[^\[\]]+(?=\])')
+_MEDIA = re.compile(r'(<(?:img|audio|video|source)\b[^<>]*?\ssrc="|\[sound:)([^"<>\[\]]*)')
 
 
 class Pair(NamedTuple):
@@ -85,7 +85,7 @@ def field_of(note: Note, name: str) -> str:
 
 
 def media_names(note: Note) -> list[str]:
-    return [html.unescape(name) for field in note.fields for name in _MEDIA_NAME.findall(field)]
+    return [html.unescape(name) for field in note.fields for _, name in _MEDIA.findall(field)]
 
 
 def _pair(old: list[Note], new: list[Note]) -> tuple[list[Pair], list[Note], list[Note]]:
@@ -110,7 +110,7 @@ def _aspects(old: Note, new: Note) -> Iterator[str]:
     if old.fields != new.fields:
         before, after = parts_of(old), parts_of(new)
         for part in after:
-            if _MEDIA_NAME.sub("", before.get(part, "")) != _MEDIA_NAME.sub("", after[part]):
+            if _MEDIA.sub(r"\1", before.get(part, "")) != _MEDIA.sub(r"\1", after[part]):
                 yield part
         # The topic is the deck's title, so a move explains a new one.
         if old.deck == new.deck and field_of(old, "Topic") != field_of(new, "Topic"):

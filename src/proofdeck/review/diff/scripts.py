@@ -93,8 +93,9 @@ def _names_in(script: Path) -> tuple[set[str], set[str]]:
                     modules.update(".".join(parts[: end + 1]) for end in range(len(parts)))
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 texts.add(node.value)
-    # A string that starts with a slash is the end of an f-string such as f"{folder}/data.csv".
-    return modules, {text.strip("/") for text in texts if text.strip("./") and text.isprintable()}
+    # On Windows, to look for a path that starts with backslashes is to ask another machine.
+    paths = (text for text in texts if text.strip("./") and text.isprintable() and text[0] != "\\")
+    return modules, {path.strip("/") for path in paths}  # as from f"{folder}/data.csv"
 
 
 def _folders_named(root: Path, bases: list[Path], texts: set[str]) -> list[Path]:

@@ -15,11 +15,11 @@ from proofdeck.mediatypes import input_digest
 from proofdeck.model import Claim, Kind, Note
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import Project, is_card_file, read_source
+from proofdeck.review import SCRIPT_NOT_RUN
 from proofdeck.review.diff.scripts import Script, read_script
 from proofdeck.world import World
 
-_SCRIPT_NOT_RUN = "scripts-not-allowed"
-_NOT_READ = ("unreadable", "outside-project")
+_NOT_READ = ("unreadable", "outside-project", "killed")
 _ID = re.compile(r"""\bid[ \t]*[:=][ \t]*"?(\w[\w.-]*?)(?=-->|[^\w.-]|$)""", re.IGNORECASE)
 _HEADING = re.compile(r"^ {0,3}##[ \t]+(.*\S)", re.MULTILINE)
 
@@ -63,7 +63,7 @@ def from_project(label: str, project: Project, world: World) -> Version:
     errors = [
         problem
         for problem in deck.diagnostics
-        if problem.severity == "error" and problem.code not in (_SCRIPT_NOT_RUN, "no-cards")
+        if problem.severity == "error" and problem.code not in (SCRIPT_NOT_RUN, "no-cards")
     ]
     claims: dict[str, list[Claim]] = {}
     for claim in deck.claims:

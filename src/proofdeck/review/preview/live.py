@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -41,7 +42,8 @@ def keep_current(
         deck = _rebuilt(deck, path, world._replace(cache=cache, progress=progress))
         cache.forget_unused()
         preview.publish(maker.make(deck))
-        report(deck)
+        with suppress(OSError):  # the terminal or the current folder has gone
+            report(deck)
         inputs = {CONFIG_FILE, *deck.sources}
         inputs.update(path for media in deck.media.values() for path in media.inputs)
         watcher.wait_for_change(inputs)
@@ -74,7 +76,8 @@ class _RecentCache(Cache):
 def _rebuilt(last: Deck, path: Path, world: World) -> Deck:
     """The deck as it is now or, if nothing can be made of it, the last one with the reason."""
     try:
-        return compile_deck(open_project(path), world)
+        project = open_project(path)
+        return compile_deck(project, world._replace(root=project.root))
     except InputError as error:
         problems = list(error.diagnostics)
     except (UsageError, OSError) as error:

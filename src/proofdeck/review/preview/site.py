@@ -13,6 +13,7 @@ from proofdeck.diagnostics import Diagnostic, UsageError
 from proofdeck.files import replacing
 from proofdeck.model import Deck, Note
 from proofdeck.project import source_lines
+from proofdeck.review import SCRIPT_NOT_RUN
 from proofdeck.review.assets import MATHJAX, WEB
 from proofdeck.review.faces import card_labels, cards_of
 from proofdeck.review.plain import parts_of, plain_text, title_of
@@ -83,8 +84,7 @@ class SiteMaker:
             file = files.setdefault(note.path, len(files))
             rows.append(f"[{_json(note.id)},{subdeck},{file},{note.line},{summary}]")
         position = {note.id: index for index, note in enumerate(deck.notes)}
-        errors = [problem for problem in deck.diagnostics if problem.severity == "error"]
-        warnings = [problem for problem in deck.diagnostics if problem.severity != "error"]
+        errors, warnings = _errors_and_warnings(deck.diagnostics)
         facts = {
             "name": deck.name,
             "live": self._live,
@@ -125,6 +125,13 @@ class SiteMaker:
             excerpt = before, text[at : at + 1], after
             words = {"message": message, "hint": hint, "severity": severity, "excerpt": excerpt}
             yield span._asdict() | words
+
+
+def _errors_and_warnings(problems: list[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """One error stands for all the scripts that were not run, which would bury the others."""
+    errors = [one for one in problems if one.severity == "error" and one.code != SCRIPT_NOT_RUN]
+    scripts = [one for one in problems if one.code == SCRIPT_NOT_RUN]
+    return errors + scripts[:1], [one for one in problems if one.severity != "error"]
 
 
 def export(site: Site, folder: Path) -> None:

@@ -47,7 +47,11 @@ function splitAtDifference(parts, others) {
 async function typeset(...elements) {
   await MathJax.startup.promise;
   MathJax.texReset(); // or a card's \label would clash with its last showing
-  MathJax.typeset(elements.filter((element) => element.isConnected));
+  try {
+    MathJax.typeset(elements.filter((element) => element.isConnected));
+  } catch (error) {
+    if (!error.retry) throw error; // else a \require of what Anki lacks too, which stays as typed
+  }
   MathJax.typesetClear();
 }
 
@@ -58,7 +62,7 @@ function showFace(card, face, mediaUrl) {
   content.querySelectorAll(NOT_CONTENT).forEach((element) => element.remove());
   for (const element of content.querySelectorAll("*")) {
     for (const name of element.getAttributeNames()) {
-      if (name.startsWith("on") || name === "srcset") element.removeAttribute(name);
+      if (/^(on.*|srcset|name)$/.test(name)) element.removeAttribute(name);
     }
   }
   for (const link of content.querySelectorAll("a")) {

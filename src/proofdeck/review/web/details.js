@@ -43,14 +43,30 @@ function claimBox({ verdict, line, source, detail }) {
   return make("div", { className: "claim" },
     make("span", { className: `badge ${verdict}`, title: MEANINGS[verdict] }, verdict),
     make("span", { className: "muted" }, ` line ${line}`),
-    make("div", { className: "formula mono" }, source.trim()),
-    make("div", { className: "muted" }, detail || MEANINGS[verdict]));
+    formulaBox(source.trim()),
+    make("div", { className: "muted" }, ...withCode(detail || MEANINGS[verdict])));
+}
+
+/** Typeset, or as typed where it holds blanks or the deck's own macros. */
+function formulaBox(source) {
+  const box = make("div", { className: "formula", title: source }, `\\(\\displaystyle ${source}\n\\)`);
+  const asTyped = () => box.replaceChildren(make("span", { className: "mono" }, source));
+  if (/\{\{c\d|\\(\w*newcommand|def|let|Declare\w+|require)\b/.test(source)) asTyped();
+  else typeset(box).then(() => box.querySelector('mjx-merror, [mathcolor="red"]') && asTyped());
+  return box;
+}
+
+/** Messages quote the source in backticks. */
+function withCode(text) {
+  return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? make("code", { className: "mono" }, part) : part));
 }
 
 function drawProblems({ problems, errors, warnings }, cardAt) {
   const panel = byId("problems");
   const tone = errors ? "error" : "caveat";
-  if (panel.className !== tone) panel.open = errors > 0;
+  // It opens for each new error, and otherwise stays as the reader left it.
+  if (errors > (panel.errors ?? 0) || panel.className !== tone) panel.open = errors > 0;
+  panel.errors = errors;
   panel.className = tone;
   panel.hidden = !problems.length;
   panel.firstChild.textContent = [
@@ -70,7 +86,7 @@ function problemBox({ severity, path, line, column, message, hint, excerpt }, ca
   return make("div", { className: `problem ${severity === "error" ? "error" : "caveat"}` },
     make("span", { className: "badge" }, severity), " ",
     card ? make("a", { className: "mono", href: `#${card.key}` }, place) : make("span", { className: "mono" }, place),
-    make("div", {}, message),
+    make("div", {}, ...withCode(message)),
     (before || at) && make("div", { className: "excerpt mono" }, before, make("mark", {}, at), after),
-    hint && make("div", { className: "muted" }, hint));
+    hint && make("div", { className: "muted" }, ...withCode(hint)));
 }

@@ -23,6 +23,7 @@ function whenNearby(element, paint) {
 
 function entryBox({ status, id, place, old: before, new: after, aspects = [], lines = [], edits = [] }) {
   const labels = [...new Set([after, before].flatMap((note) => note?.cards.map(([label]) => label) ?? []))].filter(Boolean);
+  labels.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   let chosen = labels[0];
   const side = (note, label, tone) => {
     const card = make("div", { className: "card" });

@@ -112,5 +112,6 @@ function drawRows(cards, current) {
 function scrollToRow(index) {
   const list = byId("list");
   const top = index * ROW_HEIGHT;
-  list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
+  const inView = top >= list.scrollTop && top + ROW_HEIGHT <= list.scrollTop + list.clientHeight;
+  if (!inView) list.scrollTop = top - list.clientHeight / 2;
 }
