@@ -122,10 +122,31 @@ def test_before_the_deck_existed_everything_is_added(project, commit, diff):
     assert (report["ids"], report["limitations"]) == ({"added": ["x"]}, [])
 
 
-def test_a_part_of_the_project_narrows_the_report(project, commit, diff):
+@pytest.mark.parametrize("old", ["HEAD", "../before", "../before/content/a.md"])
+def test_a_part_of_the_project_narrows_the_report(project, commit, diff, old):
     commit(BEFORE)
+    shutil.copytree(project, "../before")
+    write(project, AFTER | {"content/c.md": card("elsewhere", "$\\alpah$")})
+    assert diff(old, "content/a.md")["ids"] == {"changed": ["edit"], "moved": ["move"]}
+
+
+def test_a_copy_inside_the_project_is_not_passed_off_as_unchanged(project, diff):
+    write(project, BEFORE)
+    shutil.copytree("content", "old/content")
     write(project, AFTER)
-    assert diff("HEAD", "content/a.md")["ids"] == {"changed": ["edit"], "moved": ["move"]}
+    result = run("diff", "old")
+    assert result.code == 2
+    assert "its own deck.toml" in result.err
+    shutil.copy("deck.toml", "old")
+    assert diff("old")["ids"] == EXPECTED
+
+
+def test_a_revision_from_before_the_first_build(project, commit, diff):
+    (project / "deck.toml").unlink()
+    commit({"a.md": "## Q\n\nA", "b.md": "## R\n\nB"})
+    assert diff("HEAD", "a.md")["ids"] == {}
+    assert run("build", ".").code == 0
+    assert diff()["ids"] == {}
 
 
 def test_plain_folders_need_neither_git_nor_settings(tmp_path, diff):

@@ -1,5 +1,6 @@
 """Works out what the two names on the command line stand for, and reads them."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -8,14 +9,15 @@ from pathlib import Path
 
 from proofdeck import git
 from proofdeck.apkg.reading import open_package
-from proofdeck.config import CONFIG_FILE
+from proofdeck.config import CONFIG_FILE, config_text
 from proofdeck.diagnostics import Diagnostic, InputError, UsageError
-from proofdeck.project import Project, find_root, open_project
+from proofdeck.project import Project, find_root, is_card_file, open_project
 from proofdeck.review.diff.revisions import copy_project, find_revision
 from proofdeck.review.diff.versions import Version, from_package, from_project
 from proofdeck.world import World
 
 _PACKAGE_SUFFIXES = (".apkg", ".colpkg")
+_NO_ID = "unsaved"
 _WORKING_TREE = "the working tree"
 
 
@@ -28,7 +30,7 @@ def open_sides(
         reader = _Reader(stack, make_world, [old_name, new_name] if new_name else [old_name])
         new = reader.read(new_name, None)
         old = reader.read(old_name, new)
-        yield _narrowed(old, new, reader.scope) if reader.scope else (old, new)
+        yield _narrowed(old, new, reader.scopes) if reader.scopes else (old, new)
 
 
 class _Reader:
@@ -38,9 +40,11 @@ class _Reader:
         self._stack = stack
         self._make_world = make_world
         self._home = _home(names)
-        self._both_named = sum(map(_is_source, names)) == 2
+        roots = [find_root(Path(name).resolve()) for name in names if _is_source(name)]
+        # Two folders of one project, or of none, are two versions and not parts of a whole.
+        self._parts_are_versions = len(roots) == 2 and roots[0] == roots[1]
         self._trees = {name: self._tree(name) for name in names}
-        self.scope = ""
+        self.scopes: set[str] = set()
 
     def _tree(self, name: str) -> str | None:
         """None for a name that is a path."""
@@ -81,19 +85,34 @@ class _Reader:
             hidden = shutil.ignore_patterns(".*")
             shutil.copytree(name, copy, symlinks=True, ignore=hidden, dirs_exist_ok=True)
             return self._with_newer_settings(name, copy, newer, error, [])
-        if project.scope and project.has_config and not self._both_named:
-            # The rest is read too, or a card that moved out of this part would seem removed.
-            self.scope, project = project.scope, open_project(project.root)
+        if project.scope:
+            project = self._widened(project)
         return self._compile(name or _WORKING_TREE, project, newer)
+
+    def _widened(self, part: Project) -> Project:
+        """The rest is read too, or a card that moved out of the part would seem removed."""
+        needs_rest = part.has_config or any(self._trees.values())
+        project = open_project(part.root) if needs_rest and not self._parts_are_versions else part
+        if not any(_is_within(file, {part.scope}) for file in project.files):
+            raise UsageError(
+                f"{part.scope} holds none of the cards of the project in {part.root}; "
+                f"to be compared, a copy of a deck needs its own {CONFIG_FILE}"
+            )
+        if project is not part:
+            self.scopes.add(part.scope)
+        return project
 
     def _from_revision(self, name: str, tree: str, newer: Version | None) -> Version:
         copy = self._scratch()
         problems = copy_project(self._home, tree, copy, newer and newer.deck_id)
+        name = name.removesuffix("~0")
+        if not os.path.lexists(copy / CONFIG_FILE):  # or one above the copy would be taken for it
+            deck = (newer.deck_id or _NO_ID, newer.name) if newer else (_NO_ID, copy.name)
+            (copy / CONFIG_FILE).write_text(config_text(*deck), encoding="utf-8")
         try:
             project = open_project(copy)
         except InputError as error:
             return self._with_newer_settings(name, copy, newer, error, problems)
-        name = name.removesuffix("~0")
         return self._compile(name, project._replace(problems=project.problems + problems), newer)
 
     def _with_newer_settings(
@@ -146,15 +165,26 @@ def _is_source(name: str) -> bool:
     return bool(name) and path.exists() and not is_package
 
 
-def _narrowed(old: Version, new: Version, scope: str) -> tuple[Version, Version]:
-    """Keeps the cards that either side has in `scope`."""
-    inside = [note for note in old.notes + new.notes if f"{note.path}/".startswith(f"{scope}/")]
+def _is_within(path: str, scopes: set[str]) -> bool:
+    return any(f"{path}/".startswith(f"{scope}/") for scope in scopes)
+
+
+def _narrowed(old: Version, new: Version, scopes: set[str]) -> tuple[Version, Version]:
+    """Keeps the cards that either side has within `scopes`."""
+    inside = [note for note in old.notes + new.notes if _is_within(note.path, scopes)]
     ids, decks = {note.id for note in inside}, {note.deck for note in inside}
 
     def narrow(side: Version) -> Version:
         return side._replace(
             notes=[note for note in side.notes if note.id in ids],
+            errors=[
+                error
+                for error in side.errors
+                if _is_within(error.span.path, scopes) or not is_card_file(error.span.path)
+            ],
             descriptions={deck: text for deck, text in side.descriptions.items() if deck in decks},
         )
 
-    return narrow(old), narrow(new)._replace(label=f"{new.label} (only {scope})")
+    return narrow(old), narrow(new)._replace(
+        label=f"{new.label} (only {', '.join(sorted(scopes))})"
+    )
