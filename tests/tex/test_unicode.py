@@ -15,7 +15,8 @@ from proofdeck.tex.unicode import translate
         ("x̄ + ẍ + v⃗ + β̂ + 𝐰̂", r"\bar{x} + \ddot{x} + \vec{v} + \hat{\beta} + \hat{\mathbf{w}}"),
         ("∑ᵢ₌₁ⁿ xᵢⱼ² e⁻ᵝˣ", r"\sum_{i=1}^{n} x_{ij}^{2} e^{-\beta x}"),
         ("αx ≠ 2πr ∉ ∅", r"\alpha x \ne 2\pi r \notin \emptyset"),
-        ("√2 + √2.5x + √x² + √(a(b)) + ∛{y}", r"\sqrt{2} + \sqrt{2.5}x + \sqrt{x}^{2} + \sqrt{a(b)} + \sqrt[3]{y}"),
+        ("√2 + √2.5x + √x² + √(a(b)) + ∛{y}", r"\sqrt{2} + \sqrt{2.5}x + \sqrt{x^{2}} + \sqrt{a(b)} + \sqrt[3]{y}"),
+        (r"√d_k + √-1 + √|x| + √\left(a\right)", r"\sqrt{d_{k}} + \sqrt{-1} + \sqrt{|x|} + \sqrt{\left(a\right)}"),
         (r"√\frac12", r"\sqrt{\frac{1}{2}}"),
         ("ℝⁿ 𝔼 𝒩 𝐗 𝛉 𝒙 𝑥", r"\mathbb{R}^{n} \mathbb{E} \mathcal{N} \mathbf{X} \boldsymbol{\theta} \boldsymbol{x} x"),
         ("a\u00a0−\u2009f′(x)\u200b", "a - f'(x)"),
@@ -27,7 +28,7 @@ def test_translation(source, tex, form):
     assert prepare(unicodedata.normalize(form, source), {})[:3] == (tex, tex, ())
 
 
-@pytest.mark.parametrize("source", [r"\text{café x² − α}", "й + 中", "x²^3", r"\ce{α}"])
+@pytest.mark.parametrize("source", [r"\text{café x² − α}", "й + 中", "x²^3", r"√\sin x", r"\ce{α}"])
 def test_what_is_left_as_typed(source):
     assert prepare(source, {})[:3] == (source, source, ())
 

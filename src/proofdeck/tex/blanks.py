@@ -29,6 +29,10 @@ def closing_mark(index: int) -> str:
     return chr(ord(FIRST_MARK) + 2 * index + 1)
 
 
+def closes_blank(text: str) -> bool:
+    return text >= FIRST_MARK and ord(text[0]) % 2 == 1
+
+
 def with_marks(source: str, blanks: Sequence[Blank]) -> list[Token]:
     """The source's tokens, with a mark in place of each end of each blank."""
     ends = []

@@ -47,7 +47,7 @@ def prepare(source: str, macros: Macros, blanks: Sequence[Blank] = ()) -> Prepar
 def expand(source: str, macros: Macros) -> str:
     """Expands macros and translates Unicode, without validating. Raises ExpansionError."""
     _check_source(source)
-    return join(Expansion(source, macros).run(tokenize(source)))
+    return join(Expansion(source, tokenize(source), macros).run())
 
 
 def states_relation(tex: str) -> bool:
@@ -66,8 +66,8 @@ def _may_use(macros: Macros, source: str) -> bool:
 def _prepare(source: str, macros: Macros, blanks: Sequence[Blank], *, unicode: bool) -> Prepared:
     try:
         _check_source(source)
-        expansion = Expansion(source, macros, unicode=unicode)
-        tokens = expansion.run(cloze.with_marks(source, blanks))
+        expansion = Expansion(source, cloze.with_marks(source, blanks), macros, unicode=unicode)
+        tokens = expansion.run()
         hints = tuple(_hints(blanks, macros, expansion.marks_in_text))
     except ExpansionError as error:
         return Prepared(source, source, (error.problem,), ("",) * len(blanks))
@@ -86,10 +86,10 @@ def _prepare(source: str, macros: Macros, blanks: Sequence[Blank], *, unicode: b
 def _check_source(source: str) -> None:
     if len(source) > MAX_LENGTH:
         message = f"this formula is longer than {MAX_LENGTH:,} characters"
-        raise ExpansionError(Problem(0, "formula-limit", message, "split it, or close it sooner"))
+        raise ExpansionError(0, "formula-limit", message, "split it, or close it sooner")
     if not source.isascii() and (mark := _MARK.search(source)):
         message = f"U+{ord(mark[0]):X} is a private character, which no font shows"
-        raise ExpansionError(Problem(mark.start(), "invalid-formula", message, "remove it"))
+        raise ExpansionError(mark.start(), "invalid-formula", message, "remove it")
 
 
 def _hints(blanks: Sequence[Blank], macros: Macros, marks_in_text: set[str]) -> Iterator[str]:
@@ -97,7 +97,7 @@ def _hints(blanks: Sequence[Blank], macros: Macros, marks_in_text: set[str]) -> 
         try:
             tex = expand(cloze.hint_source(blank.hint), macros).strip() if blank.hint else ""
         except ExpansionError as error:
-            raise ExpansionError(error.problem._replace(offset=blank.body_end)) from None
+            raise ExpansionError(blank.body_end, *error.args[1:]) from None
         yield (
             cloze.hint_for_text(tex) if tex and cloze.opening_mark(index) in marks_in_text else tex
         )

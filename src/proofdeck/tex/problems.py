@@ -19,9 +19,9 @@ class Problem(NamedTuple):
 class ExpansionError(ValueError):
     """The formula is past a limit, or a macro in it is wrongly defined or called."""
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem)
-        self.problem = problem
+    def __init__(self, offset: int, code: str, message: str, hint: str) -> None:
+        super().__init__(offset, code, message, hint)
+        self.problem = Problem(offset, code, message, hint)
 
     def __str__(self) -> str:
         return self.problem.message

@@ -4,8 +4,6 @@ import unicodedata
 
 from proofdeck.tex.tokens import SUBSCRIPTS, SUPERSCRIPTS
 
-ROOTS = {"√": r"\sqrt", "∛": r"\sqrt[3]", "∜": r"\sqrt[4]"}
-
 # Each word is a character and the name of its command.
 _NAMED = """
 αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa ϰvarkappa
@@ -82,7 +80,7 @@ def translate(token: str) -> str:
     letters = unicodedata.normalize("NFD", token)
     base = letters.rstrip("".join(_ACCENTS) + _NEGATION)
     tex = base if base.isascii() else _character(base)
-    if not tex or not tex.isascii() or (tex != base and base in ROOTS) or tex in "^_&$#%\\ ":
+    if not tex or not tex.isascii() or tex in "^_&$#%\\ ":
         return token
     for mark in letters[len(base) :]:
         tex = f"\\not {tex}" if mark == _NEGATION else f"\\{_ACCENTS[mark]}{{{tex}}}"
