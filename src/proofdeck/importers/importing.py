@@ -17,7 +17,7 @@ from proofdeck.importers.media import MediaFolder
 from proofdeck.importers.sources import read_source
 from proofdeck.importers.text_file import Options
 from proofdeck.importers.writer import CardFile, Entry
-from proofdeck.model import Deck
+from proofdeck.model import Deck, Note
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import open_project
 from proofdeck.world import World
@@ -82,7 +82,7 @@ def _mend_until_it_builds(
             _write(world.root / file.path, file.text())
         deck = compile_deck(open_project(world.root), world)
         errors: dict[str, list[Diagnostic]] = {}
-        for error in deck.diagnostics:
+        for error in deck.diagnostics + [_false_start(note) for note in deck.unpinned]:
             if error.severity == "error":
                 errors.setdefault(error.span.path, []).append(error)
         if not errors:
@@ -106,6 +106,11 @@ def _mend_until_it_builds(
             rounds[id(entry)] = attempt + 1
     spots = [spot for file in files for spot in _remarks(file)] + deck.diagnostics
     return deck, sorted(spots, key=lambda spot: spot.span) + set_aside
+
+
+def _false_start(note: Note) -> Diagnostic:
+    """Every card is written with its id, so one without is a line of some other card's text."""
+    return Diagnostic("not-a-card", note.span, "a line of this text would start a card")
 
 
 def _by_entry(

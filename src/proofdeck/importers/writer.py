@@ -27,7 +27,7 @@ _CLOZE_HEADING_LENGTH = 100  # a heading is bold, which hides the blanks of a lo
 _DECK_DEPTH = 8  # of folders; deeper decks are named in front matter
 _PLAIN_NAME = re.compile(r"\w(?:[\w .,()'+-]{0,78}[\w)])?")
 _PLAIN_TAG = re.compile(r"\w(?:[\w./-]|::\w)*")
-_HARD_BREAK = re.compile(r"(?<!\\)(?:\\\\)*+\\$|  $|<br>$")
+_HARD_BREAK = re.compile(r"(?<!\\)(?:\\\\)*+\\$|  $|(?<!\\)<br>$")
 _COMMENTS = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -267,7 +267,7 @@ def _split_heading(question: str, card: Card) -> tuple[str, str]:
     if _HARD_BREAK.search(lines[end - 1]):
         if card.kind == "cloze":  # its lines are one text
             return "", question
-        first = first.removesuffix("\\").removesuffix("<br>")
+        first = re.sub(r"\\$|<br>$", "", first)
     if card.headed is False or (end > 1 and "%" in first) or closer_left_open(first):
         return "", question
     limit = _CLOZE_HEADING_LENGTH if card.kind == "cloze" else _HEADING_LENGTH

@@ -16,9 +16,13 @@ def read(path: Path, harvest: Harvest) -> None:
     with open_package(path) as package:
         used: set[str] = set()
 
+        # Where the deck was made, the case of a file's name may not have mattered.
+        names = {name.casefold(): name for name in package.media} | {n: n for n in package.media}
+
         @cache
         def find_media(reference: str) -> str | None:
-            name = next((name for name in spellings(reference) if name in package.media), None)
+            tried = [*spellings(reference), *spellings(reference.casefold())]
+            name = next((names[one] for one in tried if one in names), None)
             if name is None:
                 return None
             used.add(name)

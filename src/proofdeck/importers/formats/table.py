@@ -155,8 +155,11 @@ def _rejoined(body: list[Row], separator: str) -> list[Row]:
     widths = Counter(len(row.cells) for row in body if len(row.cells) > 1)
     if separator == "\t" or (len(separator) == 1 and not widths[2]):
         return body
+    is_usual = len(separator) > 1 or widths[2] * 2 >= widths.total()
     return [
-        Row(line, [cells[0], separator.join(cells[1:])] if cells[2:] else cells)
+        Row(line, [cells[0], separator.join(cells[1:])])
+        if cells[2:] and (is_usual or cells[2].startswith(" "))
+        else Row(line, cells)
         for line, cells in body
     ]
 

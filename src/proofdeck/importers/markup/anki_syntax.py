@@ -24,7 +24,7 @@ _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>\\]+))*\s*/?"""
 KNOWN_TAG = re.compile(rf"<(/?)({_ELEMENTS}){_ATTRIBUTES}>", re.IGNORECASE)
 _TOKEN = re.compile(
     rf"""(?P<tag></?(?P<name>[a-z][\w:-]*+)(?:\s(?:"[^"]{{0,2000}}"|[^<>])*+|/)?>)
-      | (?P<less><(?=[a-z/?]))
+      | (?P<less><(?=[a-z/?] | !(?!--|\[if\b|\[endif|doctype)))
       | (?P<formula>\\[(\[] | \[\$\$?\] | \[latex\])
       | (?P<comment><!--)
       | \[sound:(?P<sound>[^\[\]\n]+)\]

@@ -21,27 +21,31 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\U000f0000-\U000fffff]")
 _LINE_ENDS = re.compile(r"\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _SPECIAL = re.compile(
     r"""\x02(?P<markup>[^\x03]*)\x03
-      | [\\`$] | (?<![ ])\* | \*(?![ ]) | ~(?=~) | (?<=~)~
+      | \\(?![A-Za-z ]) | \\(?=begin|def|gdef|let|(?:re)?new[ce]|provide|Declare) | [`$]
+      | (?<![ ])\* | \*(?![ ]) | ~(?=~) | (?<=~)~
       | (?<![^\W_])(?<![ ])_ | (?<=[ ])_(?![ ]) | (?<=[^\W_])_(?![^\W_])
       | <(?=[A-Za-z/!?]) | &(?=\#?\w{1,32};) | !(?=\x02\[) | \{(?=\{c[\d,]+::)
       | (?::(?=//) | (?<=www)\.)(?=\S{0,500}?(?:[\\`$*~]|_\W|_$|\W_))  # no escapes in a bare link
-      | (?P<bracket>\[)""",
+      | (?P<bracket>\[) | (?P<address>(?<=\])\()""",
     re.VERBOSE,
 )
-_LINK_LIKE = re.compile(r"\]\(|^\[(?:[ xX]\]|!|[^\]]*\]:)|\x02\[|\[sound:")
+_LINK_LIKE = re.compile(r"^\[(?:[ xX]\]|!|[^\]]*\]:)|\x02\[|\[sound:")
 _BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=#(?:[ #]|$)|>|[-+](?: |$)|[-=:| ]*$)")
-_INLINE_FORMULA = re.compile(r"(?<!\x03)\x02\\\(([^\x03$`]+)\\\)\x03(?![\d$]|\x02\\\()")
-_AFTER_MARKUP = re.compile(r"(?<=::\x03|[bi]>\x03)\x02\\\(([^\x03$`]+)\\\)\x03(?![\d$]|\x02\\\()")
+_INLINE_FORMULA = re.compile(r"(?<!\x03)\x02\\\(([^\x03$`\n]+)\\\)\x03(?![\d$]|\x02\\\()")
+_AFTER_MARKUP = re.compile(r"(?<=::\x03|[bi]>\x03)\x02\\\(([^\x03$`\n]+)\\\)\x03(?![\d$]|\x02\\\()")
 # Stars are only read as emphasis in some company. Anywhere else, the tags stay.
 _EMPHASIS = [
     (
         re.compile(
-            rf"(?<![^\s(\[“\"'])(?<!\\)(\x02\{{\{{c[\d,]+::\x03)?\x02<{tag}>\x03"
-            rf"((?:(?!\x02</?(?:b|i|s)>).)+)\x02</{tag}>\x03(?=[\s.,:;!?)\]”\"']|\x02\}}\}}|\x02::|$)"
+            r"(?<![^\s(\[“\"'])(\x02\{\{c[\d,]+::\x03)?"
+            + "".join(f"\x02<{tag}>\x03" for tag in tags)
+            + r"((?:(?!\x02</?[bis]>).)++)"
+            + "".join(f"\x02</{tag}>\x03" for tag in reversed(tags))
+            + r"(?=[\s.,:;!?)\]”\"']|\x02\}\}|\x02::|$)"
         ),
         rf"\1\002{stars}\003\2\002{stars}\003",
     )
-    for tag, stars in (("i", "*"), ("b", "**"), ("s", "~~"))
+    for tags, stars in (("bi", "***"), ("ib", "***"), ("i", "*"), ("b", "**"), ("s", "~~"))
 ]
 
 
@@ -67,6 +71,8 @@ def spell_line(line: str) -> str:
     def spell(match: re.Match[str]) -> str:
         if match.lastgroup == "markup":
             return match["markup"]
+        if match.lastgroup == "address":
+            return "&#40;"
         return bracket if match.lastgroup else f"\\{match[0]}"
 
     spelled = _SPECIAL.sub(spell, line)
@@ -104,7 +110,7 @@ def formula(tex: str, *, display: bool) -> str:
         lines[-1] += " {}"  # it ended in a control space
     if not display and "%" not in tex:
         lines = [" ".join(line.strip() for line in lines)]
-    text = "\n".join(lines)
+    text = re.sub(r"(?m)^[ ]{0,3}(?=#|```|~~~)", "    ", "\n".join(lines))  # these would end it
     if not display:
         return rf"\({text}\)"
     if len(lines) > 1:
