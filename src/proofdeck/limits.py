@@ -3,6 +3,7 @@
 from proofdeck.diagnostics import Diagnostic, Span
 
 FILE_BYTES = 32 * 2**20
+FILE_CARDS = 200_000
 CARD_CHARACTERS = 100_000  # also fewer than the placeholders that source.pieces has
 SETTINGS_CHARACTERS = 100_000  # deck.toml, and a file's front matter
 MEDIA_BYTES = 100 * 2**20  # the most that AnkiWeb syncs

@@ -8,6 +8,7 @@ GOOD = "## Good\nFine\n\n"
 CASES = [
     ("## Q\n", "no-answer", 1, 1),
     ("## Q\nmore\n\n---\n> [!NOTE]\n> Only extra", "no-answer", 1, 1),
+    ("## Q\n$\\newcommand{\\a}{b}$", "no-answer", 1, 1),
     ("##\nA", "no-question", 1, 1),
     ("## Q\nA\n##R\nB", "not-a-card", 3, 1),
     ("## Q\n- a\n  ## R\n  B", "not-a-card", 3, 1),

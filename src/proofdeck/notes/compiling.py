@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.model import Note
+from proofdeck.model import CheckLine, Note
 from proofdeck.notes.compiled import Compiled, Description
-from proofdeck.notes.formulas import card_formulas, prepare_formulas
+from proofdeck.notes.formulas import card_formulas, check_lines, prepare_formulas
 from proofdeck.render.escaping import verbatim
 from proofdeck.render.fields import note_fields, typed_answer
 from proofdeck.render.sides import Renderer
@@ -27,9 +27,13 @@ def outline_of(data: bytes, path: str, config: Config) -> Outline:
 def compile_outline(outline: Outline, survey: bool) -> Compiled:
     compiled = Compiled.empty()
     compiled.diagnostics.extend(outline.problems)
+    previous = None
     for setting, section in outline.sections:
+        if setting is not previous:
+            previous = setting
+            file_lines = check_lines(setting.checks, setting.macros, compiled.diagnostics)
         try:
-            _compile_section(setting, section, survey, compiled)
+            _compile_section(setting, section, file_lines, survey, compiled)
         except RecursionError:  # in Python-Markdown, by emphasis within emphasis
             message = "the emphasis in this card is nested hundreds deep"
             span = Span(setting.path, section.line)
@@ -40,7 +44,13 @@ def compile_outline(outline: Outline, survey: bool) -> Compiled:
     return compiled
 
 
-def _compile_section(setting: Setting, section: Section, survey: bool, into: Compiled) -> None:
+def _compile_section(
+    setting: Setting,
+    section: Section,
+    file_lines: tuple[CheckLine, ...],
+    survey: bool,
+    into: Compiled,
+) -> None:
     span = Span(setting.path, section.line)
     card = (read_card if section.level == 2 else read_description)(
         section, setting.path, setting.links
@@ -50,7 +60,9 @@ def _compile_section(setting: Setting, section: Section, survey: bool, into: Com
         prepare_formulas(card.pieces, setting.macros, into.diagnostics) if card.pieces else {}
     )
     if (setting.checked or survey) and (formulas or card.checks):
-        into.formulas.append((span, card_formulas(card, formulas, setting, into.diagnostics)))
+        into.formulas.append(
+            (span, card_formulas(card, formulas, setting, file_lines, into.diagnostics))
+        )
     if formulas and not setting.checked:
         into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
 
@@ -60,7 +72,10 @@ def _compile_section(setting: Setting, section: Section, survey: bool, into: Com
         if html or section.level == 1:
             into.descriptions.append(Description(setting.deck, html, span))
         return
-    into.notes.append(_note(card, renderer, setting, section.line))
+    into.notes.append(note := _note(card, renderer, setting, section.line))
+    if not card.problems and not (note.fields[0] and (note.fields[1] or note.kind == "cloze")):
+        message = "one side of this card shows nothing"
+        into.diagnostics.append(Diagnostic("no-answer", span, message, "add text to it"))
     if not card.pinned:
         into.unpinned.append(span)
     if renderer.media:

@@ -33,7 +33,11 @@ def prepare_formulas(
 
 
 def card_formulas(
-    card: Card, prepared: Mapping[int, Prepared], setting: Setting, problems: list[Diagnostic]
+    card: Card,
+    prepared: Mapping[int, Prepared],
+    setting: Setting,
+    file_lines: tuple[CheckLine, ...],
+    problems: list[Diagnostic],
 ) -> CardFormulas:
     question = f"{card.heading}\n{_text(card.question)}"
     sides: tuple[tuple[Side, str], ...] = (
@@ -61,8 +65,8 @@ def card_formulas(
     return CardFormulas(
         card.id,
         tuple(formulas),
-        _check_lines(setting.checks, setting.macros, problems),
-        _check_lines(card.checks, setting.macros, problems),
+        file_lines,
+        check_lines(card.checks, setting.macros, problems),
         open_question,
         setting.checked,
     )
@@ -72,7 +76,7 @@ def _text(blocks: list[Block]) -> str:
     return "\n".join(block.text for block in walk(blocks))
 
 
-def _check_lines(
+def check_lines(
     lines: Iterable[RawCheckLine], macros: Macros, problems: list[Diagnostic]
 ) -> tuple[CheckLine, ...]:
     expanded = []

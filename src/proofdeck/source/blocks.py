@@ -66,7 +66,8 @@ class BlockScanner:
         self._leaf: Block | None = None
         self._after_blank = False
         self._unclosed_until: dict[str, int] = {}
-        while self.end < len(lines) and self._read_line(lines[self.end]):
+        stop = min(len(lines), start + limits.CARD_CHARACTERS)
+        while self.end < stop and self._read_line(lines[self.end]):
             self.end += 1
         self._close_paragraph()
 

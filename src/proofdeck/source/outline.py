@@ -1,9 +1,11 @@
 """A file as titles and cards, each with all that the rest of the file says about it."""
 
 import re
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from proofdeck import limits
 from proofdeck.config import Config, deck_name
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.files import decode, unix_lines
@@ -51,7 +53,11 @@ def read_outline(data: bytes, path: str, config: Config) -> Outline:
     rest = text[matter.end :]
     if underlined := _UNDERLINED_TITLE.match(rest):
         rest = f"{underlined[1]}# {underlined[2]}\n{rest[underlined.end() :]}"
-    sections = list(split_sections(rest, text.count("\n", 0, matter.end) + 1))
+    found = split_sections(rest, text.count("\n", 0, matter.end) + 1)
+    sections = list(islice(found, limits.FILE_CARDS))
+    if next(found, None):
+        limit, hint = limits.FILE_CARDS, "split it into several files"
+        return Outline([], [limits.exceeded(Span(path), "this file", limit, "cards", hint)])
     links = _links(sections, text, path) if "]:" in text else {}
     return Outline(_settle(sections, text, path, config, matter, links), problems + matter_problems)
 

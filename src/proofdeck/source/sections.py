@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofdeck.diagnostics import Span
+from proofdeck.limits import CARD_CHARACTERS
 from proofdeck.source.blocks import BlockScanner
 
 _HEADING = re.compile(r"\n[ ]{0,3}\#{1,2}(?=\s|\Z)")
@@ -24,7 +25,11 @@ def split_sections(text: str, line: int) -> Iterator[Section]:
     while start < len(text):
         heading = _HEADING.search(text, start)
         body = text[start : heading.start() if heading else None]
-        if heading and (heading[0][1] == " " or _may_stay_open(body)):
+        if (
+            heading
+            and len(body) <= CARD_CHARACTERS
+            and (heading[0][1] == " " or _may_stay_open(body))
+        ):
             lines = lines or text.split("\n")
             index = line - first_line
             body = "\n".join(lines[index : _end_of_section(lines, index)])
@@ -40,4 +45,6 @@ def _may_stay_open(body: str) -> bool:
 
 
 def _end_of_section(lines: list[str], start: int) -> int:
-    return BlockScanner(lines, start, Span("")).end
+    """One that is far too long takes the rest of the file along, for a quick refusal."""
+    end = BlockScanner(lines, start, Span("")).end
+    return end if end - start < CARD_CHARACTERS else len(lines)

@@ -42,6 +42,8 @@ def read_history(root: Path, in_use: set[str], now: int) -> History | None:
         *(
             "-c",
             "log.follow=false",
+            "-c",
+            "log.diffMerges=separate",
             "log",
             "--first-parent",
             "-m",

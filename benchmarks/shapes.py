@@ -1,0 +1,123 @@
+"""Every command, on decks of awkward shapes."""
+
+import os
+import random
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import cards
+import previewing
+from measuring import (
+    PROOFDECK,
+    commit_project,
+    edit_one_card,
+    forget,
+    git,
+    print_header,
+    print_row,
+    seconds,
+)
+
+Shape = Callable[[Path, int], None]  # writes and commits a project of about that many cards
+
+
+def _texts(count: int, change: Callable[[int, str], str] = lambda _, answer: answer) -> list[str]:
+    made = enumerate(cards.make_cards(count, seed=2))
+    return [cards.as_proofdeck(n, card._replace(answer=change(n, card.answer))) for n, card in made]
+
+
+def _plain(per_file: int, share: float = 1, title: str = "") -> Shape:
+    def write(project: Path, count: int) -> None:
+        cards.write_files(project / "content", _texts(int(count * share)), per_file, title)
+        commit_project(project)
+
+    return write
+
+
+def _images(project: Path, count: int) -> None:
+    chance = random.Random(3)
+    (project / "media").mkdir(parents=True)
+    for number in range(count // 5):
+        (project / f"media/{number}.png").write_bytes(chance.randbytes(30_000))
+    texts = _texts(count // 5, lambda n, answer: f"{answer}\n\n![Picture](../media/{n}.png)")
+    cards.write_files(project / "content", texts, 100)
+    commit_project(project)
+
+
+def _clozes(project: Path, count: int) -> None:
+    def blanked(number: int, answer: str) -> str:
+        return f"{answer}\n\n{{{{c1::Case {number}}}}} has $x^{{{{c2::{number}}}}}$."
+
+    cards.write_files(project / "content", _texts(count, blanked), 100)
+    commit_project(project)
+
+
+def _history(project: Path, count: int) -> None:
+    _plain(100)(project, count)
+    chance, stream = random.Random(4), [b"reset refs/heads/edits\nfrom refs/heads/main\n"]
+    files = {file.name: file.read_bytes() for file in sorted(project.glob("content/*.md"))}
+    for number in range(count // 5):
+        name = chance.choice(list(files))
+        parts = files[name].split(b"\n\nThe ")
+        parts[chance.randrange(1, len(parts))] += b"\nEdit %d." % number
+        files[name] = data = b"\n\nThe ".join(parts)
+        stream.append(
+            b"commit refs/heads/edits\ncommitter Benchmark <benchmark@example.com> now\n"
+            b"data 4\nEdit\nM 644 inline content/%s\ndata %d\n%s\n"
+            % (name.encode(), len(data), data)
+        )
+    git(project, "fast-import", "--date-format=now", stdin=b"".join(stream))
+    git(project, "merge", "--ff-only", "edits")
+
+
+SHAPES: dict[str, Shape] = {
+    "100 cards to a file": _plain(100),
+    "One file": _plain(10**9),
+    "One card to a file (half the cards)": _plain(1, share=0.5),
+    "Five cards to a subdeck": _plain(5, title="# Topic {n}\n\n"),
+    "An image on each card (a fifth of the cards)": _images,
+    "All cloze": _clozes,
+    "A commit for every five cards": _history,
+}
+
+
+def time_shapes(scratch: Path, scale: float) -> None:
+    count = int(10_000 * scale)
+    steps = ("Cold build", "One edit", "Check", "Diff", "Preview start", "Reload", "Import")
+    print_header(f"{count:,} cards", *steps)
+    for name, write in SHAPES.items():
+        project = scratch / "shape"
+        write(project, count)
+        forget(project)
+        cold = seconds(PROOFDECK, "build", folder=project)
+        edit_one_card(project)
+        warm = [
+            seconds(PROOFDECK, *words, folder=project)
+            for words in (["build"], ["check"], ["diff", "HEAD"])
+        ]
+        preview = previewing.start_and_reload(project)
+        imported = seconds(
+            PROOFDECK, "import", "dist/Benchmark.apkg", "-o", scratch / "in", folder=project
+        )
+        print_row(name, cold, *warm, *preview, imported)
+        shutil.rmtree(project)
+        shutil.rmtree(scratch / "in")
+
+
+def time_course(scratch: Path, repository: Path, runs: int) -> None:
+    def make_deck() -> float:
+        return seconds("make", "deck", folder=repository)
+
+    cold = []
+    for _ in range(runs):
+        shutil.rmtree(os.environ["PROOFDECK_CACHE_DIR"], ignore_errors=True)
+        cold.append(make_deck())
+    print_header("The course deck", "Seconds")
+    print_row("`make deck`, cold cache: every proof and figure", median(cold))
+    print_row("`make deck`, nothing changed", median(make_deck() for _ in range(runs)))
+    print_row(
+        "`proofdeck --help`",
+        median(seconds(PROOFDECK, "--help", folder=scratch) for _ in range(runs)),
+    )
