@@ -24,6 +24,7 @@ CASES = [
     ("## Q\n{{c0::a}}", "blank", 2, 1),
     ("## Q\nA\n---\n{{c1::a}}", "blank", 4, 1),
     ("## Q\n{{c1::a}}\n> [!NOTE]\n> {{c2::b}}", "blank", 4, 3),
+    ("## Q\n{{c1::a\n> [!NOTE]\n> b}}", "blank", 4, 4),
     ("## Q\n<!-- kind: reversed -->\n{{c1::a}}", "blank", 3, 1),
     ("## Q\n<!-- kind: typed -->\n- a\n- b", "typed", 1, 1),
     ("## Q\n<!-- id: a; kind: reverse -->\nA", "metadata", 2, 13),

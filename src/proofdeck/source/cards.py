@@ -153,8 +153,8 @@ def _cloze_problems(
             hint = (
                 "on a cloze, what follows `---` or is in a closing alert is extra; move the blank"
             )
-            problems.append(Diagnostic("blank", span, message, hint))
-        elif not all(1 <= number <= limits.CLOZE_NUMBER for number in numbers):
+            return [*problems, Diagnostic("blank", span, message, hint)]
+        if not all(1 <= number <= limits.CLOZE_NUMBER for number in numbers):
             message = f"Anki numbers blanks from 1 to {limits.CLOZE_NUMBER}"
             problems.append(Diagnostic("blank", span, message, "give this blank another number"))
     return problems

@@ -20,7 +20,7 @@ class _Open:
 
 class CardBlanks:
     def __init__(self, findings: Findings) -> None:
-        self.found: list[tuple[tuple[int, ...], Span]] = []  # each blank's numbers and place
+        self.found: list[tuple[tuple[int, ...], Span]] = []  # starts with their numbers, and ends
         self._findings = findings
         self._open: list[_Open] = []
 
@@ -52,6 +52,7 @@ class CardBlanks:
                 mark = add(BlankEdge(mark))
         elif blank and not blank.braces and token.string.startswith("}}", token.start()):
             self._open.pop()
+            self.found.append(((), span))
             return add(BlankEdge("}}")), token.end() + 1
         elif blank:
             blank.braces = max(0, blank.braces + (1 if mark == "{" else -1))
