@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proofdeck.cache import cache_key
-from proofdeck.diagnostics import Diagnostic
+from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import MediaRequest
 from proofdeck.world import World
 
@@ -34,25 +34,27 @@ def draw_figures(
 ) -> tuple[dict[Name, Figure], list[Diagnostic]]:
     """The figures of the scripts and plot blocks among `requests`, by kind and source."""
     diagnostics = []
-    wanted: dict[Name, MediaRequest] = {}
+    wanted: dict[Name, list[MediaRequest]] = {}
     for request in requests:
         if request.kind == "script" and not world.allow_scripts:
             message = f"`{request.source}` is a script, and scripts run only under --allow-scripts"
             hint = "read the script, and pass --allow-scripts if you trust it"
             diagnostics.append(Diagnostic("scripts-not-allowed", request.span, message, hint))
         elif request.kind != "file":
-            wanted.setdefault((request.kind, request.source), request)
+            wanted.setdefault((request.kind, request.source), []).append(request)
 
     figures = _from_cache(list(wanted), world)
-    missing = [request for name, request in wanted.items() if name not in figures]
+    missing = [uses[0] for name, uses in wanted.items() if name not in figures]
     for request, result in _draw(missing, world) if missing else ():
         name = request.kind, request.source
         if isinstance(result, Drawing):
             figures[name] = _figure(result, drawn=True)
             paths = sorted(result.states)
             world.cache.put({cache_key(*name): paths, _key(name, result.states): result})
-        else:
+        elif request.kind == "script":
             diagnostics += result
+        else:
+            diagnostics += [_moved(d, request, use) for use in wanted[name] for d in result]
     in_order = {name: figures[name] for name in wanted if name in figures}
     return in_order, sorted(set(diagnostics), key=lambda problem: (problem.span, problem.message))
 
@@ -92,6 +94,13 @@ def _key(name: Name, states: dict[str, str]) -> bytes:
 def _figure(drawing: Drawing, *, drawn: bool) -> Figure:
     inputs = (path for path, state in drawing.states.items() if state and not path.endswith("/"))
     return Figure(drawing.content, ".png", tuple(inputs), drawn)
+
+
+def _moved(problem: Diagnostic, drawn: MediaRequest, copy: MediaRequest) -> Diagnostic:
+    """A plot block's problem, at the same place in another block of the same text."""
+    line = problem.span.line - drawn.span.line + copy.span.line
+    column = problem.span.column - drawn.span.column + copy.span.column
+    return problem._replace(span=Span(copy.span.path, line, column))
 
 
 def _draw(

@@ -4,6 +4,7 @@ import math
 import re
 import warnings
 from fractions import Fraction
+from functools import cache
 
 from proofdeck.algebra.curves import CurveError, read_curve
 from proofdeck.diagnostics import Diagnostic, InputError
@@ -17,7 +18,7 @@ from proofdeck.model import MediaRequest
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
-from matplotlib.ticker import FuncFormatter, MultipleLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, MultipleLocator
 
 _DASHES = ("-", (0, (4, 1.6)), (0, (1, 1.2)), (0, (5, 1.4, 1, 1.4)))  # colour is never the only cue
 _LARGEST = 1e150  # matplotlib squares coordinates
@@ -25,7 +26,11 @@ _LARGEST = 1e150  # matplotlib squares coordinates
 _LABEL_SPELLINGS = {
     r"\\[lr]?vert(?![A-Za-z])": "|",
     r"\\[tdc]?frac\s*(\w)\s*(\w)": r"\\frac{\1}{\2}",
-    r"\\[tdc]frac": r"\\frac",
+    r"(?<![{^])\\[tc]?frac": r"\\dfrac",
+    r"\\begin\{cases\}": r"\\{",
+    r"\\end\{cases\}": r"\\}",
+    r"\\\\": r";\\ ",
+    r",?\s*&": r",\\ ",
     r"\\sqrt\s*(\w)": r"\\sqrt{\1}",
     r"\\([lg]e)(?![A-Za-z])": r"\\\1q",
     r"\\operatorname\*": r"\\operatorname",
@@ -52,6 +57,7 @@ def plot_figure(plot: Plot) -> Figure:
     axes = figure.subplots()
     axes.set(xlim=across, ylim=up, xlabel=_label(plot.across.name.tex))
     axes.grid()
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=(1, 2, 5)))
     axes.axhline(0, color="#9aa1ad", linewidth=0.8, zorder=1)
     axes.axvline(0, color="#9aa1ad", linewidth=0.8, zorder=1)
     if r"\pi" in plot.across.low.tex + plot.across.high.tex:
@@ -98,9 +104,23 @@ def _read(piece: Piece, variable: str) -> Function:
     try:
         function = read_curve(piece.tex, variable)
     except CurveError as error:
-        hint = f"a curve is made of `{variable}`, numbers and standard functions"
+        hint = rf"a curve is made of `{variable}`, numbers, and functions such as `\sin`"
         raise InputError(plot_error(piece.span, str(error), hint)) from None
-    return lambda x: y if abs(y := function(x)) < _LARGEST else math.nan
+    last_defined = math.nan
+
+    @cache
+    def curve(x: float) -> float:
+        nonlocal last_defined
+        y = function(x)
+        if not math.isnan(y):
+            last_defined = x
+        # A function that has run out of work is nan everywhere, which must not pass for a gap.
+        elif not math.isnan(last_defined) and math.isnan(function(last_defined)):
+            message = "this curve is too much work to compute"
+            raise InputError(plot_error(piece.span, message, "draw it with a script"))
+        return y if abs(y) < _LARGEST else math.nan
+
+    return curve
 
 
 def _interval(range_: Range) -> Interval:

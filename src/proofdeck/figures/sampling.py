@@ -7,11 +7,11 @@ from itertools import pairwise
 Function = Callable[[float], float]  # nan where undefined
 Interval = tuple[float, float]
 
-_STEPS = 600
+_STEPS = 240  # each is halved at least once
 _MAX_HALVINGS = 32
 _MAX_POINTS = 20_000  # sin(1/x) is never smooth
 _TOLERANCE = 0.0005  # of the plot's height: under a pixel
-_TAIL = 0.04  # the part of a curve that is left out of view beside its poles
+_TAIL = 0.07  # the part of a curve that is left out of view beside its poles
 
 
 def visible_values(function: Function, across: Interval) -> Interval | None:
@@ -23,15 +23,9 @@ def visible_values(function: Function, across: Interval) -> Interval | None:
     tail = int(len(points) * _TAIL)
     low, high = points[tail][0], points[-1 - tail][0]
     bulk = high - low
-    if not bulk or not _is_pole(lambda x: -function(x), points[0][1], across, bulk):
-        low = points[0][0]
-    else:
-        low -= bulk / 4
-    if not bulk or not _is_pole(function, points[-1][1], across, bulk):
-        high = points[-1][0]
-    else:
-        high += bulk / 4
-    return low, high
+    falls = bulk and _is_pole(lambda x: -function(x), points[0][1], across, -low, bulk)
+    rises = bulk and _is_pole(function, points[-1][1], across, high, bulk)
+    return low - bulk / 4 if falls else points[0][0], high + bulk / 4 if rises else points[-1][0]
 
 
 def view_of(extents: Sequence[Interval]) -> Interval:
@@ -70,17 +64,20 @@ def trace(function: Function, across: Interval, up: Interval) -> list[tuple[floa
     return sorted(points + [(x, math.nan) for x in jumps], key=lambda point: point[0])
 
 
-def _is_pole(function: Function, x: float, across: Interval, bulk: float) -> bool:
-    """Whether the peak near `x` keeps growing as it is looked at more closely."""
+def _is_pole(function: Function, x: float, across: Interval, usual: float, bulk: float) -> bool:
+    """Whether the peak near `x`, seen from very close, is still steep and far above the usual."""
+    if function(x) < usual + bulk / 10:
+        return False
     reach = (across[1] - across[0]) / _STEPS
-    peaks = [function(x)]
+    nearby = [(function(x), x)]
     for _ in range(6):
+        peak, x = max(nearby)
         window = max(x - reach, across[0]), min(x + reach, across[1])
         nearby = [(y, at) for at in _grid(window, 21) if math.isfinite(y := function(at))]
-        peak, x = max([*nearby, (peaks[-1], x)])
-        peaks.append(peak)
+        nearby.append((peak, x))
         reach /= 10
-    return peaks[-1] - peaks[-4] > max(bulk, abs(peaks[-1])) / 20
+    peak = max(nearby)[0]
+    return peak > usual + bulk and peak - min(nearby)[0] > bulk / 20
 
 
 def _grid(interval: Interval, steps: int) -> list[float]:
