@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from proofdeck.diagnostics import Span
@@ -41,7 +42,15 @@ def split_sections(text: str, line: int) -> Iterator[Section]:
 
 def _may_stay_open(body: str) -> bool:
     """Only code blocks and comments can hold a line that starts with `##`."""
-    return "```" in body or "~~~" in body or body.rfind("<!--") > body.rfind("-->")
+    if body.rfind("<!--") > body.rfind("-->"):
+        return True
+    return ("```" in body or "~~~" in body) and not _closes_its_fences(body)
+
+
+@lru_cache(maxsize=4096)  # the history and the preview read much the same file again and again
+def _closes_its_fences(body: str) -> bool:
+    lines = [*body.split("\n"), "##"]
+    return _end_of_section(lines, 0) == len(lines) - 1
 
 
 def _end_of_section(lines: list[str], start: int) -> int:
