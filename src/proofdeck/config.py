@@ -99,9 +99,6 @@ def _parse(text: str) -> dict[str, Any]:
 def _macro(name: str, body: object) -> Macro:
     if not isinstance(body, str):
         raise ValueError("its value must be text")
-    # In double quotes TOML reads the start of \beta, \frac, \rho, \theta and \nabla as an escape.
-    if re.search(r"[\b\f\r]|(?<!\s)[\t\n](?=[a-z])", body):
-        raise ValueError("in double quotes, its backslash does not stay one")
     return from_config(name.removeprefix("\\"), body)
 
 

@@ -9,6 +9,7 @@ SETTINGS_CHARACTERS = 100_000  # deck.toml, and a file's front matter
 MEDIA_BYTES = 100 * 2**20  # the most that AnkiWeb syncs
 NESTING = 32  # lists in lists, quotes in quotes, blanks in blanks
 TABLE_COLUMNS = 100
+ERRORS_OVER_LIMITS = 3  # in one file, after which it is not read further
 CLOZE_NUMBER = 500  # Anki makes no card for a higher one
 
 

@@ -138,3 +138,9 @@ def test_bad_config(project, config, line, words):
     (problem,) = report(project({"deck.toml": config, "a.md": GOOD}))["diagnostics"]
     assert (problem["path"], problem["line"]) == ("deck.toml", line)
     assert words in problem["message"] + problem["hint"]
+
+
+def test_a_runaway_macro_is_not_expanded_for_every_use(problems):
+    config = "id = 't'\n[macros]\na = '\\a\\a'"
+    found = problems({"deck.toml": config, "a.md": ("## Q\n" + "$\\a$ " * 5000 + "\n") * 3 + GOOD})
+    assert [code for code, _, _ in found if "limit" in code] == ["macro-limit"] * 3 + ["limit"]

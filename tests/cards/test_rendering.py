@@ -75,6 +75,7 @@ INLINE = [
     ("[speed]: km/h", "[speed]: km/h"),
     ("f[x](t) and [a](javascript:go())", "f[x](t) and [a](javascript:go())"),
     ("a <!-- hidden --> b \U000f0000", "a  b \U000f0000"),
+    (r"Type \newcommand{\a}{b} first", r"Type \newcommand{\a}{b} first"),
     ("`` a`b ``", "<code>a`b</code>"),
 ]
 BLOCKS = [

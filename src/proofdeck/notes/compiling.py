@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from proofdeck import limits
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.model import CheckLine, Note
 from proofdeck.notes.compiled import Compiled, Description
-from proofdeck.notes.formulas import card_formulas, check_lines, prepare_formulas
+from proofdeck.notes.formulas import card_formulas, check_lines, expanded_plot, prepare_formulas
 from proofdeck.render.escaping import verbatim
 from proofdeck.render.fields import note_fields, typed_answer
 from proofdeck.render.sides import Renderer
@@ -27,8 +28,19 @@ def outline_of(data: bytes, path: str, config: Config) -> Outline:
 def compile_outline(outline: Outline, survey: bool) -> Compiled:
     compiled = Compiled.empty()
     compiled.diagnostics.extend(outline.problems)
-    previous = None
+    previous, counted, limit_errors = None, 0, 0
     for setting, section in outline.sections:
+        if len(compiled.diagnostics) > counted:
+            limit_errors += sum(
+                one.code.endswith("limit") for one in compiled.diagnostics[counted:]
+            )
+            counted = len(compiled.diagnostics)
+        if limit_errors >= limits.ERRORS_OVER_LIMITS:
+            message, hint = "reading stops here", "mend the cards above that are over a limit"
+            compiled.diagnostics.append(
+                Diagnostic("limit", Span(setting.path, section.line), message, hint)
+            )
+            break
         if setting is not previous:
             previous = setting
             file_lines = check_lines(setting.checks, setting.macros, compiled.diagnostics)
@@ -79,7 +91,8 @@ def _compile_section(
     if not card.pinned:
         into.unpinned.append(span)
     if renderer.media:
-        into.media.append((span, tuple(renderer.media)))
+        media = (expanded_plot(one, setting.macros, into.diagnostics) for one in renderer.media)
+        into.media.append((span, tuple(media)))
     if card.kind == "typed" and card.answer and not typed_answer(card, renderer):
         message = "Anki compares one line of text, and this answer does not start with one"
         hint = "start the answer with what is to be typed, or remove `kind: typed`"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from proofdeck.diagnostics import Diagnostic
-from proofdeck.model import CardFormulas, CheckLine, Formula, Side
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.model import CardFormulas, CheckLine, Formula, MediaRequest, Side
 from proofdeck.source.blocks import Block, walk
 from proofdeck.source.body import RawCheckLine
 from proofdeck.source.cards import Card
@@ -22,11 +22,14 @@ def prepare_formulas(
     pieces: list[Piece], macros: Macros, problems: list[Diagnostic]
 ) -> dict[int, Prepared]:
     """Each formula's TeX, by its index among the pieces."""
-    formulas = {}
+    formulas, over_limit = {}, False
     for index, piece in enumerate(pieces):
         if type(piece) is Math:
-            formulas[index] = prepared = prepare(piece.source, macros, piece.blanks)
+            # Reaching a limit takes time, so once in a card is enough.
+            source, blanks = ("", ()) if over_limit else (piece.source, piece.blanks)
+            formulas[index] = prepared = prepare(source, macros, blanks)
             for offset, code, message, hint, severity in prepared.problems:
+                over_limit |= code.endswith("limit")
                 span = piece.span.advanced(piece.source, offset)
                 problems.append(Diagnostic(code, span, message, hint, severity))
     return formulas
@@ -81,11 +84,29 @@ def check_lines(
 ) -> tuple[CheckLine, ...]:
     expanded = []
     for keyword, source, span in lines:
-        try:
-            tex = source if keyword == "skip" else expand(source, macros)
-        except ExpansionError as error:
-            offset, code, message, hint, _ = error.problem
-            problems.append(Diagnostic(code, span.advanced(source, offset), message, hint))
-        else:
+        tex = source if keyword == "skip" else _expanded(source, span, macros, problems)
+        if tex is not None:
             expanded.append(CheckLine(keyword, source, tex, span))
     return tuple(expanded)
+
+
+def expanded_plot(
+    request: MediaRequest, macros: Macros, problems: list[Diagnostic]
+) -> MediaRequest:
+    if request.kind != "plot":
+        return request
+    span = request.span
+    lines = (
+        _expanded(line, span._replace(line=number), macros, problems) or ""
+        for number, line in enumerate(request.source.split("\n"), start=span.line)
+    )
+    return request._replace(source="\n".join(line.replace("\n", " ") for line in lines))
+
+
+def _expanded(source: str, span: Span, macros: Macros, problems: list[Diagnostic]) -> str | None:
+    try:
+        return expand(source, macros)
+    except ExpansionError as error:
+        offset, code, message, hint, _ = error.problem
+        problems.append(Diagnostic(code, span.advanced(source, offset), message, hint))
+        return None

@@ -157,10 +157,16 @@ class InlineScanner(Findings):
         return self._verbatim(token[0][1], token.end())
 
     def _read_command(self, token: re.Match[str]) -> int:
-        end = None if self._elements.in_code() else definition_end(self._text, token.start())
+        # Within a sentence, a definition is being talked about.
+        before = (part.strip(" ") for part in reversed(self._out))
+        starts_line = next(filter(None, before), "\n").endswith("\n")
+        end = None
+        if starts_line and not self._elements.in_code():
+            end = definition_end(self._text, token.start())
         if end is None:
             return self._keep(token)
         self.definitions.append(self._text[token.start() : end])
+        self._out.pop()
         return end
 
     def _read_newline(self, token: re.Match[str]) -> int:

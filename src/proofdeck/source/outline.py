@@ -15,10 +15,9 @@ from proofdeck.source.body import Body, RawCheckLine
 from proofdeck.source.frontmatter import FrontMatter, read_front_matter
 from proofdeck.source.pieces import Math, Piece, plain_text
 from proofdeck.source.sections import Section, split_sections
-from proofdeck.tex.macros import Macro, Macros, definitions
+from proofdeck.tex.macros import DEFINER, Macro, Macros, definitions
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
-_DEFINES = re.compile(r"\\(?:(?:re)?new|provide|def|let|Declare)")
 _CHECK_FENCE = re.compile(r"[`~]{3}[ \t]*(?i:check)")
 _UNDERLINED_TITLE = re.compile(r"(\s*+)([^\s#>`~<].*)\n={3,}[ \t]*$", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3}|~~)(?=\S)([^*_~]*[^\s*_~])\1(?!\w)")
@@ -101,7 +100,7 @@ def _settle(
     links: addresses.Links,
 ) -> list[tuple[Setting, Section]]:
     # Only the few sections that bear on others are read here.
-    may_define = bool(_DEFINES.search(text))
+    may_define = bool(DEFINER.search(text))
     checked = config.check
     may_check = not checked and ("```" in text or "~~~" in text) and "check" in text.lower()
     titles: dict[int, str] = {}
@@ -110,7 +109,7 @@ def _settle(
     for section in sections:
         if (
             section.level < 2
-            or (may_define and _DEFINES.search(section.text))
+            or (may_define and DEFINER.search(section.text))
             or (may_check and not checked and _CHECK_FENCE.search(section.text))
         ):
             body = Body(section, path, links)

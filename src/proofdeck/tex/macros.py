@@ -40,7 +40,7 @@ DEFINERS = frozenset(
     )
 )
 
-_DEFINER = re.compile("|".join(map(re.escape, sorted(DEFINERS))))
+DEFINER = re.compile("|".join(map(re.escape, sorted(DEFINERS))))
 _COMMAND = re.compile(r"\\(?:[A-Za-z]+|.)", re.DOTALL)
 _COMMAND_OR_COMMENT = re.compile(_COMMAND.pattern + r"|(?<![0-9])%[^\n]*", re.DOTALL)
 _ONE_TOKEN = re.compile(_COMMAND.pattern + r"|[^{}]", re.DOTALL)
@@ -53,8 +53,8 @@ def from_config(name: str, body: str) -> Macro:
     """The macro for one line of `[macros]`. Its highest `#n` is its number of arguments."""
     if not (name.isascii() and name.isalpha()):
         raise ValueError(f"`{name}` cannot name a macro: use the letters a to z, with no backslash")
-    if control := re.search(r"[\b\f]|[\t\r](?=[A-Za-z])", body):
-        escape = "\\" + "bftr"["\b\f\t\r".index(control[0])]
+    if control := re.search(r"[\b\f]|[\t\r](?=[A-Za-z])|\n(?=abla|eq?\b|u\b|ot)", body):
+        escape = "\\" + "bftrn"["\b\f\t\r\n".index(control[0])]
         raise ValueError(
             f"TOML reads `{escape}` in double quotes as a control character: "
             f"put the macro `{name}` in single quotes"
@@ -70,7 +70,7 @@ def definitions(source: str) -> dict[str, Macro]:
     """The macros that a formula defines. A faulty definition is left for `prepare` to report."""
     found: dict[str, Macro] = {}
     position = 0
-    if not _DEFINER.search(source):
+    if not DEFINER.search(source):
         return found
     while match := _COMMAND_OR_COMMENT.search(source, position):
         position = match.end()
