@@ -1,6 +1,7 @@
 """Packages and text exports that the real Anki library wrote."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -223,8 +224,11 @@ def test_the_documented_steps_move_a_learner_with_their_history(author, imported
 
 
 def test_the_course_deck_survives_build_import_and_build(tmp_path, imported, visible):
-    source = write(tmp_path / "course", {"deck.toml": (REPOSITORY / "deck.toml").read_bytes()})
-    write(source / "content", snapshot(REPOSITORY / "content"))
+    # Checking changes nothing that a card shows, and has its own tests.
+    texts = {f"content/{name}": data for name, data in snapshot(REPOSITORY / "content").items()}
+    texts["deck.toml"] = (REPOSITORY / "deck.toml").read_bytes()
+    checks = re.compile(rb"^```check.*?^```|^check = true", re.DOTALL | re.MULTILINE)
+    source = write(tmp_path / "course", {name: checks.sub(b"", texts[name]) for name in texts})
     write(source / "media", snapshot(REPOSITORY / "media"))
     package = tmp_path / "course.apkg"
     built = run("build", source, "-o", package, "--allow-scripts")

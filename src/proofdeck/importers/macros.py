@@ -67,10 +67,13 @@ def _cut_definitions(tex: str, found: dict[str, Macro]) -> str:
     pieces, position = [], 0
     for definer in _DEFINER.finditer(tex):
         start = definer.start()
-        if start >= position and (end := definition_end(tex, start)):
-            found |= definitions(tex[start:end])
-            pieces.append(tex[position:start])
-            position = end
+        if start < position:
+            continue
+        if not (end := definition_end(tex, start)):
+            break  # the build will say what is wrong with it
+        found |= definitions(tex[start:end])
+        pieces.append(tex[position:start])
+        position = end
     return "".join(pieces) + tex[position:]
 
 

@@ -1,6 +1,8 @@
 """The new project's media folder, and the places that its files are copied from."""
 
+import base64
 import hashlib
+import mimetypes
 import os
 import re
 import unicodedata
@@ -46,6 +48,19 @@ class MediaFolder:
             self._names[name, digest] = free
         return MEDIA_FOLDER + self._names[name, digest]
 
+    def add_inline(self, address: str) -> str | None:
+        """Saves what a `data:` address holds."""
+        header, _, data = address.removeprefix("data:").partition(",")
+        try:
+            content = (
+                base64.b64decode(data) if header.endswith(";base64") else unquote(data).encode()
+            )
+        except ValueError:
+            return None
+        return self.add(
+            f"pasted{mimetypes.guess_extension(header.partition(';')[0]) or ''}", content
+        )
+
     def file(self, link: str) -> Path:
         return self._folder / link.removeprefix(MEDIA_FOLDER)
 
@@ -63,6 +78,8 @@ class SourceFolder:
         folders = file.parent.resolve(), self.root, self.root / "collection.media"
 
         def find(reference: str) -> str | None:
+            if reference.startswith("data:"):
+                return self._media.add_inline(reference)
             for name in spellings(reference.removeprefix("@").lstrip("/")):
                 places = [folder / name for folder in folders]
                 if anywhere:

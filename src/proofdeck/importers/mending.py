@@ -7,7 +7,6 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
-from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic
 from proofdeck.importers.cards import Remark
 from proofdeck.importers.markup import spelling
@@ -78,7 +77,7 @@ def _fenced(markdown: str) -> str:
 def _as_code(formula: Stretch, text: str) -> str:
     end = formula.start + len(formula.text)
     is_alone = text[: formula.start].endswith("\n\n") and text[end : end + 2] in ("", "\n\n")
-    if "\n" in formula.text and is_alone and len(formula.text) < limits.CARD_CHARACTERS:
+    if "\n" in formula.text and is_alone:
         return spelling.fence(formula.text, "latex")
     line_start = text.rfind("\n", 0, formula.start) + 1
     margin = r"\n[ \t>]*" if text[line_start:].lstrip(" ").startswith(">") else r"\n[ \t]*"

@@ -31,7 +31,7 @@ _HARD_BREAK = re.compile(r"(?<!\\)(?:\\\\)*+\\$|  $|(?<!\\)<br>$")
 _COMMENTS = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Entry:
     """The text of one card, or with no card, of a deck's description."""
 

@@ -28,9 +28,11 @@ class _Pair(NamedTuple):
 
 
 def is_labelled(text: str) -> bool:
-    labels = [found for line in text[:50_000].split("\n") if (found := _LABEL.match(line))]
+    lines = [line for line in text[:50_000].split("\n") if line.strip()]
+    labels = [found for line in lines if (found := _LABEL.match(line))]
     questions = sum(bool(label["question"]) for label in labels)
-    return 0 < questions < len(labels) and len(labels) * 30 > text[:50_000].count("\n")
+    is_the_rule = len(labels) * 20 > len(lines) or any(map(_LABEL.match, lines[:3]))
+    return 0 < questions < len(labels) and is_the_rule
 
 
 def shows_boundaries(text: str) -> bool:

@@ -113,7 +113,9 @@ class _Reader:
             if block is not None:
                 if mark == "END":
                     self._add_block(block)
-                block = None if mark == "END" else [*block, line]
+                    block = None
+                else:
+                    block.append(line)
             elif (
                 mark == "START"
                 and self._plugin

@@ -76,7 +76,7 @@ def best_separator(text: str) -> tuple[str, float]:
         if separator == "\t":  # nobody types one in mid-sentence
             share = 4 * tabbed_share(sample)
         elif separator == ",":  # as everybody does a comma, but then a space follows
-            share -= 0.12 * (len(re.findall(r",\S", sample)) < len(rows) / 2)
+            share *= 0.88 if len(re.findall(r",\S", sample)) < len(rows) / 2 else 1
         scores[separator] = share
     best = max(scores, key=lambda separator: scores[separator])
     return best, scores[best]

@@ -1,10 +1,7 @@
 """Turns the HTML of an Anki field into Markdown that shows the same."""
 
-import base64
-import mimetypes
 import re
 from collections.abc import Callable
-from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -12,32 +9,16 @@ from proofdeck.importers.cards import Harvest, Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.anki_syntax import as_html
 from proofdeck.importers.markup.spelling import CLOSE, OPEN, markup
+from proofdeck.importers.markup.styles import Style, styles_of
 from proofdeck.importers.media import FindMedia
 
+_MAX_TAGS = 20_000  # an HTML parser takes quadratic time over tags that are never closed
 _MAX_DEPTH = 60  # what is nested deeper keeps only its text
-_STYLES = {
-    **{tag: tag for tag in ("b", "i", "s", "u", "sub", "sup", "mark", "kbd", "small")},
-    "strong": "b",
-    "em": "i",
-    "cite": "i",
-    "var": "i",
-    "dfn": "i",
-    "del": "s",
-    "strike": "s",
-    "ins": "u",
-}
-_CSS_STYLES = [
-    (re.compile(r"font-weight:\s*(?:bold|[6-9]00)"), "b"),
-    (re.compile(r"font-style:\s*italic"), "i"),
-    (re.compile(r"text-decoration[\w-]*:[^;]*underline"), "u"),
-    (re.compile(r"text-decoration[\w-]*:[^;]*line-through"), "s"),
-    (re.compile(r"vertical-align:\s*super"), "sup"),
-    (re.compile(r"vertical-align:\s*sub"), "sub"),
-]
 _LINES = {"div", "center", "section", "article", "header", "footer", "figure", "figcaption"}
 _LINES |= {"dt", "dd", "li", "tr", "td", "th", "caption", "summary", "address", "aside", "main"}
 _PARAGRAPHS = {"p", "dl"}
 _UNSHOWN = {"script", "style", "iframe", "object", "embed", "svg", "canvas", "input"}
+_MAY_HOLD_MARKUP = re.compile(r"[^\w !-%'-;=-Z^`|~]")
 _SPACES = re.compile(r"[ \t\n\xa0]+")
 _MARKUP = re.compile(f"({OPEN}[^{CLOSE}]*{CLOSE})")
 
@@ -53,17 +34,19 @@ class HtmlConverter:
         self._lines: list[str] = []  # of the paragraph that is being written
         self._line: list[str] = []
         self._space_is_due = False
-        self._styles: list[tuple[str, str]] = []  # the opening and closing of each that applies
-        self._open_styles: list[tuple[str, str]] = []  # those of them that the line has opened
+        self._styles: list[Style] = []
+        self._open_styles: list[Style] = []  # those of them that the line has opened
         self._depth = self._blank_depth = self._cell_depth = 0
 
     def field(self, field: str, *, blanks: bool = False) -> str:
-        return self.html(as_html(spelling.cleaned(field), blanks=blanks))
-
-    def html(self, html: str) -> str:
-        if not html.strip():
-            return ""
+        if not _MAY_HOLD_MARKUP.search(field):
+            return spelling.spell_line(" ".join(field.split()))
         self._blank_depth = 0
+        html = as_html(spelling.cleaned(field), blanks=blanks)
+        if html.count("<") > _MAX_TAGS:
+            html = re.sub("<[^<>]*>", " ", html)
+            message = f"a field has over {_MAX_TAGS:,} tags, so only its text is kept"
+            self.remarks.append(Remark("limit", message))
         body = LexborHTMLParser(f"<body>{html}").body
         return "\n\n".join(self._blocks_of(body)) if body else ""
 
@@ -100,25 +83,11 @@ class HtmlConverter:
             is_block = tag in _PARAGRAPHS or tag in _LINES
             if is_block:
                 end()
-            self._styled(node, self._styles_of(node))
+            self._styled(node, styles_of(node))
             if is_block:
                 end()
 
-    def _styles_of(self, node: LexborNode) -> list[tuple[str, str]]:
-        attributes = node.attributes
-        css = (attributes.get("style") or "").lower()
-        tags = [tag for pattern, tag in _CSS_STYLES if pattern.search(css)] if css else []
-        if node.tag in _STYLES and not re.search(r"font-weight:\s*(normal|400)", css):
-            tags.append(_STYLES[node.tag])
-        styles = [(f"<{tag}>", f"</{tag}>") for tag in tags]
-        colours = dict(re.findall(r"(?:^|;)\s*((?:background-)?color):\s*([#\w(),. ]+)", css))
-        if _has_hue(colours.get("background-color", "")):
-            styles.append(("<mark>", "</mark>"))
-        if _has_hue(colour := colours.get("color") or attributes.get("color") or ""):
-            styles.append((f'<span style="color: {colour.strip()}">', "</span>"))
-        return styles
-
-    def _styled(self, node: LexborNode, styles: list[tuple[str, str]]) -> None:
+    def _styled(self, node: LexborNode, styles: list[Style]) -> None:
         outer = self._styles
         self._styles = list(dict.fromkeys(outer + styles)) if styles else outer
         self._children(node)
@@ -321,10 +290,8 @@ class HtmlConverter:
     def _media_link(self, source: str) -> str | None:
         if re.match(r"(?i)https?://", source):
             return spelling.link_target(source)
-        if inline := re.match(r"data:([\w/+.-]+);base64,", source):
-            with suppress(ValueError):
-                name = f"pasted{mimetypes.guess_extension(inline[1]) or ''}"
-                return self._harvest.media.add(name, base64.b64decode(source[inline.end() :]))
+        if source.startswith("data:"):
+            return self._harvest.media.add_inline(source)
         return self._find_media(source)
 
     def _keep_as_code(self, source: str, code: str, message: str) -> None:
@@ -369,16 +336,3 @@ def _code_of(node: LexborNode) -> str:
             pieces.append("\n")
     code = "".join(pieces).replace("\xa0", " ")
     return spelling.cleaned(spelling.without_blanks(code))
-
-
-def _has_hue(colour: str) -> bool:
-    """Black, white and grey come with pasted text, mean nothing, and would spoil night mode."""
-    colour = colour.strip().lower()
-    if digits := re.fullmatch(r"#([0-9a-f]{3}|[0-9a-f]{6})", colour):
-        channels = list(bytes.fromhex(re.sub(".", r"\g<0>" * (6 // len(digits[1])), digits[1])))
-    elif re.fullmatch(r"rgba?\([0-9,. ]{5,30}\)", colour):
-        channels = [int(number) for number in re.findall("[0-9]+", colour)[:3]] or [0]
-    else:
-        neutral = "black|white|gr[ae]y|silver|transparent|inherit|initial|unset|current|window"
-        return colour.isascii() and colour.isalpha() and not re.search(neutral, colour)
-    return max(channels) - min(channels) > 48

@@ -6,6 +6,7 @@ import textwrap
 from itertools import pairwise
 from pathlib import PurePosixPath
 
+from proofdeck import limits
 from proofdeck.importers.cards import Card, Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
@@ -57,6 +58,8 @@ class MarkdownConverter:
         return card
 
     def text(self, markdown: str, *, blanks: bool = False) -> str:
+        if len(markdown) > limits.CARD_CHARACTERS and "data:" not in markdown:
+            return markdown  # it can only be set aside
         markdown = _trimmed(markdown)
         if self._obsidian:
             for pattern, replacement in _OBSIDIAN_REWRITES:
@@ -116,9 +119,9 @@ class MarkdownConverter:
         else:
             address = found["sound"] or html.unescape(found["src"])
         was = found.string[found.start() : end]
-        if addresses.is_remote(address) or addresses.is_inline_image(address):
+        if addresses.is_remote(address):
             return was, end
-        is_note = PurePosixPath(address).suffix in ("", ".md")
+        is_note = address[:5] != "data:" and PurePosixPath(address).suffix in ("", ".md")
         if not is_note and (link := self._find_media(address)):
             return (was.replace(found["src"], link) if found["src"] else f"![{alt}]({link})"), end
         span = spelling.code_span(was)

@@ -20,22 +20,24 @@ _BLANK_OPENER = re.compile(rf"(?<![\\{OPEN}]){blanks.OPENER}")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\U000f0000-\U000fffff]")
 _LINE_ENDS = re.compile(r"\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _SPECIAL = re.compile(
-    r"""\x02(?P<markup>[^\x03]*)\x03
+    r"""(?=[\x02\\`$*~_<&!{:.\[(]) (?: \x02(?P<markup>[^\x03]*)\x03
       | \\(?![A-Za-z ]) | \\(?=begin|def|gdef|let|(?:re)?new[ce]|provide|Declare) | [`$]
       | (?<![ ])\* | \*(?![ ]) | ~(?=~) | (?<=~)~
       | (?<![^\W_])(?<![ ])_ | (?<=[ ])_(?![ ]) | (?<=[^\W_])_(?![^\W_])
       | <(?=[A-Za-z/!?]) | &(?=\#?\w{1,32};) | !(?=\x02\[) | \{(?=\{c[\d,]+::)
       | (?::(?=//) | (?<=www)\.)(?=\S{0,500}?(?:[\\`$*~]|_\W|_$|\W_))  # no escapes in a bare link
-      | (?P<bracket>\[) | (?P<address>(?<=\])\()""",
+      | (?P<bracket>\[) | (?P<address>(?<=\])\() )""",
     re.VERBOSE,
 )
 _LINK_LIKE = re.compile(r"^\[(?:[ xX]\]|!|[^\]]*\]:)|\x02\[|\[sound:")
 _BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=#(?:[ #]|$)|>|[-+](?: |$)|[-=:| ]*$)")
-_INLINE_FORMULA = re.compile(r"(?<!\x03)\x02\\\(([^\x03$`\n]+)\\\)\x03(?![\d$]|\x02\\\()")
-_AFTER_MARKUP = re.compile(r"(?<=::\x03|[bi]>\x03)\x02\\\(([^\x03$`\n]+)\\\)\x03(?![\d$]|\x02\\\()")
+_INLINE_FORMULA = re.compile(
+    r"\x02\\\((?<![$)]\x03...)([^\x03$`\n]+)\\\)\x03(?![\d$]|\x02(?:\\\(|\$))"
+)
 # Stars are only read as emphasis in some company. Anywhere else, the tags stay.
 _EMPHASIS = [
     (
+        "".join(f"\x02<{tag}>\x03" for tag in tags),
         re.compile(
             r"(?<![^\s(\[“\"'])(\x02\{\{c[\d,]+::\x03)?"
             + "".join(f"\x02<{tag}>\x03" for tag in tags)
@@ -61,11 +63,10 @@ def markup(markdown: str) -> str:
 def spell_line(line: str) -> str:
     """The Markdown for one line of text and `markup`."""
     if OPEN in line:
-        for pattern in (_INLINE_FORMULA, _AFTER_MARKUP):
-            line = pattern.sub(r"\002$\1$\003", line)
+        line = _INLINE_FORMULA.sub(r"\002$\1$\003", line)
         if "\x02</" in line:
-            for pattern, stars in _EMPHASIS:
-                line = pattern.sub(stars, line)
+            for opening, pattern, stars in _EMPHASIS:
+                line = pattern.sub(stars, line) if opening in line else line
     bracket = "&#91;" if _LINK_LIKE.search(line) else "["  # `\[` would open a formula
 
     def spell(match: re.Match[str]) -> str:

@@ -1,0 +1,110 @@
+"""The new project in a scratch folder, where it is compiled and mended until it builds."""
+
+from bisect import bisect_right
+from collections import Counter
+
+from proofdeck import limits
+from proofdeck.config import CONFIG_FILE
+from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.importers import mending
+from proofdeck.importers.writer import CardFile, Entry
+from proofdeck.model import Deck, Note
+from proofdeck.pipeline import compile_deck
+from proofdeck.project import open_project
+from proofdeck.world import World
+
+SET_ASIDE_FILE = "not-imported.txt"
+
+_SPOT_ROUNDS = 4  # mending one fault of a card may uncover the next
+
+
+class Draft:
+    def __init__(self, world: World, config: str, files: list[CardFile]) -> None:
+        self._world, self._files = world, files
+        self._attempts: Counter[Entry] = Counter()
+        self._set_aside: list[Diagnostic] = []
+        self._next_line = 1  # of SET_ASIDE_FILE
+        self._write(CONFIG_FILE, config)
+        for file in files:
+            for entry in [one for one in file.entries if len(one.text) > limits.CARD_CHARACTERS]:
+                limit = limits.CARD_CHARACTERS
+                error = limits.exceeded(Span(file.path), "this text", limit, "characters", "")
+                self._put_aside(file, entry, error)
+
+    def mend_until_it_builds(self) -> Deck:
+        changed = self._files
+        while True:
+            for file in changed:
+                self._write(file.path, file.text())
+            deck = compile_deck(open_project(self._world.root), self._world)
+            errors: dict[str, list[Diagnostic]] = {}
+            for error in deck.diagnostics + [_false_start(note) for note in deck.unpinned]:
+                if error.severity == "error":
+                    errors.setdefault(error.span.path, []).append(error)
+            if not errors:
+                return deck
+            changed = [file for file in self._files if file.path in errors]
+            faults = [(f, *fault) for f in changed for fault in _by_entry(f, errors[f.path])]
+            if not faults:
+                raise InputError(*self._set_aside, *deck.diagnostics)
+            for fault in faults:
+                self._mend(*fault)
+
+    def spots(self, deck: Deck) -> list[Diagnostic]:
+        """All that the owner should look at."""
+        spots = [spot for file in self._files for spot in _remarks(file)] + deck.diagnostics
+        return sorted(spots, key=lambda spot: spot.span) + self._set_aside
+
+    def _mend(self, file: CardFile, line: int, entry: Entry, errors: list[Diagnostic]) -> None:
+        """Each remedy that fails is followed by a blunter one, and the last cannot fail."""
+        attempt = self._attempts[entry]
+        if attempt < _SPOT_ROUNDS and not mending.mend_spots(entry, line, errors):
+            attempt = _SPOT_ROUNDS
+        if attempt > _SPOT_ROUNDS + 1:
+            self._put_aside(file, entry, errors[0])
+        elif attempt >= _SPOT_ROUNDS:
+            mending.show_as_source(entry, errors[0], keep_blanks=attempt == _SPOT_ROUNDS)
+        self._attempts[entry] = attempt + 1
+
+    def _put_aside(self, file: CardFile, entry: Entry, error: Diagnostic) -> None:
+        file.entries.remove(entry)
+        with (self._world.root / SET_ASIDE_FILE).open("ab") as kept:
+            kept.write(f"{entry.text}\n\n".encode(errors="replace"))
+        message = f"{error.message}, so it is kept here and is not in the deck"
+        span = Span(SET_ASIDE_FILE, self._next_line)
+        self._set_aside.append(Diagnostic(error.code, span, message, error.hint, "warning"))
+        self._next_line += entry.text.count("\n") + 2
+
+    def _write(self, path: str, text: str) -> None:
+        file = self._world.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode(errors="replace"))
+
+
+def _false_start(note: Note) -> Diagnostic:
+    """Every card is written with its id, so one without is a line of some other card's text."""
+    return Diagnostic("not-a-card", note.span, "a line of this text would start a card")
+
+
+def _by_entry(
+    file: CardFile, errors: list[Diagnostic]
+) -> list[tuple[int, Entry, list[Diagnostic]]]:
+    """Each faulty entry, with its first line and its errors."""
+    entries = list(file.lines())
+    starts = [line for line, _ in entries]
+    faults: dict[int, list[Diagnostic]] = {}
+    for error in errors:
+        if index := bisect_right(starts, error.span.line):
+            faults.setdefault(index - 1, []).append(error)
+        if error.code in ("unclosed-code", "unclosed-comment"):
+            break  # it has swallowed other cards, whose errors mean nothing yet
+    return [(*entries[index], found) for index, found in faults.items()]
+
+
+def _remarks(file: CardFile) -> list[Diagnostic]:
+    spots = []
+    for line, entry in file.lines():
+        for code, message, excerpt, hint in dict.fromkeys(entry.remarks):
+            span = Span(file.path, line).advanced(entry.text, max(0, entry.text.find(excerpt)))
+            spots.append(Diagnostic(code, span, message, hint, "warning"))
+    return spots

@@ -1,0 +1,57 @@
+"""What of an element's look means something: emphasis, and colours that were chosen."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+Style = tuple[str, str]  # what is written before the text, and after it
+
+_STYLES = {
+    **{tag: tag for tag in ("b", "i", "s", "u", "sub", "sup", "mark", "kbd", "small")},
+    "strong": "b",
+    "em": "i",
+    "cite": "i",
+    "var": "i",
+    "dfn": "i",
+    "del": "s",
+    "strike": "s",
+    "ins": "u",
+}
+_CSS_STYLES = [
+    (re.compile(r"font-weight:\s*(?:bold|[6-9]00)"), "b"),
+    (re.compile(r"font-style:\s*italic"), "i"),
+    (re.compile(r"text-decoration[\w-]*:[^;]*underline"), "u"),
+    (re.compile(r"text-decoration[\w-]*:[^;]*line-through"), "s"),
+    (re.compile(r"vertical-align:\s*super"), "sup"),
+    (re.compile(r"vertical-align:\s*sub"), "sub"),
+]
+
+
+def styles_of(node: LexborNode) -> list[Style]:
+    attributes = node.attributes
+    tags = [_STYLES[node.tag]] if node.tag in _STYLES else []
+    if not attributes:
+        return [(f"<{tag}>", f"</{tag}>") for tag in tags]
+    css = (attributes.get("style") or "").lower()
+    if re.search(r"font-weight:\s*(normal|400)", css):  # Google Docs wraps all that is copied so
+        tags = [tag for tag in tags if tag != "b"]
+    tags += [tag for pattern, tag in _CSS_STYLES if pattern.search(css)]
+    colours = dict(re.findall(r"(?:^|;)\s*((?:background-)?color):\s*([#\w(),. ]+)", css))
+    tags += ["mark"] * _has_hue(colours.get("background-color", ""))
+    styles = [(f"<{tag}>", f"</{tag}>") for tag in tags]
+    if _has_hue(colour := colours.get("color") or attributes.get("color") or ""):
+        styles.append((f'<span style="color: {colour.strip()}">', "</span>"))
+    return styles
+
+
+def _has_hue(colour: str) -> bool:
+    """Black, white and grey come with pasted text, mean nothing, and would spoil night mode."""
+    colour = colour.strip().lower()
+    if digits := re.fullmatch(r"#([0-9a-f]{3}|[0-9a-f]{6})", colour):
+        channels = list(bytes.fromhex(re.sub(".", r"\g<0>" * (6 // len(digits[1])), digits[1])))
+    elif re.fullmatch(r"rgba?\([0-9,. ]{5,30}\)", colour):
+        channels = [int(number) for number in re.findall("[0-9]+", colour)[:3]] or [0]
+    else:
+        neutral = "black|white|gr[ae]y|silver|transparent|inherit|initial|unset|current|window"
+        return colour.isascii() and colour.isalpha() and not re.search(neutral, colour)
+    return max(channels) - min(channels) > 48
