@@ -4,6 +4,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,6 +17,7 @@ from proofdeck.project import open_project
 from proofdeck.review.preview.server import Preview
 from proofdeck.review.preview.site import SiteMaker
 from proofdeck.review.preview.watching import Watcher
+from proofdeck.workers import can_fork
 from proofdeck.world import World
 
 _REPORT_SECONDS = 0.3
@@ -46,6 +48,7 @@ def keep_current(
             report(deck)
         inputs = {CONFIG_FILE, *deck.sources}
         inputs.update(path for media in deck.media.values() for path in media.inputs)
+        _preload(deck)
         watcher.wait_for_change(inputs)
 
 
@@ -71,6 +74,16 @@ class _RecentCache(Cache):
 
     def forget_unused(self) -> None:
         self._earlier, self._used = self._used, {}
+
+
+def _preload(deck: Deck) -> None:
+    """Loads, while the reader reads, what the next edit would otherwise have to wait for."""
+    modules = ["notes.compiling", "render.prose"]
+    if can_fork():  # else each worker loads its own
+        modules += ["algebra.judging", "algebra.symbolic.proving"] if deck.claims else []
+        modules += ["figures.plots", "figures.scripts"] if deck.figures else []
+    for module in modules:
+        import_module(f"proofdeck.{module}")
 
 
 def _rebuilt(last: Deck, path: Path, world: World) -> Deck:
