@@ -1,0 +1,273 @@
+"""Replaces expectations by sums and integrals, so that later stages know nothing of probability.
+
+Variables with no named distribution live on a finite space of any size, with any weights. An
+identity that holds on all of those holds for every distribution that has the moments it needs.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+from proofdeck.algebra import terms
+from proofdeck.algebra.degrees import degree
+from proofdeck.algebra.errors import Unreadable
+from proofdeck.algebra.meaning import laws
+from proofdeck.algebra.meaning.elaboration import Elaborator
+from proofdeck.algebra.problem import HIDDEN, Variable
+from proofdeck.algebra.terms import ONE, TWO, ZERO, Term, make
+
+_MAX_AXES = 6
+
+
+class _Block(NamedTuple):
+    """A table of weights over some axes, for each value of the axes that they depend on."""
+
+    axes: tuple[str, ...]
+    parents: tuple[str, ...]
+
+
+class Chance:
+    def __init__(self, meaning: Elaborator, conditions: list[Term]) -> None:
+        self.meaning, self.shapes = meaning, meaning.shapes
+        parts = list(terms.walk(*conditions))
+        names = list(dict.fromkeys(part.name for part in parts if part.op == "random"))
+        stated = meaning.setting.laws
+        self.laws = {n: laws.stated_law(meaning, stated[n].condition) for n in names if n in stated}
+        self.kinds = {name: meaning.variables[name] for name in names}
+        # A symbol that a random variable is set equal to stands for one of its values.
+        self.owners = {
+            part.args[1].name: part.args[0].name
+            for part in parts
+            if (part.op, part.name) == ("compare", "=") or part.op == "density"
+            if part.args[0].op == "random" and part.args[1].op in ("var", "bound")
+            if not part.args[1].args and not part.args[0].args
+        }
+        self.special_case: Unreadable | None = None  # set if the model assumes more than is given
+        generic = [name for name in names if name not in self.laws]
+        self.axes: dict[str, str] = {}
+        self.blocks = self._blocks(generic)
+        if len(set(self.axes.values())) > _MAX_AXES:
+            raise Unreadable(f"more than {_MAX_AXES} events or variables are beyond the checker")
+
+    def _blocks(self, names: list[str]) -> list[_Block]:
+        facts = [
+            fact
+            for fact in self.meaning.setting.independences
+            if sum(any(name in names for name in group) for group in fact.groups) > 1
+        ]
+        self.facts = facts
+        given = [name for fact in facts for name in fact.given if name in names]
+        if any(fact.given for fact in facts) and len(facts) > 1:
+            raise Unreadable("conditional independence cannot be combined with another independence")
+        facts = [fact for fact in facts if set(fact.given) <= set(names)]
+        groups = _components([n for n in names if any(n in g for f in facts for g in f.groups)], self)
+        rest = [name for name in names if name not in given and not any(name in g for g in groups)]
+        blocks: list[_Block] = []
+        for group in (given, *groups, rest):
+            for name in group:
+                is_apart = self.kinds[name].domain == "event" or any(o in names for o in self.owners.values())
+                shared = [n for n in group if self.kinds[n].domain != "event"]
+                self.axes[name] = name if is_apart else ", ".join(shared)
+            earlier = blocks if group is rest else blocks[: bool(given)]
+            if group:
+                axes = tuple(dict.fromkeys(self.axes[name] for name in group))
+                blocks.append(_Block(axes, tuple(axis for block in earlier for axis in block.axes)))
+        return blocks
+
+    def are_independent(self, one: str, other: str) -> bool:
+        return any(
+            {one in group for group in fact.groups if one in group or other in group} == {True, False}
+            for fact in self.meaning.setting.independences
+        )
+
+    def size(self, axis: str) -> Term:
+        if axis in self.kinds and self.kinds[axis].domain == "event":
+            return TWO
+        name = f"{HIDDEN}outcomes of {axis}"
+        self.meaning.variables[name] = Variable("natural", properties=frozenset({"size", "outcomes"}))
+        return make("var", name=name)
+
+    def value(self, part: Term, index: Term) -> Term:
+        kind = self.kinds[part.name]
+        if kind.domain == "event":
+            return terms.sub(index, ONE)
+        is_apart = self.axes[part.name] == part.name and part.name in self.owners.values()
+        self.meaning.variables[part.name] = kind._replace(
+            lengths=(self.size(self.axes[part.name]), *kind.lengths),
+            properties=kind.properties | {"distinct" if is_apart else "outcome"},
+        )
+        return make("var", index, *part.args, name=part.name, shape=part.shape)
+
+    def weight(self, block: _Block, indices: dict[str, Term]) -> Term:
+        axes = (*block.parents, *block.axes)
+        name = f"{HIDDEN}weights of {', '.join(block.axes)}"
+        # A value that is conditioned on, or whose logarithm is taken, has to be possible.
+        domain = "positive" if self.owners else "nonnegative"
+        self.meaning.variables[name] = Variable(domain, properties=frozenset({"weights"}), lengths=tuple(map(self.size, axes)))
+        return make("var", *(indices[axis] for axis in axes), name=name)
+
+    def _over(self, axes: tuple[str, ...], indices: dict[str, Term], body: Term) -> Term:
+        for axis in reversed(axes):
+            body = terms.total(body, indices[axis], self.size(axis))
+        return body
+
+    def _mass(self, block: _Block, indices: dict[str, Term]) -> Term:
+        own = {**indices, **{axis: make("bound", name=f"{axis}#all") for axis in block.axes}}
+        return self._over(block.axes, own, self.weight(block, own))
+
+    def expectation(self, body: Term) -> Term:
+        names = list(dict.fromkeys(p.name for p in terms.walk(body) if p.op == "random"))
+        self._check_model(body, names)
+        for name in (name for name in names if name in self.laws):
+            body = self._under_law(body, name)
+        needed = {self.axes[name] for name in names if name in self.axes}
+        indices = {axis: self.shapes.fresh("ω") for axis in dict.fromkeys(self.axes.values())}
+        body = self._placed(body, {name: indices[axis] for name, axis in self.axes.items()})
+        for block in reversed(self.blocks):
+            if needed.intersection(block.axes):
+                needed.update(block.parents)
+                weighted = terms.mul(self.weight(block, indices), body)
+                body = terms.div(self._over(block.axes, indices, weighted), self._mass(block, indices))
+        return body
+
+    def _check_model(self, body: Term, names: list[str]) -> None:
+        for one, other in product(names, names):
+            if one != other and one in self.laws and not self.are_independent(one, other):
+                if degree(body, {one, other}) != 1:
+                    message = f"nothing says how `{one}` and `{other}` depend on each other"
+                    self.special_case = Unreadable(message, 0, rf"add `given {one} \perp {other}`")
+        facts = [f for f in self.meaning.setting.independences if any(set(g) & set(names) for g in f.groups)]
+        is_mutual = any(set(names) <= {n for g in fact.groups for n in g} for fact in facts)
+        if len(facts) > 1 and len(names) > 2 and not is_mutual and (degree(body, set(names)) or 3) > 2:
+            hint = r"state mutual independence as `given X \perp Y \perp Z`"
+            self.special_case = Unreadable("independence in pairs does not settle this", 0, hint)
+
+    def _under_law(self, body: Term, name: str) -> Term:
+        kind, law = self.kinds[name], self.laws[name]
+        shape = kind.shape or law.parameters[0].shape
+        if kind.lengths:
+            ends = [p.args[3] for p in terms.walk(body) if p.op == "sum" and name in p.free]
+            length = kind.lengths[0] or next(iter(ends), None)
+            if kind.shape or length is None or any(p.free & self._bound(body) for p in law.parameters):
+                raise Unreadable(f"`{name}` needs a length", 0, f"add `let {name} : sequence(n)`")
+            shape = (length, ONE)
+        x = self.shapes.fresh("x", shape)
+
+        def rule(part: Term) -> Term:
+            if part.op != "random" or part.name != name:
+                return part
+            return terms.entry(x, *part.args) if part.args else x
+
+        return law.expectation(terms.rewrite(body, rule, frozenset({name})), x)
+
+    def _bound(self, body: Term) -> set[str]:
+        return {name for name, variable in self.meaning.variables.items() if variable.domain == "index"}
+
+    def _placed(self, body: Term, indices: dict[str, Term]) -> Term:
+        def rule(part: Term) -> Term:
+            if part.op == "random" and part.name in indices:
+                return self.value(part, indices[part.name])
+            return _by_index(self.meaning, part)
+
+        return terms.rewrite(body, rule, frozenset(indices))
+
+    def _valued(self, body: Term, symbol: Term, index: Term) -> Term:
+        """The body with one of its owner's values in place of the symbol."""
+        owner = self.owners[symbol.name]
+        value = self.value(make("random", name=owner, shape=self.kinds[owner].shape), index)
+
+        def rule(part: Term) -> Term:
+            is_symbol = part.name == symbol.name and part.op in ("var", "bound")
+            return value if is_symbol else _by_index(self.meaning, part)
+
+        return terms.rewrite(body, rule, frozenset({symbol.name}))
+
+    def _rule(self, part: Term) -> Term:
+        if part.op == "expect":
+            return self.expectation(part.args[0])
+        if part.op == "density":
+            return self.laws[part.args[0].name].density_anywhere(part.args[1])
+        if part.op == "observed":
+            if part.args[2].name in self.laws:
+                raise Unreadable("conditioning on a variable with a named distribution is beyond the checker")
+            return terms.substitute(part.args[0], {part.args[1].name: part.args[2]})
+        if part.op != "outcomes":
+            return part
+        body, symbol = part.args
+        owner = self.owners.get(symbol.name)
+        if owner is None or part.name not in ("sum", "integral"):
+            name = symbol.name.partition("#")[0]
+            raise Unreadable(f"nothing says which values `{name}` runs over", 0, "give its limits")
+        if owner in self.laws:
+            return self.laws[owner].over_support(body, symbol)
+        index = self.shapes.fresh("ω")
+        return terms.total(self._valued(body, symbol, index), index, self.size(self.axes[owner]))
+
+    def lowered(self, term: Term) -> Term:
+        term = terms.rewrite(term, self._rule)
+        for symbol, owner in self.owners.items():
+            if symbol in term.free and owner in self.axes:
+                term = self._valued(term, make("var", name=symbol), self._some(self.axes[owner]))
+        term = self._placed(term, {n: self._some(a) for n, a in self.axes.items() if n in term.free})
+
+        def as_number(part: Term) -> Term:
+            if part.op == "random":
+                self.meaning.doubt(f"`{part.name}` is random, but stands outside E and P", 0, "")
+                return make("var", *part.args, name=part.name, shape=part.shape)
+            return part
+
+        return terms.rewrite(term, as_number, frozenset(self.laws))
+
+    def _some(self, axis: str) -> Term:
+        name = f"{HIDDEN}outcome of {axis}"
+        self.meaning.variables[name] = Variable("index", choices=(self.size(axis),))
+        return make("var", name=name)
+
+    def requirements(self) -> list[Term]:
+        return [law.requirement() for law in self.laws.values()]
+
+    def shown(self) -> list[tuple[str, Term]]:
+        """The probabilities that describe a point: of each combination of events, or each outcome."""
+        events = [name for name in self.axes if self.kinds[name].domain == "event"]
+        found = []
+        for bits in product((ONE, ZERO), repeat=len(events)) if events else ():
+            pairs = list(zip(events, bits, strict=True))
+            tests = (terms.compare("=", make("random", name=name), bit) for name, bit in pairs)
+            text = " ∩ ".join(name if bit is ONE else name + "ᶜ" for name, bit in pairs)
+            found.append((f"P({text})", self.expectation(terms.indicator(make("and", *tests)))))
+        for block in self.blocks:
+            axes = [axis for axis in block.axes if axis not in events]
+            if 0 < len(axes) == len(block.axes) <= 2 and not block.parents:
+                def chance(i: Term, j: Term, block: _Block = block) -> Term:
+                    indices = dict(zip(block.axes, (i, j), strict=False))
+                    return terms.div(self.weight(block, indices), self._mass(block, indices))
+
+                shape = (*map(self.size, axes), ONE)[:2]
+                found.append((f"P({', '.join(axes)})", self.shapes.build(shape, chance)))
+        for symbol, owner in self.owners.items():
+            if "#" not in symbol and owner in self.axes and not self.kinds[owner].shape:
+                found.append((symbol, self.value(make("random", name=owner), self._some(self.axes[owner]))))
+        return found
+
+
+def _by_index(meaning: Elaborator, part: Term) -> Term:
+    """Distinct values are equal exactly when their places are."""
+    if (part.op, part.name) == ("compare", "="):
+        left, right = part.args
+        if left.op == right.op == "var" and left.name == right.name:
+            if "distinct" in meaning.variables[left.name].properties:
+                return terms.compare("=", left.args[0], right.args[0])
+    return part
+
+
+def _components(names: list[str], chance: Chance) -> list[list[str]]:
+    """Groups that are independent of each other."""
+    groups: list[list[str]] = []
+    for name in names:
+        linked = [g for g in groups if not all(chance.are_independent(name, other) for other in g)]
+        groups = [g for g in groups if g not in linked] + [[*(n for g in linked for n in g), name]]
+    if any(chance.are_independent(one, other) for g in groups for one, other in product(g, g)):
+        hint = r"state them as one, as in `given X \perp Y \perp Z`"
+        raise Unreadable("these independences cannot be combined", 0, hint)
+    return groups
+
+

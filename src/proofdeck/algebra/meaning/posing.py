@@ -1,0 +1,203 @@
+"""Poses one step of a claim as a problem, with the premises that bear on it."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from proofdeck.algebra import terms
+from proofdeck.algebra.errors import FormulaError, Unreadable
+from proofdeck.algebra.meaning import calculus, laws, symbols
+from proofdeck.algebra.meaning.chance import Chance
+from proofdeck.algebra.meaning.distributions import CONVENTIONS
+from proofdeck.algebra.meaning.elaboration import PLUS_OR_MINUS, Elaborator, reach
+from proofdeck.algebra.meaning.ranges import within
+from proofdeck.algebra.meaning.setting import Premise, Setting
+from proofdeck.algebra.problem import HIDDEN, Problem
+from proofdeck.algebra.reading.syntax import Syntax, label, names_in
+from proofdeck.algebra.terms import ONE, TRUE, Term, make
+
+_CONSTANTS_OF_INTEGRATION = ("C", "c", "K")
+
+
+class Step(NamedTuple):
+    left: Syntax
+    relation: str
+    right: Syntax
+
+
+class Posed(NamedTuple):
+    problem: Problem
+    doubt: Unreadable | None = None  # why a counterexample would settle nothing
+    special_case: Unreadable | None = None  # why the lack of one would settle nothing
+    remark: str = ""  # what a reader of a counterexample should know
+
+
+def pose(setting: Setting, steps: list[Step], context: list[Syntax]) -> Posed:
+    """The claim that one of the steps holds. `context` has all the sides of their chain."""
+    meaning = Elaborator(setting, [*context, *_related(setting, context)])
+    remark = ""
+    if len(steps) == 1 and not meaning.is_event(steps[0].left):
+        claim, remark = _comparison(meaning, steps[0], context)
+    else:
+        claim = make("or", *(meaning.relation(*step, {}) for step in steps))
+        claim = claim.args[0] if len(steps) == 1 else claim
+    return _with_premises(meaning, claim, setting.premises, remark)
+
+
+def pose_premises(setting: Setting, premises: list[Premise]) -> Posed:
+    """A claim that is true wherever these premises, and those that bear on them, can be met."""
+    meaning = Elaborator(setting, [premise.condition for premise in setting.premises + premises])
+    conditions = [_premise(meaning, premise) for premise in premises]
+    return _with_premises(meaning, TRUE, setting.premises, "", conditions)
+
+
+def pose_definition(setting: Setting, line: int) -> list[Posed]:
+    """What must hold for the definitions and distributions on one line to fit their kinds."""
+    found = []
+    for table in (setting.values, setting.families, setting.functions):
+        for name, rule in table.items():
+            if rule.line == line:
+                node = Syntax("name", text=name) if table is setting.values else rule.body
+                meaning = Elaborator(setting, [node])
+                # A body may be unreadable until its arguments are known; its uses will say so.
+                with suppress(Unreadable):
+                    meaning.term(node, {})
+                    found.append(_with_premises(meaning, TRUE, setting.premises, ""))
+    for law in setting.laws.values():
+        if law.line == line:
+            meaning = Elaborator(setting, [law.condition])
+            requirement = laws.stated_law(meaning, law.condition).requirement()
+            found.append(_with_premises(meaning, TRUE, setting.premises, "", [requirement]))
+    return found
+
+
+def check_shapes(setting: Setting, sides: list[Syntax], name: Syntax | None, relation: str) -> None:
+    """Raises IllShaped if the sides do not fit together, or fit the declaration of `name`."""
+    meaning = Elaborator(setting, sides)
+    values = [meaning.term(side, {}) for side in sides]
+    kind = setting.kinds.get(label(name)) if name else None
+    if name and kind and kind.domain not in ("function", "event") and not kind.lengths:
+        meaning.compare(meaning.term(name, {}), relation, values[0], sides[0].at)
+
+
+def _related(setting: Setting, sides: list[Syntax]) -> list[Syntax]:
+    names = reach(setting, sides)[0]
+    return [p.condition for p in setting.premises if names & names_in(p.condition)]
+
+
+def _comparison(meaning: Elaborator, step: Step, context: list[Syntax]) -> tuple[Term, str]:
+    left, right = (meaning.term(side, {}) for side in (step.left, step.right))
+    integrals = [part for part in terms.walk(left, right) if part.op == "antiderivative"]
+    variable = integrals[0].args[1] if integrals else None
+    if variable is None and any(name in left.free and name in right.free for name in _CONSTANTS_OF_INTEGRATION):
+        indefinite = (n for s in context for n in s.walk() if n.op == "integral" and n.args[2].op == "nothing")
+        variable = next((meaning.term(node.args[1], {}) for node in indefinite), None)
+    if variable is not None:
+        if step.relation != "=" or variable.op != "var":
+            raise Unreadable("an indefinite integral has no single value here", step.left.at, "give it limits")
+        left, right = (calculus.undo_integrals(meaning, side, variable, step.left.at) for side in (left, right))
+        return meaning.compare(left, "=", right, step.right.at), "once both are differentiated"
+    if {step.left.op, step.right.op} & {"bracket"} and left.shape == right.shape[::-1]:
+        if any(side.op == "bracket" and side.args[0].op == "list" for side in step[::2]):
+            right = terms.transpose(right)  # a list in brackets is a row or a column, as needed
+    claim = meaning.compare(left, step.relation, right, step.right.at)
+    is_shared = any(n.op in ("pm", "mp") for n in step.left.walk())
+    if not is_shared and any(n.op in ("pm", "mp") for n in step.right.walk()):
+        signed = (terms.substitute(claim.args[1], {PLUS_OR_MINUS: s}) for s in (ONE, terms.MINUS_ONE))
+        claim = make("or", *(terms.compare(step.relation, claim.args[0], side) for side in signed), name=PLUS_OR_MINUS)
+    return claim, ""
+
+
+def _premise(meaning: Elaborator, premise: Premise) -> Term:
+    """Its condition, for every value of the indices that it leaves free."""
+    node = premise.condition
+    scripts = (names_in(n.args[1]) for n in node.walk() if n.op in ("sub", "upper"))
+    letters = sorted(set().union(*scripts) & meaning.setting.usage.counters)
+    letters = [name for name in letters if not _is_size(meaning, name)]
+    indices = {name: meaning.shapes.fresh(name) for name in letters}
+    condition = meaning.condition(node, indices)
+    for name, index in indices.items():
+        if index.name not in condition.free:
+            continue
+        if (last := meaning.ranges.get(index.name)) is not None:
+            condition = make("all", condition, index, ONE, last)
+        else:
+            condition = make("all", condition, index, ONE, terms.number(12), name=name)
+    return condition
+
+
+def _is_size(meaning: Elaborator, name: str) -> bool:
+    kinds = meaning.setting.kinds.values()
+    return any(name in names_in(size) for kind in kinds for size in (*kind.shape, *kind.lengths))
+
+
+def _kind_conditions(meaning: Elaborator) -> list[Term]:
+    """What `let` lines say of the names that a `given` defines, and of full-rank matrices."""
+    found: list[Term] = []
+    for name, kind in meaning.setting.kinds.items():
+        if name in meaning.mentioned and name in meaning.setting.values and not kind.is_random:
+            value = symbols.symbol(meaning, Syntax("name", text=name), {})
+            if not any(part.op in ("optimum", "random") for part in terms.walk(value)):
+                found += within(value, kind.domain)
+    return found
+
+
+def _with_premises(
+    meaning: Elaborator, claim: Term, premises: list[Premise], remark: str, own: list[Term] | None = None
+) -> Posed:
+    setting, chosen = meaning.setting, [*(own or []), *_kind_conditions(meaning)]
+    doubts = list(meaning.doubts)
+    waiting: list[Term] = []
+    for premise in premises:
+        try:
+            waiting.append(_premise(meaning, premise))
+        except FormulaError as error:
+            if names_in(premise.condition) & meaning.mentioned:
+                doubts.append(Unreadable(f"a premise cannot be used: {error.message}", 0, error.hint))
+    doubts += [Unreadable(f"a `check` line cannot be used: {e.message}", 0, e.hint) for _, e in setting.errors]
+    waiting = [part for condition in waiting for part in _conjuncts(condition)]
+    while True:
+        names = _bearing(meaning, [claim, *chosen])
+        more = [c for c in waiting if c not in chosen and (_own_names(meaning, c) & names or not c.free)]
+        if not more:
+            break
+        chosen += dict.fromkeys(more)
+    for condition in chosen:
+        calls = [p for p in terms.walk(condition) if p.op == "apply" and any(a.free for a in p.args)]
+        if (calls and condition.name == "=") or (condition.op == "all" and condition.name):
+            message = "a premise about all values of a function or an endless sequence cannot be sampled"
+            doubts.append(Unreadable(message, 0, "define it outright"))
+    chance = Chance(meaning, [claim, *chosen])
+    known = len(meaning.doubts)
+    chosen += [part for condition in chance.requirements() for part in _conjuncts(condition)]
+    lowered = [chance.lowered(condition) for condition in (claim, *chosen)]
+    shown = chance.shown()
+    default = meaning.size(Syntax("name", text=HIDDEN + "size"))
+    claim, *chosen = (meaning.shapes.settled(condition, default) for condition in lowered)
+    doubts += meaning.doubts[known:]
+    is_complex = terms.IMAGINARY in terms.walk(claim, *chosen) or any(
+        meaning.variables[name].domain == "complex" for name in claim.free
+    )
+    remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in chance.laws.values())]
+    problem = Problem(claim, tuple(chosen), meaning.variables, is_complex, tuple(shown))
+    return Posed(problem, next(iter(doubts), None), chance.special_case, "; ".join(filter(None, remarks)))
+
+
+def _conjuncts(condition: Term) -> list[Term]:
+    return [c for part in condition.args for c in _conjuncts(part)] if condition.op == "and" else [condition]
+
+
+def _own_names(meaning: Elaborator, condition: Term) -> frozenset[str]:
+    """The names that a premise constrains. One about a matrix does not constrain its size."""
+    sizes = {n for n in condition.free if n in meaning.variables and "size" in meaning.variables[n].properties}
+    return condition.free - sizes or condition.free
+
+
+def _bearing(meaning: Elaborator, conditions: list[Term]) -> set[str]:
+    names = set().union(*(condition.free for condition in conditions))
+    for name in sorted(names):
+        if name in meaning.setting.laws:
+            law = laws.stated_law(meaning, meaning.setting.laws[name].condition)
+            names.update(*(parameter.free for parameter in law.parameters))
+        if variable := meaning.variables.get(name):
+            names.update(*(length.free for length in variable.lengths if length))
+    return names

@@ -1,0 +1,210 @@
+"""Sums, products and optima: operators whose variable runs over a range."""
+
+from typing import TYPE_CHECKING
+
+from proofdeck.algebra import terms
+from proofdeck.algebra.errors import Unreadable
+from proofdeck.algebra.meaning import symbols
+from proofdeck.algebra.meaning.kinds import Kind
+from proofdeck.algebra.meaning.symbols import Scope
+from proofdeck.algebra.meaning.usage import is_bold
+from proofdeck.algebra.problem import HIDDEN, INTEGER_DOMAINS, Variable
+from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, names_in
+from proofdeck.algebra.terms import ONE, TRUE, ZERO, Term, compare, make
+
+if TYPE_CHECKING:
+    from proofdeck.algebra.meaning.elaboration import Elaborator
+
+_FLIPPED = {">": "<", r"\ge": r"\le", "<": ">", r"\le": r"\ge"}
+
+
+def accumulated(meaning: "Elaborator", node: Syntax, scope: Scope, op: str = "") -> Term:
+    """A sum or product, or with `op`, the least or greatest term."""
+    body, lower, upper = node.args
+    names, bounds, filters = _range(meaning, node, scope)
+    indices = {name: meaning.shapes.fresh(name) for name in names}
+    inner = {**scope, **indices}
+    result = meaning.term(body, inner)
+    if filters:
+        test = make("and", *(meaning.condition(part, inner) for part in filters))
+        neutral = terms.zeros(result.shape) if node.op == "sum" else ONE
+        if op:
+            raise Unreadable("cannot read this range", lower.at, "give its first and last value")
+        result = make("cases", result, test, neutral, TRUE, shape=result.shape)
+    if node.op == "prod" and result.shape:
+        raise Unreadable("a product of matrices over an index is beyond the checker", node.at)
+    for name, index in reversed(indices.items()):
+        first, last = (_end(meaning, bounds.get((name, end)), inner, scope) for end in (0, 1))
+        if upper is not NOTHING:
+            last = meaning.scalar(upper, scope, "a limit")
+        if first is None and last is None and index.name not in meaning.ranges:
+            if not _is_subscript(index, result):
+                result = make("outcomes", result, index, name=op or node.op, shape=result.shape)
+                continue
+        if last is None:
+            last = meaning.ranges.get(index.name) or (
+                terms.INFINITY if first is not None else _unstated_length(meaning)
+            )
+        first = ONE if first is None else first
+        meaning.narrow(last, "natural")
+        meaning.narrow(first, "count")
+        kind = "extreme" if op else node.op
+        result = make(kind, result, index, first, last, name=op, shape=result.shape)
+    return result
+
+
+def _unstated_length(meaning: "Elaborator") -> Term:
+    return meaning.size(Syntax("name", text=HIDDEN + "length"))
+
+
+def _is_subscript(index: Term, body: Term) -> bool:
+    return any(part.op in ("var", "random", "delta") and index in part.args for part in terms.walk(body))
+
+
+# One end of an index's range: the expression, and what is added to it.
+_End = tuple[Syntax, int]
+
+
+def _end(meaning: "Elaborator", end: _End | None, inner: Scope, outer: Scope) -> Term | None:
+    if end is None:
+        return None
+    return terms.add(meaning.scalar(end[0], {**inner, **outer}, "a limit"), terms.number(end[1]))
+
+
+def _range(
+    meaning: "Elaborator", node: Syntax, scope: Scope
+) -> tuple[list[str], dict[tuple[str, int], _End], list[Syntax]]:
+    """The indices, their first (0) and last (1) values, and any further conditions on them."""
+    body, lower, _ = node.args
+    if lower is NOTHING:
+        return _unbound_letters(meaning, body, scope, node.at), {}, []
+    names: list[str] = []
+    bounds: dict[tuple[str, int], _End] = {}
+    filters: list[Syntax] = []
+    for item in lower.items():
+        if item.op != "chain":
+            names += map(label, item.args if item.op == "mul" else (item,))
+            continue
+        sides, signs = list(item.args), item.text.split()
+        if signs == ["="] and label(sides[0]) not in names:
+            names.append(label(sides[0]))
+            bounds |= {(name, 0): (sides[1], 0) for name in names if (name, 0) not in bounds}
+        elif signs == [r"\in"] and sides[1].text == "{}":
+            values = sides[1].args[0].items()
+            names.append(label(sides[0]))
+            bounds[names[-1], 0] = (values[0], 0)
+            if values[-1].op != "dots":
+                bounds[names[-1], 1] = (values[-1], 0)
+            if not any(value.op == "dots" for value in values):
+                filters.append(item)
+        elif signs == [r"\in"] and sides[1].op == "name" and sides[1].text != r"\mathbb{N}":
+            if sides[1].text.startswith(r"\mathbb"):
+                raise Unreadable("cannot read this range", item.at, "give its first and last value")
+            names.append(label(sides[0]))
+        elif len(sides) > 2 and set(signs) <= {"<", r"\le"}:
+            for place in range(1, len(sides) - 1):
+                names.append(label(sides[place]))
+                bounds[names[-1], 0] = (sides[place - 1], int(signs[place - 1] == "<"))
+                bounds[names[-1], 1] = (sides[-1], -int(signs[-1] == "<"))
+        elif not names and signs[0] in (">", r"\ge") and sides[1].op == "number":
+            names.append(label(sides[0]))
+            bounds[names[-1], 0] = (sides[1], int(signs[0] == ">"))
+        else:
+            if not names:
+                names.append(label(sides[0]))
+                other = label(sides[1])
+                if other in _unbound_letters(meaning, body, scope) and other not in _outside(meaning, node):
+                    names.append(other)
+            filters.append(item)
+    if not names or not all(names):
+        raise Unreadable("cannot tell what the index is", lower.at, r"write `\sum_{i=1}^{n}`")
+    return names, bounds, filters
+
+
+def _outside(meaning: "Elaborator", node: Syntax) -> set[str]:
+    """The names that occur outside a sum, other than as the index of another."""
+    inside = {id(part) for other in meaning.nodes if other.op == node.op for part in other.walk()}
+    return {label(part) for part in meaning.nodes if id(part) not in inside}
+
+
+def _unbound_letters(meaning: "Elaborator", body: Syntax, scope: Scope, at: int = -1) -> list[str]:
+    scripts = (part.args[1] for part in body.walk() if part.op in ("sub", "upper"))
+    letters = set().union(*map(names_in, scripts)) & meaning.setting.usage.counters - set(scope)
+    if at >= 0 and len(letters) != 1:
+        raise Unreadable("cannot tell what the index is", at, r"write `\sum_{i=1}^{n}`")
+    return sorted(letters)
+
+
+def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
+    body, over, upper = node.args
+    sense = {"sup": "max", "inf": "min"}.get(node.text, node.text)
+    unknowns, conditions = _unknowns(meaning, over)
+    names = [label(u.args[0] if u.op == "pow" else u) for u in unknowns]
+    subscripts = set().union(*(names_in(n.args[1]) for n in body.walk() if n.op == "sub"))
+    if upper is not NOTHING or names[0] in subscripts:
+        if sense.startswith("arg"):
+            raise Unreadable("the best of several indices is beyond the checker", node.at)
+        return accumulated(meaning, node, scope, sense)
+    kinds = [meaning.setting.kinds.get(name) for name in names]
+    for name, kind in zip(names, kinds, strict=True):
+        if kind is None and is_bold(name):
+            symbols.symbol(meaning, Syntax("name", text=name, at=over.at), {})
+        if kind and (kind.domain in INTEGER_DOMAINS or kind.properties or kind.choices):
+            message = f"an optimum over `{name}`, whose values are not a range, is beyond the checker"
+            raise Unreadable(message, over.at)
+    variables = [symbols.variable_of(meaning, kind or Kind()) for kind in kinds]
+    shapes = [(v.lengths[0], ONE) if v.lengths and v.lengths[0] else v.shape for v in variables]
+    if len(names) > 1 and any(shapes):
+        raise Unreadable("an optimum over several vectors is beyond the checker", over.at)
+    whole = meaning.shapes.fresh(names[0], shapes[0] if len(names) == 1 else (terms.number(len(names)), ONE))
+    parts = [whole] if len(names) == 1 else [terms.entry(whole, terms.number(n + 1)) for n in range(len(names))]
+    inner, domain = dict(scope), []
+    for name, unknown, part, variable in zip(names, unknowns, parts, variables, strict=True):
+        is_square = unknown.op == "pow"
+        inner[name] = terms.power(part, terms.HALF) if is_square else part
+        kind_of_part = "positive" if is_square else variable.domain
+        domain += within(part, kind_of_part)
+        if part is whole:
+            meaning.variables[whole.name] = Variable(kind_of_part, whole.shape)
+    conditions += [
+        premise.condition
+        for premise in meaning.setting.premises
+        if any(label(side) in names for side in premise.condition.args)
+        and premise.condition.text != "="
+    ]
+    domain += [meaning.condition(condition, inner) for condition in conditions]
+    value = meaning.scalar(body, inner, "what is optimised")
+    shape = whole.shape if sense.startswith("arg") else ()
+    return make("optimum", value, whole, make("and", *domain), name=sense, shape=shape)
+
+
+def within(term: Term, domain: str) -> list[Term]:
+    """The conditions that a kind of number puts on a value."""
+    zero = terms.zeros(term.shape)
+    lower = {"nonnegative": r"\ge", "count": r"\ge", "positive": ">", "probability": ">", "natural": ">"}
+    found = [compare(lower[domain], term, zero)] if domain in lower else []
+    if domain == "probability" and not term.shape:
+        found.append(compare("<", term, ONE))
+    if domain in INTEGER_DOMAINS and not term.shape:
+        found.append(compare(r"\le", terms.sub(term, terms.function("floor", term)), ZERO))
+    return found
+
+
+def _unknowns(meaning: "Elaborator", over: Syntax) -> tuple[list[Syntax], list[Syntax]]:
+    unknowns: list[Syntax] = []
+    conditions: list[Syntax] = []
+    for item in over.bare().items():
+        if item.op != "chain":
+            unknowns.append(item)
+            continue
+        conditions.append(item)
+        subject = item.args[len(item.args) == 3]
+        if label(subject) and subject not in unknowns and (not unknowns or item.text != "="):
+            unknowns.append(subject)
+        elif not unknowns:
+            unknowns += [node for node in subject.walk() if node.op == "name"][:1]
+    for unknown in unknowns or [over]:
+        is_square = unknown.op == "pow" and unknown.args[1].text == "2"
+        if not label(unknown.args[0] if is_square else unknown):
+            raise Unreadable("cannot tell what varies", unknown.at, "put a symbol in the subscript")
+    return unknowns, conditions

@@ -1,0 +1,105 @@
+"""What the way a symbol is written says about it, where no `let` line does."""
+
+import re
+from collections.abc import Iterable
+
+from proofdeck.algebra.reading import vocabulary as words
+from proofdeck.algebra.reading.tokens import Token, Tokens, spell, walk
+
+_FUNCTION_LETTERS = {"f", "g", "h"}
+_COUNTERS = set("ijklmn")
+
+
+class Usage:
+    def __init__(self, formulas: Iterable[Tokens]) -> None:
+        self.bare: set[str] = set()  # written somewhere with no bracket after it
+        self.bracketed: set[str] = set()
+        self.applied: set[str] = set()  # before a bracket that no product would need
+        self.primed: set[str] = set()
+        self.counters = set(_COUNTERS)  # letters that can be indices
+        self.subscripts: dict[str, list[Tokens]] = {}
+        self.statistics: list[tuple[str, Tokens]] = []  # each E[…] or P(…), with its inside
+        self.transposes_only = True  # whether T appears only as a whole exponent
+        for tokens in formulas:
+            self._scan(tokens)
+
+    def is_indexed(self, name: str) -> bool:
+        """Whether some subscript of the name holds a counter, as in x_i but not x_1 or v_x."""
+        for script in self.subscripts.get(name, ()):
+            letters = {t.text for t in walk(script) if t.kind in ("name", "word", "text")}
+            if letters and letters <= self.counters and spell(script) not in ("min", "in"):
+                return True
+        return False
+
+    def _scan(self, row: Tokens) -> None:
+        for position, token in enumerate(row):
+            if token.kind in ("name", "word"):
+                self._note(token.text, row[position + 1 : position + 6])
+            if token.is_op(r"\sum", r"\prod"):
+                self._note_range(row[position + 1 : position + 3])
+            if token.text == "^" and spell(token.parts[0]) in ("T", "-T"):
+                continue
+            self.transposes_only &= token.text != "T"
+            for part in token.parts:
+                is_derivative = token.kind == "frac" and spell(part[:1]) in ("d", r"\partial")
+                self._scan(part[2:] if is_derivative and len(part) == 2 else part)
+
+    def _note_range(self, scripts: Tokens) -> None:
+        for script in scripts:
+            if script.kind == "script":
+                self.counters |= {t.text for t in script.parts[0] if t.kind == "name"}
+
+    def _note(self, name: str, following: Tokens) -> None:
+        after, primed, raised = Token(""), False, False
+        for after in (*following, Token("")):
+            if after.text == "_" or (after.text == "^" and _is_upper_index(after)):
+                inside = after.parts[0]
+                self.subscripts.setdefault(name, []).append(inside)
+            elif after.is_op("'") or (after.text == "^" and r"\prime" in spell(after.parts[0])):
+                primed = True
+            elif after.text == "^":
+                raised = True
+            else:
+                break
+        if primed:
+            self.primed.add(name)
+        if after.kind != "group" or after.text not in ("()", "[]", "{}"):
+            if not primed:
+                self.bare.add(name)
+            return
+        inside = after.parts[0]
+        self.bracketed.add(name)
+        if name in words.STATISTICS:
+            self.statistics.append((words.STATISTICS[name], inside))
+        is_single = len([token for token in inside if token.text != "_"]) == 1
+        is_list = any(token.is_op(",", ";", r"\mid") for token in inside)
+        if after.text == "()" and (
+            is_list or primed or (not raised and (is_single or name in _FUNCTION_LETTERS))
+        ):
+            self.applied.add(name)
+            if is_list:
+                self.bare.discard(name)
+
+
+def _is_upper_index(script: Token) -> bool:
+    return len(script.parts[0]) == 1 and script.parts[0][0].text == "()"
+
+
+def is_capital(name: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z]", name))
+
+
+def is_bold(name: str) -> bool:
+    return r"\mathbf{" in name or r"\vec{" in name
+
+
+def is_word(name: str) -> bool:
+    return len(name) > 1 and name[:2].replace(" ", "a").isalpha()
+
+
+def bold_forms(name: str) -> tuple[str, ...]:
+    """The vectors and matrices whose entries a plain letter may name."""
+    accent = re.fullmatch(r"(\\hat|\\bar|\\tilde)\{(.*)\}", name)
+    if accent:
+        return tuple(f"{accent[1]}{{{form}}}" for form in bold_forms(accent[2]))
+    return (rf"\mathbf{{{name}}}", rf"\vec{{{name}}}")

@@ -1,0 +1,1 @@
+"""The search for a counterexample, by evaluation. It owes nothing to sympy."""

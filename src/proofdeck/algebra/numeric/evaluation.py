@@ -1,0 +1,307 @@
+"""The value of a term at a point, to the working precision of mpmath."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from mpmath import mp, mpc
+
+from proofdeck.algebra.errors import OutOfSteps
+from proofdeck.algebra.numeric import analysis, integrals, matrices, numbers, optima
+from proofdeck.algebra.numeric.matrices import Matrix
+from proofdeck.algebra.numeric.numbers import Inconclusive, Number, Undefined
+from proofdeck.algebra.numeric.points import Point, Value
+from proofdeck.algebra.problem import Problem, Variable
+from proofdeck.algebra.terms import INFINITY, E, Term
+
+MAX_TERMS = 20_000  # of a finite sum
+MAX_SIZE = 64  # rows or columns of a matrix that is sampled
+_SIGNS = {"=": (0,), "<": (-1,), ">": (1,), r"\le": (-1, 0), r"\ge": (0, 1), r"\ne": (-1, 1)}
+_ORDERS = {r"\succ": (1, 1), r"\succeq": (1, 0), r"\prec": (-1, 1), r"\preceq": (-1, 0)}
+
+
+class Budget:
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+        self.spent = 0
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self.steps:
+            raise OutOfSteps
+
+
+class Evaluator:
+    def __init__(self, problem: Problem, point: Point, budget: Budget) -> None:
+        self.problem, self.point, self.budget = problem, point, budget
+        self.accuracy = mp.prec  # the bits that are wanted; the working precision may be higher
+        self.error: Number = 0  # how far off a numerical method may have left the result
+        self._bound: dict[str, tuple[int, Any]] = {}  # each value, after the time it was set
+        self._clock = 0
+        self._known: dict[Term, tuple[int, Any]] = {}
+
+    def value(self, term: Term) -> Any:
+        """A number, a matrix, or for a condition, a truth value."""
+        if term.op == "bound":
+            return self._bound[term.name][1]
+        if term.op == "number" and term.value.denominator == 1:
+            return numbers.narrowed(term.value.numerator)
+        age = 0
+        for name, (since, _) in self._bound.items():
+            if since > age and name in term.free:
+                age = since
+        if (known := self._known.get(term)) and known[0] == age:
+            return known[1]
+        self.budget.spend(1 + mp.prec // 500)
+        value = _RULES[term.op](self, term)
+        self._known[term] = (age, value)
+        return value
+
+    def at(self, body: Term, variable: Term, value: Any) -> Any:
+        before = self._bound.get(variable.name)
+        self._clock += 1
+        self._bound[variable.name] = (self._clock, value)
+        try:
+            return self.value(body)
+        finally:
+            if before:
+                self._bound[variable.name] = before
+            else:
+                del self._bound[variable.name]
+
+    def matrix(self, term: Term) -> Matrix:
+        return self.value(term) if term.shape else [[self.value(term)]]
+
+    def integer(self, term: Term) -> int:
+        return numbers.integer(self.value(term))
+
+    def sizes(self, term: Term) -> tuple[int, int]:
+        rows, columns = self.integer(term.rows), self.integer(term.columns)
+        if min(rows, columns) < 1:
+            raise Undefined
+        if max(rows, columns) > MAX_SIZE:
+            raise Inconclusive
+        self.budget.spend(rows * columns // 4)
+        return rows, columns
+
+    def spread(self, term: Term) -> int:
+        """The bits between 1 and the most extreme power or function value last found in a term."""
+        found, waiting, seen = 0, [term], set()
+        while waiting:
+            part = waiting.pop()
+            if part in seen or part not in self._known or part.op in ("limit", "integral"):
+                continue
+            seen.add(part)
+            waiting += part.args if INFINITY not in part.args else ()
+            if part.name in ("erf", "tanh", "coth"):
+                found = max(found, 3 << 2 * min(max(numbers.magnitude(self._last(part.args[0])), 0), 12))
+            if part.op in ("pow", "function") and (value := self._last(part)) and mp.isfinite(value):
+                found = max(found, abs(numbers.magnitude(value)))
+        return found
+
+    def _last(self, term: Term) -> Number:
+        return self._known[term][1] if term in self._known else term.value.numerator
+
+    def difference(self, left: Number, right: Number) -> Number:
+        """Zero where the two differ by no more than rounding or a method's error."""
+        if left == right:
+            return 0
+        gap = left - right
+        size = max(numbers.magnitude(left), numbers.magnitude(right))
+        if numbers.magnitude(gap) < size - min(mp.prec, self.accuracy * 4) * 3 // 4:
+            return 0
+        is_blurred = self.error and abs(gap) <= self.error * max(1, abs(left), abs(right))
+        return 0 if is_blurred and mp.isfinite(gap) else gap
+
+    def compare(self, relation: str, left: Matrix, right: Matrix) -> bool:
+        gaps = [[self.difference(*pair) for pair in zip(*rows, strict=True)] for rows in zip(left, right, strict=True)]
+        if relation in _ORDERS:
+            sign, least = _ORDERS[relation]
+            return matrices.definiteness(matrices.scaled(sign, gaps)) >= least
+        cells = [gap for row in gaps for gap in row]
+        if relation in ("=", r"\ne"):
+            return any(cells) == (relation != "=")
+        return all((numbers.real(gap) > 0) - (gap < 0) in _SIGNS[relation] for gap in cells)
+
+    def _variable(self, term: Term) -> Any:
+        variable = self.problem.variables[term.name]
+        place = tuple(map(self.integer, term.args))
+        for index, length in zip(place, variable.lengths, strict=False):
+            if length is not None and not 1 <= index <= self.integer(length):
+                raise Undefined
+        choices: list[Value] = [self._exact(choice) for choice in variable.choices]
+        if variable.domain == "index":
+            choices = [Fraction(n + 1) for n in range(min(int(choices[0]), MAX_TERMS))]
+            if not choices:
+                raise Undefined
+        parts = [self._part(term, name, place, variable, choices) for name in (term.name, term.name + " im")[: 1 + (variable.domain == "complex")]]
+        if len(parts) == 2:
+            parts[0] = matrices.total([parts[0], matrices.scaled(mpc(0, 1), parts[1])])
+        return parts[0] if term.shape else parts[0][0][0]
+
+    def _exact(self, term: Term) -> Value:
+        return term.value if term.op == "number" else Fraction(self.integer(term))
+
+    def _part(self, term: Term, name: str, place: tuple[int, ...], variable: Variable, choices: list[Value]) -> Matrix:
+        if not term.shape:
+            return [[as_number(self.point.cell(name, place, variable, choices))]]
+        cells = self.point.matrix(name, place, variable, *self.sizes(term), choices)
+        matrix = [[as_number(cell) for cell in row] for row in cells]
+        for word in sorted(variable.properties):
+            if word in ("invertible", "full rank") and matrices.rank(matrix) < len(matrix[0]):
+                raise Undefined
+            sign = -1 if word.startswith("negative") else 1
+            if "definite" in word and matrices.definiteness(matrices.scaled(sign, matrix)) < ("semi" not in word):
+                raise Undefined
+        return matrix
+
+    def _unknown_function(self, term: Term) -> Number:
+        """A cubic and a sine in each argument, and the product of each pair."""
+        xs = [cell for arg in term.args for row in self.matrix(arg) for cell in row]
+        basis: dict[tuple[int, ...], Number] = {(0, 0): 1}
+        for n, x in enumerate(xs, 1):
+            basis |= {(n, 1): x, (n, 2): x * x}
+            if self.point.style not in ("plain", "signed"):
+                basis |= {(n, 3): x * x * x, (n, 4): numbers.apply("sin", [x], True)}
+            basis |= {(n, -m): x * y * (x if self.point.style == "fraction" else 1) for m, y in enumerate(xs[: n - 1], 1)}
+        self.budget.spend(len(basis))
+        cells = ((self.point.cell(term.name, place, Variable(), []), x) for place, x in basis.items())
+        return numbers.add([as_number(cell) * x for cell, x in cells])
+
+    def _add(self, term: Term) -> Any:
+        values = [self.value(arg) for arg in term.args]
+        return matrices.total(values) if term.shape else numbers.add(values)
+
+    def _multiply(self, term: Term) -> Any:
+        factor = numbers.multiply([self.value(arg) for arg in term.args if not arg.shape])
+        if not term.shape:
+            return factor
+        return matrices.scaled(factor, next(self.value(arg) for arg in term.args if arg.shape))
+
+    def _power(self, term: Term) -> Number:
+        base, exponent = term.args
+        if base is E:
+            return numbers.apply("exp", [self.value(exponent)], True)
+        return numbers.power(self.value(base), self.value(exponent), self.problem.is_complex)
+
+    def _matmul(self, term: Term) -> Any:
+        left, right = map(self.value, term.args)
+        self.budget.spend(len(left) * len(right) * len(right[0]) // 3)
+        product = matrices.product(left, right)
+        return product if term.shape else product[0][0]
+
+    def _matrix_power(self, term: Term) -> Matrix:
+        base, count = self.value(term.args[0]), self.integer(term.args[1])
+        self.budget.spend(abs(count) * len(base) ** 3)
+        base, result = matrices.inverse(base) if count < 0 else base, matrices.identity(len(base))
+        for _ in range(abs(count)):
+            result = matrices.product(result, base)
+        return result
+
+    def _eliminate(self, term: Term) -> Any:
+        matrix = self.matrix(term.args[0])
+        self.budget.spend(len(matrix) ** 2 * len(matrix[0]))
+        return _ELIMINATIONS[term.op](matrix)
+
+    def _explicit(self, term: Term) -> Matrix:
+        cells, width = [self.value(arg) for arg in term.args], self.integer(term.columns)
+        return [cells[start : start + width] for start in range(0, len(cells), width)]
+
+    def _blocks(self, term: Term) -> Matrix:
+        blocks, width = [self.matrix(arg) for arg in term.args], int(term.name)
+        bands = (blocks[start : start + width] for start in range(0, len(blocks), width))
+        return [[cell for part in rows for cell in part] for band in bands for rows in zip(*band, strict=True)]
+
+    def _build(self, term: Term) -> Matrix:
+        body, i, j = term.args
+        rows, columns = self.sizes(term)
+        before, result = self._bound.get(i.name), []
+        try:
+            for row in range(rows):
+                self._clock += 1
+                self._bound[i.name] = (self._clock, row + 1)
+                result.append([self.at(body, j, column + 1) for column in range(columns)])
+        finally:
+            del self._bound[i.name]
+            self._bound |= {i.name: before} if before else {}
+        return result
+
+    def _zeros(self, term: Term) -> Matrix:
+        rows, columns = self.sizes(term)
+        return [[0] * columns for _ in range(rows)]
+
+    def _entry(self, term: Term) -> Number:
+        matrix, row, column = self.value(term.args[0]), *map(self.integer, term.args[1:])
+        if not (1 <= row <= len(matrix) and 1 <= column <= len(matrix[0])):
+            raise Undefined
+        return matrix[row - 1][column - 1]
+
+    def _range(self, term: Term) -> Any:
+        body, index, first, last = term.args
+        if term.op in ("sum", "prod") and (last is INFINITY or INFINITY in first.args):
+            return analysis.endless(self, term)
+        start, end = self.integer(first), self.integer(last)
+        if end < start - 1 or (end < start and term.op == "extreme"):
+            raise Undefined
+        if end - start > MAX_TERMS:
+            raise Inconclusive
+        self.budget.spend((end - start) // 2)
+        values = [self.at(body, index, n) for n in range(start, end + 1)]
+        if term.op == "sum" and term.shape:
+            return matrices.total([self._zeros(term), *values])
+        if term.op == "extreme":
+            return numbers.apply(term.name, values, False)
+        return {"sum": numbers.add, "prod": numbers.multiply, "all": all}[term.op](values)
+
+    def _cases(self, term: Term) -> Any:
+        for value, condition in zip(term.args[::2], term.args[1::2], strict=True):
+            if self.value(condition):
+                return self.value(value)
+        raise Undefined
+
+
+def as_number(cell: Value) -> Number:
+    return numbers.from_fraction(cell) if isinstance(cell, Fraction) else +cell
+
+
+def _constant(term: Term) -> Number:
+    return {"e": +mp.e, "pi": +mp.pi, "i": mpc(0, 1), "oo": mp.inf}[term.name]
+
+
+_ELIMINATIONS: dict[str, Callable[[Matrix], Any]] = {
+    "inverse": matrices.inverse,
+    "det": matrices.determinant,
+    "rank": matrices.rank,
+    "spectral norm": matrices.spectral_norm,
+}
+_RULES: dict[str, Callable[[Evaluator, Term], Any]] = {
+    "number": lambda _, term: numbers.from_fraction(term.value),
+    "constant": lambda _, term: _constant(term),
+    "var": Evaluator._variable,
+    "apply": Evaluator._unknown_function,
+    "add": Evaluator._add,
+    "mul": Evaluator._multiply,
+    "pow": Evaluator._power,
+    "function": lambda e, t: numbers.apply(t.name, [e.value(x) for x in t.args], e.problem.is_complex),
+    "delta": lambda e, t: int(e.value(t.args[0]) == e.value(t.args[1])),
+    "matmul": Evaluator._matmul,
+    "matpow": Evaluator._matrix_power,
+    "transpose": lambda e, t: matrices.transpose(e.value(t.args[0])),
+    **dict.fromkeys(_ELIMINATIONS, Evaluator._eliminate),
+    "matrix": Evaluator._explicit,
+    "blocks": Evaluator._blocks,
+    "build": Evaluator._build,
+    "zeros": Evaluator._zeros,
+    "entry": Evaluator._entry,
+    **dict.fromkeys(("sum", "prod", "extreme", "all"), Evaluator._range),
+    "cases": Evaluator._cases,
+    "compare": lambda e, t: e.compare(t.name, *map(e.matrix, t.args)),
+    "whole": lambda e, t: numbers.whole(e.value(t.args[0])) is not None,
+    "and": lambda e, t: all(e.value(part) for part in t.args),
+    "or": lambda e, t: any(e.value(part) for part in t.args),
+    "not": lambda e, t: not e.value(t.args[0]),
+    "derivative": analysis.derivative,
+    "limit": analysis.limit,
+    "integral": integrals.integral,
+    "optimum": optima.optimum,
+}

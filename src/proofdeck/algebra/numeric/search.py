@@ -1,0 +1,229 @@
+"""Looks for a point where the premises hold and the claim does not."""
+
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from mpmath import mp
+
+from proofdeck.algebra import terms
+from proofdeck.algebra.errors import OutOfSteps
+from proofdeck.algebra.numeric import numbers, premises
+from proofdeck.algebra.numeric.describing import describe_point, show, show_apart
+from proofdeck.algebra.numeric.evaluation import Budget, Evaluator
+from proofdeck.algebra.numeric.numbers import Divergent, Inconclusive, Number, Undefined
+from proofdeck.algebra.numeric.optima import Objective
+from proofdeck.algebra.numeric.points import STYLES, Point, Value
+from proofdeck.algebra.problem import Problem
+from proofdeck.algebra.terms import Term
+
+BITS = 112
+MAX_STEPS = 1_500_000
+_FINE_BITS = 1400  # where it is cheap, to see a difference in the three hundredth digit
+_FINEST_BITS = 10_000
+_SLOW = ("integral", "limit", "optimum", "derivative", "spectral norm")
+_ENOUGH_POINTS = 5
+
+
+class Effort(NamedTuple):
+    points: int  # at which the claim has a value
+    tries: int
+    steps: int  # after which a few points will do
+
+
+QUICK = Effort(10, 120, 6_000)
+THOROUGH = Effort(120, 700, 60_000)
+
+
+class _Failure(NamedTuple):
+    left: Any
+    right: Any
+    text: str = ""  # in place of "the left side is …"
+
+
+class Search:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.budget = Budget(MAX_STEPS)
+        self.counterexample = ""
+        self.satisfied = 0  # points that met the premises
+        self.held = 0  # of those, where the claim was true
+        self.inconclusive = 0
+        self.divergence = ""  # a point where a side has no finite value
+        self.alone: set[int] = set()  # the alternatives that were somewhere the only true one
+        self.is_exhausted = False
+        self._tries = 0
+        self._is_closed = False
+        parts = list(terms.walk(problem.claim, *problem.premises))
+        self._is_slow = any(p.op in _SLOW or p.name == "zeta" or p is terms.INFINITY for p in parts)
+        self._has_limits = any(p.op == "function" or (p.op == "pow" and p.args[1].op != "number") for p in parts)
+        self._landmarks = _landmarks(parts)
+        self._largest_size = 5 if any(part.shape for part in parts) else 9
+
+    @property
+    def is_convincing(self) -> bool:
+        """Whether the claim held at enough points, and was not out of reach at most."""
+        enough = self.held >= _ENOUGH_POINTS or (self._is_closed and self.held > 0)
+        return enough and self.held >= self.inconclusive
+
+    def run(self, effort: Effort) -> None:
+        with mp.workprec(BITS):
+            try:
+                while not self._is_done(effort):
+                    self._try(self._next_point(), climbs=effort is THOROUGH)
+            except OutOfSteps:
+                self.is_exhausted = True
+
+    def _is_done(self, effort: Effort) -> bool:
+        if self.counterexample or self._is_closed or self.is_exhausted:
+            return True
+        enough = _ENOUGH_POINTS * 2 if effort is THOROUGH else 3
+        is_costly = self.budget.spent > effort.steps * (1 if self.held >= enough else 8)
+        return self.held >= effort.points or self._tries >= effort.tries or is_costly
+
+    def _next_point(self) -> Point:
+        """Tries a style again while its points fall outside the domain, then moves on."""
+        self._tries += 1
+        style = STYLES[(self.held + (self._tries - 1 - self.held) // 3) % len(STYLES)]
+        return Point(self._tries, style, self._landmarks, self._largest_size)
+
+    def _try(self, point: Point, climbs: bool) -> None:
+        try:
+            persist = self._tries > 20 and self.satisfied * 8 < self._tries
+            if not premises.satisfy(self.problem, point, self.budget, persist):
+                return
+            self.satisfied += 1
+            if climbs and self._tries % 7 == 0 and not point.is_solved and not self._is_slow:
+                with suppress(Undefined):
+                    self._climb(point)
+            self._judge(point)
+        except Divergent:
+            if not self.divergence:
+                self.divergence = describe_point(self._evaluator(point)) or " "
+        except Undefined:
+            pass
+        except Inconclusive:
+            self.inconclusive += 1
+        finally:
+            self._is_closed = not point.cells
+
+    def _evaluator(self, point: Point) -> Evaluator:
+        return Evaluator(self.problem, point, self.budget)
+
+    def _climb(self, point: Point) -> None:
+        """Moves towards where an inequality is tightest."""
+
+        def slack() -> Number:
+            evaluator = self._evaluator(point)
+            if not all(evaluator.value(premise) for premise in self.problem.premises):
+                raise Undefined
+            return premises.margin(evaluator, self.problem.claim) + 1e-20
+
+        if self.problem.claim.op == "compare" and self.problem.claim.name not in ("=", r"\ne"):
+            premises.descend(self.problem, point, slack, 60)
+
+    def _judge(self, point: Point) -> None:
+        """A failure counts only if both sides come out the same at a higher precision."""
+        is_cheap = not self._is_slow and not point.is_solved
+        claim = self.problem.claim
+        with mp.workprec(_FINE_BITS if is_cheap and not self.held else BITS):
+            evaluator = self._evaluator(point)
+            failure = self._failure(evaluator, claim)
+        if failure is not None:
+            # In 1 + e⁻⁹⁰⁰ − 1 both precisions would lose the same term, and agree.
+            needed = 2 * evaluator.spread(claim)
+            if needed > (_FINEST_BITS if is_cheap else BITS * 2):
+                raise Undefined
+            with mp.workprec(needed + (_FINE_BITS + 200 if is_cheap else 2 * BITS) if not point.is_solved else 2 * BITS):
+                evaluator = self._evaluator(point)
+                again = self._failure(evaluator, claim)
+                if again is not None:
+                    if not _is_stable(failure, again) or not all(map(evaluator.value, self.problem.premises)):
+                        raise Undefined
+                    self.counterexample = self._described(evaluator, again)
+                    return
+        self.held += 1
+
+    def _failure(self, evaluator: Evaluator, claim: Term) -> _Failure | None:
+        if claim.op == "or":
+            failures = [self._failure(evaluator, part) for part in claim.args]
+            if failures.count(None) == 1:
+                self.alone.add(failures.index(None))
+            return None if None in failures else failures[0]
+        if claim.op != "compare":
+            return None if evaluator.value(claim) else _Failure(0, 0, "it does not hold")
+        left, right = claim.args
+        if claim.name == "=":
+            for optimum, other, side in ((left, right, "right"), (right, left, "left")):
+                if optimum.op == "optimum" and optimum.name.startswith("arg"):
+                    return _beaten(evaluator, optimum, other, side)
+        values = [_side(evaluator, one, other) for one, other in ((left, right), (right, left))]
+        if evaluator.compare(claim.name, *values):
+            return None
+        if claim.name != "=" and evaluator.compare("=", *values):
+            # Equal sides break a strict inequality, unless they only look equal.
+            is_far_out = self._has_limits and any(abs(x) > 6 for x in evaluator.point.cells.values())
+            if is_far_out or evaluator.error > 1e-22:
+                raise Undefined
+        return _Failure(*(value if left.shape else value[0][0] for value in values))
+
+    def _described(self, evaluator: Evaluator, failure: _Failure) -> str:
+        left, right = show_apart(failure.left, failure.right)
+        outcome = failure.text or (
+            f"both sides are {left}" if left == right else f"the left side is {left} and the right side is {right}"
+        )
+        where = describe_point(evaluator)
+        return f"for {where}, {outcome}" if where else outcome
+
+
+def _side(evaluator: Evaluator, side: Term, other: Term) -> list[list[Number]]:
+    try:
+        return evaluator.matrix(side)
+    except Divergent as divergence:
+        is_infinite = other is terms.INFINITY or other is terms.neg(terms.INFINITY)
+        if is_infinite and divergence.sign and side.op in ("sum", "integral", "optimum"):
+            return [[divergence.sign * mp.inf]]
+        raise
+
+
+def _beaten(evaluator: Evaluator, optimum: Term, candidate: Term, side: str) -> _Failure | None:
+    """One better point refutes a claimed optimum, wherever the true one lies."""
+    objective = Objective(evaluator, optimum)
+    x = [numbers.real(cell) for row in evaluator.matrix(candidate) for cell in row]
+    claimed = f"the {side} side is {show(objective.shaped(x))}"
+    value = objective(x)
+    if value == mp.inf:
+        nudged = ([cell + step for cell in x] for step in (0, 1e-20, -1e-20))
+        if any(objective.allows(near) for near in nudged):
+            raise Undefined
+        return _Failure(objective.shaped(x), 0, f"{claimed}, which is not among the values allowed")
+    if (better := objective.better_than(x)) is None:
+        return None
+    here, there = show_apart(objective.sign * value, objective.sign * better[1])
+    place = show(objective.shaped(better[0]))
+    return _Failure(value, better[1], f"{claimed}, where the objective is {here}, but at {place} it is {there}")
+
+
+def _is_stable(first: _Failure, second: _Failure) -> bool:
+    def cells(value: Any) -> list[Number]:
+        return [cell for row in value for cell in row] if isinstance(value, list) else [value]
+
+    pairs = [list(zip(cells(a), cells(b), strict=True)) for a, b in zip(first[:2], second[:2], strict=True)]
+    finite = [abs(x) for side in pairs for pair in side for x in pair if mp.isfinite(x)]
+    size = max(finite, default=0)
+    return all(a == b or abs(a - b) <= size * mp.mpf(10) ** -7 for side in pairs for a, b in side)
+
+
+def _landmarks(parts: list[Term]) -> list[Value]:
+    """The numbers in a formula and their neighbours, where its behaviour is likeliest to change."""
+    found: dict[Value, None] = {}
+    for value in (part.value for part in parts if part.op == "number" and abs(part.value) < 10**12):
+        for x in (value, -value, *([1 / value] if value else [])):
+            found |= dict.fromkeys((x, x + 1, x - 1, x + Fraction(1, 10), x - Fraction(1, 10), 2 * x))
+    if any(part is terms.PI or part.name in ("sin", "cos", "tan") for part in parts):
+        with mp.workprec(_FINE_BITS + 300):
+            found |= dict.fromkeys(mp.pi * n / 4 for n in (-4, -2, 1, 2, 3, 4, 6, 8))
+    if any(part is terms.E or part.name in ("log", "exp") for part in parts):
+        with mp.workprec(_FINE_BITS + 300):
+            found |= dict.fromkeys((+mp.e, 1 / mp.e))
+    return list(found)

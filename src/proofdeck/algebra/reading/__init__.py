@@ -1,0 +1,1 @@
+"""LaTeX to syntax trees. Nothing here knows what a symbol stands for."""

@@ -1,0 +1,279 @@
+"""Reads the operators that come before their operand, and decides how far each one reaches."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from proofdeck.algebra.errors import Unreadable
+from proofdeck.algebra.reading import vocabulary as words
+from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, names_in
+from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, walk
+
+if TYPE_CHECKING:
+    from proofdeck.algebra.reading.parser import Parser
+
+COMMANDS = (r"\sum", r"\prod", r"\int", r"\iint", r"\iiint", r"\nabla", r"\partial")
+_INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
+_ONE = Token("number", "1")
+
+
+def starts_operator(parser: "Parser") -> bool:
+    token = parser.peek()
+    if token.kind == "word":
+        if token.text in words.FUNCTIONS:
+            return not parser.is_function(token.text, token.text)
+        return token.text in words.OPTIMA or token.text == "lim"
+    return token.is_op(*COMMANDS) or _is_derivative(token)
+
+
+def read(parser: "Parser") -> Syntax:
+    token = parser.take()
+    if token.kind == "frac":
+        return _derivative(parser, token)
+    if token.text in (r"\sum", r"\prod"):
+        return _sum(parser, token)
+    if token.text in _INTEGRALS:
+        return _integral(parser, token)
+    if token.text in (r"\nabla", r"\partial"):
+        return _gradient(parser, token)
+    if token.text == "lim":
+        return _limit(parser, token)
+    if token.text in words.OPTIMA:
+        return _optimum(parser, token)
+    return _function(parser, token)
+
+
+def _optional(parser: "Parser", tokens: Tokens) -> Syntax:
+    return parser.inner(tokens) if tokens else NOTHING
+
+
+def _function(parser: "Parser", token: Token) -> Syntax:
+    """`\\log 2\\pi` is log(2π), and `\\sin x \\cos x` is a product of two functions."""
+    name, at = words.FUNCTIONS[token.text], token.at
+    base, power = parser.scripts()
+    if spell(power) == "-1":
+        if name not in words.TRIGONOMETRIC:
+            raise Unreadable(f"the inverse of `{token.text}` has no agreed meaning", at)
+        name, power = "a" + name, ()
+    following = parser.peek()
+    bracketed = following.kind == "group" and following.text in ("()", "[]", "{}")
+    if bracketed and name == "log" and parser.peek(1).text == "^":
+        bracketed = len(following.parts[0]) == 1  # \log (1-p)^n is the log of a power
+    if bracketed:
+        argument = parser.inner(parser.take().parts[0], at)
+    elif parser.peek().is_op("-"):
+        parser.take()
+        argument = Syntax("neg", (parser.run(lambda: _ends_argument(parser)),), at=at)
+    else:
+        argument = parser.run(lambda: _ends_argument(parser))
+        if parser.peek().is_op("/") and parser.peek(1).kind == "number" and name != "log":
+            message = f"it is unclear whether `/` is inside `{token.text}`"
+            raise Unreadable(message, parser.peek().at, "add brackets")
+    node = Syntax("function", argument.items(), name, at)
+    if base and name == "log":
+        node = Syntax("div", (node, Syntax("function", (parser.inner(base),), name, at)), at=at)
+    elif base:
+        node = Syntax("sub", (node, parser.inner(base)), spell(base), at)
+    if power:
+        node = Syntax("pow", (node, parser.inner(power)), at=at)
+    return parser.postfix(node) if bracketed else node
+
+
+def _ends_argument(parser: "Parser") -> bool:
+    token = parser.peek()
+    is_exponential = token.text == "e" and parser.peek(1).text == "^"
+    is_raised = token.kind == "group" and parser.peek(1).text == "^"
+    if token.kind == "group" and not token.spaced:
+        return not (is_raised and parser.tokens[parser.position - 1].text == "^")
+    return starts_operator(parser) or token.spaced or is_exponential
+
+
+def _sum(parser: "Parser", token: Token) -> Syntax:
+    """A sum or product ends at the next + or −, or at another that does not use its index."""
+    lower, upper = parser.scripts()
+    if any(inner.kind == "row" for inner in lower):
+        lower = tuple(Token("op", ",") if inner.kind == "row" else inner for inner in lower)
+    index = next((inner for inner in lower if inner.kind == "name"), None)
+
+    def starts_another() -> bool:
+        ahead = 1 if parser.peek().is_op(r"\cdot", r"\times", "/") else 0
+        if not parser.peek(ahead).is_op(r"\sum", r"\prod"):
+            return False
+        own = parser.peek(ahead + 1)
+        if own.text == "_" and own.parts[0][:1] == (index,):
+            return True
+        rest = split(parser.tokens[parser.position :], "op", "+", "-")[0]
+        return index is not None and index not in walk(rest)
+
+    args = (parser.term(starts_another), _optional(parser, lower), _optional(parser, upper))
+    return Syntax(token.text[1:], args, at=token.at)
+
+
+def _reaching(parser: "Parser", operator: Token, variables: set[str]) -> Syntax:
+    """The terms up to the last that uses a variable, short of another such operator."""
+    terms = [parser.term()]
+    rest = split(parser.tokens[parser.position :], "op", "+", "-")[1:]
+    count = 0
+    for number, piece in enumerate(rest, 1):
+        inside = walk(piece)
+        if any(token.kind == "word" and token.text == operator.text for token in inside):
+            break
+        if operator.text.startswith("arg") or any(token.text in variables for token in inside):
+            count = number
+    while count and parser.peek().is_op("+", "-"):
+        terms.append(parser.term())
+        count -= 1
+    return terms[0] if len(terms) == 1 else Syntax("add", tuple(terms), at=terms[0].at)
+
+
+def _limit(parser: "Parser", token: Token) -> Syntax:
+    sides = split(parser.scripts()[0], "relation", r"\to")
+    if len(sides) != 2 or not all(sides):
+        raise Unreadable("the limit does not say what tends where", token.at, r"write \lim_{x \to a}")
+    variable, target = sides
+    side = spell(target[-1].parts[0]) if target[-1].text == "^" else target[-1].text
+    if side in ("+", "-"):
+        target = target[:-1]
+    name = parser.inner(variable)
+    args = (_reaching(parser, token, names_in(name)), name, parser.inner(target, token.at))
+    return Syntax("limit", args, side if side in ("+", "-") else "", token.at)
+
+
+def _optimum(parser: "Parser", token: Token) -> Syntax:
+    lower, upper = parser.scripts()
+    if not lower:
+        if token.text in ("min", "max") and parser.peek().kind == "group":
+            items = parser.inner(parser.take().parts[0], token.at).items()
+            return parser.postfix(Syntax("function", items, token.text, token.at))
+        message = f"`{token.text}` does not say what varies"
+        raise Unreadable(message, token.at, "add the variable as a subscript")
+    over = parser.inner(tuple(Token("op", ",") if t.is_op(":") else t for t in lower))
+    body = _reaching(parser, token, names_in(over))
+    return Syntax("optimum", (body, over, _optional(parser, upper)), token.text, token.at)
+
+
+def _is_d(token: Token) -> bool:
+    return (token.kind, token.text) in (("name", "d"), ("op", r"\partial"))
+
+
+def _is_derivative(token: Token) -> bool:
+    if token.kind != "frac":
+        return False
+    above, below = token.parts
+    starts = bool(above) and len(below) > 1 and _is_d(above[0]) and _is_d(below[0])
+    return starts and below[1].kind in ("name", "group", "word")
+
+
+def _derivative(parser: "Parser", token: Token) -> Syntax:
+    above, below = token.parts[0][1:], token.parts[1]
+    order: Tokens = (_ONE,)
+    if above and above[0].text == "^":
+        order, above = above[0].parts[0], above[1:]
+    pieces = split(tuple(Token("cell") if _is_d(t) else t for t in below), "cell")[1:]
+    variables: list[tuple[Syntax, Syntax]] = []
+    for piece in pieces:
+        variable = parser.inner(piece, token.at).bare()
+        if order != (_ONE,) and variable.op == "pow" and label(variable.args[1]) != "T":
+            variables.append((variable.args[0].bare(), variable.args[1]))
+        else:
+            variables.append((variable, Syntax("number", text="1")))
+    orders = [count for _, count in variables]
+    if all(count.op == "number" and count.text.isdigit() for count in orders):
+        agrees = spell(order) == str(sum(int(count.text) for count in orders))
+    else:
+        agrees = orders == [parser.inner(order)]
+    if not agrees:
+        raise Unreadable("the orders above and below the line differ", token.at, "make them agree")
+    node = parser.inner(above) if above else _differentiated(parser)
+    # ∂w ∂wᵀ is a Hessian: the untransposed variable comes first.
+    is_hessian = len(variables) == 2 and variables[1][0].op in ("mark", "pow")
+    for variable, count in variables if is_hessian else reversed(variables):
+        node = Syntax("derivative", (node, variable, count), "" if above else "operator", token.at)
+    return parser.postfix(node) if above else node
+
+
+def _differentiated(parser: "Parser") -> Syntax:
+    """The rest of the term, unless square brackets or a dot mark off its first factor."""
+    first = parser.peek()
+    if first.kind == "group" and parser.peek(1).kind != "script":
+        is_marked_off = first.text == "[]" and parser.peek(1).text != "[]"
+        if is_marked_off or parser.peek(1).is_op(r"\cdot", r"\times"):
+            return parser.factor()
+    return parser.term(
+        lambda: _is_derivative(parser.peek(1 if parser.peek().is_op(r"\cdot") else 0))
+    )
+
+
+def _gradient(parser: "Parser", token: Token) -> Syntax:
+    lower, upper = parser.scripts()
+    if parser.peek().is_op(r"\cdot", r"\times"):
+        message = "divergence and curl are beyond the checker"
+        raise Unreadable(message, token.at)
+    if token.text == r"\partial" and not lower:
+        raise Unreadable(r"cannot read `\partial` here", token.at, r"use \frac{\partial y}{\partial x}")
+    following = parser.peek()
+    order = parser.inner(upper or (_ONE,))
+    variable = _optional(parser, lower)
+    if following.kind in ("name", "word") and parser.is_function(following.text, following.text):
+        head = parser.atom()
+        while parser.peek().text == "_":
+            head = parser.scripted(head, parser.take())
+        if parser.peek().kind == "group" and parser.is_called(head, parser.peek()):
+            head = parser.call(head, parser.take())
+        return parser.postfix(Syntax("derivative", (head, variable, order), at=token.at))
+    return Syntax("derivative", (_differentiated(parser), variable, order), at=token.at)
+
+
+def _differential(tokens: Tokens, position: int) -> int:
+    """The length of the `dx` or `dx_1` that starts there, or 0."""
+    rest = tokens[position : position + 3]
+    if len(rest) < 2 or (rest[0].kind, rest[0].text) != ("name", "d") or rest[1].kind != "name":
+        return 0
+    return 3 if len(rest) == 3 and rest[2].text == "_" else 2
+
+
+def _integral(parser: "Parser", token: Token) -> Syntax:
+    lower, upper = parser.scripts()
+    if bool(lower) != bool(upper) or token.text != r"\int":
+        if spell(lower) != r"\mathbb{R}" or token.text != r"\int":
+            message = "an integral over a region is beyond the checker"
+            raise Unreadable(message, token.at, "give each integral its two limits")
+        lower, upper = (Token("op", "-"), Token("op", r"\infty")), (Token("op", r"\infty"),)
+    body, variable = _integrand(parser, token)
+    args = (
+        parser.inner(body or (_ONE,)),
+        parser.inner(variable),
+        _optional(parser, lower),
+        _optional(parser, upper),
+    )
+    return Syntax("integral", args, at=token.at)
+
+
+def _integrand(parser: "Parser", sign: Token) -> tuple[Tokens, Tokens]:
+    """Takes the tokens up to the differential that closes this integral."""
+    tokens, start, inner = parser.tokens, parser.position, 0
+    for position in range(start, len(tokens)):
+        token = tokens[position]
+        inner += token.is_op(r"\int")
+        if length := _differential(tokens, position):
+            body, variable = tokens[start:position], tokens[position + 1 : position + length]
+        elif token.kind == "frac" and not _is_derivative(token):
+            above = token.parts[0]
+            place = next((n for n in range(len(above)) if _differential(above, n)), None)
+            if place is None or any(t.is_op(r"\int") for t in above):
+                continue
+            length, size = 1, _differential(above, place)
+            rest = above[:place] + above[place + size :]
+            body = (*tokens[start:position], replace(token, parts=(rest or (_ONE,), token.parts[1])))
+            variable = above[place + 1 : place + size]
+        else:
+            continue
+        if inner:
+            inner -= 1
+            continue
+        parser.position = position + length
+        if not body and parser.starts_factor() and not _differential(tokens, parser.position):
+            before = parser.position  # the physicist's ∫ dx f(x)
+            parser.term()
+            body = parser.tokens[before : parser.position]
+        return body, variable
+    raise Unreadable("the integral has no differential", sign.at, r"end it with `\,dx`")

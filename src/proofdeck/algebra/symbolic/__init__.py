@@ -1,0 +1,1 @@
+"""Proofs for all values and dimensions. The only user of sympy."""

@@ -1,0 +1,5 @@
+from proofdeck.algebra.problem import Problem
+
+
+def prove(problem: Problem) -> str:
+    return ""

@@ -1,0 +1,48 @@
+"""Sorts the lines of a card's `check` blocks by what they ask for."""
+
+import difflib
+from typing import NamedTuple
+
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.model import CardFormulas, CheckLine
+
+_NEEDS = {
+    "let": "symbols and a kind, as in `let x : positive`",
+    "given": "a relation, as in `given x > 0`",
+    "wrong": "the formula that the card shows as a mistake",
+    "ignore": "the formula to leave unchecked",
+    "skip": "a reason, as in `skip contour integrals are beyond the checker`",
+}
+
+
+class Directives(NamedTuple):
+    setting: tuple[CheckLine, ...]  # `let` and `given`, the file's first
+    exceptions: tuple[CheckLine, ...]  # `wrong` and `ignore`
+    skip: str  # the reason, if the card is skipped
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def directives_of(card: CardFormulas) -> Directives:
+    lines, diagnostics = [], []
+    for line in (*card.file_lines, *card.card_lines):
+        if line.keyword not in _NEEDS:
+            close = difflib.get_close_matches(line.keyword.lower(), _NEEDS, 1)
+            hint = f"did you mean `{close[0]}`?" if close else f"start with one of: {', '.join(_NEEDS)}"
+            message = f"a `check` line cannot start with `{line.keyword}`"
+            diagnostics.append(Diagnostic("bad-check-line", _start_of(line), message, hint))
+        elif not line.source.strip():
+            message, hint = f"nothing follows `{line.keyword}`", f"add {_NEEDS[line.keyword]}"
+            diagnostics.append(Diagnostic("bad-check-line", _start_of(line), message, hint))
+        else:
+            lines.append(line)
+    return Directives(
+        tuple(line for line in lines if line.keyword in ("let", "given")),
+        tuple(line for line in lines if line.keyword in ("wrong", "ignore")),
+        "; ".join(line.source.strip() for line in lines if line.keyword == "skip"),
+        tuple(diagnostics),
+    )
+
+
+def _start_of(line: CheckLine) -> Span:
+    gap = len(line.keyword) + bool(line.source)
+    return line.span._replace(column=max(1, line.span.column - gap))
