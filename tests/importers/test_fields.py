@@ -38,6 +38,9 @@ SPELLINGS = [
     (r"[latex]\begin{equation*}a=a\end{equation*}[/latex]", r"$$\begin{equation*}a=a\end{equation*}$$"),
     (r"[latex]\frac{a}{b}[/latex]", r"$\frac{a}{b}$"),
     ('<anki-mathjax block="true">x^2</anki-mathjax>', "$$x^2$$"),
+    ("if x:<div>&nbsp; &nbsp; y</div>", "if x:\\\n\xa0\xa0\xa0\xa0y"),
+    ('<svg viewBox="0 0 1 1"><rect width="1"/></svg>', "![](../media/drawing.svg)"),
+    ('<img src="data:image/png;base64,AAAA">', "![](../media/pasted.png)"),
     ("snake_case, 2 * 3, a[i] & R&amp;D", "snake_case, 2 * 3, a[i] & R&D"),
 ]  # fmt: skip
 

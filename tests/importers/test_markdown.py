@@ -144,6 +144,7 @@ def test_obsidian_spaced_repetition(imported, picture):
     assert result.decks == [*["Cards::cells"] * 9, "Cards::other"]
     assert all(note.tags == ["biology"] for note in result.notes)
     assert "<br>" in result.notes[2]["Back"]
+    assert result.notes[0]["Topic"] == "a › Heading"
     assert "SR:" not in result.text
     assert "diary.md" in result.out
 
@@ -209,6 +210,11 @@ extra
     ]
     assert set(result.decks) == {"Maths"}
     assert result.err == ""
+
+
+def test_scoped_names_do_not_make_a_deck_of_headings_an_obsidian_note(imported):
+    text = "## What sorts?\n\nstd::sort\nor std::stable_sort\n"
+    assert imported({"a.md": text}).sides == [("What sorts?", "std::sort or std::stable_sort")]
 
 
 def test_from_overrules_what_is_recognised(imported):

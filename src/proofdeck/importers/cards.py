@@ -9,6 +9,8 @@ from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.importers.media import MediaFolder
 from proofdeck.model import Kind
 
+TOPIC_SEPARATOR = " › "  # between a note and the headings in it
+
 DeckPath = tuple[str, ...]  # a deck's name, split at each "::"; empty if the source names none
 
 

@@ -43,6 +43,8 @@ def import_deck(
         source_notes = len(harvest.cards) - harvest.split_off + harvest.skipped.total()
         macros = gather_macros(harvest)
         name = writer.top_name(harvest)
+        if len({card.deck[:1] for card in harvest.cards}) > 1 and source.is_file():
+            harvest.guesses.append(f"a project has one top deck, so all decks are under {name!r}")
         files = writer.lay_out(harvest, name)
         draft = Draft(world_at(root), writer.deck_toml(name, files, macros), files)
         deck = draft.mend_until_it_builds()
@@ -57,7 +59,7 @@ def _drop_repeated_notes(harvest: Harvest) -> None:
     kept = []
     for card in harvest.cards:
         first = first_of.setdefault(card.guid, card) if card.guid else card
-        if first is not card and first.question == card.question:
+        if first is not card and first.sides[:2] == card.sides[:2]:
             harvest.skipped["repeated"] += 1
         else:
             kept.append(card)

@@ -1,6 +1,6 @@
 """Finds the files of a source, recognises the form of each, and has it read."""
 
-import unicodedata
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from proofdeck.importers.formats import (
 )
 from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import MediaFolder, SourceFolder, files_under
-from proofdeck.importers.text_file import Options, TextFile
+from proofdeck.importers.text_file import Options, TextFile, readable
 from proofdeck.project import CARD_SUFFIXES
 
 MAX_TEXT_BYTES = 128 * 2**20
@@ -39,6 +39,7 @@ _PACKAGE_SUFFIXES = (".apkg", ".colpkg")
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".tab")
 _OFFICE_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "changelog", "contributing", "requirements")
+_WHOLLY_FENCED = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)  # as copied from a chat
 _ENCODING_HINT = (
     "name the file's encoding, as in --encoding windows-1252 (or shift_jis, gbk, utf-16le …),"
     " or save it as UTF-8"
@@ -50,12 +51,12 @@ def read_source(source: Path, media: MediaFolder, options: Options) -> tuple[Har
     if not source.exists():
         raise UsageError(f"{source} does not exist")
     name = source.resolve().name if source.is_dir() else source.stem
-    harvest = Harvest(media, _readable(name) or "Deck")
+    harvest = Harvest(media, readable(name) or "Deck")
     folder = SourceFolder(_root_of(source), media)
     read_all = _read_folder if source.is_dir() else _read_file
     forms = read_all(source, folder, options, harvest)
     if not harvest.cards:
-        hint = "if it is in a form that was not recognised, name that with --from"
+        hint = "if it does, name its form with --from"
         problem = Diagnostic("no-cards", Span(source.as_posix()), "this holds no cards", hint)
         raise InputError(*harvest.warnings, problem)
     return harvest, forms
@@ -90,7 +91,7 @@ def _read_folder(root: Path, folder: SourceFolder, options: Options, harvest: Ha
 
     def opened(suffixes: tuple[str, ...]) -> list[TextFile]:
         chosen = [path for path in paths if path.suffix.lower() in suffixes]
-        decks = (tuple(map(_readable, p.relative_to(root).with_suffix("").parts)) for p in chosen)
+        decks = (tuple(map(readable, p.relative_to(root).with_suffix("").parts)) for p in chosen)
         return [_text_file(p, deck, folder, options) for p, deck in zip(chosen, decks, strict=True)]
 
     found: list[tuple[str, TextFile]] = []
@@ -154,10 +155,11 @@ def _marked_form(file: TextFile) -> str | None:
 def _likely_form(file: TextFile) -> str | None:
     syntax = obsidian.syntax_of(file.folder.root)
     if file.path.suffix.lower() in CARD_SUFFIXES:
-        questions = headings.count_questions(file.text)
-        if obsidian.has_cards(file.text, syntax, at_least=questions + (not questions)):
+        asked = headings.questions(file.text)
+        is_plainly_so = "\\\\(" in file.text or any(one.endswith("?") for one in asked)
+        if not (asked and is_plainly_so) and obsidian.has_cards(file.text, syntax, len(asked) + 1):
             return "obsidian"
-        if questions:
+        if asked:
             return "markdown-anki-decks"
     if _has_tabs(file.text) or not pasted.shows_boundaries(file.text):
         if table.recognises(file):
@@ -194,15 +196,13 @@ def _text_file(
     text = decode(data, span.path, options.encoding, _ENCODING_HINT)
     if "\0" in text[:1000] and text[:1000].count("\0") > 2:
         raise InputError(Diagnostic("encoding", span, "this is not UTF-8 text", _ENCODING_HINT))
-    return TextFile(path, cleaned(text), deck, folder, options)
+    text = cleaned(text)
+    if path.suffix.lower() not in CARD_SUFFIXES and (wrapped := _WHOLLY_FENCED.fullmatch(text)):
+        text = wrapped[1]
+    return TextFile(path, text, deck, folder, options)
 
 
 def _root_of(source: Path) -> Path:
     """Where pictures may come from: the Obsidian vault around the source, or else its folder."""
     folder = (source if source.is_dir() else source.parent).resolve()
     return next((up for up in (folder, *folder.parents) if (up / ".obsidian").is_dir()), folder)
-
-
-def _readable(file_name: str) -> str:
-    name = cleaned(file_name.encode(errors="replace").decode())
-    return " ".join(unicodedata.normalize("NFC", name).split())

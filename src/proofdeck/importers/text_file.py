@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import yaml
 
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.importers.cards import DeckPath
+from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import FindMedia, SourceFolder
 
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?![QAC]:)(.{0,20000}?)^---[ \t]*$", re.DOTALL | re.M)
@@ -28,6 +30,10 @@ class TextFile(NamedTuple):
     folder: SourceFolder
     options: Options
 
+    @property
+    def title(self) -> str:
+        return readable(self.path.stem)
+
     def line(self, number: int) -> Span:
         return Span(self.path.as_posix(), number)
 
@@ -36,6 +42,12 @@ class TextFile(NamedTuple):
 
     def error(self, line: int, code: str, message: str, hint: str) -> InputError:
         return InputError(Diagnostic(code, self.line(line), message, hint))
+
+
+def readable(file_name: str) -> str:
+    """A file's name can hold bytes that are no text, and macOS takes its accents apart."""
+    name = cleaned(file_name.encode(errors="replace").decode())
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:

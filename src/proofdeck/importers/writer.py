@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from proofdeck.config import CONTENT_FOLDER, config_text, deck_name
 from proofdeck.diagnostics import Span
-from proofdeck.importers.cards import Card, DeckPath, Harvest, Remark
+from proofdeck.importers.cards import TOPIC_SEPARATOR, Card, DeckPath, Harvest, Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.media import MEDIA_FOLDER, portable_name
 from proofdeck.source.delimiters import closer_left_open
@@ -169,7 +169,11 @@ class _Places:
         opening = ["---", *matter, "---"] if matter else []
         heading = spelling.spell_line(spelling.markup("") + spelling.cleaned(title))
         heading = re.sub(" #+$", lambda hashes: hashes[0].replace("#", r"\#"), heading)
-        return folder, portable_name(title.lower()), "\n".join([*opening, f"# {heading}"])
+        return (
+            folder,
+            portable_name(title.partition(TOPIC_SEPARATOR)[0].lower()),
+            "\n".join([*opening, f"# {heading}"]),
+        )
 
     def free_path(self, folder: str, stem: str) -> str:
         wanted = f"{folder}/{stem}"

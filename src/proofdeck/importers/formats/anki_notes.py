@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections import Counter
 from itertools import dropwhile
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from proofdeck.importers.formats.occlusion import occlusion_card
 from proofdeck.importers.formats.templates import Part, is_empty, words_of
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
 from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.markup.stretches import stretches
 from proofdeck.importers.media import FindMedia
 
 _ANSWER_RULE = re.compile(r"<hr\b[^<>]*>", re.IGNORECASE)
@@ -42,7 +42,9 @@ def add_note(harvest: Harvest, note: Note, find_media: FindMedia) -> None:
     reader = _NoteReader(harvest, note, fields, find_media)
     first, *others = reader.cards()
     first.guid = note.guid
-    first.remarks += reader.converter.remarks
+    for remark in reader.converter.remarks:
+        holders = (card for card in (first, *others) if remark.excerpt in "".join(card.sides))
+        next(holders, first).remarks.append(remark)
     for card in (first, *others):
         card.tags = note.tags
     harvest.cards += [first, *others]
@@ -89,6 +91,11 @@ class _NoteReader:
         cloze = "Text" in self._fields
         front = field("Text" if cloze else "Front")
         card = Card(self.converter.field(_PADDED_BLANK.sub(r"\1", front), blanks=cloze))
+        if cloze:  # Anki needed these spaces between braces, and the source does not
+            card.question = "".join(
+                re.sub(r"(?<=\}) (?=\})", "", text) if kind == "formula" else text
+                for kind, _, text in stretches(card.question)
+            )
         card.answer, card.extra = map(self.converter.field, (field("Back"), field("Extra")))
         if cloze or field("Reverse") or field("TypeAnswer"):
             card.kind = "cloze" if cloze else "reversed" if field("Reverse") else "typed"
@@ -169,7 +176,7 @@ class _NoteReader:
         return _OUTER_RULES.sub("", self.converter.field(side, blanks=blanks))
 
     def _remark_on_decks(self, count: int | None = None) -> None:
-        decks = Counter(card.deck for card in self._note.cards[:count])
+        decks = dict.fromkeys(card.deck for card in self._note.cards[:count])
         if others := [repr(deck) for deck in decks if deck != self._note.deck]:
             message = f"a note has one deck here, so its cards in {', '.join(others)} have moved"
             self.converter.remarks.append(Remark("deck", message))

@@ -43,7 +43,9 @@ def read(file: TextFile, harvest: Harvest) -> None:
     text = "\n" * len(comments) + "\n".join(file.text.split("\n")[len(comments) :])
     named = rows.SEPARATOR_NAMES.get(headers.get("separator", "").lower())
     separator = file.options.separator or named or found.get("separator", "")[:1]
-    if separator in ("", '"'):
+    # A spreadsheet may have saved the rows with another separator than the header line names.
+    is_stale = separator not in text and any(key.endswith("column") for key in headers)
+    if separator in ("", '"') or is_stale:
         separator = rows.best_separator(text)[0]
     names = next(rows.read_rows(found.get("columns", ""), separator), rows.Row(0, [])).cells
     columns = {role: n for n, name in enumerate(names) if (role := table.role_of(name)) == "tags"}
@@ -69,6 +71,8 @@ def read(file: TextFile, harvest: Harvest) -> None:
             for number, cell in enumerate(row.cells)
             if number not in special
         )
+        if len(fields) == 2:  # "Cards in Plain Text" repeats the front on the back
+            fields = fields[0], re.split(r'<hr id="?answer"?>', fields[1], maxsplit=1)[-1]
         type_name = about.get("notetype") or headers.get("notetype", "")
         cloze = bool(fields and BLANK_OPENING.search(fields[0]))
         cloze &= kind_named(type_name) == "basic" and type_name != "Basic"

@@ -20,8 +20,9 @@ _FORMULA = re.compile(r"(?<!\\)\\\\([(\[])((?:[^\\]|\\\\\\\\|\\(?!\\[()\[\]]))*+
 _ESCAPE = re.compile(r"\\(?:\\\\\\|\\(?=\S)|[_*+.`>-])")
 
 
-def count_questions(text: str) -> int:
-    return sum(_is_question(found) for found in _starts(split_front_matter(text)[1]))
+def questions(text: str) -> list[str]:
+    starts = _starts(split_front_matter(text)[1])
+    return [found[0].rstrip() for found in starts if _is_question(found)]
 
 
 def read(file: TextFile, harvest: Harvest) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.importers.cards import Card, DeckPath, Harvest, deck_path
+from proofdeck.importers.cards import TOPIC_SEPARATOR, Card, DeckPath, Harvest, deck_path
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
 from proofdeck.importers.markup.stretches import masked
@@ -93,15 +93,23 @@ def read(file: TextFile, harvest: Harvest) -> None:
     deck = next(filter(None, named.values()), ())
     converter = MarkdownConverter(file.finder(anywhere=True), obsidian=True)
     outside = []
+    headings: dict[int, str] = {}  # the plugin shows those above a card as its context
     for lines in _blocks(text, syntax):
         lines, decks = _without_deck_tags(lines, syntax)
         card = _card(lines, syntax, converter)
         if card:
             card.deck = (decks or [deck])[0] or file.deck
-            card.tags, card.topic = tags, file.path.stem if card.deck != file.deck else ""
+            context = dict.fromkeys([file.title, *headings.values()])
+            card.tags, card.topic = tags, TOPIC_SEPARATOR.join(context)
             harvest.cards.append(card)
+            continue
+        deck = (decks or [deck])[0]
+        if len(lines) == 1 and (heading := _HEADING.match(lines[0].prose)):
+            headings = {level: text for level, text in headings.items() if level < heading.end()}
+            headings[heading.end()] = " ".join(
+                re.sub(r"[\[\]*`]|:(?=:)", "", lines[0].text[heading.end() :]).split()
+            )
         else:
-            deck = (decks or [deck])[0]
             outside += [
                 file.line(line.number)
                 for line in lines

@@ -65,15 +65,18 @@ def tabbed_share(text: str) -> float:
     return sum("\t" in _MARKER.sub("", line) for line in lines) / max(1, len(lines))
 
 
-def best_separator(text: str) -> tuple[str, float]:
-    """The separator that gives most rows the same number of cells, and the share that it does."""
+def best_separator(text: str, *, ragged: bool = True) -> tuple[str, float]:
+    """The separator that gives most rows the same number of cells, and the share that it does.
+
+    A `ragged` text may have many lines that only continue the one above.
+    """
     sample = text[:_SAMPLE_CHARACTERS]
     scores = {}
     for separator in _SEPARATORS:
         rows = list(read_rows(sample, separator)) if separator in sample else []
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
         share = (widths.total() + 0.1 * max(widths.values(), default=0)) / max(1, len(rows)) / 1.1
-        if separator == "\t":  # nobody types one in mid-sentence
+        if separator == "\t" and ragged:  # nobody types one in mid-sentence
             share = 4 * tabbed_share(sample)
         elif separator == ",":  # as everybody does a comma, but then a space follows
             share *= 0.88 if len(re.findall(r",\S", sample)) < len(rows) / 2 else 1

@@ -64,9 +64,12 @@ def read(file: TextFile, harvest: Harvest) -> None:
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1].replace('"', "")
     text = _with_line_breaks(text, separator)
-    separator = separator or rows.best_separator(text)[0]
+    separator = separator or rows.best_separator(text, ragged=file.path.suffix.lower() != ".csv")[0]
     quotes = is_spreadsheet or rows.has_csv_quotes(text, separator)
     found = list(rows.read_rows(text, separator, quotes=quotes))
+    if len(found) > 1 and separator == "|" and re.fullmatch(r"[-: ]+", "".join(found[1].cells)):
+        del found[1]  # a Markdown table's rule, so the row above is its header
+        file = file._replace(options=file.options._replace(header=True))
     if not any(map(_may_be_card, found)):
         hint_text = "name what stands between the columns, as in --separator ';'"
         raise file.error(1, "table", "no row has both a question and an answer", hint_text)

@@ -96,7 +96,9 @@ def formulas_in(field: str) -> list[str]:
 
 
 def _stands_alone(tag: str, name: str) -> bool:
-    return name in ("img", "source", "input", "hr") or KNOWN_TAG.fullmatch(tag) is not None
+    return name in ("img", "source", "input", "hr") or bool(
+        tag.endswith(('"/>', '" />')) or KNOWN_TAG.fullmatch(tag)
+    )
 
 
 def _formula(opening: str, inside: str, blanks: bool) -> str:

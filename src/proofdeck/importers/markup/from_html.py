@@ -17,9 +17,10 @@ _MAX_DEPTH = 60  # what is nested deeper keeps only its text
 _LINES = {"div", "center", "section", "article", "header", "footer", "figure", "figcaption"}
 _LINES |= {"dt", "dd", "li", "tr", "td", "th", "caption", "summary", "address", "aside", "main"}
 _PARAGRAPHS = {"p", "dl"}
-_UNSHOWN = {"script", "style", "iframe", "object", "embed", "svg", "canvas", "input"}
+_UNSHOWN = {"script", "style", "iframe", "object", "embed", "canvas", "input"}
 _MAY_HOLD_MARKUP = re.compile(r"[^\w !-%'-;=-Z^`|~]")
 _SPACES = re.compile(r"[ \t\n\xa0]+")
+_INDENTATION = re.compile(r"[ \n]*+(\xa0[ \xa0]+)")  # as of code that was typed as text
 _MARKUP = re.compile(f"({OPEN}[^{CLOSE}]*{CLOSE})")
 
 
@@ -36,7 +37,7 @@ class HtmlConverter:
         self._space_is_due = False
         self._styles: list[Style] = []
         self._open_styles: list[Style] = []  # those of them that the line has opened
-        self._depth = self._blank_depth = self._cell_depth = 0
+        self._depth = self._indentation = self._blank_depth = self._cell_depth = 0
 
     def field(self, field: str, *, blanks: bool = False) -> str:
         if not _MAY_HOLD_MARKUP.search(field):
@@ -76,7 +77,7 @@ class HtmlConverter:
             convert(self, node)
         elif tag in _UNSHOWN:
             self._harvest.left_behind[f"<{tag}> element"] += 1
-            if tag in ("svg", "iframe", "object", "embed"):
+            if tag in ("iframe", "object", "embed"):
                 self._keep_as_code(node.html or "", "html", f"a card cannot hold <{tag}>")
         else:
             end = self._end_paragraph if tag in _PARAGRAPHS else self._end_line
@@ -99,6 +100,8 @@ class HtmlConverter:
                 self._blank_depth += piece.startswith("{{", 1) - piece.startswith("}}", 1)
                 self._write(piece)
                 continue
+            if not self._line and (indentation := _INDENTATION.match(piece)):
+                self._indentation = len(indentation[1])
             piece = _SPACES.sub(" ", spelling.cleaned(piece))
             self._space_is_due |= piece.startswith(" ")
             if words := piece.strip(" "):
@@ -114,12 +117,16 @@ class HtmlConverter:
             self._line.append(markup(self._open_styles.pop()[1]))
         if self._space_is_due and self._line:
             self._line.append(" ")
+        elif self._indentation and self._lines:
+            self._line.append("\xa0" * self._indentation)
+        self._indentation = 0
         self._space_is_due = False
         self._line += [markup(opening) for opening, _ in self._styles[len(self._open_styles) :]]
         self._open_styles = list(self._styles)
         self._line.append(piece)
 
     def _end_line(self) -> None:
+        self._indentation = 0
         if self._line:
             self._line += [markup(closing) for _, closing in reversed(self._open_styles)]
             self._lines.append(spelling.spell_line("".join(self._line)))
@@ -287,6 +294,11 @@ class HtmlConverter:
             was = f'<img src="{source}">' if node.tag == "img" else f"[sound:{source}]"
             self._keep_as_code(was, "missing-media", f"the source has no file {source[:80]!r}")
 
+    def _drawing(self, node: LexborNode) -> None:
+        node.attrs["xmlns"] = "http://www.w3.org/2000/svg"
+        content = spelling.cleaned(node.html or "").replace("&nbsp;", " ").encode()
+        self._write(markup(spelling.image("", self._harvest.media.add("drawing.svg", content))))
+
     def _media_link(self, source: str) -> str | None:
         if re.match(r"(?i)https?://", source):
             return spelling.link_target(source)
@@ -313,6 +325,7 @@ _ELEMENTS: dict[str, Callable[[HtmlConverter, LexborNode], None]] = {
     "details": HtmlConverter._details,
     "hr": HtmlConverter._rule,
     "pre": HtmlConverter._preformatted,
+    "svg": HtmlConverter._drawing,
     "table": HtmlConverter._table,
 }
 

@@ -12,12 +12,14 @@ from proofdeck.importers.markup.stretches import delimited, stretches
 _BULLET = re.compile(r"\s*[•◦▪‣]\s*(?=\S)")
 _NUMBER = re.compile(r"\s*([0-9]{1,3})\.\s+(?=\S)")
 _TEX = re.compile(r"\\[A-Za-z]|[\^_=]|^\s*[A-Za-z](?:\(\w\))?\s*$")
-_SURELY_HTML = re.compile(r"</\w+>|<img [^<>]*src=|\S<br ?/?>|<br ?/?>\S|&nbsp;", re.IGNORECASE)
+_SURELY_HTML = re.compile(r"</\w+>|<img [^<>]*src=|\S<br ?/?>|<br ?/?>\S", re.IGNORECASE)
+_ENTITY = re.compile(r"&nbsp;|\w ?&(?:lt|gt|amp); ?[\w\\]")
+_INDENTATION = re.compile(r"^(?:[ ]{2,}|[ ]*\t)[ \t]*(?=\S)", re.MULTILINE)
 
 
 def looks_like_html(text: str) -> bool:
     """True of `<b>x</b>` and `a<br>b`, but not of `what does <br> do?` or `vector<int>`."""
-    return bool(_SURELY_HTML.search(text) and (KNOWN_TAG.search(text) or "&nbsp;" in text))
+    return bool((_SURELY_HTML.search(text) and KNOWN_TAG.search(text)) or _ENTITY.search(text))
 
 
 def cell_as_field(cell: str) -> str:
@@ -52,8 +54,12 @@ def plain_as_field(text: str, *, dollars: bool = True) -> str:
             items = "".join(f"<li>{marker.sub('', line, count=1)}</li>" for line in lines)
             parts.append(f"<ol>{items}</ol>" if counts_up else f"<ul>{items}</ul>")
         else:
-            parts += [f"{line}<br>" for line in lines]
+            parts += [_INDENTATION.sub(_unbreakable, line) + "<br>" for line in lines]
     return "".join(parts)
+
+
+def _unbreakable(indentation: re.Match[str]) -> str:
+    return "&nbsp;" * len(indentation[0].expandtabs(4))
 
 
 def _marker(line: str) -> re.Pattern[str] | None:

@@ -17,7 +17,7 @@ NOT_PARAGRAPH = re.compile(
 
 _BARE_LINK = re.compile(r"(?<![(<])(?:https?://|www\.)")
 _BLANK_OPENER = re.compile(rf"(?<![\\{OPEN}]){blanks.OPENER}")
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\U000f0000-\U000fffff]")
+_CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\ufeff\U000f0000-\U000fffff]")
 _LINE_ENDS = re.compile(r"\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _SPECIAL = re.compile(
     r"""(?=[\x02\\`$*~_<&!{:.\[(]) (?: \x02(?P<markup>[^\x03]*)\x03
