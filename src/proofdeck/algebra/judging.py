@@ -8,8 +8,9 @@ from proofdeck.algebra.meaning.lone import is_lone_name, subject_of
 from proofdeck.algebra.meaning.posing import Step, check_shapes, pose
 from proofdeck.algebra.meaning.setting import Setting
 from proofdeck.algebra.reading import vocabulary as words
+from proofdeck.algebra.reading.cursor import unexpected
 from proofdeck.algebra.reading.statements import Chain, Statement, hidden_relation, statements
-from proofdeck.algebra.reading.syntax import Syntax, names_in
+from proofdeck.algebra.reading.syntax import Syntax, label, names_in
 from proofdeck.algebra.reading.tokens import Tokens, tokenize, walk
 from proofdeck.algebra.rulings import FROM_WORST, Line, Ruling
 from proofdeck.algebra.settling import settle
@@ -196,11 +197,15 @@ def _definition(setting: Setting, pair: Chain, sides: list[Syntax | FormulaError
     """Nothing is verified but the shapes, unless the relation happens to be a theorem."""
     left, right = sides
     relation = pair.relations[0].text
-    if isinstance(right, FormulaError) or relation not in words.JUDGED:
+    if relation not in words.JUDGED:
+        return Ruling("definition")
+    if stray := next((t for t in walk(pair.sides[1]) if t.kind in ("open", "close")), None):
+        return _of_error(unexpected(stray))
+    if isinstance(right, FormulaError):
         return Ruling("definition")
     try:
         check_shapes(setting, [right], subject_of(pair.sides[0]), relation)
-        if isinstance(left, Syntax) and not is_given and _could_be_theorem(setting, left, relation, right):
+        if isinstance(left, Syntax) and not is_given and _could_be_theorem(left, right):
             ruling = settle(pose(setting, [Step(left, relation, right)], [left, right]), suggests=False)
             return ruling if ruling.verdict == "proved" else Ruling("definition")
     except IllShaped as error:
@@ -210,11 +215,6 @@ def _definition(setting: Setting, pair: Chain, sides: list[Syntax | FormulaError
     return Ruling("definition")
 
 
-def _could_be_theorem(setting: Setting, left: Syntax, relation: str, right: Syntax) -> bool:
-    return bool(names_in(left) & names_in(right)) and left.op != "call" or any(
-        setting.defines(name) for name in names_in(right)
-    ) and relation == "=" and not is_fresh(setting, left)
-
-
-def is_fresh(setting: Setting, left: Syntax) -> bool:
-    return not any(names_in(left) & names_in(rule.body) for rule in setting.values.values())
+def _could_be_theorem(left: Syntax, right: Syntax) -> bool:
+    """Whether the name is on both sides, as in `x \\le |x|` or Bayes' rule for p(x | y)."""
+    return label(left.args[0] if left.op == "call" else left) in names_in(right)

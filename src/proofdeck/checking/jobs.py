@@ -11,6 +11,7 @@ from proofdeck.world import World
 # Work is budgeted in steps. The clock is only for what the steps fail to count.
 _SECONDS = 60
 _RECURSION_LIMIT = 4000
+_FEW = 8  # jobs, which may well need no proof
 
 
 class Job(NamedTuple):
@@ -44,7 +45,10 @@ def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, 
     stopped: dict[Job, Any] = {}
     if not (jobs := [job for job in jobs if job not in done]):
         return done, stopped
-    _preload(len(jobs))
+    import proofdeck.algebra.judging  # noqa: F401
+
+    if len(jobs) > _FEW and sys.platform == "linux":
+        preload()
     for count, (index, result) in enumerate(run_in_workers(_work, jobs, seconds=_SECONDS), 1):
         job = jobs[index]
         if isinstance(result, Stopped):
@@ -56,12 +60,13 @@ def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, 
     return done, stopped
 
 
-def _preload(count: int) -> None:
-    """Forked workers inherit what is loaded here. A few jobs may well need no proof."""
-    import proofdeck.algebra.judging
+def preload() -> None:
+    """Loads the algebra and sympy, for forked workers to inherit."""
+    import proofdeck.algebra.auditing
+    import proofdeck.algebra.surveying
+    from proofdeck.algebra.symbolic.proving import warm_up
 
-    if count > 8 and sys.platform == "linux":
-        import proofdeck.algebra.symbolic.proving  # noqa: F401
+    warm_up()
 
 
 def _work(job: Job) -> Any:

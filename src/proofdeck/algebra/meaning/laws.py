@@ -1,10 +1,11 @@
 """Expectations and probabilities under a named distribution, as ordinary terms."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from math import comb, factorial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.degrees import degree
@@ -27,7 +28,8 @@ def _syntax(tex: str) -> Syntax:
     return parse(tokenize(tex), lambda name, stem: name == r"\Gamma")
 
 
-class Law(NamedTuple):
+@dataclass(frozen=True)
+class Law:
     meaning: "Elaborator"
     name: str
     parameters: tuple[Term, ...]
@@ -176,6 +178,24 @@ class Law(NamedTuple):
         return make("cases", whole, compare(r"\le", lower, upper), ZERO, TRUE)
 
 
+class Table(Law):
+    """A finite distribution. Its parameters are each value and that value's probability, in turn."""
+
+    def requirement(self) -> Term:
+        return make("and", *(compare(r"\ge", chance, ZERO) for chance in self.parameters[1::2]))
+
+    def density_anywhere(self, x: Term) -> Term:
+        own = self.meaning.shapes.fresh("x")
+        return self.expectation(terms.indicator(compare("=", own, x)), own)
+
+    def over_support(self, body: Term, x: Term, ends: tuple[Term, Term] | None = None) -> Term:
+        return terms.add(*(terms.substitute(body, {x.name: value}) for value in self.parameters[::2]))
+
+    def expectation(self, body: Term, x: Term) -> Term:
+        rows = zip(self.parameters[::2], self.parameters[1::2], strict=True)
+        return terms.add(*(terms.mul(p, terms.substitute(body, {x.name: value})) for value, p in rows))
+
+
 def _extreme(name: str, values: list[Term]) -> Term:
     finite = [value for value in values if terms.INFINITY not in terms.walk(value)]
     return terms.function(name, *finite) if len(finite) > 1 else (finite or values)[0]
@@ -210,7 +230,11 @@ def law_of(meaning: "Elaborator", head: Syntax, parameters: list[Term]) -> Law |
 
 def stated_law(meaning: "Elaborator", node: Syntax) -> Law:
     """The law on the right of `X \\sim`."""
-    head, items = node, ()
+    if node.op == "table":
+        cells = (cell for row in node.args for cell in (row.args[0].args[1].args[1], row.args[1]))
+        return Table(meaning, "table", tuple(meaning.scalar(cell, {}, "this") for cell in cells))
+    head = node
+    items: tuple[Syntax, ...] = ()
     if node.op == "call":
         head, items = node.args[0], node.args[1].items()
     elif node.op == "mul" and len(node.args) == 2 and node.args[1].op == "bracket":

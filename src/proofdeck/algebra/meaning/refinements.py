@@ -3,7 +3,9 @@
 from itertools import pairwise
 
 from proofdeck.algebra.meaning.kinds import Kind
-from proofdeck.algebra.reading.syntax import Syntax, label, stem
+from proofdeck.algebra.reading.fingerprints import fingerprint
+from proofdeck.algebra.reading.syntax import Syntax, label, names_in, stem
+from proofdeck.algebra.reading.vocabulary import STATISTICS
 
 NUMBER_SETS = {
     r"\mathbb{R}": "real",
@@ -87,3 +89,21 @@ def _member(kind: Kind, collection: Syntax) -> Kind:
         if all(node.op in ("number", "neg", "div") for item in items for node in item.walk()):
             return kind._replace(choices=items)
     return kind
+
+
+def probability_tables(premises: list[Syntax]) -> dict[str, tuple[Syntax, ...]]:
+    """The variables whose premises `P(X = 1) = 0.3` add up to 1, each with those premises."""
+    rows: dict[str, list[Syntax]] = {}
+    for premise in premises:
+        call = premise.args[0]
+        if premise.text == "=" and call.op == "call" and STATISTICS.get(label(call.args[0])) == "P":
+            event = call.args[1]
+            is_plain = (event.op, event.text, call.args[2].op) == ("chain", "=", "nothing")
+            if is_plain and label(event.args[0]) and not names_in(event.args[1]):
+                rows.setdefault(label(event.args[0]), []).append(premise)
+    return {
+        name: tuple(found)
+        for name, found in rows.items()
+        if len({fingerprint(row.args[0].args[1].args[1]) for row in found}) == len(found)
+        if sum(fingerprint(row.args[1]) for row in found) == 1
+    }

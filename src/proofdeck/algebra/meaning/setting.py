@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from proofdeck.algebra.errors import FormulaError, Unreadable
 from proofdeck.algebra.meaning.kinds import Kind, read_declaration
-from proofdeck.algebra.meaning.refinements import refined
+from proofdeck.algebra.meaning.refinements import probability_tables, refined
 from proofdeck.algebra.meaning.usage import Usage, bold_forms, is_capital, is_word
 from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.parser import parse
@@ -67,7 +67,11 @@ class Setting:
                 self._assume(number, chain)
             except FormulaError as error:
                 self.errors.append((number, error))
-        self.guessed = self._guess_random()
+        self._guess_random()
+        for name, rows in probability_tables([p.condition for p in self.premises]).items():
+            lines_used = [p.line for p in self.premises if p.condition in rows]
+            self.laws[name] = Premise(Syntax("table", rows), lines_used[-1])
+            self.premises = [p for p in self.premises if p.condition not in rows]
 
     def parse(self, tokens: Tokens) -> Syntax:
         return parse(tokens, self.is_function)
@@ -268,7 +272,7 @@ class Setting:
                 waiting += [d.body for d in found if name not in d.parameters]
         return False
 
-    def _guess_random(self) -> set[str]:
+    def _guess_random(self) -> None:
         """Capitals in an E[…] or P(…) that would otherwise hold nothing random."""
         guessed: dict[str, Kind] = {}
         for statistic, inside in self.usage.statistics:
@@ -282,7 +286,6 @@ class Setting:
                 if is_capital(base) and is_free and not is_operator and not self.is_size(base):
                     guessed[name] = Kind("event") if is_event else Kind(is_random=True)
         self.kinds |= guessed
-        return set(guessed)
 
     def is_size(self, name: str) -> bool:
         return name in self.usage.counters

@@ -21,6 +21,7 @@ class Shapes(Names):
     def __init__(self) -> None:
         super().__init__()
         self._sizes: dict[str, Term] = {}
+        self._norms: set[Term] = set()
 
     def unknown(self) -> Term:
         return self.fresh("?")
@@ -96,6 +97,8 @@ class Shapes(Names):
         if exponent.shape and base is terms.E:
             return self.entrywise("exp", exponent)
         self.scalar(exponent, at, "an exponent")
+        if base in self._norms and exponent is TWO:
+            return base.args[0]  # unlike the root, this is smooth at zero
         if not base.shape:
             return terms.power(base, exponent)
         self.square(base, at, "an inverse" if exponent.value < 0 else "powers")
@@ -148,7 +151,8 @@ class Shapes(Names):
         if order is not None and ONE not in term.shape:
             return self._operator_norm(term, order, at)
         if order is None or order is TWO:
-            return terms.power(self.inner(term, term, at), terms.HALF)
+            self._norms.add(length := terms.power(self.inner(term, term, at), terms.HALF))
+            return length
         vector = term if term.columns is ONE else terms.transpose(term)
         index = self.fresh()
         size = terms.function("abs", entry(vector, index))

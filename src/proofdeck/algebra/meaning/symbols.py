@@ -36,7 +36,10 @@ def symbol(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     if kind is None and (constant := _constant(meaning, name)) is not None:
         return constant
     if (kind and kind.lengths and not kind.shape) or (not kind and name in setting.families):
-        return _as_vector(meaning, node, scope)
+        if meaning.has_matrices or any(_takes_vector(meaning, part, name) for part in meaning.nodes):
+            return _as_vector(meaning, node, scope)
+        meaning.doubt(f"`{name}` is a sequence, but has no index here", node.at, "add the index")
+        return free(meaning, name + " ", Kind(), ())
     if kind and kind.lengths:
         raise IllShaped(f"`{name}` is a sequence, and needs an index", node.at)
     if kind is None and is_bold(name):
@@ -97,6 +100,15 @@ def _constant(meaning: "Elaborator", name: str) -> Term | None:
     if name in (r"\mathbf{1}", r"\mathbb{1}"):
         return shapes.build((shapes.unknown(), ONE), lambda i, j: ONE)
     return {"e": terms.E, r"\pi": terms.PI}.get(name)
+
+
+def _takes_vector(meaning: "Elaborator", node: Syntax, name: str) -> bool:
+    """Whether a node shows that the bare name of a sequence means all of it, not some number."""
+    if node.op == "call" and (rule := meaning.setting.functions.get(label(node.args[0]))):
+        return any(n.op == "sub" and label(n.args[0]) in rule.parameters for n in rule.body.walk())
+    is_operator = node.op in ("norm", "inner", "dot", "mark", "call", "derivative", "optimum")
+    is_operator |= node.text in ("softmax", "logsumexp", "diag", "max", "min")
+    return (is_operator or (node.op == "pow" and label(node.args[1]) == "T")) and name in names_in(node)
 
 
 def _as_vector(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:

@@ -24,6 +24,7 @@ _PRODUCTS = {
 _UNIONS = {r"\cup": "or", r"\setminus": "without"}
 _ENCLOSURES = {"||": "abs", "‖‖": "norm", "⌊⌋": "floor", "⌈⌉": "ceiling", "<>": "inner"}
 _MARKS = {"*", "+", "-", r"\dagger", r"\top", r"\circ", r"\complement", r"\perp"}
+_ENTRY_INDICES = ("i", "j", "k", "n", "d", "ij", "ii")
 _BARS = ("|", r"\|", "||")
 _STARTERS = (*_BARS, *operators.COMMANDS, r"\infty", r"\dots", r"\emptyset", r"\neg")
 _ATOMS = {"number", "name", "word", "text", "group", "frac", "binom", "sqrt", "table", "accent"}
@@ -214,7 +215,9 @@ class Parser(Cursor):
         node = self.inner(inside, at)
         if token.text in _ENCLOSURES:
             return Syntax(_ENCLOSURES[token.text], (node,), at=at)
-        if token.text in (".|", "[]", "()") and (limits := self.limits(token.text == ".|")):
+        is_entry = self.peek().text == "_" and spell(self.peek().parts[0]) in _ENTRY_INDICES
+        can_evaluate = token.text == ".|" or (token.text in ("[]", "()") and not is_entry)
+        if can_evaluate and (limits := self.limits(token.text == ".|")):
             return Syntax("evaluate", (node, *limits), at=at)
         return Syntax("bracket", (node,), token.text, at)
 

@@ -1,0 +1,95 @@
+"""Sums, integrals and limits of scalar functions, in closed form."""
+
+from collections.abc import Callable
+
+import sympy
+from sympy import Add, Mul, Piecewise, S, Symbol
+
+from proofdeck.algebra.symbolic.atoms import Atoms, Expr, Range, Unprovable, ordered
+
+_UNFINISHED = (sympy.Sum, sympy.Integral, sympy.Limit, sympy.AccumBounds, sympy.Order)
+
+
+class ClosedForms:
+    def __init__(self, atoms: Atoms) -> None:
+        self.atoms = atoms
+        self.probabilities: list[Expr] = []  # symbols that lie strictly between 0 and 1
+
+    def _knowing_ranges(self, work: Callable[[Expr], Expr], body: Expr) -> Expr:
+        """sympy has no assumption for p < 1, so p is 1/(1 + u) while it works."""
+        odds = {p: self.atoms.symbol("positive") for p in self.probabilities if body.has(p)}
+        result = work(body.xreplace({p: 1 / (1 + u) for p, u in odds.items()}))
+        return result.xreplace({u: 1 / p - 1 for p, u in odds.items()})
+
+    def sum(self, body: Expr, index: Symbol, span: Range) -> Expr | None:
+        if body.is_polynomial(index) and span[1].is_finite:
+            return Add(*(
+                coefficient * (sympy.bernoulli(k + 1, span[1] + 1) - sympy.bernoulli(k + 1, span[0])) / (k + 1)
+                for (k,), coefficient in sympy.Poly(body, index).terms()
+            ))
+        result = _convergent(sympy.summation(body, (index, *span)))
+        return None if result.has(*_UNFINISHED, sympy.hyper, S.NaN, S.ComplexInfinity) else result
+
+    def limit(self, body: Expr, variable: Symbol, target: Expr, side: str) -> Expr:
+        direction = side if side in ("+", "-") else "+-" if target.is_finite else "-"
+        result = self._knowing_ranges(lambda f: sympy.limit(f, variable, target, direction).doit(), body)
+        if result.has(*_UNFINISHED, S.ComplexInfinity):
+            raise Unprovable
+        return result
+
+    def integral(self, body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr:
+        if any(atom.has(x) for atom in self.atoms.within(body)):
+            raise Unprovable
+        parts = [term.as_independent(x, as_Add=False) for term in Add.make_args(sympy.expand_mul(body))]
+        if body.atoms(sympy.core.function.AppliedUndef):
+            return Add(*(c * self._of_unknown(f, x, lower, upper) for c, f in parts))
+        found = [_standard(f, x, lower, upper) for _, f in parts]
+        if None not in found:
+            return Add(*(c * value for (c, _), value in zip(parts, found, strict=True)))
+        result = _convergent(sympy.integrate(body, (x, lower, upper)))
+        if result.has(*_UNFINISHED):
+            return Add(*(c * self._of_unknown(f, x, lower, upper) for c, f in parts))
+        return result
+
+    def _of_unknown(self, body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr:
+        """F(upper) − F(lower), for an antiderivative F of which nothing else is known."""
+        if body.func is sympy.Derivative and body.variables[-1] == x or not body.has(x):
+            primitive = sympy.integrate(body, x)
+            return primitive.subs(x, upper) - primitive.subs(x, lower)
+        others = ordered(body.free_symbols - {x})
+        function = self.atoms.function(("integral", body.xreplace({x: Symbol("_x")})), {"complex": True})
+        return function(upper, *others) - function(lower, *others)
+
+
+def _convergent(result: Expr) -> Expr:
+    """Where sympy states a condition for convergence, there is no value outside it."""
+
+    def is_conditional(part: Expr) -> bool:
+        return bool(part.func is Piecewise and len(part.args) == 2 and part.args[1].expr.has(*_UNFINISHED))
+
+    return result.replace(is_conditional, lambda part: part.args[0].expr)
+
+
+def _standard(body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr | None:
+    """The gamma, Gaussian and beta integrals, which sympy takes far longer to find."""
+    powers: dict[Expr, Expr] = {}
+    for base, exponent in (factor.as_base_exp() for factor in Mul.make_args(body)):
+        powers[base] = powers.get(base, 0) + exponent
+    inside, k = sympy.expand(powers.pop(S.Exp1, S.Zero)), powers.pop(x, S.Zero)
+    m = powers.pop(1 - x, S.Zero) if (lower, upper) == (0, 1) else S.Zero
+    powers.pop(S.One, None)
+    if powers or (k + m).has(x) or not inside.is_polynomial(x) or sympy.degree(inside, x) > 2:
+        return None
+    c, b, a = (inside.coeff(x, n) for n in range(3))
+    if (lower, upper) == (0, 1) and not inside and (k + 1).is_positive and (m + 1).is_positive:
+        return sympy.gamma(k + 1) * sympy.gamma(m + 1) / sympy.gamma(k + m + 2)
+    if (lower, upper) == (0, S.Infinity) and (k + 1).is_positive and bool(a) != bool(b):
+        # If the rate is not positive, the integral has no value.
+        n = 2 if a else 1
+        return sympy.exp(c) * sympy.gamma((k + 1) / n) / (n * sympy.factor(-a - b) ** ((k + 1) / n))
+    if (lower, upper) == (-S.Infinity, S.Infinity) and a.is_negative and k.is_Integer and 0 <= k < 9:
+        moments = [S.One, -b / (2 * a)]
+        for n in range(2, k + 1):
+            moments.append(moments[1] * moments[-1] - (n - 1) * moments[-2] / (2 * a))
+        return sympy.sqrt(-S.Pi / a) * sympy.exp(sympy.factor(c - b**2 / (4 * a))) * moments[k]
+    return None
