@@ -212,6 +212,13 @@ extra
     assert result.err == ""
 
 
+def test_a_stray_dollar_hides_no_later_card(imported):
+    text = "#flashcards\nprice::$a\ncheap::b$\nposh::$$\n\nposher::$$$\n"
+    assert [front for front, _ in imported({"a.md": text}).sides] == [
+        "price", "cheap", "posh", "posher"
+    ]  # fmt: skip
+
+
 def test_scoped_names_do_not_make_a_deck_of_headings_an_obsidian_note(imported):
     text = "## What sorts?\n\nstd::sort\nor std::stable_sort\n"
     assert imported({"a.md": text}).sides == [("What sorts?", "std::sort or std::stable_sort")]

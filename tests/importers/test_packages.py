@@ -13,7 +13,7 @@ REVERSED, OPTIONAL = "Basic (and reversed card)", "Basic (optional reversed card
 @pytest.mark.parametrize("form", ["current", "legacy", "collection", "text"])
 def test_the_stock_note_types_keep_their_cards_guids_decks_and_tags(author, imported, form):
     notes = [
-        author.add("Basic", "front", "back", deck="Deck::A", tags=["exam::one", "ünï"]),
+        author.add("Basic", "front", "back", deck="Deck::A", tags=["#exam::#one", "ünï"]),
         author.add(REVERSED, "dog", "chien", deck="Deck::A"),
         author.add(OPTIONAL, "cat", "chat", "y", deck="Deck::B: 1/2::C"),
         author.add(OPTIONAL, "cow", "vache", deck="Deck::B: 1/2::C"),

@@ -125,3 +125,61 @@ def test_a_package_with_any_bytes_changed_builds_or_is_refused(author, imported,
             archive.writestr("collection.anki21", bytes(changed))
         result = imported({"a.apkg": content.getvalue()})
         assert "error[" in result.err if result.code else len(result.notes) == 1
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_deck_names_tags_and_guids_are_kept(author, imported, seed):
+    chance = random.Random(seed)
+    pieces = [*"a A b con .md . .. / \\ * _ ` $ # [ ] < > & : :: ' \" ; -- é 語 1 no".split(), " "]
+
+    def name():
+        return "".join(chance.choices(pieces, k=chance.randrange(1, 5)))
+
+    def tag():
+        return re.sub(":+", "::t", name()) + "t"
+
+    shared = tag()
+    for number in range(20):
+        deck = f"Top::{name()}"
+        for side in "ab":
+            note = author.add("Basic", f"{number}{side}", "b", deck=deck, tags=[shared, tag()])
+            note.guid = f"{name()}{number}{side}{name()}"
+            author.collection.update_note(note)
+
+    def facts(learner):
+        names = learner.collection.decks.name
+        return {(c.note().guid, names(c.did), *c.note().tags) for c in learner.cards()}
+
+    assert facts(imported(author.package()).learner) == facts(author)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_templates_drop_no_field(author, imported, visible, seed):
+    chance, words = random.Random(seed), count()
+    pieces = [
+        *(f"{{{{{prefix}{field}}}}}" for field in "ABCD" for prefix in ("", "", "text:", "hint:")),
+        *("{{#C}}c: {{C}}{{/C}}", "{{^D}}{{B}}{{/D}}", "{{#B}}<p>{{D}}</p>{{/B}}", "{{type:B}}"),
+        *("<hr>", "<hr id=answer>", "<br>", "text ", "<div>", "</div>", "<b>", "</b>", "{{Tags}}"),
+        *("<script>{{A}}</script>", "<i hidden>{{C}}</i>", '<a href="{{D}}">', "{{tts en_US:C}}"),
+    ]
+    sources = []
+    for number in range(10):
+        sides = [
+            (
+                f"{{{{{field}}}}}" + "".join(chance.choices(pieces, k=chance.randrange(3))),
+                "".join(chance.choices([*pieces, "{{FrontSide}}"], k=chance.randrange(6))),
+            )
+            for field in "ABC"[: chance.randrange(1, 4)]
+        ]
+        author.note_type(f"Type {number}", "ABCD", *sides)
+        for _ in range(3):
+            fields = [
+                f" word w{next(words)}w " * (not n or chance.random() < 0.7) for n in range(4)
+            ]
+            author.add(f"Type {number}", *fields)
+            sources.append((fields, sides))
+    result = imported(author.package())
+    shown = " ".join(visible(card.answer()) for card in result.learner.cards())
+    assert [one for one in sources if any(f.strip() not in shown for f in one[0])] == []
+    blank = re.findall(r"no field on its front: (\d+)", result.out)
+    assert len(result.sides) + sum(map(int, blank)) == len(author.cards())

@@ -61,6 +61,10 @@ def test_an_absurd_size_is_refused(imported, legacy, monkeypatch, entry):
     assert_refused(imported(repacked(legacy, {entry: content})), "absurd size")
 
 
+def test_a_list_of_media_is_bounded_by_what_it_lists(imported, legacy):
+    assert_refused(imported(repacked(legacy, {"media": b"[" + b"[]," * 2**21})), "absurd size")
+
+
 def test_compression_that_cannot_be_bounded_is_refused(imported, legacy):
     assert_refused(imported(repacked(legacy, {}, zipfile.ZIP_BZIP2)), "Anki never uses")
 

@@ -25,6 +25,7 @@ FREE_BYTES = 256 * 2**20
 MAX_RATIO = 50
 MAX_COLLECTION_BYTES = 2 * 2**30
 MAX_PART_BYTES = 256 * 2**20  # of what is held in memory: one media file, or all notes' text
+MAX_VALUE_BYTES = 32 * 2**20  # of one note, or of the note types
 
 _COLLECTIONS = ("collection.anki21b", "collection.anki21", "collection.anki2")  # newest first
 _DAMAGE = (
@@ -101,7 +102,9 @@ def open_package(path: Path) -> Iterator[Package]:
                 media = MediaFiles(archive)
                 notes, descriptions = _read_collection(database, archive)
         has_origins = MANIFEST in archive.entries and not archive.current
-        yield Package(notes, descriptions, media, archive.read(MANIFEST) if has_origins else b"")
+        yield Package(
+            notes, descriptions, media, archive.read_list(MANIFEST) if has_origins else b""
+        )
 
 
 class _Archive:
@@ -142,6 +145,10 @@ class _Archive:
     def read(self, entry: str) -> bytes:
         return b"".join(self.chunks(entry, MAX_PART_BYTES))
 
+    def read_list(self, entry: str) -> bytes:
+        """An entry that says a little about each of the others. Parsing multiplies its size."""
+        return b"".join(self.chunks(entry, 2**21 + 1000 * len(self.entries)))
+
     def refusal(self, message: str, hint: str = "export the deck from Anki again") -> InputError:
         return InputError(Diagnostic("package", self._span, message, hint))
 
@@ -162,7 +169,7 @@ class MediaFiles:
 
     def __init__(self, archive: _Archive) -> None:
         self._archive = archive
-        listing = archive.read("media") if "media" in archive.entries else b""
+        listing = archive.read_list("media") if "media" in archive.entries else b""
         if archive.current:
             files = (dict(_protobuf(value)) for _, value in _protobuf(listing))
             names = {str(file.get(255, n)): _text(file[1]) for n, file in enumerate(files)}
@@ -189,7 +196,7 @@ def _read_collection(file: Path, archive: _Archive) -> tuple[list[Note], dict[st
     with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as database:
         database.text_factory = _text
         database.create_collation("unicase", lambda a, b: (a > b) - (a < b))
-        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_PART_BYTES)
+        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
         # Reading tables takes fewer steps than they have bytes. A view could take for ever.
         steps = iter(range(file.stat().st_size // 1000 + 100))
         database.set_progress_handler(lambda: next(steps, None) is None, 1000)

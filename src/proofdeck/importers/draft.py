@@ -16,6 +16,7 @@ from proofdeck.world import World
 SET_ASIDE_FILE = "not-imported.txt"
 
 _SPOT_ROUNDS = 4  # mending one fault of a card may uncover the next
+_REPEATS_LISTED = 20  # of one fault in one card
 
 
 class Draft:
@@ -104,7 +105,10 @@ def _by_entry(
 def _remarks(file: CardFile) -> list[Diagnostic]:
     spots = []
     for line, entry in file.lines():
-        for code, message, excerpt, hint in dict.fromkeys(entry.remarks):
-            span = Span(file.path, line).advanced(entry.text, max(0, entry.text.find(excerpt)))
-            spots.append(Diagnostic(code, span, message, hint, "warning"))
-    return spots
+        for (code, message, excerpt, hint), count in Counter(entry.remarks).items():
+            offset = -1
+            for _ in range(min(count, _REPEATS_LISTED)):
+                offset = entry.text.find(excerpt, offset + 1) if excerpt else 0
+                span = Span(file.path, line).advanced(entry.text, max(0, offset))
+                spots.append(Diagnostic(code, span, message, hint, "warning"))
+    return list(dict.fromkeys(spots))

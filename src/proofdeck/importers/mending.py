@@ -11,7 +11,7 @@ from proofdeck.diagnostics import Diagnostic
 from proofdeck.importers.cards import Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.stretches import Stretch, stretches
-from proofdeck.importers.writer import Entry, card_text
+from proofdeck.importers.writer import NO_ANSWER, Entry, card_text
 
 _MEDIA = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<(?:img|audio|source|video)\b[^<>]*>")
 _STRAY_MARK = re.compile(r"\$\$|\\(?:[(\[]|begin)|\{(?=\{c)|<(?=!--)|`{3,}|~{3,}|#")
@@ -64,7 +64,7 @@ def show_as_source(entry: Entry, error: Diagnostic, *, keep_blanks: bool) -> Non
     if card.kind == "cloze" and keep_blanks:
         question = spelling.fence(spelling.cleaned(card.question))
     elif card.kind == "cloze":
-        card.kind, answer, extra = "basic", extra or "*(no answer)*", ""
+        card.kind, answer, extra = "basic", extra or NO_ANSWER, ""
     entry.settings = entry.settings.replace("; kind: typed", "")
     entry.text = card_text(question, answer, extra, entry.settings, card)
 

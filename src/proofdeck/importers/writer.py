@@ -16,7 +16,7 @@ from proofdeck.importers.media import MEDIA_FOLDER, portable_name
 from proofdeck.source.delimiters import closer_left_open
 from proofdeck.source.ids import derive_id
 from proofdeck.source.inline import InlineScanner
-from proofdeck.source.metadata import comment, read_metadata, split_tags
+from proofdeck.source.metadata import comment, read_metadata
 
 NO_QUESTION, NO_ANSWER = "*(no question)*", "*(no answer)*"
 
@@ -237,7 +237,7 @@ def _entry(card: Card, shared_tags: list[str], identities: _Identities) -> Entry
         question = f"{NO_QUESTION}\n\n{question}".strip()
         card.remarks.append(Remark("no-question", "this note has no question"))
     card.question, card.answer, card.extra = question, answer, extra
-    tags = (tag for tag in split_tags(" ".join(card.tags)) if tag and tag not in shared_tags)
+    tags = (_spelled_tag(tag) for tag in card.tags if tag not in shared_tags)
     settings = comment(
         id=identities.id_of(card),
         guid=identities.guid_of(card),
@@ -245,6 +245,11 @@ def _entry(card: Card, shared_tags: list[str], identities: _Identities) -> Entry
         tags=" ".join(dict.fromkeys(tags)),
     )
     return Entry(card_text(question, answer, extra, settings, card), card, settings, card.remarks)
+
+
+def _spelled_tag(tag: str) -> str:
+    """A comma would part it in two, and one `#` before it is not read as a part of it."""
+    return "#" * tag.startswith("#") + re.sub(r"[\s,\x00-\x1f]", "_", tag)
 
 
 def _is_blank(markdown: str) -> bool:

@@ -112,6 +112,8 @@ class _NoteReader:
                 sides = self._sides(template, decks.get(ordinal, note.deck))
                 if _shown(sides.front) or (not ordinal and _shown(sides.back)):
                     found.append(sides)
+                elif ordinal and decks:
+                    self._harvest.left_behind["card with no field on its front"] += 1
         if found and (_shown(found[0].front) or words_of(_html(found[0].front))):
             return found
         if found and is_empty(next(iter(self._fields.values()))):

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 from proofdeck.apkg import notetypes, reading
 from proofdeck.importers.cards import Harvest
@@ -19,8 +20,18 @@ _HEADER = re.compile(
 )
 # The export has no templates, so a note type is known only by its name, in Anki's languages.
 _REVERSED = re.compile(r"(?i)revers|invers|invert|umgekehrt|omgekeerd|odwr|обратн|反転|翻转|反向")
-_TYPED = re.compile(r"(?i)typ(?:e|ing)[ -]?in|eintippen|saisi|teclear|escrib|digit|ввод|入力|输入")
+_TYPED = re.compile(
+    r"(?i)typ(?:e|ing)[ -]?in|eintippen|saisi|teclear|escrib|digit[ea]\b|ввод|入力|输入"
+)
 _OPTIONAL = re.compile(r"(?i)op[tcz]ion|facultat|выбор|任意|可选")
+
+
+class _Layout(NamedTuple):
+    """What the header lines say."""
+
+    headers: dict[str, str]
+    separator: str
+    columns: dict[str, int]  # those that are no field: of the GUID, note type, deck and tags
 
 
 def recognises(text: str) -> bool:
@@ -37,52 +48,59 @@ def is_optionally_reversed(name: str) -> bool:
 
 def read(file: TextFile, harvest: Harvest) -> None:
     comments = _comments(file.text)
-    found = {match[1].lower(): match[2] for match in map(_HEADER.match, comments) if match}
-    # A spreadsheet pads the header lines to the table's width.
-    headers = {key: value.rstrip(",;\t ").strip() for key, value in found.items()}
     text = "\n" * len(comments) + "\n".join(file.text.split("\n")[len(comments) :])
+    layout = _layout(comments, text, file)
+    find_media = file.finder()
+    for row in rows.read_rows(text, layout.separator):
+        if len(row.cells) == 1 and row.cells[0].startswith("#"):
+            harvest.left_behind["comment line"] += 1
+        else:
+            add_note(harvest, _note(row.cells, layout, "::".join(file.deck)), find_media)
+    harvest.guesses.append("each note type is what its name suggests; a package would say for sure")
+
+
+def _layout(comments: list[str], text: str, file: TextFile) -> _Layout:
+    found = {match[1].lower(): match[2] for match in map(_HEADER.match, comments) if match}
+    # A spreadsheet pads the header lines, and may save the rows with a separator of its own.
+    headers = {key: value.rstrip(",;\t ").strip() for key, value in found.items()}
     named = rows.SEPARATOR_NAMES.get(headers.get("separator", "").lower())
     separator = file.options.separator or named or found.get("separator", "")[:1]
-    # A spreadsheet may have saved the rows with another separator than the header line names.
     is_stale = separator not in text and any(key.endswith("column") for key in headers)
     if separator in ("", '"') or is_stale:
         separator = rows.best_separator(text)[0]
-    names = next(rows.read_rows(found.get("columns", ""), separator), rows.Row(0, [])).cells
-    columns = {role: n for n, name in enumerate(names) if (role := table.role_of(name)) == "tags"}
+    names = found.get("columns", "").split(separator)
+    columns = {"tags": n for n, name in enumerate(names) if table.role_of(name) == "tags"}
     for role in ("guid", "notetype", "deck", "tags"):
         if number := headers.get(f"{role} column"):
             if not re.fullmatch("[1-9][0-9]{0,3}", number):
-                line = next(n for n, text in enumerate(comments, 1) if role in text.lower())
+                line = next(n for n, text in enumerate(comments, 1) if number in text)
                 raise file.error(line, "table", f"{number!r} is no column", "count them from 1")
             columns[role] = int(number) - 1
-    is_html = {"true": True, "false": False}.get(headers.get("html", "").lower())
-    find_media = file.finder()
-    special = set(columns.values())
+    return _Layout(headers, separator, columns)
 
-    for row in rows.read_rows(text, separator):
-        if len(row.cells) == 1 and row.cells[0].startswith("#"):
-            harvest.left_behind["comment line"] += 1
-            continue
-        about = {role: row.cells[n].strip() for role, n in columns.items() if n < len(row.cells)}
-        fields = tuple(
-            cell
-            if is_html or (is_html is None and looks_like_html(cell))
-            else plain_as_field(cell, dollars=False)
-            for number, cell in enumerate(row.cells)
-            if number not in special
-        )
-        if len(fields) == 2:  # "Cards in Plain Text" repeats the front on the back
-            fields = fields[0], re.split(r'<hr id="?answer"?>', fields[1], maxsplit=1)[-1]
-        type_name = about.get("notetype") or headers.get("notetype", "")
-        cloze = bool(fields and BLANK_OPENING.search(fields[0]))
-        cloze &= kind_named(type_name) == "basic" and type_name != "Basic"
-        deck = about.get("deck") or headers.get("deck") or "::".join(file.deck)
-        note_type = _note_type(type_name, len(fields), cloze)
-        ordinals = range(len(note_type.templates))
-        cards = tuple(reading.Card(ordinal, deck, None, False) for ordinal in ordinals)
-        tags = tuple(f"{headers.get('tags', '')} {about.get('tags', '')}".split())
-        note = reading.Note(about.get("guid", ""), note_type, fields, tags, cards)
-        add_note(harvest, note, find_media)
+
+def _note(cells: list[str], layout: _Layout, default_deck: str) -> reading.Note:
+    headers, _, columns = layout
+    about = {role: cells[n].strip() for role, n in columns.items() if n < len(cells)}
+    html = headers.get("html", "").lower()
+    fields = [_field(cell, html) for n, cell in enumerate(cells) if n not in columns.values()]
+    if len(fields) == 2:  # "Cards in Plain Text" repeats the front on the back
+        fields[1] = re.split(r'<hr id="?answer"?>', fields[1], maxsplit=1)[-1]
+    name = about.get("notetype") or headers.get("notetype", "")
+    may_be_cloze = kind_named(name) == "basic" and name != "Basic"
+    cloze = may_be_cloze and any(map(BLANK_OPENING.search, fields[:1]))
+    note_type = _note_type(name, len(fields), cloze)
+    is_one_way = is_optionally_reversed(name) and not "".join(fields[2:3]).strip()
+    deck = about.get("deck") or headers.get("deck") or default_deck
+    ordinals = range(1 if is_one_way else len(note_type.templates))
+    cards = tuple(reading.Card(ordinal, deck, None, False) for ordinal in ordinals)
+    tags = tuple(f"{headers.get('tags', '')} {about.get('tags', '')}".split())
+    return reading.Note(about.get("guid", ""), note_type, tuple(fields), tags, cards)
+
+
+def _field(cell: str, html: str) -> str:
+    is_html = html == "true" or (html != "false" and looks_like_html(cell))
+    return cell if is_html else plain_as_field(cell, dollars=False)
 
 
 def _comments(text: str) -> list[str]:

@@ -57,18 +57,15 @@ def _pairs(text: str) -> list[_Pair]:
                 opened.append(place)
             elif opened:
                 start = opened.pop()
-                before = (
-                    text[max(offset, start - 30) : start]
-                    if kind != "prose"
-                    else text[start - 1 : start]
-                )
-                is_link = before.endswith("!") or text.startswith("(http", place + 1)
-                is_link |= kind == "prose" and text[start - 2 : start] == "!["
-                if place > start + 1 and not (
-                    is_link or (kind == "formula" and _TEX_SYNTAX.search(before))
-                ):
-                    doubtful = kind in ("code", "fence") or (
-                        kind == "formula" and bool(_TEX_NOTATION.search(before))
-                    )
-                    pairs.append(_Pair(start, place, doubtful))
+                before, after = text[max(0, start - 30) : start], text[place + 1 : place + 6]
+                if place > start + 1 and not _is_syntax(kind, before, after):
+                    is_notation = kind == "formula" and bool(_TEX_NOTATION.search(before))
+                    pairs.append(_Pair(start, place, is_notation or kind in ("code", "fence")))
     return sorted(pairs)
+
+
+def _is_syntax(kind: str, before: str, after: str) -> bool:
+    """Whether a pair of brackets belongs to a picture, a link or a TeX command."""
+    if kind == "prose":
+        return before.endswith(("!", "![")) or after == "(http"
+    return kind == "formula" and bool(_TEX_SYNTAX.search(before))

@@ -55,7 +55,7 @@ def read(file: TextFile, harvest: Harvest) -> None:
 
 
 def _starts(text: str) -> list[re.Match[str]]:
-    found = list(_START.finditer(masked(text)))
+    found = list(_START.finditer(masked(text, by_line=True)))
     # Beside `##` cards, a line of dashes under a text is a rule between them.
     has_hashes = any(one["hashes"] == "##" for one in found)
     return [one for one in found if not (has_hashes and (one["underline"] or "")[:1] == "-")]
@@ -66,7 +66,7 @@ def _is_question(start: re.Match[str]) -> bool:
 
 
 def _with_plain_formulas(text: str) -> str:
-    prose = masked(text)
+    prose = masked(text, by_line=True)
 
     def plain(found: re.Match[str]) -> str:
         if prose[found.start()] == "\0":

@@ -74,13 +74,15 @@ def syntax_of(vault: Path) -> Syntax:
 
 def is_tagged(text: str, syntax: Syntax) -> bool:
     settings, body = split_front_matter(text)
-    tags = words_in(settings.get("tags")) + (_TAG.findall(masked(body)) if "#" in body else [])
+    tags = words_in(settings.get("tags")) + (
+        _TAG.findall(masked(body, by_line=True)) if "#" in body else []
+    )
     return "<!--SR:" in text or any(_deck_of(tag, syntax) is not None for tag in tags)
 
 
 def has_cards(text: str, syntax: Syntax, at_least: int = 1) -> bool:
     marks = (syntax.multiline, syntax.multiline_reversed)
-    lines = masked(text).split("\n")
+    lines = masked(text, by_line=True).split("\n")
     return sum(_is_inline_card(line, syntax) or line.strip() in marks for line in lines) >= at_least
 
 
@@ -110,12 +112,12 @@ def read(file: TextFile, harvest: Harvest) -> None:
                 re.sub(r"[\[\]*`]|:(?=:)", "", lines[0].text[heading.end() :]).split()
             )
         else:
-            outside += [
-                file.line(line.number)
-                for line in lines
-                if line.prose.strip("\0 -") or "`" in line.text
-            ]
+            outside += [file.line(line.number) for line in lines if _has_words(line)]
     harvest.pass_over(outside)
+
+
+def _has_words(line: _Line) -> bool:
+    return bool(line.text.strip(" \t-")) and not line.text.lstrip().startswith("<!--")
 
 
 def _deck_of(tag: str, syntax: Syntax) -> DeckPath | None:
@@ -141,7 +143,7 @@ def _without_deck_tags(lines: list[_Line], syntax: Syntax) -> tuple[list[_Line],
 def _blocks(text: str, syntax: Syntax) -> Iterator[list[_Line]]:
     """Runs of lines that are each one card, or none."""
     # Masking keeps blank lines, so those inside code and formulas are filled first.
-    masks = masked(re.sub(r"(?<=\n)(?=\n)", "\t", text)).split("\n")
+    masks = masked(re.sub(r"(?<=\n)(?=\n)", "\t", text), by_line=True).split("\n")
     marks = (syntax.multiline, syntax.multiline_reversed)
     block: list[_Line] = []
     divider = None  # where in the block the `?` is
@@ -184,7 +186,8 @@ def _has_blank(line: _Line, syntax: Syntax) -> bool:
 def _blank_pattern(syntax: Syntax) -> re.Pattern[str]:
     openers, closers = ("|".join(map(re.escape, side)) for side in zip(*syntax.blanks, strict=True))
     return re.compile(
-        rf"(?:{openers})(?![\s=])(?:(?P<order>[0-9]{{1,3}});;)?(?P<hidden>(?:(?!{openers}|{closers}|;;).)++)"
+        rf"(?:{openers})(?![\s=])(?:(?P<order>[0-9]{{1,3}});;)?"
+        rf"(?P<hidden>(?:(?!{openers}|{closers}|;;).)++)"
         rf"(?:;;(?P<clue>(?:(?!{closers}).){{0,200}}+))?(?:{closers}){_BLANK_SUFFIXES}"
     )
 

@@ -128,12 +128,8 @@ def code_span(code: str) -> str:
 
 def fence(code: str, language: str = "") -> str:
     ticks = "`" * max(3, _longest_run_of_ticks(code) + 1)
-    return f"{ticks}{shown_language(language)}\n{code}\n{ticks}"
-
-
-def shown_language(language: str) -> str:
-    """A fence's language, unless proofdeck would carry out such a block rather than show it."""
-    return "text" if language.lower() in ("check", "plot", "math") else language
+    is_carried_out = language.lower() in ("check", "plot", "math")
+    return f"{ticks}{'text' if is_carried_out else language}\n{code}\n{ticks}"
 
 
 def link_target(address: str) -> str:

@@ -15,6 +15,7 @@ _OPENER = re.compile(
     re.MULTILINE,
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n|\Z")
+_LINE_END = re.compile(r"\n|\Z")
 
 
 class Stretch(NamedTuple):
@@ -23,14 +24,18 @@ class Stretch(NamedTuple):
     text: str  # with its delimiters
 
 
-def stretches(markdown: str) -> Iterator[Stretch]:
-    """Stretches whose texts, joined, are `markdown`. A fence that is not closed runs to the end."""
+def stretches(markdown: str, *, by_line: bool = False) -> Iterator[Stretch]:
+    """Stretches whose texts, joined, are `markdown`. A fence that is not closed runs to the end.
+
+    `by_line` is for text in which any line may start a card: a stray `$` then hides no later one.
+    """
+    limit = _LINE_END if by_line else _PARAGRAPH_END
     delimiters = Delimiters(markdown)
     last_comment_end = markdown.rfind("-->")
     prose = position = paragraph_end = 0
     while found := _OPENER.search(markdown, position):
         kind, opener, position = found.lastgroup, found[0], found.end()
-        if position > paragraph_end and (gap := _PARAGRAPH_END.search(markdown, position)):
+        if position > paragraph_end and (gap := limit.search(markdown, position)):
             paragraph_end = gap.start()
         end, closer = -1, opener
         if kind == "fence":
@@ -44,7 +49,10 @@ def stretches(markdown: str) -> Iterator[Stretch]:
             end = delimiters.code_end(opener, position)
         elif kind == "dollar":
             end = delimiters.dollar_end(position)
-        if end < 0 or (kind in ("code", "dollar") and end > paragraph_end):
+        is_inline = kind in ("code", "dollar")
+        if by_line and kind == "formula":
+            is_inline = markdown[found.start() - 1 : found.start()] not in ("", "\n")
+        if end < 0 or (is_inline and end > paragraph_end):
             continue
         yield Stretch("prose", prose, markdown[prose : found.start()])
         prose = position = end + len(closer)
@@ -53,11 +61,11 @@ def stretches(markdown: str) -> Iterator[Stretch]:
     yield Stretch("prose", prose, markdown[prose:])
 
 
-def masked(markdown: str) -> str:
+def masked(markdown: str, *, by_line: bool = False) -> str:
     """The text with every character that is not prose, but for line ends, replaced by NUL."""
     return "".join(
         text if kind == "prose" else re.sub(r"[^\n]", "\0", text)
-        for kind, _, text in stretches(markdown)
+        for kind, _, text in stretches(markdown, by_line=by_line)
     )
 
 
