@@ -41,6 +41,10 @@ SPELLINGS = [
     ("if x:<div>&nbsp; &nbsp; y</div>", "if x:\\\n\xa0\xa0\xa0\xa0y"),
     ('<svg viewBox="0 0 1 1"><rect width="1"/></svg>', "![](../media/drawing.svg)"),
     ('<img src="data:image/png;base64,AAAA">', "![](../media/pasted.png)"),
+    (
+        '<table><tr><td><div class="linenodiv"><pre>1\n2</pre></div><td><pre>a\n b</pre></table>',
+        "```\na\n b\n```",
+    ),
     ("snake_case, 2 * 3, a[i] & R&amp;D", "snake_case, 2 * 3, a[i] & R&D"),
 ]  # fmt: skip
 
@@ -132,6 +136,12 @@ def test_what_would_not_build_is_kept_visibly_and_listed_by_line(imported):
     for spot in (r"\frac", "gone.png", "no answer", "tikzpicture", r"\alpah"):
         number = next(n for n, line in enumerate(lines, 1) if spot in line and "<!--" not in line)
         assert f"deck.md:{number}:" in result.err
+
+
+def test_an_answer_that_cannot_be_typed_makes_a_basic_card(imported):
+    result = imported(export(("q", "<ul><li>a</li></ul>"), notetype="Basic (type in the answer)"))
+    assert result.sides == [("q", "a")]
+    assert "now a basic card" in result.err
 
 
 def test_a_card_past_the_limits_is_set_aside_whole(imported):

@@ -62,6 +62,12 @@ def test_faults_in_one_card_cost_no_other(imported):
     ]
 
 
+def test_a_question_may_end_in_a_hash(imported):
+    result = imported({"a.md": "Q: C#\nA: a\nQ: press #\nA: b\n"})
+    assert result.sides == [("C#", "a"), ("press #", "b")]
+    assert result.body.startswith("## C#\n")
+
+
 def test_obsidian_to_anki(imported, picture):
     text = (
         "TARGET DECK: Top::Sub\nFILE TAGS: all\n\n# Notes\n\n"

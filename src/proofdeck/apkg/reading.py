@@ -17,6 +17,7 @@ from typing import IO, Any, NamedTuple
 
 import zstandard
 
+from proofdeck.apkg.notetypes import Template
 from proofdeck.apkg.writing import MANIFEST
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 
@@ -41,12 +42,6 @@ _DAMAGE = (
     TypeError,
     AttributeError,
 )
-
-
-class Template(NamedTuple):
-    name: str
-    front: str
-    back: str
 
 
 class NoteType(NamedTuple):

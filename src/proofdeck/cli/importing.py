@@ -91,7 +91,7 @@ def _summary(report: "Report", target: Path) -> list[str]:
     written += [counted(report.macros, "macro")] * bool(report.macros)
     rows = [("read", read), ("written", "; ".join(written))]
     if harvest.split_off:
-        rows.append(("split", f"{counted(harvest.split_off, 'card')} became a note each"))
+        rows.append(("split", f"cards that became notes of their own: {harvest.split_off:,}"))
     rows += [("skipped", f"{counted(n, 'note')}: {why}") for why, n in (+harvest.skipped).items()]
     rows += [("not carried", f"{what}: {n:,}") for what, n in (+harvest.left_behind).items()]
     if passed := harvest.files_passed_over:

@@ -6,7 +6,8 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from proofdeck.apkg import notetypes
-from proofdeck.apkg.reading import Note, Template
+from proofdeck.apkg.notetypes import Template
+from proofdeck.apkg.reading import Note
 from proofdeck.importers.cards import Card, Harvest, Remark, deck_path
 from proofdeck.importers.formats import templates
 from proofdeck.importers.formats.occlusion import occlusion_card

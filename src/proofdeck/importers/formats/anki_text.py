@@ -69,7 +69,8 @@ def _layout(comments: list[str], text: str, file: TextFile) -> _Layout:
     if separator in ("", '"') or is_stale:
         separator = rows.best_separator(text)[0]
     names = found.get("columns", "").split(separator)
-    columns = {"tags": n for n, name in enumerate(names) if table.role_of(name) == "tags"}
+    roles = [table.role_of(name) for name in names]
+    columns = {"tags": roles.index("tags")} if "tags" in roles else {}
     for role in ("guid", "notetype", "deck", "tags"):
         if number := headers.get(f"{role} column"):
             if not re.fullmatch("[1-9][0-9]{0,3}", number):
@@ -121,7 +122,7 @@ def _note_type(name: str, count: int, cloze: bool) -> reading.NoteType:
     """The note type that such a name most likely stands for. Further fields are extra text."""
     for own in (notetypes.BASIC, notetypes.CLOZE):
         if name == own.name:
-            return reading.NoteType(0, name, cloze, own.fields, (reading.Template("", "", ""),))
+            return reading.NoteType(0, name, cloze, own.fields, (notetypes.Template("", "", ""),))
     kind, optional = kind_named(name), is_optionally_reversed(name)
     fields = tuple(f"F{number}" for number in range(max(count, 3)))
     first_extra = 1 if cloze else 3 if optional else 2
@@ -132,5 +133,5 @@ def _note_type(name: str, count: int, cloze: bool) -> reading.NoteType:
     ]
     if kind == "reversed":
         sides.append(("{{#F2}}{{F1}}{{/F2}}" if optional else "{{F1}}", "<hr id=answer>{{F0}}"))
-    templates = tuple(reading.Template("", front, back) for front, back in sides)
+    templates = tuple(notetypes.Template("", front, back) for front, back in sides)
     return reading.NoteType(0, name, cloze, fields, templates)

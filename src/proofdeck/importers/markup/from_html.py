@@ -206,9 +206,11 @@ class HtmlConverter:
         self._block(("\n\n" if loose else "\n").join(items))
 
     def _table(self, node: LexborNode) -> None:
+        for numbers in node.css(".linenodiv"):  # beside code that Pygments has highlighted
+            numbers.remove()
         rows = [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in node.css("tr")]
         rows = [row for row in rows if row]
-        is_layout = node.css_first(":is(td, th) :is(table, pre, ul, ol, blockquote)")
+        is_layout = node.css_first("td table, pre, ul, ol, blockquote") is not None
         if is_layout or self._cell_depth or max(map(len, rows), default=0) < 2:
             self._blocks += self._blocks_of(node)
             return

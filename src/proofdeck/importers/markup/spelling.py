@@ -90,7 +90,11 @@ def joined_lines(lines: list[str]) -> str:
 
 def fits_heading(markdown: str) -> bool:
     """Whether this is one line of a paragraph."""
-    return "\n" not in markdown and not NOT_PARAGRAPH.match(markdown) and markdown[-1:] != "#"
+    return (
+        "\n" not in markdown
+        and not NOT_PARAGRAPH.match(markdown)
+        and not markdown.rstrip("#").endswith(" ")
+    )
 
 
 def without_blanks(code: str) -> str:
