@@ -1,5 +1,6 @@
 """Builds the deck again whenever a file is saved, and hands each result to the server."""
 
+import functools
 import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -48,7 +49,7 @@ def keep_current(
             report(deck)
         inputs = {CONFIG_FILE, *deck.sources}
         inputs.update(path for media in deck.media.values() for path in media.inputs)
-        _preload(deck)
+        _preload(checker=bool(deck.claims), figures=bool(deck.figures))
         watcher.wait_for_change(inputs)
 
 
@@ -76,14 +77,18 @@ class _RecentCache(Cache):
         self._earlier, self._used = self._used, {}
 
 
-def _preload(deck: Deck) -> None:
+@functools.cache
+def _preload(*, checker: bool, figures: bool) -> None:
     """Loads, while the reader reads, what the next edit would otherwise have to wait for."""
-    modules = ["notes.compiling", "render.prose"]
-    if can_fork():  # else each worker loads its own
-        modules += ["algebra.judging", "algebra.symbolic.proving"] if deck.claims else []
-        modules += ["figures.plots", "figures.scripts"] if deck.figures else []
-    for module in modules:
-        import_module(f"proofdeck.{module}")
+    import_module("proofdeck.notes.compiling")
+    import_module("proofdeck.render.prose")
+    if checker and can_fork():  # workers that are not forked load their own
+        from proofdeck.checking.jobs import preload
+
+        preload()
+    if figures and can_fork():
+        import_module("proofdeck.figures.plots")
+        import_module("proofdeck.figures.scripts")
 
 
 def _rebuilt(last: Deck, path: Path, world: World) -> Deck:
