@@ -44,4 +44,6 @@ def _can_be_met(problem: Problem) -> bool:
 
 def _fault(lines: Sequence[Line], number: int, error: FormulaError) -> Fault:
     code = "ill-shaped" if isinstance(error, IllShaped) else f"bad-{lines[number].keyword}"
-    return Fault(number, code, error.message, error.hint or "correct the line, or remove it", error.at)
+    return Fault(
+        number, code, error.message, error.hint or "correct the line, or remove it", error.at
+    )

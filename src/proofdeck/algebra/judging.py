@@ -9,14 +9,20 @@ from proofdeck.algebra.meaning.posing import Step, check_shapes, pose
 from proofdeck.algebra.meaning.setting import Setting
 from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.cursor import unexpected
-from proofdeck.algebra.reading.statements import Chain, Statement, hidden_relation, statements
+from proofdeck.algebra.reading.statements import (
+    Chain,
+    Statement,
+    hidden_relation,
+    own_conditions,
+    statements,
+)
 from proofdeck.algebra.reading.syntax import Syntax, label, names_in
-from proofdeck.algebra.reading.tokens import Tokens, tokenize, walk
+from proofdeck.algebra.reading.tokens import Tokens, spell, tokenize, walk
 from proofdeck.algebra.rulings import FROM_WORST, Line, Ruling
 from proofdeck.algebra.settling import settle
 
 MAX_RELATIONS = 60
-_MODULAR = (r"\pmod", r"\bmod", r"\pod")
+_DERIVATIVES = (r"\frac{d}", r"\frac{\partial}", r"\nabla")
 
 
 def judge(tex: str, lines: Sequence[Line]) -> Ruling:
@@ -48,20 +54,28 @@ def _formula(tokens: Tokens, lines: Sequence[Line]) -> Ruling:
         raise Unreadable("cannot read a relation in this place", hidden.at, "move it out")
     conditions = [s.chain for s in found if s.role == "condition"]
     claims = _grouped([s for s in found if s.role != "condition"])
-    if any(s.role == "implies" for s in found) or ("implies" in connectives and tokens[0].kind != "connective"):
+    if any(s.role == "implies" for s in found) or (
+        "implies" in connectives and tokens[0].kind != "connective"
+    ):
         return _implication(tokens, lines, found)
     if not claims:
-        return Ruling("skipped", "an implication is not judged")
+        return Ruling("skipped", "it states only a condition, or what follows from something else")
     is_several = len(claims) > 1
     rulings = []
     for place, group in enumerate(claims):
         # In `a = 2, b = 3, a + b = 5`, each definition serves the other statements.
         plain = Setting(lines, tokens, conditions)
-        others = [g[0] for n, g in enumerate(claims) if n != place and len(g) == 1] if is_several else []
-        definitions = [_first_step(c) for c in others if _defines(plain, c) and c.sides[0] != group[0].sides[0]]
-        own = _own_conditions(found, group[0]) if is_several else conditions
+        others = (
+            [g[0] for n, g in enumerate(claims) if n != place and len(g) == 1] if is_several else []
+        )
+        definitions = [
+            _first_step(c) for c in others if _defines(plain, c) and c.sides[0] != group[0].sides[0]
+        ]
+        own = own_conditions(found, group[0]) if is_several else conditions
         setting = Setting(lines, tokens, [*own, *definitions]) if is_several else plain
-        rulings.append(_alternatives(setting, group) if len(group) > 1 else _chain(setting, group[0]))
+        rulings.append(
+            _alternatives(setting, group) if len(group) > 1 else _chain(setting, group[0])
+        )
     return _worst(rulings)
 
 
@@ -75,19 +89,6 @@ def _grouped(found: list[Statement]) -> list[list[Chain]]:
     return groups
 
 
-def _own_conditions(found: list[Statement], claim: Chain) -> list[Chain]:
-    """Those right after a claim; if only the last claim has any, they apply to all."""
-    own: list[list[Chain]] = [[]]
-    place = 0
-    for statement in found:
-        if statement.role == "condition":
-            own[-1].append(statement.chain)
-        else:
-            own.append([])
-            place = len(own) - 1 if statement.chain is claim else place
-    return own[0] + own[place if any(own[1:-1]) else -1]
-
-
 def _first_step(chain: Chain) -> Chain:
     return Chain(chain.sides[:2], chain.relations[:1])
 
@@ -98,7 +99,9 @@ def _defines(setting: Setting, chain: Chain) -> bool:
 
 def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) -> Ruling:
     """Judged where the formula holds all that is needed; else the card's prose may hold the rest."""
-    skipped = Ruling("skipped", "an implication that rests on more than the formula says is not judged")
+    skipped = Ruling(
+        "skipped", "an implication that rests on more than the formula says is not judged"
+    )
     stages: list[list[Statement]] = [[]]
     for statement in found:
         if statement.role == "implies":
@@ -116,25 +119,48 @@ def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) 
         for group in _grouped(later):
             ruling = _alternatives(setting, group) if len(group) > 1 else _chain(setting, group[0])
             known = {t.text for chain in premises for side in chain.sides for t in walk(side)}
-            letters = {t.text for c in group for side in c.sides for t in walk(side) if t.kind == "name"}
-            is_whole = all(name in known or name in setting.kinds or setting.defines(name) for name in letters)
-            is_settled = ruling.verdict in ("proved", "tested") or (ruling.verdict == "refuted" and is_whole)
+            letters = {
+                t.text for c in group for side in c.sides for t in walk(side) if t.kind == "name"
+            }
+            is_whole = all(
+                name in known or name in setting.kinds or setting.defines(name) for name in letters
+            )
+            is_settled = ruling.verdict in ("proved", "tested") or (
+                ruling.verdict == "refuted" and is_whole
+            )
             rulings.append(ruling if is_settled else skipped)
+    plain = Setting(lines, tokens)
+    for chain in (statement.chain for statement in stages[0] if len(statement.chain.relations) > 1):
+        # In `f'(x) = 2x - 4 = 0 \implies …`, only the last step is a hypothesis.
+        if any(plain.defines(token.text) for token in walk(chain.sides[0])) or spell(
+            chain.sides[0]
+        ).startswith(_DERIVATIVES):
+            rulings.append(_chain(plain, Chain(chain.sides[:-1], chain.relations[:-1])))
     if _worst(rulings) is skipped:
-        plain = Setting(lines, tokens)
-        closed = [s.chain for s in found if not any(t.kind in ("name", "word", "text") for side in s.chain.sides for t in walk(side))]
+        closed = [
+            s.chain
+            for s in found
+            if not any(
+                t.kind in ("name", "word", "text") for side in s.chain.sides for t in walk(side)
+            )
+        ]
         rulings += [r for chain in closed if (r := _chain(plain, chain)).verdict == "refuted"]
     return _worst(rulings)
 
 
 def _alternatives(setting: Setting, chains: list[Chain]) -> Ruling:
     """`x = 1 or x = −1`"""
-    if any(len(chain.relations) > 1 or chain.relations[0].text not in words.JUDGED for chain in chains):
+    if any(
+        len(chain.relations) > 1 or chain.relations[0].text not in words.JUDGED for chain in chains
+    ):
         return Ruling("skipped", "these alternatives are not judged")
     if all(is_lone_name(setting, chain.sides[0]) for chain in chains):
         return Ruling("definition")
     try:
-        steps = [Step(setting.parse(c.sides[0]), c.relations[0].text, setting.parse(c.sides[1])) for c in chains]
+        steps = [
+            Step(setting.parse(c.sides[0]), c.relations[0].text, setting.parse(c.sides[1]))
+            for c in chains
+        ]
         return settle(pose(setting, steps, [side for step in steps for side in step[::2]]))
     except FormulaError as error:
         return _of_error(error)
@@ -154,11 +180,19 @@ def _chain(setting: Setting, chain: Chain) -> Ruling:
         except FormulaError as error:
             sides.append(error)
     rulings = []
+    signs = {relation.text for relation in chain.relations}
+    if len(sides) == 3 and signs <= {"<", r"\le"} and is_lone_name(setting, chain.sides[1]):
+        if all(isinstance(end, Syntax) and not names_in(end) for end in sides[::2]):  # 5 < x < 3
+            rulings.append(
+                _step(setting, Chain(chain.sides[::2], chain.relations[:1]), sides[::2], 0)
+            )
     for place in range(len(chain.relations)):
         ruling = _step(setting, chain, sides, place)
         if len(chain.relations) > 1 and ruling.verdict in ("refuted", "undecided"):
             at = ruling.at if ruling.at > 0 else chain.relations[place].at
-            ruling = ruling._replace(message=f"step {place + 1} of {len(chain.relations)}: {ruling.message}", at=at)
+            ruling = ruling._replace(
+                message=f"step {place + 1} of {len(chain.relations)}: {ruling.message}", at=at
+            )
         rulings.append(ruling)
         if ruling.verdict == "refuted":
             break
@@ -183,17 +217,31 @@ def _step(setting: Setting, chain: Chain, sides: list[Syntax | FormulaError], pl
         return _of_error(left if isinstance(left, FormulaError) else right)  # type: ignore[arg-type]
     context = [side for side in sides if isinstance(side, Syntax)]
     try:
-        return settle(pose(setting, [Step(left, relation, right)], context))
+        ruling = settle(pose(setting, [Step(left, relation, right)], context))
     except FormulaError as error:
         return _of_error(error)
+    word = spell(pair.sides[0])
+    if (
+        ruling.verdict == "refuted"
+        and word.isalpha()
+        and word.isupper()
+        and not set(word) & (set(setting.kinds) | names_in(right))
+    ):
+        return ruling._replace(
+            hint=rf"`{word}` reads as a product; as a name, write `\mathrm{{{word}}}`"
+        )
+    return ruling
 
 
 def _repeats(pair: Chain, given: Chain) -> bool:
     steps = zip(pairwise(given.sides), given.relations, strict=True)
-    return any(sides == pair.sides and relation == pair.relations[0] for sides, relation in steps)
+    orders = (pair.sides, pair.sides[::-1]) if pair.relations[0].text == "=" else (pair.sides,)
+    return any(sides in orders and relation == pair.relations[0] for sides, relation in steps)
 
 
-def _definition(setting: Setting, pair: Chain, sides: list[Syntax | FormulaError], is_given: bool) -> Ruling:
+def _definition(
+    setting: Setting, pair: Chain, sides: list[Syntax | FormulaError], is_given: bool
+) -> Ruling:
     """Nothing is verified but the shapes, unless the relation happens to be a theorem."""
     left, right = sides
     relation = pair.relations[0].text
@@ -206,7 +254,9 @@ def _definition(setting: Setting, pair: Chain, sides: list[Syntax | FormulaError
     try:
         check_shapes(setting, [right], subject_of(pair.sides[0]), relation)
         if isinstance(left, Syntax) and not is_given and _could_be_theorem(left, right):
-            ruling = settle(pose(setting, [Step(left, relation, right)], [left, right]), suggests=False)
+            ruling = settle(
+                pose(setting, [Step(left, relation, right)], [left, right]), suggests=False
+            )
             return ruling if ruling.verdict == "proved" else Ruling("definition")
     except IllShaped as error:
         return _of_error(error)

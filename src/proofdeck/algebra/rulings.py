@@ -5,7 +5,14 @@ from typing import NamedTuple
 from proofdeck.model import Verdict
 
 # A chain gets the verdict of its worst step.
-FROM_WORST: tuple[Verdict, ...] = ("refuted", "undecided", "skipped", "definition", "tested", "proved")
+FROM_WORST: tuple[Verdict, ...] = (
+    "refuted",
+    "undecided",
+    "skipped",
+    "definition",
+    "tested",
+    "proved",
+)
 
 
 class Line(NamedTuple):

@@ -16,8 +16,15 @@ def settle(posed: Posed, suggests: bool = True) -> Ruling:
         return _unequal(posed)
     search = Search(problem)
     search.run(QUICK)
-    is_open = not search.counterexample and (search.held or search.inconclusive or search.is_exhausted)
-    if is_open and not posed.special_case and _uses_both_signs(search) and (method := _proof(problem)):
+    is_open = not search.counterexample and (
+        search.held or search.inconclusive or search.is_exhausted
+    )
+    if (
+        is_open
+        and not posed.special_case
+        and _uses_both_signs(search)
+        and (method := proof_of(problem))
+    ):
         return Ruling("proved", method)
     search.run(THOROUGH)
     if search.counterexample or (search.divergence and not search.held and not search.inconclusive):
@@ -26,13 +33,15 @@ def settle(posed: Posed, suggests: bool = True) -> Ruling:
         return _unsettled(search)
     if not _uses_both_signs(search):
         hint = "write the one sign that holds"
-        return Ruling("undecided" if problem.premises else "refuted", "only one sign of `±` ever holds", hint)
+        return Ruling(
+            "undecided" if problem.premises else "refuted", "only one sign of `±` ever holds", hint
+        )
     if posed.special_case:
         return Ruling("undecided", posed.special_case.message, posed.special_case.hint)
     return Ruling("tested", f"held at {search.held} sampled point{'s' * (search.held > 1)}")
 
 
-def _proof(problem: Problem) -> str:
+def proof_of(problem: Problem) -> str:
     from proofdeck.algebra.symbolic.proving import prove  # sympy takes long to load
 
     return prove(problem)
@@ -52,12 +61,18 @@ def _refutation(posed: Posed, search: Search, suggests: bool) -> Ruling:
     message = search.counterexample or f"{where}a side diverges, or has no limit"
     if posed.remark:
         message += f" ({posed.remark})"
-    return Ruling("refuted", message, _repair(posed.problem) if suggests and search.budget.spent < 20_000 else "")
+    return Ruling(
+        "refuted",
+        message,
+        _repair(posed.problem) if suggests and search.budget.spent < 20_000 else "",
+    )
 
 
 def _unsettled(search: Search) -> Ruling:
     if search.is_exhausted or search.inconclusive:
-        return Ruling("undecided", "it could be neither proved nor evaluated within the limit on work")
+        return Ruling(
+            "undecided", "it could be neither proved nor evaluated within the limit on work"
+        )
     if not search.satisfied:
         hint = "check the `given` lines, or state them as definitions"
         return Ruling("undecided", "no values were found that meet its premises", hint)
@@ -68,19 +83,34 @@ def _unsettled(search: Search) -> Ruling:
 
 
 def _unequal(posed: Posed) -> Ruling:
-    """`AB \\ne BA` means "not in general", so only sides that are always equal refute it."""
+    """`AB \\ne BA` means "not in general", but `x^2 \\ne 0`, with a constant side, means "never"."""
     problem = posed.problem
     search = Search(problem)
     search.run(THOROUGH)
     if not search.counterexample:
-        if method := search.held and _proof(problem):
+        if method := search.held and proof_of(problem):
             return Ruling("proved", method)
-        return Ruling("tested", "the sides differed at every point") if search.is_convincing else _unsettled(search)
-    opposite = settle(posed._replace(problem=problem._replace(claim=terms.compare("=", *problem.claim.args))), False)
+        return (
+            Ruling("tested", "the sides differed at every point")
+            if search.is_convincing
+            else _unsettled(search)
+        )
+    if not all(side.free for side in problem.claim.args):
+        return _refutation(posed, search, suggests=False)
+    opposite = settle(
+        posed._replace(problem=problem._replace(claim=terms.compare("=", *problem.claim.args))),
+        False,
+    )
     if opposite.verdict == "refuted":
         return Ruling("skipped", f"the sides differ in general, but {search.counterexample}")
     if opposite.verdict == "undecided":
         return opposite
+    if not any(problem.variables[name].declared for name in problem.claim.free):
+        return Ruling(
+            "refuted",
+            "the sides are always equal",
+            "letters are real numbers unless a `let` line says otherwise",
+        )
     return Ruling("refuted", f"the sides are always equal: {search.counterexample}")
 
 
@@ -113,7 +143,11 @@ def _repair(problem: Problem) -> str:
 def _narrower(name: str, variable: Variable) -> list[str]:
     if variable.shape:
         is_square = variable.shape[0] is variable.shape[1]
-        return [k for k in ("symmetric", "orthogonal", "diagonal") if is_square and k not in variable.properties]
+        return [
+            k
+            for k in ("symmetric", "orthogonal", "diagonal")
+            if is_square and k not in variable.properties
+        ]
     if variable.domain != "real" or variable.choices or variable.properties:
         return []
     if name in ("i", "j") and not variable.declared:

@@ -210,7 +210,9 @@ def rewrite(term: Term, rule: Callable[[Term], Term], names: frozenset[str] | No
 
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
     def rule(part: Term) -> Term:
-        return values.get(part.name, part) if part.op in ("bound", "var") and not part.args else part
+        return (
+            values.get(part.name, part) if part.op in ("bound", "var") and not part.args else part
+        )
 
     return rewrite(term, rule, frozenset(values))
 

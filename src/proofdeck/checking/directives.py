@@ -27,7 +27,11 @@ def directives_of(card: CardFormulas) -> Directives:
     for line in (*card.file_lines, *card.card_lines):
         if line.keyword not in _NEEDS:
             close = difflib.get_close_matches(line.keyword.lower(), _NEEDS, 1)
-            hint = f"did you mean `{close[0]}`?" if close else f"start with one of: {', '.join(_NEEDS)}"
+            hint = (
+                f"did you mean `{close[0]}`?"
+                if close
+                else f"start with one of: {', '.join(_NEEDS)}"
+            )
             message = f"a `check` line cannot start with `{line.keyword}`"
             diagnostics.append(Diagnostic("bad-check-line", _start_of(line), message, hint))
         elif not line.source.strip():

@@ -21,7 +21,9 @@ class Job(NamedTuple):
 
     @property
     def key(self) -> bytes:
-        return cache_key("checking", self.task, self.tex, *(text for line in self.lines for text in line))
+        return cache_key(
+            "checking", self.task, self.tex, *(text for line in self.lines for text in line)
+        )
 
 
 def run_jobs(jobs: Iterable[Job], world: World) -> dict[Job, Any]:
@@ -40,7 +42,9 @@ def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, 
     from proofdeck.algebra.reading.statements import may_state_relation
     from proofdeck.workers import Stopped, run_in_workers
 
-    done: dict[Job, Any] = {j: None for j in jobs if j.task != "audit" and not may_state_relation(j.tex)}
+    done: dict[Job, Any] = {
+        j: None for j in jobs if j.task != "audit" and not may_state_relation(j.tex)
+    }
     done |= {job: Ruling("skipped") for job in jobs if job.task == "count" and job not in done}
     stopped: dict[Job, Any] = {}
     if not (jobs := [job for job in jobs if job not in done]):
@@ -53,7 +57,7 @@ def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, 
         job = jobs[index]
         if isinstance(result, Stopped):
             cause = f"took more than {_SECONDS} seconds" if result.timed_out else "was stopped"
-            stopped[job] = [] if job.task == "audit" else Ruling("undecided", f"checking it {cause}")
+            stopped[job] = _unsettled(job, cause)
         else:
             done[job] = result
         world.progress("Checking formulas", count, len(jobs))
@@ -62,8 +66,6 @@ def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, 
 
 def preload() -> None:
     """Loads the algebra and sympy, for forked workers to inherit."""
-    import proofdeck.algebra.auditing
-    import proofdeck.algebra.surveying
     from proofdeck.algebra.symbolic.proving import warm_up
 
     warm_up()
@@ -75,6 +77,14 @@ def _work(job: Job) -> Any:
     from proofdeck.algebra.surveying import survey
 
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    if job.task == "audit":
-        return audit(job.lines)
-    return survey(job.tex) if job.task == "survey" else judge(job.tex, job.lines)
+    try:
+        if job.task == "audit":
+            return audit(job.lines)
+        return survey(job.tex) if job.task == "survey" else judge(job.tex, job.lines)
+    except Exception as error:  # one odd formula must not cost the report on all the others
+        return _unsettled(job, f"failed ({type(error).__name__}), which is a bug in proofdeck")
+
+
+def _unsettled(job: Job, cause: str) -> Any:
+    """An audit that fails finds no fault: the claims that rest on its lines will fail too."""
+    return [] if job.task == "audit" else Ruling("undecided", f"checking it {cause}")

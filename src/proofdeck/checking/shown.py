@@ -7,7 +7,9 @@ from proofdeck.diagnostics import Span
 from proofdeck.model import CardFormulas, Formula
 
 _SPACE = r"(?:\s|\\[,;:! ]|\\q?quad\b|~|\{\}|&)*"
-_BLANK = r"\?+|\\text\{\s*\?\s*\}|\{\s*\?\s*\}|\\boxed\{\s*\??\s*\}|\\[lc]?dots\b|\\square\b|(?:\\_)+"
+_BLANK = (
+    r"\?+|\\text\{\s*\?\s*\}|\{\s*\?\s*\}|\\boxed\{\s*\??\s*\}|\\[lc]?dots\b|\\square\b|(?:\\_)+"
+)
 _RELATION = r"[=<>]|\\(?:leq?|geq?|equiv|approx|neq?|succ(?:eq)?|prec(?:eq)?|propto|sim)\b"
 _OPEN_END = re.compile(
     rf"(?:{_RELATION})({_SPACE}(?:(?:{_BLANK}){_SPACE}){{0,2}}[.?]?\s*)(\\end\{{[a-z]+\*?\}}\s*)?$"
@@ -27,7 +29,9 @@ class Shown(NamedTuple):
             return self.formula.span
         if self.question and offset < self.start:
             return span_in(self.question.source, self.question.tex, self.question.span, offset)
-        return span_in(self.formula.source, self.formula.tex, self.formula.span, offset - self.start)
+        return span_in(
+            self.formula.source, self.formula.tex, self.formula.span, offset - self.start
+        )
 
 
 def span_in(source: str, tex: str, span: Span, offset: int) -> Span:
@@ -56,7 +60,9 @@ def shown_on(card: CardFormulas) -> list[Shown]:
         if not match and not is_asked_in_prose:
             continue
         if answer:
-            head = question.tex[: match.start(1)] if match else f"{question.tex} {card.open_question}"
+            head = (
+                question.tex[: match.start(1)] if match else f"{question.tex} {card.open_question}"
+            )
             if _OPEN_START.match(answer.tex):
                 head = head[: match.start()] if match else question.tex
             ending = (match and match[2]) or ""

@@ -24,7 +24,9 @@ class _Plan(NamedTuple):
     audit: Job | None
 
 
-def check_cards(cards: Sequence[CardFormulas], world: World) -> tuple[list[Claim], list[Diagnostic]]:
+def check_cards(
+    cards: Sequence[CardFormulas], world: World
+) -> tuple[list[Claim], list[Diagnostic]]:
     plans = [_plan(card) for card in cards]
     jobs = (job for plan in plans for job in (plan.audit, *plan.jobs.values()) if job)
     results = run_jobs(jobs, world)

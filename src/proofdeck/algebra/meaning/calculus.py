@@ -28,7 +28,11 @@ def dependence(setting: Setting, nodes: list[Syntax]) -> dict[str, tuple[str, ..
     functions = {name for name, kind in setting.kinds.items() if kind.domain == "function"}
 
     def is_open(name: str) -> bool:
-        return bool(name) and (name in functions or name not in setting.kinds) and not setting.defines(name)
+        return (
+            bool(name)
+            and (name in functions or name not in setting.kinds)
+            and not setting.defines(name)
+        )
 
     for node in nodes:
         if node.op == "name" and node.text.startswith((r"\dot{", r"\ddot{")):
@@ -40,7 +44,12 @@ def dependence(setting: Setting, nodes: list[Syntax]) -> dict[str, tuple[str, ..
         while body.op == "derivative":
             body = body.args[0]
         name, variable = label(body), label(node.args[1])
-        if body.op == "name" and is_open(name) and variable not in ("", name) and node.text != "operator":
+        if (
+            body.op == "name"
+            and is_open(name)
+            and variable not in ("", name)
+            and node.text != "operator"
+        ):
             found.setdefault(name, []).append(variable)
     primed = {label(n.args[0]) for n in nodes if n.op == "prime" and label(n) not in setting.kinds}
     if variables or any(n.op == "prime" and not label(n) for n in nodes) or primed & functions:
@@ -65,8 +74,13 @@ def derivative(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     body, variable, order = node.args
     count = meaning.scalar(order, scope, "the order")
     meaning.narrow(count, "natural")
-    if variable.op in ("mark", "pow") and "T" in (label(variable.args[-1]), variable.text.replace(r"\top", "T")):
-        result = derivative(meaning, Syntax(node.op, (body, variable.args[0], order), at=node.at), scope)
+    if variable.op in ("mark", "pow") and "T" in (
+        label(variable.args[-1]),
+        variable.text.replace(r"\top", "T"),
+    ):
+        result = derivative(
+            meaning, Syntax(node.op, (body, variable.args[0], order), at=node.at), scope
+        )
         return terms.transpose(result)
     if (own := _by_parameter(meaning, body, variable, count, scope)) is not None:
         return own
@@ -86,39 +100,63 @@ def derivative(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         raise Unreadable("can only differentiate with respect to a symbol", variable.at, hint)
     point = meaning.term(variable, scope)
     varied = _varying(meaning, variable, point, scope)
-    result = _differentiate(meaning, lambda value: meaning.term(body, varied(value)), point, count, node.at)
-    is_constant = all(p.args[1].name not in p.args[0].free for p in terms.walk(result) if p.op == "derivative")
+    result = _differentiate(
+        meaning, lambda value: meaning.term(body, varied(value)), point, count, node.at
+    )
+    is_constant = all(
+        p.args[1].name not in p.args[0].free for p in terms.walk(result) if p.op == "derivative"
+    )
     if is_constant and label(body) and not meaning.setting.defines(stem(body)) and body.op != "sub":
         message = f"nothing says how `{label(body)}` depends on `{label(variable)}`"
         meaning.doubt(message, body.at, f"add `given {label(body)} = …`")
     return result
 
 
-def _varying(meaning: "Elaborator", variable: Syntax, point: Term, scope: Scope) -> Callable[[Term], Scope]:
+def _varying(
+    meaning: "Elaborator", variable: Syntax, point: Term, scope: Scope
+) -> Callable[[Term], Scope]:
     """The scope in which a symbol, or one entry of a vector or sequence, has another value."""
     name, setting = label(variable), meaning.setting
     is_whole = name in scope or name in setting.kinds or name in setting.values
-    if variable.op == "name" or is_whole or variable.op not in ("sub", "upper") or (
-        not symbols.is_index(meaning, variable, scope)
+    if (
+        variable.op == "name"
+        or is_whole
+        or variable.op not in ("sub", "upper")
+        or (not symbols.is_index(meaning, variable, scope))
     ):
         return lambda value: {**scope, name: value}
     base = variable.args[0]
     letter, place = label(base), symbols.indices_of(meaning, variable, scope)
     kind, bound = setting.kinds.get(letter), scope.get(letter)
-    has_entries = (isinstance(bound, Term) and bound.shape) or (kind and kind.shape and not kind.lengths)
+    has_entries = (isinstance(bound, Term) and bound.shape) or (
+        kind and kind.shape and not kind.lengths
+    )
     is_family = letter in setting.families or (kind and kind.lengths)
-    owner = letter if has_entries or (letter in setting.values) else "" if is_family else setting.matrix_of(letter, len(place))
+    owner = (
+        letter
+        if has_entries or (letter in setting.values)
+        else ""
+        if is_family
+        else setting.matrix_of(letter, len(place))
+    )
     if owner:
         whole = meaning.term(Syntax("name", text=owner), scope)
         unit = meaning.shapes.unit(whole.shape, place[0], place[1] if len(place) > 1 else ONE)
-        return lambda value: {**scope, owner: terms.add(whole, terms.mul(terms.sub(value, point), unit))}
+        return lambda value: {
+            **scope,
+            owner: terms.add(whole, terms.mul(terms.sub(value, point), unit)),
+        }
 
     def varied(value: Term) -> Scope:
         def family(indices: tuple[Term, ...]) -> Term:
             old = symbols.member(meaning, base, indices, scope)
             if len(indices) != len(place):
-                raise Unreadable(f"`{letter}` is used with different numbers of indices", variable.at)
-            return terms.add(old, terms.mul(*map(terms.delta, indices, place), terms.sub(value, point)))
+                raise Unreadable(
+                    f"`{letter}` is used with different numbers of indices", variable.at
+                )
+            return terms.add(
+                old, terms.mul(*map(terms.delta, indices, place), terms.sub(value, point))
+            )
 
         return {**scope, letter + "_": family}
 
@@ -133,12 +171,18 @@ def _differentiate(
         variable = shapes.fresh("t")
         body = body_at(variable)
         if _is_indefinite(body) and order is ONE:
-            return terms.substitute(undo_integrals(meaning, body, variable, at), {variable.name: point})
+            return terms.substitute(
+                undo_integrals(meaning, body, variable, at), {variable.name: point}
+            )
         return make("derivative", body, variable, point, order, shape=body.shape)
     if order is terms.TWO:
-        return _differentiate(meaning, lambda v: _differentiate(meaning, body_at, v, ONE, at), point, ONE, at)
+        return _differentiate(
+            meaning, lambda v: _differentiate(meaning, body_at, v, ONE, at), point, ONE, at
+        )
     step, i, j = shapes.fresh("t"), shapes.fresh(), shapes.fresh()
-    row, column = (ONE if size is ONE else index for size, index in zip(point.shape, (i, j), strict=True))
+    row, column = (
+        ONE if size is ONE else index for size, index in zip(point.shape, (i, j), strict=True)
+    )
     body = body_at(terms.add(point, terms.mul(step, shapes.unit(point.shape, row, column))))
     rate = make("derivative", body, step, ZERO, ONE, shape=body.shape)
     if order is ONE and not body.shape:
@@ -175,7 +219,9 @@ def _by_parameter(
     if len(places) > 1 and any(value.shape for value in values):
         return None
     if len(places) > 1 and order is not ONE:
-        meaning.doubt("`∇²` could be the Hessian or the Laplacian", body.at, "write out the Laplacian")
+        meaning.doubt(
+            "`∇²` could be the Hessian or the Laplacian", body.at, "write out the Laplacian"
+        )
 
     def body_at(point: Term) -> Term:
         moved = list(values)
@@ -198,7 +244,7 @@ def _only_variable(meaning: "Elaborator", body: Syntax, at: int, vector: bool) -
     if vector:
         names = {n for n in names if n in setting.kinds and setting.kinds[n].shape[1:] == (_ONE,)}
     usual = [n for v in _USUAL_VARIABLES for n in sorted(names) if n == v or f"{{{v}}}" in n]
-    if len(names) > 1 and (not usual or (vector and len(usual) > 1)) or (vector and not names):
+    if (len(names) > 1 and (not usual or (vector and len(usual) > 1))) or (vector and not names):
         hint = r"write `\nabla_x` or `\frac{d}{dx}`"
         raise Unreadable("cannot tell which variable this derivative is for", at, hint)
     return Syntax("name", text=(usual or sorted(names) or ["x"])[0], at=at)
@@ -223,7 +269,9 @@ def primed(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     if (value := meaning.term(base, scope)).shape and "t" not in value.free:
         return terms.transpose(meaning.term(node.args[0], scope))
     variable = _only_variable(meaning, base, node.at, vector=False)
-    return derivative(meaning, Syntax("derivative", (node.args[0], variable, _ONE), at=node.at), scope)
+    return derivative(
+        meaning, Syntax("derivative", (node.args[0], variable, _ONE), at=node.at), scope
+    )
 
 
 def upper_index(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
@@ -232,7 +280,9 @@ def upper_index(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     name, setting = label(base), meaning.setting
     if name in setting.functions or name in meaning.dependence:
         variable = _only_variable(meaning, base, node.at, vector=False)
-        return derivative(meaning, Syntax("derivative", (base, variable, script), at=node.at), scope)
+        return derivative(
+            meaning, Syntax("derivative", (base, variable, script), at=node.at), scope
+        )
     kind = setting.kinds.get(stem(base))
     is_sequence = (kind and kind.lengths) or stem(base) in setting.families
     if is_sequence or (name != "e" and script.op in ("name", "number")):
@@ -266,12 +316,33 @@ def integral(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     if lower is NOTHING:
         point = meaning.term(variable, scope)
         return make("antiderivative", terms.substitute(value, {bound.name: point}), point)
-    return make("integral", value, bound, *(meaning.scalar(end, scope, "a limit") for end in (lower, upper)))
+    return make(
+        "integral", value, bound, *(meaning.scalar(end, scope, "a limit") for end in (lower, upper))
+    )
+
+
+def laplace_transform(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
+    """From t to s."""
+    t, s = meaning.shapes.fresh("t"), meaning.term(Syntax("name", text="s"), scope)
+    body = meaning.scalar(node.args[1], {**scope, "t": t}, "what is transformed")
+    if t.name not in body.free and body.free:
+        raise Unreadable(
+            "nothing here depends on t", node.at, "write the function with its argument"
+        )
+    meaning.narrow(s, "positive")
+    for part in terms.walk(body):
+        if part.op == "pow" and part.args[0] is t and part.args[1].name == "n":
+            meaning.narrow(part.args[1], "count")
+    kernel = terms.function("exp", terms.neg(terms.mul(s, t)))
+    return make("integral", terms.mul(kernel, body), t, ZERO, terms.INFINITY)
 
 
 def _has_outcomes(body: Term, variable: Term) -> bool:
     return any(
-        part.op == "compare" and part.args[0].op == "random" and part.args[1] is variable and part.name == "="
+        part.op == "compare"
+        and part.args[0].op == "random"
+        and part.args[1] is variable
+        and part.name == "="
         for part in terms.walk(body)
     )
 
@@ -286,7 +357,11 @@ def undo_integrals(meaning: "Elaborator", term: Term, variable: Term, at: int) -
         inner = meaning.shapes.fresh("t")
         body = terms.substitute(term, {variable.name: inner})
         return make("derivative", body, inner, variable, ONE, shape=term.shape)
-    if term.op == "antiderivative" and term.args[1] is variable and not _is_indefinite(term.args[0]):
+    if (
+        term.op == "antiderivative"
+        and term.args[1] is variable
+        and not _is_indefinite(term.args[0])
+    ):
         return term.args[0]
     if term.op == "add":
         return terms.add(*(undo_integrals(meaning, part, variable, at) for part in term.args))
@@ -315,7 +390,9 @@ def evaluated(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         ends = [item.args[-1] if item.op == "chain" else item for item in end.items()]
         values = [meaning.term(item, scope) for item in ends]
         if terms.INFINITY in terms.walk(values[0]):
-            return limit(meaning, Syntax("limit", (body, Syntax("name", text=names[0]), ends[0])), scope)
+            return limit(
+                meaning, Syntax("limit", (body, Syntax("name", text=names[0]), ends[0])), scope
+            )
         return meaning.term(body, {**scope, **dict(zip(names, values, strict=False))})
 
     return value_at(lower) if upper is NOTHING else terms.sub(value_at(upper), value_at(lower))
@@ -323,8 +400,6 @@ def evaluated(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
 
 def limit(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     body, variable, target = node.args
-    if variable.op == "mul" and label(variable.args[0]) == r"\Delta":
-        raise Unreadable(r"`\Delta x` reads as a product", variable.at, "use one letter, such as h")
     if not (name := label(variable)):
         raise Unreadable("a limit in several variables is beyond the checker", variable.at)
     bound = meaning.shapes.fresh(name)

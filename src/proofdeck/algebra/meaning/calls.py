@@ -30,6 +30,13 @@ def call(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
             raise Unreadable("an inverse function is beyond the checker", head.at)
         inner = Syntax("call", (head.args[0], *node.args[1:]), at=node.at)
         return meaning.term(Syntax("pow", (inner, head.args[1]), at=node.at), scope)
+    if (label(head), node.text) == (r"\mathcal{L}", "{}") and not setting.defines(label(head)):
+        return calculus.laplace_transform(meaning, node, scope)
+    if label(head).startswith((r"\dot{", r"\ddot{")) and not setting.defines(label(head)):
+        accent, _, name = label(head).partition("{")
+        head = Syntax("name", text=name[:-1], at=head.at)
+        for _ in range(accent.count("d")):
+            head = Syntax("prime", (head,), at=head.at)
     if not any(setting.defines(n) or n in setting.kinds for n in (label(head), stem(head))):
         if (known := statistics.known(meaning, node, scope)) is not None:
             return known
@@ -49,7 +56,11 @@ def apply(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope)
         order = ONE if head.op == "prime" else meaning.scalar(head.args[1], scope, "the order")
         meaning.narrow(order, "natural")
         return calculus.derivative_of_function(
-            meaning, lambda point: apply(meaning, head.args[0], [point], scope), values[0], order, head.at
+            meaning,
+            lambda point: apply(meaning, head.args[0], [point], scope),
+            values[0],
+            order,
+            head.at,
         )
     rule = setting.functions.get(name) or setting.functions.get(stem(head))
     if rule is None and name in setting.values:
@@ -69,9 +80,14 @@ def apply(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope)
 
     kind = setting.kinds.get(rule.parameters[0])
     takes_numbers = not (kind and (kind.shape or kind.lengths)) and "{" not in rule.parameters[0]
-    is_indexed = any(n.op in ("sub", "norm", "mark") and rule.parameters[0] in map(label, n.args[:1]) for n in rule.body.walk())
+    is_indexed = any(
+        n.op in ("sub", "norm", "mark") and rule.parameters[0] in map(label, n.args[:1])
+        for n in rule.body.walk()
+    )
     if len(values) == 1 and values[0].shape and takes_numbers and not is_indexed:
-        return meaning.shapes.build(values[0].shape, lambda i, j: value_at([entry(values[0], i, j)]))
+        return meaning.shapes.build(
+            values[0].shape, lambda i, j: value_at([entry(values[0], i, j)])
+        )
     return value_at(values)
 
 
@@ -84,7 +100,8 @@ def _undefined(meaning: "Elaborator", head: Syntax, values: list[Term], scope: S
             gammas = [function("gamma", value) for value in (*values, terms.add(*values))]
             return terms.div(terms.mul(*gammas[:2]), gammas[2])
         hint = f"add `given {name}(x) = …`, or `let {name} : function` if any function will do"
-        meaning.doubt(f"nothing says what `{name}` is", head.at, hint)
+        if name not in meaning.setting.constrained:
+            meaning.doubt(f"nothing says what `{name}` is", head.at, hint)
     if head.op == "sub" and symbols.is_index(meaning, head, scope):
         name, values = stem(head), [*values, *symbols.indices_of(meaning, head, scope)]
     name += "()"
@@ -97,7 +114,8 @@ def implied(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
     name = label(node)
     rule = meaning.setting.functions.get(name)
     is_implicit = name in meaning.dependence and (
-        name not in meaning.setting.usage.bare or name not in meaning.setting.usage.bracketed
+        name not in meaning.setting.usage.bare
+        or name not in meaning.setting.usage.bracketed
         or name in meaning.setting.kinds
     )
     if rule is None and not is_implicit:
@@ -182,7 +200,9 @@ def enclosed(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     inside, shapes = node.args[0], meaning.shapes
     if node.op == "inner":
         if len(inside.items()) != 2:
-            raise Unreadable("cannot read these angle brackets", node.at, r"write \langle u, v \rangle")
+            raise Unreadable(
+                "cannot read these angle brackets", node.at, r"write \langle u, v \rangle"
+            )
         left, right = (meaning.shaped(item, scope, "an inner product") for item in inside.items())
         return shapes.inner(left, right, node.at)
     if meaning.is_event(inside):
@@ -190,4 +210,8 @@ def enclosed(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     value = meaning.term(inside, scope)
     if node.op != "abs" or not value.shape:
         return shapes.entrywise(node.op, value)
-    return shapes.norm(value, None, node.at) if ONE in value.shape else shapes.determinant(value, node.at)
+    return (
+        shapes.norm(value, None, node.at)
+        if ONE in value.shape
+        else shapes.determinant(value, node.at)
+    )

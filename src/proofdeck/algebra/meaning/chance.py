@@ -57,14 +57,20 @@ class Chance:
         self.facts = facts
         given = [name for fact in facts for name in fact.given if name in names]
         if any(fact.given for fact in facts) and len(facts) > 1:
-            raise Unreadable("conditional independence cannot be combined with another independence")
+            raise Unreadable(
+                "conditional independence cannot be combined with another independence"
+            )
         facts = [fact for fact in facts if set(fact.given) <= set(names)]
-        groups = _components([n for n in names if any(n in g for f in facts for g in f.groups)], self)
+        groups = _components(
+            [n for n in names if any(n in g for f in facts for g in f.groups)], self
+        )
         rest = [name for name in names if name not in given and not any(name in g for g in groups)]
         blocks: list[_Block] = []
         for group in (given, *groups, rest):
             for name in group:
-                is_apart = self.kinds[name].domain == "event" or any(o in names for o in self.owners.values())
+                is_apart = self.kinds[name].domain == "event" or any(
+                    o in names for o in self.owners.values()
+                )
                 shared = [n for n in group if self.kinds[n].domain != "event"]
                 self.axes[name] = name if is_apart else ", ".join(shared)
             earlier = blocks if group is rest else blocks[: bool(given)]
@@ -75,7 +81,8 @@ class Chance:
 
     def are_independent(self, one: str, other: str) -> bool:
         return any(
-            {one in group for group in fact.groups if one in group or other in group} == {True, False}
+            {one in group for group in fact.groups if one in group or other in group}
+            == {True, False}
             for fact in self.meaning.setting.independences
         )
 
@@ -83,7 +90,9 @@ class Chance:
         if axis in self.kinds and self.kinds[axis].domain == "event":
             return TWO
         name = f"{HIDDEN}outcomes of {axis}"
-        self.meaning.variables[name] = Variable("natural", properties=frozenset({"size", "outcomes"}))
+        self.meaning.variables[name] = Variable(
+            "natural", properties=frozenset({"size", "outcomes"})
+        )
         return make("var", name=name)
 
     def value(self, part: Term, index: Term) -> Term:
@@ -102,7 +111,9 @@ class Chance:
         name = f"{HIDDEN}weights of {', '.join(block.axes)}"
         # A value that is conditioned on, or whose logarithm is taken, has to be possible.
         domain = "positive" if self.owners else "nonnegative"
-        self.meaning.variables[name] = Variable(domain, properties=frozenset({"weights"}), lengths=tuple(map(self.size, axes)))
+        self.meaning.variables[name] = Variable(
+            domain, properties=frozenset({"weights"}), lengths=tuple(map(self.size, axes))
+        )
         return make("var", *(indices[axis] for axis in axes), name=name)
 
     def _over(self, axes: tuple[str, ...], indices: dict[str, Term], body: Term) -> Term:
@@ -126,7 +137,9 @@ class Chance:
             if needed.intersection(block.axes):
                 needed.update(block.parents)
                 weighted = terms.mul(self.weight(block, indices), body)
-                body = terms.div(self._over(block.axes, indices, weighted), self._mass(block, indices))
+                body = terms.div(
+                    self._over(block.axes, indices, weighted), self._mass(block, indices)
+                )
         return body
 
     def _check_model(self, body: Term, names: list[str]) -> None:
@@ -135,9 +148,18 @@ class Chance:
                 if degree(body, {one, other}) != 1:
                     message = f"nothing says how `{one}` and `{other}` depend on each other"
                     self.special_case = Unreadable(message, 0, rf"add `given {one} \perp {other}`")
-        facts = [f for f in self.meaning.setting.independences if any(set(g) & set(names) for g in f.groups)]
+        facts = [
+            f
+            for f in self.meaning.setting.independences
+            if any(set(g) & set(names) for g in f.groups)
+        ]
         is_mutual = any(set(names) <= {n for g in fact.groups for n in g} for fact in facts)
-        if len(facts) > 1 and len(names) > 2 and not is_mutual and (degree(body, set(names)) or 3) > 2:
+        if (
+            len(facts) > 1
+            and len(names) > 2
+            and not is_mutual
+            and (degree(body, set(names)) or 3) > 2
+        ):
             hint = r"state mutual independence as `given X \perp Y \perp Z`"
             self.special_case = Unreadable("independence in pairs does not settle this", 0, hint)
 
@@ -147,7 +169,11 @@ class Chance:
         if kind.lengths:
             ends = [p.args[3] for p in terms.walk(body) if p.op == "sum" and name in p.free]
             length = kind.lengths[0] or next(iter(ends), None)
-            if kind.shape or length is None or any(p.free & self._bound(body) for p in law.parameters):
+            if (
+                kind.shape
+                or length is None
+                or any(p.free & self._bound(body) for p in law.parameters)
+            ):
                 raise Unreadable(f"`{name}` needs a length", 0, f"add `let {name} : sequence(n)`")
             shape = (length, ONE)
         x = self.shapes.fresh("x", shape)
@@ -160,7 +186,9 @@ class Chance:
         return law.expectation(terms.rewrite(body, rule, frozenset({name})), x)
 
     def _bound(self, body: Term) -> set[str]:
-        return {name for name, variable in self.meaning.variables.items() if variable.domain == "index"}
+        return {
+            name for name, variable in self.meaning.variables.items() if variable.domain == "index"
+        }
 
     def _placed(self, body: Term, indices: dict[str, Term]) -> Term:
         def rule(part: Term) -> Term:
@@ -188,7 +216,9 @@ class Chance:
             return self.laws[part.args[0].name].density_anywhere(part.args[1])
         if part.op == "observed":
             if part.args[2].name in self.laws:
-                raise Unreadable("conditioning on a variable with a named distribution is beyond the checker")
+                raise Unreadable(
+                    "conditioning on a variable with a named distribution is beyond the checker"
+                )
             return terms.substitute(part.args[0], {part.args[1].name: part.args[2]})
         if part.op != "outcomes":
             return part
@@ -207,7 +237,9 @@ class Chance:
         for symbol, owner in self.owners.items():
             if symbol in term.free and owner in self.axes:
                 term = self._valued(term, make("var", name=symbol), self._some(self.axes[owner]))
-        term = self._placed(term, {n: self._some(a) for n, a in self.axes.items() if n in term.free})
+        term = self._placed(
+            term, {n: self._some(a) for n, a in self.axes.items() if n in term.free}
+        )
 
         def as_number(part: Term) -> Term:
             if part.op == "random":
@@ -237,6 +269,7 @@ class Chance:
         for block in self.blocks:
             axes = [axis for axis in block.axes if axis not in events]
             if 0 < len(axes) == len(block.axes) <= 2 and not block.parents:
+
                 def chance(i: Term, j: Term, block: _Block = block) -> Term:
                     indices = dict(zip(block.axes, (i, j), strict=False))
                     return terms.div(self.weight(block, indices), self._mass(block, indices))
@@ -245,7 +278,9 @@ class Chance:
                 found.append((f"P({', '.join(axes)})", self.shapes.build(shape, chance)))
         for symbol, owner in self.owners.items():
             if "#" not in symbol and owner in self.axes and not self.kinds[owner].shape:
-                found.append((symbol, self.value(make("random", name=owner), self._some(self.axes[owner]))))
+                found.append(
+                    (symbol, self.value(make("random", name=owner), self._some(self.axes[owner])))
+                )
         return found
 
 
@@ -269,5 +304,3 @@ def _components(names: list[str], chance: Chance) -> list[list[str]]:
         hint = r"state them as one, as in `given X \perp Y \perp Z`"
         raise Unreadable("these independences cannot be combined", 0, hint)
     return groups
-
-

@@ -229,7 +229,9 @@ class Elaborator:
     def _binary(self, node: Syntax, left: Term, right: Term) -> Term:
         are_vectors = bool(left.shape and right.shape) and left.columns is right.columns is ONE
         if node.op == "mod":
-            return terms.function("mod", *(self.shapes.scalar(t, node.at, "this") for t in (left, right)))
+            return terms.function(
+                "mod", *(self.shapes.scalar(t, node.at, "this") for t in (left, right))
+            )
         if node.op == "hadamard" and not (left.shape and right.shape):
             raise Unreadable("cannot read this product", node.at, "write f(g(x)) for a composition")
         if node.op == "hadamard":
@@ -249,7 +251,9 @@ class Elaborator:
         if inside.op == "list":
             return self.shapes.matrix([[self.term(arg, scope)] for arg in inside.args], node.at)
         if node.text not in ("()", "[]", "{}", "..") and "." not in node.text:
-            raise Unreadable(f"the brackets `{node.text}` do not match", node.at, "make them a pair")
+            raise Unreadable(
+                f"the brackets `{node.text}` do not match", node.at, "make them a pair"
+            )
         return self.term(inside, scope)
 
     def _norm(self, norm: Syntax, scripted: Syntax | None, scope: Scope) -> Term:

@@ -41,7 +41,9 @@ def read_declaration(tex: str) -> dict[str, Kind]:
     """The symbols of `a, b : KIND`, each with that kind."""
     symbols, colon, description = tex.rpartition(":")
     if not colon or not symbols.strip():
-        raise Unreadable("a `let` line needs symbols, a colon and a kind", 0, "write `let x : real`")
+        raise Unreadable(
+            "a `let` line needs symbols, a colon and a kind", 0, "write `let x : real`"
+        )
     kind = _read_kind(description, len(symbols) + 1)
     items = parse(tokenize(symbols), lambda name, stem: False).items()
     declared = {}
@@ -84,7 +86,9 @@ def _read_kind(text: str, at: int) -> Kind:
         rest = ""
     if rest or not position:
         close = difflib.get_close_matches(rest.partition("(")[0], _KNOWN, 1)
-        kinds = ", ".join((*_NUMBERS, *_WHOLE, "random", "vector(n)", "matrix(m, n)", "sequence(N)"))
+        kinds = ", ".join(
+            (*_NUMBERS, *_WHOLE, "random", "vector(n)", "matrix(m, n)", "sequence(N)")
+        )
         hint = f"did you mean `{close[0]}`?" if close else f"the kinds are {kinds}"
         raise Unreadable(f"`{rest}` is not a kind", at + plain.find(rest, position), hint)
     if kind.properties and not kind.shape:

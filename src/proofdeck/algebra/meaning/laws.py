@@ -61,9 +61,13 @@ class Law:
             return self._read(self.distribution.density, x=x)
         shapes, (mean, covariance) = self.meaning.shapes, self.parameters
         gap = shapes.add([x, terms.neg(mean)], 0)
-        distance = shapes.product([terms.transpose(gap), shapes.power(covariance, number(-1), 0), gap], 0)
+        distance = shapes.product(
+            [terms.transpose(gap), shapes.power(covariance, number(-1), 0), gap], 0
+        )
         if not covariance.shape:
-            raise Unreadable("the covariance of a vector must be a matrix", hint=r"add `\mathbf{I}`")
+            raise Unreadable(
+                "the covariance of a vector must be a matrix", hint=r"add `\mathbf{I}`"
+            )
         return terms.mul(
             terms.power(terms.mul(terms.TWO, terms.PI), terms.neg(terms.mul(HALF, x.rows))),
             terms.power(make("det", covariance), terms.neg(HALF)),
@@ -74,7 +78,9 @@ class Law:
         first, last = self.ends()
         if x.shape or (first is terms.neg(terms.INFINITY) and last is terms.INFINITY):
             return self.density(x)
-        inside = [compare(r"\le", first, x)] + [compare(r"\le", x, last)] * (last is not terms.INFINITY)
+        inside = [compare(r"\le", first, x)] + [compare(r"\le", x, last)] * (
+            last is not terms.INFINITY
+        )
         if self.distribution.is_discrete:
             self.meaning.narrow(x, "count")
             inside.append(make("whole", x))
@@ -100,9 +106,13 @@ class Law:
             return self._of_vector(at, x, power)
         if self.name == "bernoulli":
             chance = self.parameters[0]
-            return terms.add(terms.mul(terms.sub(ONE, chance), at(ZERO)), terms.mul(chance, at(ONE)))
+            return terms.add(
+                terms.mul(terms.sub(ONE, chance), at(ZERO)), terms.mul(chance, at(ONE))
+            )
         if power is not None and power <= _MAX_DEGREE:
-            return terms.add(*(terms.mul(weight, at(number(n))) for n, weight in enumerate(self._weights(power))))
+            return terms.add(
+                *(terms.mul(weight, at(number(n))) for n, weight in enumerate(self._weights(power)))
+            )
         if body.op == "cases" and body.args[::2] == (ONE, ZERO):
             if (chance := self._probability(body.args[1], x)) is not None:
                 return chance
@@ -117,15 +127,23 @@ class Law:
         """Weights on 0, 1, …, `power` that give every polynomial of that degree its true mean."""
         falling, coefficients = [], [1]  # of x (x − 1) … (x − k + 1)
         for k in range(power + 1):
-            moments = (terms.mul(number(c), self.moment(n)) for n, c in enumerate(coefficients) if c)
+            moments = (
+                terms.mul(number(c), self.moment(n)) for n, c in enumerate(coefficients) if c
+            )
             falling.append(self.moment(k) if self.distribution.is_discrete else terms.add(*moments))
-            coefficients = [a - k * b for a, b in zip([0, *coefficients], [*coefficients, 0], strict=True)]
+            coefficients = [
+                a - k * b for a, b in zip([0, *coefficients], [*coefficients, 0], strict=True)
+            ]
         # Newton's forward differences.
         return [
-            terms.add(*(
-                terms.mul(number(Fraction((-1) ** (k - n) * comb(k, n), factorial(k))), falling[k])
-                for k in range(n, power + 1)
-            ))
+            terms.add(
+                *(
+                    terms.mul(
+                        number(Fraction((-1) ** (k - n) * comb(k, n), factorial(k))), falling[k]
+                    )
+                    for k in range(n, power + 1)
+                )
+            )
             for n in range(power + 1)
         ]
 
@@ -142,15 +160,23 @@ class Law:
             one = shapes.fresh("x")
             first, second = (self.expectation(terms.power(one, number(k)), one) for k in (1, 2))
             mean = shapes.build(x.shape, lambda i, j: first)
-            covariance = terms.mul(terms.sub(second, terms.mul(first, first)), shapes.identity(x.rows))
+            covariance = terms.mul(
+                terms.sub(second, terms.mul(first, first)), shapes.identity(x.rows)
+            )
 
         def curvature(index: Term) -> Term:
             unit = shapes.unit(x.shape, index, ONE)
             spread = terms.matmul(covariance, unit)
             same = terms.add(at(terms.add(mean, unit, spread)), at(mean))
-            return terms.sub(same, terms.add(at(terms.add(mean, unit)), at(terms.add(mean, spread))))
+            return terms.sub(
+                same, terms.add(at(terms.add(mean, unit)), at(terms.add(mean, spread)))
+            )
 
-        return at(mean) if power < 2 else terms.add(at(mean), terms.mul(HALF, shapes.total(x.rows, curvature)))
+        return (
+            at(mean)
+            if power < 2
+            else terms.add(at(mean), terms.mul(HALF, shapes.total(x.rows, curvature)))
+        )
 
     def _probability(self, condition: Term, x: Term) -> Term | None:
         """That of a condition that bounds x, or None for any other."""
@@ -189,11 +215,15 @@ class Table(Law):
         return self.expectation(terms.indicator(compare("=", own, x)), own)
 
     def over_support(self, body: Term, x: Term, ends: tuple[Term, Term] | None = None) -> Term:
-        return terms.add(*(terms.substitute(body, {x.name: value}) for value in self.parameters[::2]))
+        return terms.add(
+            *(terms.substitute(body, {x.name: value}) for value in self.parameters[::2])
+        )
 
     def expectation(self, body: Term, x: Term) -> Term:
         rows = zip(self.parameters[::2], self.parameters[1::2], strict=True)
-        return terms.add(*(terms.mul(p, terms.substitute(body, {x.name: value})) for value, p in rows))
+        return terms.add(
+            *(terms.mul(p, terms.substitute(body, {x.name: value})) for value, p in rows)
+        )
 
 
 def _extreme(name: str, values: list[Term]) -> Term:
@@ -214,10 +244,16 @@ def _bounds(condition: Term, x: Term) -> list[tuple[str, Term]] | None:
         return None
     if left.name == "abs" and sign in ("<", r"\le"):
         inner = left.args[0]
-        return _bounds(make("and", compare(sign, inner, right), compare(sign, terms.neg(right), inner)), x)
+        return _bounds(
+            make("and", compare(sign, inner, right), compare(sign, terms.neg(right), inner)), x
+        )
     if left.op == "add" and x in left.args:
         rest = terms.add(*(part for part in left.args if part is not x))
-        return None if x.name in rest.free or left.args.count(x) > 1 else [(sign, terms.sub(right, rest))]
+        return (
+            None
+            if x.name in rest.free or left.args.count(x) > 1
+            else [(sign, terms.sub(right, rest))]
+        )
     return [(sign, right)] if left is x else None
 
 

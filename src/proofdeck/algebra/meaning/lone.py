@@ -32,10 +32,16 @@ def _is_new(setting: Setting, node: Syntax) -> bool:
     if node.op == "upper":
         return _is_new(setting, node.args[0])
     name, base = label(node), stem(node)
-    if not name or _is_known(setting, name) or (name not in setting.kinds and _is_known(setting, base, node)):
+    if (
+        not name
+        or _is_known(setting, name)
+        or (name not in setting.kinds and _is_known(setting, base, node))
+    ):
         return False
     if node.op == "mark":
-        is_operation = node.text in (r"\top", r"\circ") or _has_known_bar(setting, {label(node.args[0])})
+        is_operation = node.text in (r"\top", r"\circ") or _has_known_bar(
+            setting, {label(node.args[0])}
+        )
         return not is_operation or name in setting.kinds
     if node.op == "prime":
         return _is_new(setting, node.args[0]) and not setting.is_function(label(node.args[0]), "")
@@ -48,7 +54,11 @@ def _is_new(setting: Setting, node: Syntax) -> bool:
 def _is_known(setting: Setting, name: str, scripted: Syntax | None = None) -> bool:
     if scripted is not None and scripted.op == "sub":
         owners = (name, name.upper(), *bold_forms(name), *bold_forms(name.upper()))
-        is_entry = any(o in setting.values and (o in setting.kinds or o != name) for o in owners if o in setting.kinds or "{" in o)
+        is_entry = any(
+            o in setting.values and (o in setting.kinds or o != name)
+            for o in owners
+            if o in setting.kinds or "{" in o
+        )
         is_identity = name in (r"\mathbf{I}", r"\mathbb{I}")
         return name in setting.families or is_entry or is_identity
     kind = setting.kinds.get(name)
@@ -67,7 +77,14 @@ def _has_known_bar(setting: Setting, names: set[str]) -> bool:
 def _is_new_function(setting: Setting, call: Syntax) -> bool:
     head, arguments = call.args[0], parameters(call)
     name, base = label(head), stem(head)
-    if not name or head.op == "prime" or not arguments or CONSTANTS.intersection(arguments) - set(setting.kinds):
+    if (
+        not name
+        or head.op == "prime"
+        or name.startswith((r"\dot{", r"\ddot{"))
+        or call.text == "{}"
+        or not arguments
+        or CONSTANTS.intersection(arguments) - set(setting.kinds)
+    ):
         return False
     if any(setting.defines(other) or other in setting.constrained for other in (name, base)):
         return False

@@ -88,13 +88,21 @@ def _comparison(meaning: Elaborator, step: Step, context: list[Syntax]) -> tuple
     left, right = (meaning.term(side, {}) for side in (step.left, step.right))
     integrals = [part for part in terms.walk(left, right) if part.op == "antiderivative"]
     variable = integrals[0].args[1] if integrals else None
-    if variable is None and any(name in left.free and name in right.free for name in _CONSTANTS_OF_INTEGRATION):
-        indefinite = (n for s in context for n in s.walk() if n.op == "integral" and n.args[2].op == "nothing")
+    if variable is None and any(
+        name in left.free and name in right.free for name in _CONSTANTS_OF_INTEGRATION
+    ):
+        indefinite = (
+            n for s in context for n in s.walk() if n.op == "integral" and n.args[2].op == "nothing"
+        )
         variable = next((meaning.term(node.args[1], {}) for node in indefinite), None)
     if variable is not None:
         if step.relation != "=" or variable.op != "var":
-            raise Unreadable("an indefinite integral has no single value here", step.left.at, "give it limits")
-        left, right = (calculus.undo_integrals(meaning, side, variable, step.left.at) for side in (left, right))
+            raise Unreadable(
+                "an indefinite integral has no single value here", step.left.at, "give it limits"
+            )
+        left, right = (
+            calculus.undo_integrals(meaning, side, variable, step.left.at) for side in (left, right)
+        )
         return meaning.compare(left, "=", right, step.right.at), "once both are differentiated"
     if {step.left.op, step.right.op} & {"bracket"} and left.shape == right.shape[::-1]:
         if any(side.op == "bracket" and side.args[0].op == "list" for side in step[::2]):
@@ -102,8 +110,14 @@ def _comparison(meaning: Elaborator, step: Step, context: list[Syntax]) -> tuple
     claim = meaning.compare(left, step.relation, right, step.right.at)
     is_shared = any(n.op in ("pm", "mp") for n in step.left.walk())
     if not is_shared and any(n.op in ("pm", "mp") for n in step.right.walk()):
-        signed = (terms.substitute(claim.args[1], {PLUS_OR_MINUS: s}) for s in (ONE, terms.MINUS_ONE))
-        claim = make("or", *(terms.compare(step.relation, claim.args[0], side) for side in signed), name=PLUS_OR_MINUS)
+        signed = (
+            terms.substitute(claim.args[1], {PLUS_OR_MINUS: s}) for s in (ONE, terms.MINUS_ONE)
+        )
+        claim = make(
+            "or",
+            *(terms.compare(step.relation, claim.args[0], side) for side in signed),
+            name=PLUS_OR_MINUS,
+        )
     return claim, ""
 
 
@@ -142,7 +156,11 @@ def _kind_conditions(meaning: Elaborator) -> list[Term]:
 
 
 def _with_premises(
-    meaning: Elaborator, claim: Term, premises: list[Premise], remark: str, own: list[Term] | None = None
+    meaning: Elaborator,
+    claim: Term,
+    premises: list[Premise],
+    remark: str,
+    own: list[Term] | None = None,
 ) -> Posed:
     setting, chosen = meaning.setting, [*(own or []), *_kind_conditions(meaning)]
     doubts = list(meaning.doubts)
@@ -152,19 +170,36 @@ def _with_premises(
             waiting.append(_premise(meaning, premise))
         except FormulaError as error:
             if names_in(premise.condition) & meaning.mentioned:
-                doubts.append(Unreadable(f"a premise cannot be used: {error.message}", 0, error.hint))
-    doubts += [Unreadable(f"a `check` line cannot be used: {e.message}", 0, e.hint) for _, e in setting.errors]
+                doubts.append(
+                    Unreadable(f"a premise cannot be used: {error.message}", 0, error.hint)
+                )
+    doubts += [
+        Unreadable(f"a `check` line cannot be used: {e.message}", 0, e.hint)
+        for _, e in setting.errors
+    ]
     waiting = [part for condition in waiting for part in _conjuncts(condition)]
     while True:
         names = _bearing(meaning, [claim, *chosen])
-        more = [c for c in waiting if c not in chosen and (_own_names(meaning, c) & names or not c.free)]
+        more = [
+            c for c in waiting if c not in chosen and (_own_names(meaning, c) & names or not c.free)
+        ]
         if not more:
             break
         chosen += dict.fromkeys(more)
-    for condition in chosen:
-        calls = [p for p in terms.walk(condition) if p.op == "apply" and any(a.free for a in p.args)]
-        if (calls and condition.name == "=") or (condition.op == "all" and condition.name):
-            message = "a premise about all values of a function or an endless sequence cannot be sampled"
+    for condition in chosen[:]:
+        calls = [
+            p for p in terms.walk(condition) if p.op == "apply" and any(a.free for a in p.args)
+        ]
+        if (
+            calls
+            and condition.name == "="
+            and (rates := _differentiated(meaning, condition, calls))
+        ):
+            chosen += rates
+        elif (calls and condition.name == "=") or (condition.op == "all" and condition.name):
+            message = (
+                "a premise about all values of a function or an endless sequence cannot be sampled"
+            )
             doubts.append(Unreadable(message, 0, "define it outright"))
     chance = Chance(meaning, [claim, *chosen])
     known = len(meaning.doubts)
@@ -179,16 +214,38 @@ def _with_premises(
     )
     remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in chance.laws.values())]
     problem = Problem(claim, tuple(chosen), meaning.variables, is_complex, tuple(shown))
-    return Posed(problem, next(iter(doubts), None), chance.special_case, "; ".join(filter(None, remarks)))
+    return Posed(
+        problem, next(iter(doubts), None), chance.special_case, "; ".join(filter(None, remarks))
+    )
+
+
+def _differentiated(meaning: Elaborator, equation: Term, calls: list[Term]) -> list[Term]:
+    """An equation such as x² + y² = 1, in which y depends on x, also holds once differentiated."""
+    variables = {argument for call in calls for argument in call.args}
+    is_implicit = all(call.name[:-2] not in meaning.setting.usage.bracketed for call in calls)
+    if not is_implicit or len(variables) > 1 or (x := variables.pop()).op != "var" or x.shape:
+        return []
+    t = meaning.shapes.fresh("t")
+    gap = terms.substitute(terms.sub(*equation.args), {x.name: t})
+    rates = (make("derivative", gap, t, x, order, shape=gap.shape) for order in (ONE, terms.TWO))
+    return [terms.compare("=", rate, terms.zeros(gap.shape)) for rate in rates]
 
 
 def _conjuncts(condition: Term) -> list[Term]:
-    return [c for part in condition.args for c in _conjuncts(part)] if condition.op == "and" else [condition]
+    return (
+        [c for part in condition.args for c in _conjuncts(part)]
+        if condition.op == "and"
+        else [condition]
+    )
 
 
 def _own_names(meaning: Elaborator, condition: Term) -> frozenset[str]:
     """The names that a premise constrains. One about a matrix does not constrain its size."""
-    sizes = {n for n in condition.free if n in meaning.variables and "size" in meaning.variables[n].properties}
+    sizes = {
+        n
+        for n in condition.free
+        if n in meaning.variables and "size" in meaning.variables[n].properties
+    }
     return condition.free - sizes or condition.free
 
 

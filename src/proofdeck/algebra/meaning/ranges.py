@@ -58,7 +58,9 @@ def _unstated_length(meaning: "Elaborator") -> Term:
 
 
 def _is_subscript(index: Term, body: Term) -> bool:
-    return any(part.op in ("var", "random", "delta") and index in part.args for part in terms.walk(body))
+    return any(
+        part.op in ("var", "random", "delta") and index in part.args for part in terms.walk(body)
+    )
 
 
 # One end of an index's range: the expression, and what is added to it.
@@ -113,7 +115,9 @@ def _range(
             if not names:
                 names.append(label(sides[0]))
                 other = label(sides[1])
-                if other in _unbound_letters(meaning, body, scope) and other not in _outside(meaning, node):
+                if other in _unbound_letters(meaning, body, scope) and other not in _outside(
+                    meaning, node
+                ):
                     names.append(other)
             filters.append(item)
     if not names or not all(names):
@@ -150,14 +154,22 @@ def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         if kind is None and is_bold(name):
             symbols.symbol(meaning, Syntax("name", text=name, at=over.at), {})
         if kind and (kind.domain in INTEGER_DOMAINS or kind.properties or kind.choices):
-            message = f"an optimum over `{name}`, whose values are not a range, is beyond the checker"
+            message = (
+                f"an optimum over `{name}`, whose values are not a range, is beyond the checker"
+            )
             raise Unreadable(message, over.at)
     variables = [symbols.variable_of(meaning, kind or Kind()) for kind in kinds]
     shapes = [(v.lengths[0], ONE) if v.lengths and v.lengths[0] else v.shape for v in variables]
     if len(names) > 1 and any(shapes):
         raise Unreadable("an optimum over several vectors is beyond the checker", over.at)
-    whole = meaning.shapes.fresh(names[0], shapes[0] if len(names) == 1 else (terms.number(len(names)), ONE))
-    parts = [whole] if len(names) == 1 else [terms.entry(whole, terms.number(n + 1)) for n in range(len(names))]
+    whole = meaning.shapes.fresh(
+        names[0], shapes[0] if len(names) == 1 else (terms.number(len(names)), ONE)
+    )
+    parts = (
+        [whole]
+        if len(names) == 1
+        else [terms.entry(whole, terms.number(n + 1)) for n in range(len(names))]
+    )
     inner, domain = dict(scope), []
     for name, unknown, part, variable in zip(names, unknowns, parts, variables, strict=True):
         is_square = unknown.op == "pow"
@@ -181,7 +193,13 @@ def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
 def within(term: Term, domain: str) -> list[Term]:
     """The conditions that a kind of number puts on a value."""
     zero = terms.zeros(term.shape)
-    lower = {"nonnegative": r"\ge", "count": r"\ge", "positive": ">", "probability": ">", "natural": ">"}
+    lower = {
+        "nonnegative": r"\ge",
+        "count": r"\ge",
+        "positive": ">",
+        "probability": ">",
+        "natural": ">",
+    }
     found = [compare(lower[domain], term, zero)] if domain in lower else []
     if domain == "probability" and not term.shape:
         found.append(compare("<", term, ONE))

@@ -43,7 +43,10 @@ def refined(
     """The symbols that a chain of relations narrows, with their new kinds."""
     found: dict[str, Kind] = {}
     for (left, right), relation in zip(pairwise(sides), relations, strict=True):
-        for subject, other, sign in ((left, right, relation), (right, left, _FLIPPED.get(relation))):
+        for subject, other, sign in (
+            (left, right, relation),
+            (right, left, _FLIPPED.get(relation)),
+        ):
             for item in subject.items():
                 is_family = item.op == "sub" and label(item.args[1]) in counters
                 name = stem(item) if is_family and label(item) not in kinds else label(item)

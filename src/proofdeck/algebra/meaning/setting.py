@@ -102,9 +102,17 @@ class Setting:
             forms += (letter.upper(), *bold_forms(letter.upper()))
         for form in forms:
             kind = self.kinds.get(form)
-            if (kind and kind.shape and not kind.lengths) or (not kind and form in self.values):
+            is_matrix = (kind and kind.shape and not kind.lengths) or (
+                not kind and form in self.values
+            )
+            if is_matrix and not self.spells_out(form, letter):
                 return form
         return ""
+
+    def spells_out(self, name: str, letter: str) -> bool:
+        """Whether a name is defined by subscripted letters, as in w = (w_1, w_2)."""
+        nodes = self.values[name].body.walk() if name in self.values else ()
+        return any(node.op == "sub" and label(node.args[0]) == letter for node in nodes)
 
     def _read(self, number: int, line: Line) -> None:
         if line.keyword == "let":
@@ -113,10 +121,12 @@ class Setting:
         tokens = tokenize(line.tex)
         found = statements(tokens)
         if any(statement.role in ("or", "implies") for statement in found):
-            raise Unreadable("a premise cannot hold `or` or an implication", 0, "state one relation")
+            raise Unreadable(
+                "a premise cannot hold `or` or an implication", 0, "state one relation"
+            )
         if not found:
             raise Unreadable("a `given` line needs a relation", 0, "write it as in `given x > 0`")
-        self.givens += [(number, statement.chain) for statement in found]
+        self.givens += [(number, _oriented(statement.chain)) for statement in found]
 
     def _counting_letters(self) -> set[str]:
         sizes = [size for kind in self.kinds.values() for size in (*kind.shape, *kind.lengths)]
@@ -141,11 +151,20 @@ class Setting:
             if is_known or any(is_capital(p[0]) or self.is_random(p) for p in given):
                 return ""
         kind = self.kinds.get(head)
-        is_product = kind and kind.shape and len(parameters(node)) == 1 and side[0] in chain.sides[1]
+        is_product = (
+            kind and kind.shape and len(parameters(node)) == 1 and side[0] in chain.sides[1]
+        )
         return "" if is_product else label(node.args[0])
 
     def _assume(self, line: int, chain: Chain) -> None:
         relations = [relation.text for relation in chain.relations]
+        if relations[0] == r"\ni":
+            self._assume(line, Chain(chain.sides[1::-1], (Token("relation", r"\in"),)))
+            return (
+                self._assume(line, Chain(chain.sides[1:], chain.relations[1:]))
+                if relations[1:]
+                else None
+            )
         if set(relations) == {r"\perp"}:
             return self._assume_orthogonal(line, chain)
         if relations == [r"\sim"]:
@@ -249,13 +268,19 @@ class Setting:
             indices = ()
         kind = self.kinds.get(stem(head), Kind())
         is_entry = head.op == "sub" and not indices and bool(kind.lengths or kind.shape)
-        if is_entry or self._uses(body, name, side.op == "call") or name in self.families:
+        if (
+            is_entry
+            or self._uses(body, name, side.op == "call", bool(indices))
+            or (indices and name in self.families)
+        ):
             return False
         table = self.functions if side.op == "call" else self.families if indices else self.values
         table[name] = Definition(body, indices, parameters(side), line)
         return True
 
-    def _uses(self, node: Syntax, name: str, as_function: bool = False) -> bool:
+    def _uses(
+        self, node: Syntax, name: str, as_function: bool = False, indexed: bool = False
+    ) -> bool:
         """Whether a definition of `name` by `node` would be circular."""
         seen: set[str] = set()
         waiting = [node]
@@ -264,7 +289,10 @@ class Setting:
             bound = {n for s in current.walk() if s.op == "optimum" for n in names_in(s.args[1])}
             names = names_in(current) - bound - seen
             calls = {label(s.args[0]) for s in current.walk() if s.op == "call"}
-            if name in (calls if as_function and name in self.kinds else names):
+            stems = [label(s.args[0]) for s in current.walk() if s.op == "sub"]
+            is_bare = [label(s) for s in current.walk()].count(name) > stems.count(name)
+            is_same_use = name in calls if as_function else name in stems if indexed else is_bare
+            if name in names and is_same_use:
                 return True
             seen |= names
             for table in (self.values, self.families, self.functions):
@@ -289,6 +317,17 @@ class Setting:
 
     def is_size(self, name: str) -> bool:
         return name in self.usage.counters
+
+
+def _oriented(chain: Chain) -> Chain:
+    """`F'(x) = f(x)` is turned round, so that it defines f."""
+    left, right = chain.sides[0], chain.sides[-1]
+    is_call = [token.kind for token in right] == ["name", "group"] and right[0] not in walk(left)
+    is_derivative = any(token.is_op("'") for token in left) or spell(left).startswith(r"\frac{d")
+    is_turned = (
+        is_call and is_derivative and [relation.text for relation in chain.relations] == ["="]
+    )
+    return Chain((right, left), chain.relations) if is_turned else chain
 
 
 def parameters(call: Syntax) -> tuple[str, ...]:

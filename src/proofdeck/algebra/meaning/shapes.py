@@ -118,7 +118,9 @@ class Shapes(Names):
         return self.build(left.shape, lambda i, j: mul(entry(left, i, j), entry(right, i, j)))
 
     def sum_of_entries(self, term: Term) -> Term:
-        return self.total(term.rows, lambda i: self.total(term.columns, lambda j: entry(term, i, j)))
+        return self.total(
+            term.rows, lambda i: self.total(term.columns, lambda j: entry(term, i, j))
+        )
 
     def inner(self, left: Term, right: Term, at: int) -> Term:
         self.alike([left, right], at, "{} and {} have no inner product")

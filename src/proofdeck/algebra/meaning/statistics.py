@@ -36,7 +36,9 @@ def known(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
         if name != "Beta" or len(values) > 2:
             if (law := laws.law_of(meaning, head, values[1:])) is None:
                 raise Unreadable("a density takes a point, then its parameters", node.at)
-            return law.density_anywhere(values[0]) if law.name == "uniform" else law.density(values[0])
+            return (
+                law.density_anywhere(values[0]) if law.name == "uniform" else law.density(values[0])
+            )
     if name in ("f", "p", "F", "M") and (owner := _law_owner(meaning, head, inside)):
         return _of_law(meaning, name, owner, meaning.term(inside, scope))
     if words.STATISTICS.get(name, name) in ("p", "P") and is_plain:
@@ -55,7 +57,12 @@ def expect(body: Term) -> Term:
     return make("expect", body, shape=body.shape)
 
 
-def _conditional(meaning: "Elaborator", given: Syntax, scope: Scope, value: Callable[[Callable[[Term], Term]], Term]) -> Term:
+def _conditional(
+    meaning: "Elaborator",
+    given: Syntax,
+    scope: Scope,
+    value: Callable[[Callable[[Term], Term]], Term],
+) -> Term:
     """Works out `value` with the expectation given an event, or given random variables."""
     if given is NOTHING:
         return value(expect)
@@ -97,12 +104,21 @@ def _probability(meaning: "Elaborator", inside: Syntax, given: Syntax, scope: Sc
 def _moment(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     head, inside, given = node.args
     statistic, shapes = words.STATISTICS[stem(head)], meaning.shapes
+    if head.op == "sub" and head.args[1].text == r"\sim" and statistic == "E" and given is NOTHING:
+        variable, law = head.args[1].args
+        x = shapes.fresh("x")
+        body = meaning.term(inside, {**scope, label(variable): x})
+        return laws.stated_law(meaning, law).expectation(body, x)
     if head.op == "sub" and (head.args[1].op == "chain" or len(meaning.random_names()) > 1):
-        if not meaning.random_names() <= {name.upper() for name in names_in(head.args[1])} | names_in(head.args[1]) and label(head.args[1]) != r"\theta":
+        if (
+            not meaning.random_names()
+            <= {name.upper() for name in names_in(head.args[1])} | names_in(head.args[1])
+            and label(head.args[1]) != r"\theta"
+        ):
             hint = r"write a conditional expectation, `E[X \mid Y]`"
             raise Unreadable("cannot tell what this subscript averages over", head.at, hint)
     values = [meaning.term(item, scope) for item in inside.items()]
-    if not meaning.random_names():
+    if not any(part.op == "random" for part in terms.walk(*values)) and not meaning.random_names():
         for name in sorted(names_in(inside) - _CONSTANT_LETTERS - set(meaning.setting.kinds)):
             if name in meaning.variables:
                 raise Unreadable(f"`{name}` is not random", inside.at, f"add `let {name} : random`")
@@ -149,7 +165,9 @@ def _takes_value(meaning: "Elaborator", item: Syntax, scope: Scope) -> Term:
     name, setting = label(item), meaning.setting
     owner = name if setting.is_random(name) or not setting.is_random(name.upper()) else name.upper()
     key = owner if setting.is_random(owner) else owner + " as a random variable"
-    variable = symbols.free(meaning, key, setting.kinds[key] if key in setting.kinds else Kind(is_random=True), ())
+    variable = symbols.free(
+        meaning, key, setting.kinds[key] if key in setting.kinds else Kind(is_random=True), ()
+    )
     if name in scope or owner != name or key != owner:
         value = scope.get(name) or symbols.free(meaning, name, None, ())
         assert isinstance(value, Term)
@@ -160,19 +178,31 @@ def _takes_value(meaning: "Elaborator", item: Syntax, scope: Scope) -> Term:
 def _joint_density(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
     """p(x, y | z) is the probability that X, Y and Z take the values x, y and z."""
     inside, given = (() if part is NOTHING else part.items() for part in node.args[1:])
-    if not all(item.op == "name" and item.text not in meaning.setting.values for item in (*inside, *given)):
+    if not all(
+        item.op == "name" and item.text not in meaning.setting.values for item in (*inside, *given)
+    ):
         return None
     tests = [_takes_value(meaning, item, scope) for item in (*inside, *given)]
     joint = expect(terms.indicator(make("and", *tests)))
-    return terms.div(joint, expect(terms.indicator(make("and", *tests[len(inside) :])))) if given else joint
+    return (
+        terms.div(joint, expect(terms.indicator(make("and", *tests[len(inside) :]))))
+        if given
+        else joint
+    )
 
 
 def _information(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
     """Entropy, cross-entropy, mutual information and KL divergence, in nats."""
     name = stem(node.args[0])
-    inside, given = ([] if p is NOTHING else [meaning.term(i, scope) for i in p.items()] for p in node.args[1:])
+    inside, given = (
+        [] if p is NOTHING else [meaning.term(i, scope) for i in p.items()] for p in node.args[1:]
+    )
     values = inside + given
-    if all(value.op == "random" and not value.shape for value in values) and name not in ("D", "KL"):
+    if all(value.op == "random" and not value.shape for value in values) and name not in (
+        "D",
+        "KL",
+    ):
+
         def entropy(*variables: Term) -> Term:
             return _joint_entropy(meaning, [*dict.fromkeys([*variables, *given])])
 
@@ -182,7 +212,9 @@ def _information(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | No
         return terms.sub(entropy(*inside), entropy()) if name != "I" else None
     if name == "I" or len(values) > 2 or not all(v.shape and v.columns is ONE for v in values):
         return None
-    p, q = meaning.shapes.alike([values[0], values[-1]], node.at, "one distribution is {}, the other {}")
+    p, q = meaning.shapes.alike(
+        [values[0], values[-1]], node.at, "one distribution is {}, the other {}"
+    )
 
     def term_at(i: Term) -> Term:
         ratio = terms.div(entry(p, i) if name in ("D", "KL") else ONE, entry(q, i))
@@ -195,7 +227,9 @@ def _joint_entropy(meaning: "Elaborator", variables: list[Term]) -> Term:
     if not variables:
         return ZERO
     values = [meaning.shapes.fresh("y") for _ in variables]
-    tests = (compare("=", variable, value) for variable, value in zip(variables, values, strict=True))
+    tests = (
+        compare("=", variable, value) for variable, value in zip(variables, values, strict=True)
+    )
     chance = expect(terms.indicator(make("and", TRUE, *tests)))
     for variable, value in zip(variables, values, strict=True):
         chance = make("observed", chance, value, variable)

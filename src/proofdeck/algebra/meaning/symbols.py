@@ -36,7 +36,9 @@ def symbol(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     if kind is None and (constant := _constant(meaning, name)) is not None:
         return constant
     if (kind and kind.lengths and not kind.shape) or (not kind and name in setting.families):
-        if meaning.has_matrices or any(_takes_vector(meaning, part, name) for part in meaning.nodes):
+        if meaning.has_matrices or any(
+            _takes_vector(meaning, part, name) for part in meaning.nodes
+        ):
             return _as_vector(meaning, node, scope)
         meaning.doubt(f"`{name}` is a sequence, but has no index here", node.at, "add the index")
         return free(meaning, name + " ", Kind(), ())
@@ -44,8 +46,12 @@ def symbol(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         raise IllShaped(f"`{name}` is a sequence, and needs an index", node.at)
     if kind is None and is_bold(name):
         hint = f"declare it, as in `let {name} : vector(n)` or `let {name} : matrix(m, n)`"
-        raise Unreadable(f"`{name}` is written as a vector or matrix, but has no size", node.at, hint)
-    if kind is None and (is_word(name) or name.startswith(r"\bar{")):
+        raise Unreadable(
+            f"`{name}` is written as a vector or matrix, but has no size", node.at, hint
+        )
+    if kind is None and is_word(name) and " " in name:
+        meaning.doubt(f"cannot read the words “{name}”", node.at, "state a condition with `given`")
+    elif kind is None and (is_word(name) or name.startswith(r"\bar{")):
         meaning.doubt(f"nothing says what `{name}` is", node.at, f"add `given {name} = …`")
     return free(meaning, name, kind, ())
 
@@ -57,6 +63,12 @@ def free(meaning: "Elaborator", name: str, kind: Kind | None, indices: tuple[Ter
         meaning.variables[name] = variable_of(meaning, kind, len(indices))
     variable = meaning.variables[name]
     if len(indices) != len(variable.lengths):
+        if kind is None:
+            meaning.doubt(
+                f"`{name}` is used both with and without an index",
+                0,
+                f"add `let {name} : vector(n)`",
+            )
         return free(meaning, name + " " * (1 + len(indices)), kind and Kind(kind.domain), indices)
     for index, length in zip(indices, variable.lengths, strict=True):
         meaning.note_index(index, length)
@@ -108,7 +120,9 @@ def _takes_vector(meaning: "Elaborator", node: Syntax, name: str) -> bool:
         return any(n.op == "sub" and label(n.args[0]) in rule.parameters for n in rule.body.walk())
     is_operator = node.op in ("norm", "inner", "dot", "mark", "call", "derivative", "optimum")
     is_operator |= node.text in ("softmax", "logsumexp", "diag", "max", "min")
-    return (is_operator or (node.op == "pow" and label(node.args[1]) == "T")) and name in names_in(node)
+    return (is_operator or (node.op == "pow" and label(node.args[1]) == "T")) and name in names_in(
+        node
+    )
 
 
 def _as_vector(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
@@ -125,7 +139,10 @@ def subscripted(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     if name and (name in scope or name in setting.values or name in setting.kinds):
         return symbol(meaning, node, scope)
     letter = label(base)
-    if letter in (*_IDENTITIES, "I", r"\mathbf{1}", r"\mathbf{0}") and letter not in setting.kinds:
+    if (
+        letter in (*_IDENTITIES, "I", r"\mathbf{1}", r"\mathbb{1}", r"\mathbf{0}")
+        and letter not in setting.kinds
+    ):
         sized = _sized_constant(meaning, node, scope)
         if sized is not None:
             return sized
@@ -139,14 +156,12 @@ def subscripted(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
 
 def _sized_constant(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
     letter, script = label(node.args[0]), node.args[1]
-    if letter == "I" and not meaning.has_matrices:
-        return None
     if script.op in ("chain", "bracket") or meaning.is_event(script):
         return terms.indicator(meaning.condition(script, scope))
-    if script.op in ("mul", "list"):
+    if script.op in ("mul", "list") or (letter == "I" and not meaning.has_matrices):
         return None
     size = meaning.size(script.args[0] if script.op == "cross" else script)
-    if letter == r"\mathbf{1}":
+    if letter.endswith("{1}"):
         return meaning.shapes.build((size, ONE), lambda i, j: ONE)
     return terms.zeros((size, ONE)) if letter == r"\mathbf{0}" else meaning.shapes.identity(size)
 
@@ -161,6 +176,8 @@ def is_index(meaning: "Elaborator", node: Syntax, scope: Scope) -> bool:
     counts = all(name in setting.usage.counters or name in scope for name in letters)
     if kind.lengths or letter in setting.families or letter + "_" in scope:
         return counts or len(letters) == 1
+    if setting.spells_out(letter, letter) and not isinstance(bound, Term):
+        return counts and (bool(letters) or setting.usage.is_indexed(letter))
     if not letters and (node.text == "0" or (is_bold(letter) and kind.shape)):
         return setting.usage.is_indexed(letter) and not has_entries
     if has_entries or (letter in setting.values and is_bold(letter)):
@@ -204,6 +221,8 @@ def member(meaning: "Elaborator", base: Syntax, indices: tuple[Term, ...], scope
             raise IllShaped(f"`{letter}` is declared with a different number of indices", base.at)
         value = free(meaning, letter, kind, indices[:count])
         return _entry(meaning, value, indices[count:], base.at) if indices[count:] else value
+    if setting.spells_out(letter, letter):
+        return free(meaning, letter, None, indices)
     if not letter or (kind and kind.shape) or letter in setting.values or letter in _IDENTITIES:
         return _entry(meaning, meaning.term(base, scope), indices, base.at)
     if whole := setting.matrix_of(letter, len(indices)):

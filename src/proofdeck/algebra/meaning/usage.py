@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from proofdeck.algebra.reading import vocabulary as words
-from proofdeck.algebra.reading.tokens import Token, Tokens, spell, walk
+from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, walk
 
-_FUNCTION_LETTERS = {"f", "g", "h"}
+_FUNCTION_LETTERS = {*"fghFGHu", r"\delta", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma"}
 _COUNTERS = set("ijklmn")
 
 
@@ -15,7 +15,6 @@ class Usage:
         self.bare: set[str] = set()  # written somewhere with no bracket after it
         self.bracketed: set[str] = set()
         self.applied: set[str] = set()  # before a bracket that no product would need
-        self.primed: set[str] = set()
         self.counters = set(_COUNTERS)  # letters that can be indices
         self.subscripts: dict[str, list[Tokens]] = {}
         self.statistics: list[tuple[str, Tokens]] = []  # each E[…] or P(…), with its inside
@@ -35,6 +34,8 @@ class Usage:
         for position, token in enumerate(row):
             if token.kind in ("name", "word"):
                 self._note(token.text, row[position + 1 : position + 6])
+            if token.is_op(r"\cup", r"\cap"):
+                self.statistics += [("P", side) for side in split(row, "relation")]
             if token.is_op(r"\sum", r"\prod"):
                 self._note_range(row[position + 1 : position + 3])
             if token.text == "^" and spell(token.parts[0]) in ("T", "-T"):
@@ -61,8 +62,6 @@ class Usage:
                 raised = True
             else:
                 break
-        if primed:
-            self.primed.add(name)
         if after.kind != "group" or after.text not in ("()", "[]", "{}"):
             if not primed:
                 self.bare.add(name)

@@ -42,7 +42,8 @@ def derivative(evaluator: "Evaluator", term: Term) -> Any:
 
         def rate(samples: tuple[Number, ...]) -> Number:
             backward, forward = (
-                numbers.add([w * y for w, y in zip(weights, samples[start:], strict=False)]) / step**n
+                numbers.add([w * y for w, y in zip(weights, samples[start:], strict=False)])
+                / step**n
                 for start in (0, n)
             )
             size = max(magnitude(forward), *map(magnitude, samples), 0)
@@ -54,7 +55,9 @@ def derivative(evaluator: "Evaluator", term: Term) -> Any:
 
         if not body.shape:
             return rate(tuple(values))
-        return [[rate(cells) for cells in zip(*rows, strict=True)] for rows in zip(*values, strict=True)]
+        return [
+            [rate(cells) for cells in zip(*rows, strict=True)] for rows in zip(*values, strict=True)
+        ]
 
 
 def limit(evaluator: "Evaluator", term: Term) -> Number:
@@ -78,7 +81,9 @@ def limit(evaluator: "Evaluator", term: Term) -> Number:
     found = []
     for path in paths:
         try:
-            found.append(_approached(evaluator, f, path, is_exact=type(end) is int or mp.isinf(end)))
+            found.append(
+                _approached(evaluator, f, path, is_exact=type(end) is int or mp.isinf(end))
+            )
         except Divergent:
             raise
         except Undefined:
@@ -90,7 +95,12 @@ def limit(evaluator: "Evaluator", term: Term) -> Number:
     return found[0]
 
 
-def _approached(evaluator: "Evaluator", f: Callable[[Number], Number], path: Callable[[int], Number], is_exact: bool) -> Number:
+def _approached(
+    evaluator: "Evaluator",
+    f: Callable[[Number], Number],
+    path: Callable[[int], Number],
+    is_exact: bool,
+) -> Number:
     # The other symbols keep their precision, so the approach must stop well short of it.
     has_rounding = not is_exact or bool(evaluator.point.cells)
     values = []
@@ -106,11 +116,18 @@ def _approached(evaluator: "Evaluator", f: Callable[[Number], Number], path: Cal
         evaluator.error = max(evaluator.error, error, mpf(2) ** -70)
         return values[-1] if abs(values[-1]) > error else 0
     sizes = [abs(value) for value in values]
-    if all(b > 1.6 * a for a, b in pairwise(sizes)) and sizes[-1] > 20 and len({mp.sign(v) for v in values}) == 1:
+    if (
+        all(b > 1.6 * a for a, b in pairwise(sizes))
+        and sizes[-1] > 20
+        and len({mp.sign(v) for v in values}) == 1
+    ):
         return mp.sign(numbers.real(values[-1])) * mp.inf
     with _extra_bits(400):
         wobble = [mp.re(f(path(k))) for k in range(40, 48)]
-    if sum((b - a) * (c - b) < 0 for a, b, c in zip(wobble, wobble[1:], wobble[2:], strict=False)) > 1:
+    if (
+        sum((b - a) * (c - b) < 0 for a, b, c in zip(wobble, wobble[1:], wobble[2:], strict=False))
+        > 1
+    ):
         if max(wobble) - min(wobble) > 0.1:
             raise Divergent
     raise Inconclusive

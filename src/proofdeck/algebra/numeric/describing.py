@@ -52,7 +52,9 @@ def _real(value: Number, digits: int) -> str:
     if value == 0 or 1e-4 < abs(value) < 1e15:
         for unit, symbol in ((1, ""), (mp.pi, "π")):
             near = Fraction(float(value / unit)).limit_denominator(100 if unit == 1 else 12)
-            if abs(value - as_number(near) * unit) <= mp.mpf(10) ** -(digits + 7) and (unit == 1 or abs(near) < 9):
+            if abs(value - as_number(near) * unit) <= mp.mpf(10) ** -(digits + 7) and (
+                unit == 1 or abs(near) < 9
+            ):
                 above = {"1π": "π", "-1π": "-π"}.get(text := f"{near.numerator}{symbol}", text)
                 return above if near.denominator == 1 else f"{above}/{near.denominator}"
     return str(mp.nstr(value, digits))
@@ -82,17 +84,25 @@ def describe_point(evaluator: Evaluator) -> str:
     return ", ".join(parts)
 
 
-def _variable(evaluator: Evaluator, name: str, variable: Variable, places: list[tuple[int, ...]]) -> str:
+def _variable(
+    evaluator: Evaluator, name: str, variable: Variable, places: list[tuple[int, ...]]
+) -> str:
     if name == "±":
         return "the upper sign" if evaluator.point.cells[name, ()] > 0 else "the lower sign"
     if variable.domain == "function":
         return _function(evaluator, name, places)
     members = sorted({place[: len(variable.lengths)] for place in places})[:_MAX_MEMBERS]
     values = [
-        show(evaluator.value(make("var", *map(terms.number, place), name=name, shape=variable.shape)))
+        show(
+            evaluator.value(make("var", *map(terms.number, place), name=name, shape=variable.shape))
+        )
         for place in members
     ]
-    if len(variable.lengths) == 1 and members == [(n + 1,) for n in range(len(members))] and len(members) > 1:
+    if (
+        len(variable.lengths) == 1
+        and members == [(n + 1,) for n in range(len(members))]
+        and len(members) > 1
+    ):
         return f"{plain_name(name)} = ({', '.join(values)})"
     labels = (plain_name(name) + "_" * bool(place) + ",".join(map(str, place)) for place in members)
     return ", ".join(f"{label} = {value}" for label, value in zip(labels, values, strict=True))
@@ -107,6 +117,11 @@ def _function(evaluator: Evaluator, name: str, places: list[tuple[int, ...]]) ->
             x = letters[n - 1]
             shapes = {0: "", 1: x, 2: f"{x}²", 3: f"{x}³", 4: f" sin {x}"}
             twice = "²" * (evaluator.point.style == "fraction")
-            pieces.append(show(as_number(coefficient)) + (shapes[kind] if kind >= 0 else x + twice + letters[-kind - 1]))
+            pieces.append(
+                show(as_number(coefficient))
+                + (shapes[kind] if kind >= 0 else x + twice + letters[-kind - 1])
+            )
     formula = " + ".join(pieces).replace("+ -", "- ") or "0"
-    return f"{plain_name(name[:-2])}({', '.join(letters)}) = " + re.sub(r"(?<![\d/.])1 ?(?=[a-z])", "", formula)
+    return f"{plain_name(name[:-2])}({', '.join(letters)}) = " + re.sub(
+        r"(?<![\d/.])1 ?(?=[a-z])", "", formula
+    )

@@ -11,11 +11,12 @@ from proofdeck.algebra.numeric import analysis, integrals, matrices, numbers, op
 from proofdeck.algebra.numeric.matrices import Matrix
 from proofdeck.algebra.numeric.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.numeric.points import Point, Value
-from proofdeck.algebra.problem import Problem, Variable
-from proofdeck.algebra.terms import INFINITY, E, Term
+from proofdeck.algebra.problem import INTEGER_DOMAINS, Problem, Variable
+from proofdeck.algebra.terms import INFINITY, E, Term, walk
 
 MAX_TERMS = 20_000  # of a finite sum
 MAX_SIZE = 64  # rows or columns of a matrix that is sampled
+_FREE_MEMBERS = 12
 _SIGNS = {"=": (0,), "<": (-1,), ">": (1,), r"\le": (-1, 0), r"\ge": (0, 1), r"\ne": (-1, 1)}
 _ORDERS = {r"\succ": (1, 1), r"\succeq": (1, 0), r"\prec": (-1, 1), r"\preceq": (-1, 0)}
 
@@ -94,8 +95,14 @@ class Evaluator:
             seen.add(part)
             waiting += part.args if INFINITY not in part.args else ()
             if part.name in ("erf", "tanh", "coth"):
-                found = max(found, 3 << 2 * min(max(numbers.magnitude(self._last(part.args[0])), 0), 12))
-            if part.op in ("pow", "function") and (value := self._last(part)) and mp.isfinite(value):
+                found = max(
+                    found, 3 << 2 * min(max(numbers.magnitude(self._last(part.args[0])), 0), 12)
+                )
+            if (
+                part.op in ("pow", "function")
+                and (value := self._last(part))
+                and mp.isfinite(value)
+            ):
                 found = max(found, abs(numbers.magnitude(value)))
         return found
 
@@ -114,7 +121,10 @@ class Evaluator:
         return 0 if is_blurred and mp.isfinite(gap) else gap
 
     def compare(self, relation: str, left: Matrix, right: Matrix) -> bool:
-        gaps = [[self.difference(*pair) for pair in zip(*rows, strict=True)] for rows in zip(left, right, strict=True)]
+        gaps = [
+            [self.difference(*pair) for pair in zip(*rows, strict=True)]
+            for rows in zip(left, right, strict=True)
+        ]
         if relation in _ORDERS:
             sign, least = _ORDERS[relation]
             return matrices.definiteness(matrices.scaled(sign, gaps)) >= least
@@ -129,20 +139,52 @@ class Evaluator:
         for index, length in zip(place, variable.lengths, strict=False):
             if length is not None and not 1 <= index <= self.integer(length):
                 raise Undefined
+        if (
+            variable.lengths == (None,)
+            and place[0] > _FREE_MEMBERS
+            and not variable.choices
+            and not term.shape
+        ):
+            return self._tail(term, variable, place[0])
         choices: list[Value] = [self._exact(choice) for choice in variable.choices]
         if variable.domain == "index":
             choices = [Fraction(n + 1) for n in range(min(int(choices[0]), MAX_TERMS))]
             if not choices:
                 raise Undefined
-        parts = [self._part(term, name, place, variable, choices) for name in (term.name, term.name + " im")[: 1 + (variable.domain == "complex")]]
+        parts = [
+            self._part(term, name, place, variable, choices)
+            for name in (term.name, term.name + " im")[: 1 + (variable.domain == "complex")]
+        ]
         if len(parts) == 2:
             parts[0] = matrices.total([parts[0], matrices.scaled(mpc(0, 1), parts[1])])
         return parts[0] if term.shape else parts[0][0][0]
 
+    def _tail(self, term: Term, variable: Variable, index: int) -> Number:
+        """An endless sequence settles down, so that its limit or its series has a value."""
+        level, size = (
+            as_number(self.point.cell(term.name, (_FREE_MEMBERS + n,), variable, []))
+            for n in (1, 2)
+        )
+        has_limit = any(p.op == "limit" and term.name in p.free for p in walk(self.problem.claim))
+        is_series = any(
+            p.op == "sum" and INFINITY in p.args and term.name in p.free
+            for p in walk(self.problem.claim)
+        )
+        if variable.domain in INTEGER_DOMAINS or not (has_limit or is_series):
+            return as_number(self.point.cell(term.name, (index,), variable, []))
+        return numbers.add((0 if is_series else level, mp.ldexp(size, -3 * index)))
+
     def _exact(self, term: Term) -> Value:
         return term.value if term.op == "number" else Fraction(self.integer(term))
 
-    def _part(self, term: Term, name: str, place: tuple[int, ...], variable: Variable, choices: list[Value]) -> Matrix:
+    def _part(
+        self,
+        term: Term,
+        name: str,
+        place: tuple[int, ...],
+        variable: Variable,
+        choices: list[Value],
+    ) -> Matrix:
         if not term.shape:
             return [[as_number(self.point.cell(name, place, variable, choices))]]
         cells = self.point.matrix(name, place, variable, *self.sizes(term), choices)
@@ -151,7 +193,9 @@ class Evaluator:
             if word in ("invertible", "full rank") and matrices.rank(matrix) < len(matrix[0]):
                 raise Undefined
             sign = -1 if word.startswith("negative") else 1
-            if "definite" in word and matrices.definiteness(matrices.scaled(sign, matrix)) < ("semi" not in word):
+            if "definite" in word and matrices.definiteness(matrices.scaled(sign, matrix)) < (
+                "semi" not in word
+            ):
                 raise Undefined
         return matrix
 
@@ -163,9 +207,14 @@ class Evaluator:
             basis |= {(n, 1): x, (n, 2): x * x}
             if self.point.style not in ("plain", "signed"):
                 basis |= {(n, 3): x * x * x, (n, 4): numbers.apply("sin", [x], True)}
-            basis |= {(n, -m): x * y * (x if self.point.style == "fraction" else 1) for m, y in enumerate(xs[: n - 1], 1)}
+            basis |= {
+                (n, -m): x * y * (x if self.point.style == "fraction" else 1)
+                for m, y in enumerate(xs[: n - 1], 1)
+            }
         self.budget.spend(len(basis))
-        cells = ((self.point.cell(term.name, place, Variable(), []), x) for place, x in basis.items())
+        cells = (
+            (self.point.cell(term.name, place, Variable(), []), x) for place, x in basis.items()
+        )
         return numbers.add([as_number(cell) * x for cell, x in cells])
 
     def _add(self, term: Term) -> Any:
@@ -210,7 +259,11 @@ class Evaluator:
     def _blocks(self, term: Term) -> Matrix:
         blocks, width = [self.matrix(arg) for arg in term.args], int(term.name)
         bands = (blocks[start : start + width] for start in range(0, len(blocks), width))
-        return [[cell for part in rows for cell in part] for band in bands for rows in zip(*band, strict=True)]
+        return [
+            [cell for part in rows for cell in part]
+            for band in bands
+            for rows in zip(*band, strict=True)
+        ]
 
     def _build(self, term: Term) -> Matrix:
         body, i, j = term.args
@@ -282,7 +335,9 @@ _RULES: dict[str, Callable[[Evaluator, Term], Any]] = {
     "add": Evaluator._add,
     "mul": Evaluator._multiply,
     "pow": Evaluator._power,
-    "function": lambda e, t: numbers.apply(t.name, [e.value(x) for x in t.args], e.problem.is_complex),
+    "function": lambda e, t: numbers.apply(
+        t.name, [e.value(x) for x in t.args], e.problem.is_complex
+    ),
     "delta": lambda e, t: int(e.value(t.args[0]) == e.value(t.args[1])),
     "matmul": Evaluator._matmul,
     "matpow": Evaluator._matrix_power,

@@ -50,7 +50,9 @@ def integral(evaluator: "Evaluator", term: Term) -> Number:
     return numbers.multiply((sign, total))
 
 
-def _piece(f: _Function, start: Number, end: Number, bits: int, period: Number) -> tuple[Number, Number]:
+def _piece(
+    f: _Function, start: Number, end: Number, bits: int, period: Number
+) -> tuple[Number, Number]:
     def tolerant(x: Number) -> Number:
         """Passes over a lone undefined point, such as that of sin(x)/x."""
         try:
@@ -65,14 +67,22 @@ def _piece(f: _Function, start: Number, end: Number, bits: int, period: Number) 
 
     with mp.workprec(bits):
         if mp.isfinite(end - start):
-            found = mp.quad(tolerant, [start, end], method="gauss-legendre", error=True, maxdegree=4 + (bits > 100))
+            found = mp.quad(
+                tolerant,
+                [start, end],
+                method="gauss-legendre",
+                error=True,
+                maxdegree=4 + (bits > 100),
+            )
             if is_good(*found, mpf(2) ** (6 - bits)):
                 return found[0], found[1]
     for edge, other in ((start, end), (end, start)):
         _require_decay(f, edge, other, oscillates=period is not None)
     with mp.workprec(bits + 14):
         value, error = mp.quad(tolerant, [start, end], error=True, maxdegree=6)
-        if is_good(value, error, _WORST_ERROR / 1000) and abs(value) < 10**30 * (period is None or error < 1e-12):
+        if is_good(value, error, _WORST_ERROR / 1000) and abs(value) < 10**30 * (
+            period is None or error < 1e-12
+        ):
             return value, error
     if period is not None and bits == _BITS:
         with mp.workprec(40):
@@ -107,12 +117,16 @@ def _line(evaluator: "Evaluator", term: Term, variable: Term) -> tuple[Number, N
     return None
 
 
-def _landmarks(evaluator: "Evaluator", body: Term, variable: Term, lower: Number, upper: Number) -> list[Number]:
+def _landmarks(
+    evaluator: "Evaluator", body: Term, variable: Term, lower: Number, upper: Number
+) -> list[Number]:
     found = []
     for part in terms.walk(body):
         if part.op == "compare" or (part.name in ("min", "max") and part.op == "function"):
             inside = terms.sub(*part.args[:2])
-        elif part.name in ("abs", "sign", "log", "root") or (part.op == "pow" and part.args[1].value < 1):
+        elif part.name in ("abs", "sign", "log", "root") or (
+            part.op == "pow" and part.args[1].value < 1
+        ):
             inside = part.args[0]
         else:
             continue
@@ -122,7 +136,9 @@ def _landmarks(evaluator: "Evaluator", body: Term, variable: Term, lower: Number
             found.append(-line[1] / line[0])
         elif variable.name in inside.free and not inside.shape and mp.isfinite(upper - lower):
             with suppress(Undefined, KeyError):
-                found += _crossings(lambda x, t=inside: mp.re(evaluator.at(t, variable, x)), lower, upper)  # type: ignore[misc]
+                found += _crossings(
+                    lambda x, t=inside: mp.re(evaluator.at(t, variable, x)), lower, upper
+                )  # type: ignore[misc]
     return found
 
 
@@ -139,7 +155,9 @@ def _peak(f: _Function, lower: Number, upper: Number) -> list[Number]:
     """Points that bracket the bulk of the integrand, so that quadrature cannot miss it."""
     centre = lower if mp.isfinite(lower) else upper if mp.isfinite(upper) else 0
     offsets = [mpf(2) ** (n / 2) for n in range(-2, 24)]
-    grid = sorted(x for x in (centre + sign * d for d in offsets for sign in (1, -1)) if lower < x < upper)
+    grid = sorted(
+        x for x in (centre + sign * d for d in offsets for sign in (1, -1)) if lower < x < upper
+    )
     sizes = [abs(f(x)) for x in grid]
     best = max(range(len(grid)), key=sizes.__getitem__)
     if best in (0, len(grid) - 1):
@@ -148,7 +166,11 @@ def _peak(f: _Function, lower: Number, upper: Number) -> list[Number]:
 
 
 def _period(evaluator: "Evaluator", body: Term, variable: Term) -> Number | None:
-    waves = (part for part in terms.walk(body) if part.name in ("sin", "cos") and variable.name in part.free)
+    waves = (
+        part
+        for part in terms.walk(body)
+        if part.name in ("sin", "cos") and variable.name in part.free
+    )
     for wave in waves:
         line = _line(evaluator, wave.args[0], variable)
         if line is None:

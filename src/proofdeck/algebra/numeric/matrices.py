@@ -42,17 +42,28 @@ def reduced(matrix: Matrix, columns: int, noise: int = 30) -> tuple[Matrix, list
     determinant: Number = 1
     for column in range(columns):
         place = len(pivots)
-        usable = [n for n in range(place, len(rows)) if rows[n][column] and magnitude(rows[n][column]) > floors[n]]
+        usable = [
+            n
+            for n in range(place, len(rows))
+            if rows[n][column] and magnitude(rows[n][column]) > floors[n]
+        ]
         if not usable:
             continue
         best = max(usable, key=lambda n: magnitude(rows[n][column]) - floors[n])
-        rows[place], rows[best], floors[place], floors[best] = rows[best], rows[place], floors[best], floors[place]
+        rows[place], rows[best], floors[place], floors[best] = (
+            rows[best],
+            rows[place],
+            floors[best],
+            floors[place],
+        )
         pivot = mp.convert(rows[place][column])
         determinant *= pivot if best == place else -pivot
         rows[place] = scaled(1 / pivot, [rows[place]])[0]
         for number, row in enumerate(rows):
             if number != place and (factor := row[column]):
-                rows[number] = [add((a, -factor * b)) if b else a for a, b in zip(row, rows[place], strict=True)]
+                rows[number] = [
+                    add((a, -factor * b)) if b else a for a, b in zip(row, rows[place], strict=True)
+                ]
         pivots.append(column)
     return rows, pivots, determinant
 
@@ -88,7 +99,10 @@ def definiteness(matrix: Matrix) -> int:
         if pivot <= 0 or magnitude(pivot) < floor:
             return -int(any(cell and magnitude(cell) >= floor for row in rows for cell in row))
         rest = [n for n in range(len(rows)) if n != place]
-        rows = [[add((rows[i][j], -rows[i][place] * rows[place][j] / pivot)) for j in rest] for i in rest]
+        rows = [
+            [add((rows[i][j], -rows[i][place] * rows[place][j] / pivot)) for j in rest]
+            for i in rest
+        ]
     return 1
 
 

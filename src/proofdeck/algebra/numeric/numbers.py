@@ -32,7 +32,11 @@ class Inconclusive(Exception):
 
 
 def from_fraction(value: Fraction) -> Number:
-    return narrowed(value.numerator) if value.denominator == 1 else mpf(value.numerator) / value.denominator
+    return (
+        narrowed(value.numerator)
+        if value.denominator == 1
+        else mpf(value.numerator) / value.denominator
+    )
 
 
 def narrowed(value: Number) -> Number:
@@ -45,7 +49,7 @@ def magnitude(value: Number) -> int:
         return value.bit_length() if value else _VERY_SMALL
     if type(value) is mpc:
         return max(magnitude(value.real), magnitude(value.imag))
-    _, mantissa, exponent, bits = value._mpf_
+    _, mantissa, exponent, bits = (value if type(value) is mpf else mpf(value))._mpf_
     return int(exponent + bits) if mantissa else _VERY_SMALL if not value else -_VERY_SMALL
 
 
@@ -107,7 +111,9 @@ def power(base: Number, exponent: Number, is_complex: bool) -> Number:
     if type(exponent) is int and abs(exponent) < 64:
         if magnitude(magnitude(base)) > _MAX_MAGNITUDE:
             raise Inconclusive
-        return multiply(((base if exponent >= 0 else mpf(base) if type(base) is int else base) ** exponent, 1))
+        return multiply(
+            ((base if exponent >= 0 else mpf(base) if type(base) is int else base) ** exponent, 1)
+        )
     if magnitude(exponent) + magnitude(magnitude(base)) > _MAX_MAGNITUDE:
         raise Inconclusive
     if type(base) is not mpc and base < 0 and type(exponent) is not mpc:
@@ -142,14 +148,22 @@ def _root(x: Number, degree: Number) -> Number:
 
 def _factorial(x: Number) -> Number:
     count = whole(x)
-    return narrowed(math.factorial(count)) if count is not None and 0 <= count < 200 else mp.factorial(x)
+    return (
+        narrowed(math.factorial(count))
+        if count is not None and 0 <= count < 200
+        else mp.factorial(x)
+    )
 
 
 def _binomial(above: Number, below: Number) -> Number:
     n, k = whole(above), whole(below)
     if k is not None and k < 0:
         return 0
-    return narrowed(math.comb(n, k)) if n is not None and k is not None and 0 <= n < 500 else mp.binomial(above, below)
+    return (
+        narrowed(math.comb(n, k))
+        if n is not None and k is not None and 0 <= n < 500
+        else mp.binomial(above, below)
+    )
 
 
 def _floor(x: Number) -> Number:

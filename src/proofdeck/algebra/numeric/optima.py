@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 Vector = list[Number]
 _GRID = sorted(
-    {sign * Fraction(x) for sign in (1, -1) for x in "0 1/100 1/8 1/4 1/2 3/4 7/8 1 3/2 2 3 5 8 20 1000".split()}
+    {
+        sign * Fraction(x)
+        for sign in (1, -1)
+        for x in "0 1/100 1/8 1/4 1/2 3/4 7/8 1 3/2 2 3 5 8 20 1000".split()
+    }
 )
 _MAX_ITERATIONS = 40
 
@@ -45,10 +49,11 @@ class Objective:
         return bool(self.evaluator.at(self.domain, self.variable, self.shaped(x)))
 
     def __call__(self, x: Vector) -> Number:
-        """Infinite outside the domain."""
+        """Infinite outside the domain. Off an equation's surface, it rises with the distance."""
         try:
-            if self.allows(x):
-                return self.sign * numbers.real(self.evaluator.at(self.body, self.variable, self.shaped(x)))
+            if self.allows(near := self.feasible(x)):
+                value = numbers.real(self.evaluator.at(self.body, self.variable, self.shaped(near)))
+                return self.sign * value + sum((a - b) ** 2 for a, b in zip(x, near, strict=True))
         except Divergent as divergence:
             if divergence.sign * self.sign < 0:
                 raise
@@ -57,18 +62,22 @@ class Objective:
         return mp.inf
 
     def _residuals(self, x: Vector) -> Vector:
-        values = [self.evaluator.at(part, self.variable, self.shaped(x)) for part in self.constraints]
+        values = [
+            self.evaluator.at(part, self.variable, self.shaped(x)) for part in self.constraints
+        ]
         return [c for v in values for row in (v if isinstance(v, list) else [[v]]) for c in row]
 
     def feasible(self, x: Vector) -> Vector:
         """A point near x that meets the equations among the constraints."""
         step = mp.ldexp(1, -mp.prec // 2)
-        for _ in range(12 if self.constraints else 0):
+        for _ in range(20 if self.constraints else 0):
             try:
                 if not any(residuals := self._residuals(x)):
                     break
                 moved = (self._residuals(_moved(x, n, step)) for n in range(self.size))
-                slopes = [[(b - a) / step for a, b in zip(residuals, row, strict=True)] for row in moved]
+                slopes = [
+                    [(b - a) / step for a, b in zip(residuals, row, strict=True)] for row in moved
+                ]
                 gram = matrices.product(matrices.transpose(slopes), slopes)
                 change = matrices.product(slopes, matrices.solve(gram, [[r] for r in residuals]))
             except Undefined:
@@ -81,7 +90,10 @@ class Objective:
         for step in (1, mpf(1) / 10, mpf(10) ** -5):
             yield from (_moved(centre, n, s * step) for n in range(self.size) for s in (1, -1))
         if self.size == 1:
-            yield from ([numbers.from_fraction(x)] for x in _GRID[::1 if self.evaluator.budget.spent < 5000 else 3])
+            yield from (
+                [numbers.from_fraction(x)]
+                for x in _GRID[:: 1 if self.evaluator.budget.spent < 5000 else 3]
+            )
             return
         random = Random(self.size)
         for scale in (1, 1, 1, 1, mpf(1) / 100, mpf(1) / 100, 10, 10):
@@ -105,8 +117,6 @@ def optimum(evaluator: "Evaluator", term: Term) -> Any:
     wants_place = term.name.startswith("arg")
     if not f.domain.args and degree(f.body, {f.variable.name}) in (0, 1, 2):
         x = _of_quadratic(f, wants_place)
-    elif f.constraints:
-        raise Inconclusive
     else:
         x = _searched(f)
     return f.shaped(x) if wants_place else f.sign * f(x)
@@ -124,13 +134,19 @@ def _slopes(f: Objective, x: Vector, step: Number) -> tuple[Vector, Matrix]:
     for i, j in combinations(range(f.size), 2):
         corner = f(_moved(_moved(x, i, step), j, step))
         hessian[i][j] = hessian[j][i] = numbers.add((corner, here, -ups[i], -ups[j])) / step**2
-    return [numbers.add((up, -down)) / (2 * step) for up, down in zip(ups, downs, strict=True)], hessian
+    return [
+        numbers.add((up, -down)) / (2 * step) for up, down in zip(ups, downs, strict=True)
+    ], hessian
 
 
 def _of_quadratic(f: Objective, must_be_unique: bool) -> Vector:
     gradient, hessian = _slopes(f, [0] * f.size, mpf(1))
-    rows, pivots, _ = matrices.reduced([[*row, -g] for row, g in zip(hessian, gradient, strict=True)], f.size)
-    if matrices.definiteness(hessian) < 0 or any(abs(row[-1]) > 1e-20 for row in rows[len(pivots) :]):
+    rows, pivots, _ = matrices.reduced(
+        [[*row, -g] for row, g in zip(hessian, gradient, strict=True)], f.size
+    )
+    if matrices.definiteness(hessian) < 0 or any(
+        abs(row[-1]) > 1e-20 for row in rows[len(pivots) :]
+    ):
         raise Divergent(-f.sign)
     if must_be_unique and len(pivots) < f.size:
         raise Undefined
@@ -143,8 +159,12 @@ def _searched(f: Objective) -> Vector:
         starts = [[numbers.from_fraction(x)] for x in _GRID]
         for condition in terms.walk(f.domain):
             if condition.op == "compare" and not condition.args[0].shape:
-                starts += [[f.evaluator.value(end)] for end in condition.args if f.variable.name not in end.free]
-        starts.sort()
+                starts += [
+                    [f.evaluator.value(end)]
+                    for end in condition.args
+                    if f.variable.name not in end.free
+                ]
+        starts = [[x] for x in sorted({start[0] for start in starts})]
     else:
         starts = [[x] * f.size for x in (mpf(1) / 2, 1, 0, -1, 2)]
     values = [f(start) for start in starts]
@@ -172,12 +192,25 @@ def _newton(f: Objective, x: Vector) -> Vector | None:
                 gradient, hessian = _slopes(f, x, mp.ldexp(1, -accuracy // 2 - 4))
             except Undefined:
                 return None
-            is_convex = matrices.definiteness(hessian) > 0 and max(abs(c) for r in hessian for c in r) < 1e12
-            change = [row[0] for row in matrices.solve(hessian, [[g] for g in gradient])] if is_convex else gradient
+            is_convex = (
+                matrices.definiteness(hessian) > 0
+                and max(abs(c) for r in hessian for c in r) < 1e12
+            )
+            change = (
+                [row[0] for row in matrices.solve(hessian, [[g] for g in gradient])]
+                if is_convex
+                else gradient
+            )
             if max(map(abs, change)) < mp.ldexp(1, -accuracy * 3 // 5):
-                return [numbers.add((a, -d, 1, -1)) for a, d in zip(x, change, strict=True)] if is_convex else None
+                return (
+                    [numbers.add((a, -d, 1, -1)) for a, d in zip(x, change, strict=True)]
+                    if is_convex
+                    else None
+                )
             here = f(x)
-            trials = ([a - mp.ldexp(d, -k) for a, d in zip(x, change, strict=True)] for k in range(12))
+            trials = (
+                [a - mp.ldexp(d, -k) for a, d in zip(x, change, strict=True)] for k in range(12)
+            )
             moved = next((trial for trial in trials if f(trial) < here), None)
             if moved is None or max(map(abs, moved)) > 1e9:
                 return None
@@ -189,13 +222,18 @@ def _golden(f: Objective, low: Number, middle: Number, high: Number) -> Vector |
     """For a minimum at a kink or at the edge of the domain."""
     best = f([middle])
     for _ in range(90):
-        trial = middle + 0.382 * ((high if high - middle > middle - low else low) - mp.convert(middle))
+        trial = middle + 0.382 * (
+            (high if high - middle > middle - low else low) - mp.convert(middle)
+        )
         if (value := f([trial])) < best:
             low, high = (middle, high) if trial > middle else (low, middle)
             middle, best = trial, value
         else:
             low, high = (low, trial) if trial > middle else (trial, high)
-    if any(not f.evaluator.difference(f([middle + step]), best) for step in (0.01, -0.01)):
+    if any(
+        not f.evaluator.difference(f([middle + step]), best)
+        for step in (mpf(1) / 100, mpf(-1) / 100)
+    ):
         raise Undefined  # it is not the only one
     f.evaluator.error = max(f.evaluator.error, mpf(10) ** -12)
     return [middle]

@@ -12,16 +12,33 @@ Cell = tuple[str, Place]  # one real number of a variable
 Value = Any  # a Fraction, or an mpf where a premise had to be solved or π is involved
 
 # Small whole numbers come first, since they make the counterexamples that people can check.
-STYLES = ("plain", "signed", "edge", "fraction", "sparse", "signed", "wide", "unit", "near", "level")
+STYLES = (
+    "plain",
+    "signed",
+    "edge",
+    "fraction",
+    "sparse",
+    "signed",
+    "wide",
+    "unit",
+    "near",
+    "level",
+    "mixed",
+    "fine",
+)
 _F = Fraction
 _POOLS: dict[str, list[Fraction]] = {
     "plain": [_F(n) for n in (1, 2, 3, 4, 5)],
     "signed": [_F(n) for n in (-3, -2, -1, 1, 2, 3, 4)],
     "edge": [_F(n) for n in (-1, 0, 0, 1, 1, 2)],
     "fraction": [_F(n, d) for d in (2, 3, 5) for n in range(-7, 10) if n % d],
-    "wide": [s * _F(x) for s in (1, 1, -1) for x in ("1/100", "1/10", "7/10", 2, 6, 10, "27/2", 25)],
+    "wide": [
+        s * _F(x) for s in (1, 1, -1) for x in ("1/100", "1/10", "7/10", 2, 6, 10, "27/2", 25)
+    ],
     "unit": [_F(n, 10) for n in range(-9, 10) if n],
 }
+_POOLS["mixed"] = [_F(x) for x in ("-2", "-1", "-1", "2", "2", "1/2", "1/2", "-1/2", "3", "0")]
+_POOLS["fine"] = [_F(n * 7919 % 12_007 - 4000, 1000) for n in range(1, 400)]
 _POOLS |= {"sparse": _POOLS["signed"], "level": _POOLS["signed"], "near": _POOLS["signed"]}
 _PROBABILITIES = [_F(p) for p in ("1/2", "1/3", "1/4", "2/3", "3/4", "1/5", "2/5", "3/5", "1/10")]
 _EXTREME_PROBABILITIES = [_F(p) for p in ("1/100", "1/20", "9/10", "99/100", "1/2")]
@@ -62,12 +79,8 @@ class Point:
             return _F(self._size(variable))
         if "distinct" in variable.properties:
             taken = {value for (other, _), value in self.cells.items() if other == name}
-            while (value := self._number(variable)) in taken:
-                taken.add(value := max(taken) + 1)
-                return value
-            return value
-        if "outcome" in variable.properties and self.style == "near" and self._landmarks:
-            return self._number(variable)
+            value = self._number(variable)
+            return max(taken) + 1 if value in taken else value
         if place and self.style in ("sparse", "level") and "weights" not in variable.properties:
             if name not in self._levels:
                 is_zero = self.style == "sparse" and allows(variable, 0)
@@ -93,16 +106,35 @@ class Point:
         pool: list[Value] = _POOLS[self.style]
         if self.style == "near" and self._landmarks and self.random.random() < 0.8:
             pool = self._landmarks
-        if variable.domain in INTEGER_DOMAINS and self.style in ("fraction", "unit", "wide"):
+        if variable.domain in INTEGER_DOMAINS and self.style in (
+            "fraction",
+            "unit",
+            "wide",
+            "fine",
+        ):
             pool = [_F(n) for n in range(-4, 14 if self.style == "wide" else 8)]
         if variable.domain == "probability" and pool is not self._landmarks:
             pool = _EXTREME_PROBABILITIES if self.style == "wide" else _PROBABILITIES
-        usable = [value for value in pool if allows(variable, value)]
-        return self.random.choice(usable or (_PROBABILITIES if variable.domain == "probability" else _POOLS["plain"]))
+        for _ in range(8):
+            if allows(variable, value := self.random.choice(pool)):
+                return value
+        return self.random.choice(
+            _PROBABILITIES if variable.domain == "probability" else _POOLS["plain"]
+        )
 
-    def matrix(self, name: str, place: Place, variable: Variable, rows: int, columns: int, choices: list[Value]) -> list[list[Value]]:
+    def matrix(
+        self,
+        name: str,
+        place: Place,
+        variable: Variable,
+        rows: int,
+        columns: int,
+        choices: list[Value],
+    ) -> list[list[Value]]:
         properties = variable.properties
-        if (name, (*place, 1, 1)) not in self.cells and (drawn := self._structured(properties, rows)):
+        if (name, (*place, 1, 1)) not in self.cells and (
+            drawn := self._structured(properties, rows)
+        ):
             for i, j in ((i, j) for i in range(rows) for j in range(columns)):
                 self.cells[name, (*place, i + 1, j + 1)] = drawn[i][j]
                 if "orthogonal" in properties:
@@ -112,7 +144,9 @@ class Point:
         def at(i: int, j: int) -> Value:
             if "diagonal" in properties and i != j:
                 return _F(0)
-            return self.cell(name, (*place, *(sorted((i, j)) if is_symmetric else (i, j))), variable, choices)
+            return self.cell(
+                name, (*place, *(sorted((i, j)) if is_symmetric else (i, j))), variable, choices
+            )
 
         return [[at(i + 1, j + 1) for j in range(columns)] for i in range(rows)]
 
@@ -122,16 +156,28 @@ class Point:
             matrix = [[_F(i == j) * self.random.choice((1, -1)) for j in span] for i in span]
             if "symmetric" in properties:
                 matrix = [[abs(cell) for cell in row] for row in matrix]
-            for _ in range(0 if "diagonal" in properties else 1 if "symmetric" in properties else 2):
+            for _ in range(
+                0 if "diagonal" in properties else 1 if "symmetric" in properties else 2
+            ):
                 v = [self.random.choice((-2, -1, 1, 2, 3)) for _ in span]
                 length = sum(x * x for x in v)
                 moved = [sum(row[k] * v[k] for k in span) for row in matrix]
-                matrix = [[matrix[i][j] - 2 * moved[i] * _F(v[j], length) for j in span] for i in span]
+                matrix = [
+                    [matrix[i][j] - 2 * moved[i] * _F(v[j], length) for j in span] for i in span
+                ]
             return matrix
         word = min((word for word in properties if "definite" in word), default="")
         if not word:
             return None
-        factor = [[self.random.randint(-2, 2) for _ in span] for _ in range(self.random.randint(1, size + 1))]
-        scale = (-1 if "negative" in word else 1) * (_F(1, 10) if self.style in ("unit", "fraction") else _F(1))
+        factor = [
+            [self.random.randint(-2, 2) for _ in span]
+            for _ in range(self.random.randint(1, size + 1))
+        ]
+        scale = (-1 if "negative" in word else 1) * (
+            _F(1, 10) if self.style in ("unit", "fraction") else _F(1)
+        )
         ridge = 0 if "semi" in word else isqrt(self.random.randint(1, 5))
-        return [[scale * (sum(row[i] * row[j] for row in factor) + ridge * (i == j)) for j in span] for i in span]
+        return [
+            [scale * (sum(row[i] * row[j] for row in factor) + ridge * (i == j)) for j in span]
+            for i in span
+        ]

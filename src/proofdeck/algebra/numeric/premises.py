@@ -16,7 +16,9 @@ from proofdeck.algebra.terms import Term
 
 SOLVED_BITS = 260
 _MAX_ITERATIONS = 30
-_STEPS = [Fraction(x) for x in ("1/100", "1/10", "1/4", "1/2", "1", "1", "2", "5")]
+_STEPS = [
+    Fraction(x) for x in ("1/10000", "1/1000", "1/100", "1/10", "1/4", "1/2", "1", "1", "2", "5")
+]
 
 
 def variable_at(problem: Problem, cell: Cell) -> Variable:
@@ -53,7 +55,10 @@ def _instances(evaluator: Evaluator, condition: Term) -> list[Term]:
     if condition.op != "all":
         return [condition]
     body, index, _, last = condition.args
-    each = (terms.substitute(body, {index.name: terms.number(n + 1)}) for n in range(evaluator.integer(last)))
+    each = (
+        terms.substitute(body, {index.name: terms.number(n + 1)})
+        for n in range(evaluator.integer(last))
+    )
     return [instance for part in each for instance in _instances(evaluator, part)]
 
 
@@ -73,15 +78,25 @@ def descend(problem: Problem, point: Point, cost: Callable[[], Number], tries: i
     """Changes one number at a time, keeping the changes that lower the cost, until it is 0."""
     best = cost()
     for _ in range(tries):
-        movable = [c for c in point.cells if c not in point.fixed or _is_countable(variable_at(problem, c))]
+        movable = [
+            c for c in point.cells if c not in point.fixed or _is_countable(variable_at(problem, c))
+        ]
         if best <= 0 or not movable:
             return
         cell = point.random.choice(movable)
         variable, before = variable_at(problem, cell), point.cells[cell]
         if not isinstance(before, Fraction):
             continue
-        step = point.random.choice(_STEPS[4:] if variable.domain in INTEGER_DOMAINS else _STEPS)
-        options = (before + step, before - step, before * 2, before / 2, before * 10, -before, Fraction(0))
+        step = point.random.choice(_STEPS[6:] if variable.domain in INTEGER_DOMAINS else _STEPS)
+        options = (
+            before + step,
+            before - step,
+            before * 2,
+            before / 2,
+            before * 10,
+            -before,
+            Fraction(0),
+        )
         if not allows(variable, value := point.random.choice(options)) or abs(value) > 10**9:
             continue
         point.cells[cell] = value
@@ -104,7 +119,9 @@ def _solve(problem: Problem, point: Point, budget: Budget, equations: list[Term]
     def residuals() -> list[Number]:
         evaluator = Evaluator(problem, point, budget)
         values = [cell for gap in gaps for row in evaluator.matrix(gap) for cell in row]
-        return [part(v) for v in values for part in ((mp.re, mp.im) if problem.is_complex else (mp.re,))]
+        return [
+            part(v) for v in values for part in ((mp.re, mp.im) if problem.is_complex else (mp.re,))
+        ]
 
     current = residuals()
     names = frozenset[str]().union(*(gap.free for gap in gaps))
@@ -115,7 +132,7 @@ def _solve(problem: Problem, point: Point, budget: Budget, equations: list[Term]
     slopes: list[list[Number]] = []
     size = previous = max(map(abs, current))
     for iteration in range(_MAX_ITERATIONS if cells else 0):
-        if size < mp.ldexp(1, 20 - SOLVED_BITS) or (iteration > 12 and size > 1e-4):
+        if size < mp.ldexp(1, 40 - SOLVED_BITS) or (iteration > 12 and size > 1e-4):
             break
         if not slopes or size > previous * 1e-12:
             slopes = matrices.transpose([_slope(point, cell, residuals, current) for cell in cells])
@@ -133,7 +150,9 @@ def _solve(problem: Problem, point: Point, budget: Budget, equations: list[Term]
         point.cells[cell] = _simplest(point.cells[cell])
 
 
-def _slope(point: Point, cell: Cell, residuals: Callable[[], list[Number]], current: list[Number]) -> list[Number]:
+def _slope(
+    point: Point, cell: Cell, residuals: Callable[[], list[Number]], current: list[Number]
+) -> list[Number]:
     before, step = point.cells[cell], mp.ldexp(1, -SOLVED_BITS // 2)
     point.cells[cell] = as_number(before) + step
     try:
@@ -142,17 +161,27 @@ def _slope(point: Point, cell: Cell, residuals: Callable[[], list[Number]], curr
         point.cells[cell] = before
 
 
-def _step(problem: Problem, point: Point, cells: list[Cell], slopes: list[list[Number]], residuals: list[Number]) -> bool:
+def _step(
+    problem: Problem,
+    point: Point,
+    cells: list[Cell],
+    slopes: list[list[Number]],
+    residuals: list[Number],
+) -> bool:
     """The least change that would zero the residuals, shortened to stay within each kind."""
     variables = [variable_at(problem, cell) for cell in cells]
     values = [mp.convert(as_number(point.cells[cell])) for cell in cells]
     weights = [1 if allows(v, -1) else abs(x) for v, x in zip(variables, values, strict=True)]
     weighted = [[w * s for w, s in zip(weights, row, strict=True)] for row in slopes]
     gram = matrices.product(weighted, matrices.transpose(slopes))
-    rows, pivots, _ = matrices.reduced([[*row, r] for row, r in zip(gram, residuals, strict=True)], len(gram), SOLVED_BITS * 2 // 3)
+    rows, pivots, _ = matrices.reduced(
+        [[*row, r] for row, r in zip(gram, residuals, strict=True)], len(gram), SOLVED_BITS * 2 // 3
+    )
     if not pivots:
         return False
-    change = matrices.product([[row[-1] for row in rows[: len(pivots)]]], [weighted[n] for n in pivots])[0]
+    change = matrices.product(
+        [[row[-1] for row in rows[: len(pivots)]]], [weighted[n] for n in pivots]
+    )[0]
     for halvings in range(4):
         moved = [x - mp.ldexp(d, -halvings) for x, d in zip(values, change, strict=True)]
         moved = [x if abs(x) > 1e-30 else mpf(0) for x in moved]

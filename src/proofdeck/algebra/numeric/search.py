@@ -18,7 +18,6 @@ from proofdeck.algebra.problem import Problem
 from proofdeck.algebra.terms import Term
 
 BITS = 112
-MAX_STEPS = 1_500_000
 _FINE_BITS = 1400  # where it is cheap, to see a difference in the three hundredth digit
 _FINEST_BITS = 10_000
 _SLOW = ("integral", "limit", "optimum", "derivative", "spectral norm")
@@ -29,10 +28,11 @@ class Effort(NamedTuple):
     points: int  # at which the claim has a value
     tries: int
     steps: int  # after which a few points will do
+    limit: int  # of steps, even in the middle of a point
 
 
-QUICK = Effort(10, 120, 6_000)
-THOROUGH = Effort(120, 700, 60_000)
+QUICK = Effort(10, 120, 6_000, 120_000)
+THOROUGH = Effort(400, 1500, 40_000, 700_000)
 
 
 class _Failure(NamedTuple):
@@ -44,7 +44,7 @@ class _Failure(NamedTuple):
 class Search:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.budget = Budget(MAX_STEPS)
+        self.budget = Budget(0)
         self.counterexample = ""
         self.satisfied = 0  # points that met the premises
         self.held = 0  # of those, where the claim was true
@@ -56,8 +56,8 @@ class Search:
         self._is_closed = False
         parts = list(terms.walk(problem.claim, *problem.premises))
         self._is_slow = any(p.op in _SLOW or p.name == "zeta" or p is terms.INFINITY for p in parts)
-        self._has_limits = any(p.op == "function" or (p.op == "pow" and p.args[1].op != "number") for p in parts)
         self._landmarks = _landmarks(parts)
+        self._edges = [] if self._is_slow else _edges(problem.claim)
         self._largest_size = 5 if any(part.shape for part in parts) else 9
 
     @property
@@ -67,6 +67,7 @@ class Search:
         return enough and self.held >= self.inconclusive
 
     def run(self, effort: Effort) -> None:
+        self.budget.steps, self.is_exhausted = effort.limit, False
         with mp.workprec(BITS):
             try:
                 while not self._is_done(effort):
@@ -97,6 +98,8 @@ class Search:
                 with suppress(Undefined):
                     self._climb(point)
             self._judge(point)
+            if climbs and self._tries % 5 == 0 and self._edges and not self.counterexample:
+                self._try_edge(point)
         except Divergent:
             if not self.divergence:
                 self.divergence = describe_point(self._evaluator(point)) or " "
@@ -105,7 +108,15 @@ class Search:
         except Inconclusive:
             self.inconclusive += 1
         finally:
-            self._is_closed = not point.cells
+            self._is_closed = not point.cells and self.budget.spent <= self.budget.steps
+
+    def _try_edge(self, point: Point) -> None:
+        """Moves to where one part of the claim is zero, which sampling alone would never hit."""
+        edge = terms.compare("=", point.random.choice(self._edges), terms.ZERO)
+        narrowed = self.problem._replace(premises=(*self.problem.premises, edge))
+        with suppress(Undefined, Inconclusive):
+            if premises.satisfy(narrowed, point, self.budget, persist=False):
+                self._judge(point)
 
     def _evaluator(self, point: Point) -> Evaluator:
         return Evaluator(self.problem, point, self.budget)
@@ -134,11 +145,17 @@ class Search:
             needed = 2 * evaluator.spread(claim)
             if needed > (_FINEST_BITS if is_cheap else BITS * 2):
                 raise Undefined
-            with mp.workprec(needed + (_FINE_BITS + 200 if is_cheap else 2 * BITS) if not point.is_solved else 2 * BITS):
+            with mp.workprec(
+                needed + (_FINE_BITS + 200 if is_cheap else 2 * BITS)
+                if not point.is_solved
+                else 2 * BITS
+            ):
                 evaluator = self._evaluator(point)
                 again = self._failure(evaluator, claim)
                 if again is not None:
-                    if not _is_stable(failure, again) or not all(map(evaluator.value, self.problem.premises)):
+                    if not _is_stable(failure, again) or not all(
+                        map(evaluator.value, self.problem.premises)
+                    ):
                         raise Undefined
                     self.counterexample = self._described(evaluator, again)
                     return
@@ -160,17 +177,16 @@ class Search:
         values = [_side(evaluator, one, other) for one, other in ((left, right), (right, left))]
         if evaluator.compare(claim.name, *values):
             return None
-        if claim.name != "=" and evaluator.compare("=", *values):
-            # Equal sides break a strict inequality, unless they only look equal.
-            is_far_out = self._has_limits and any(abs(x) > 6 for x in evaluator.point.cells.values())
-            if is_far_out or evaluator.error > 1e-22:
-                raise Undefined
+        if evaluator.error > 1e-22 and claim.name != "=" and evaluator.compare("=", *values):
+            raise Undefined  # equal sides break a strict inequality, but these only look equal
         return _Failure(*(value if left.shape else value[0][0] for value in values))
 
     def _described(self, evaluator: Evaluator, failure: _Failure) -> str:
         left, right = show_apart(failure.left, failure.right)
         outcome = failure.text or (
-            f"both sides are {left}" if left == right else f"the left side is {left} and the right side is {right}"
+            f"both sides are {left}"
+            if left == right
+            else f"the left side is {left} and the right side is {right}"
         )
         where = describe_point(evaluator)
         return f"for {where}, {outcome}" if where else outcome
@@ -181,7 +197,10 @@ def _side(evaluator: Evaluator, side: Term, other: Term) -> list[list[Number]]:
         return evaluator.matrix(side)
     except Divergent as divergence:
         is_infinite = other is terms.INFINITY or other is terms.neg(terms.INFINITY)
-        if is_infinite and divergence.sign and side.op in ("sum", "integral", "optimum"):
+        # A divergent series has no value, but an objective with no floor refutes any least value.
+        if divergence.sign and (
+            side.op == "optimum" or (is_infinite and side.op in ("sum", "integral"))
+        ):
             return [[divergence.sign * mp.inf]]
         raise
 
@@ -192,8 +211,8 @@ def _beaten(evaluator: Evaluator, optimum: Term, candidate: Term, side: str) -> 
     x = [numbers.real(cell) for row in evaluator.matrix(candidate) for cell in row]
     claimed = f"the {side} side is {show(objective.shaped(x))}"
     value = objective(x)
-    if value == mp.inf:
-        nudged = ([cell + step for cell in x] for step in (0, 1e-20, -1e-20))
+    if value == mp.inf or not objective.allows(x):
+        nudged = ([cell + step for cell in x] for step in (0, mp.ldexp(1, -60), -mp.ldexp(1, -60)))
         if any(objective.allows(near) for near in nudged):
             raise Undefined
         return _Failure(objective.shaped(x), 0, f"{claimed}, which is not among the values allowed")
@@ -201,17 +220,38 @@ def _beaten(evaluator: Evaluator, optimum: Term, candidate: Term, side: str) -> 
         return None
     here, there = show_apart(objective.sign * value, objective.sign * better[1])
     place = show(objective.shaped(better[0]))
-    return _Failure(value, better[1], f"{claimed}, where the objective is {here}, but at {place} it is {there}")
+    return _Failure(
+        value, better[1], f"{claimed}, where the objective is {here}, but at {place} it is {there}"
+    )
 
 
 def _is_stable(first: _Failure, second: _Failure) -> bool:
     def cells(value: Any) -> list[Number]:
         return [cell for row in value for cell in row] if isinstance(value, list) else [value]
 
-    pairs = [list(zip(cells(a), cells(b), strict=True)) for a, b in zip(first[:2], second[:2], strict=True)]
+    pairs = [
+        list(zip(cells(a), cells(b), strict=True))
+        for a, b in zip(first[:2], second[:2], strict=True)
+    ]
     finite = [abs(x) for side in pairs for pair in side for x in pair if mp.isfinite(x)]
     size = max(finite, default=0)
     return all(a == b or abs(a - b) <= size * mp.mpf(10) ** -7 for side in pairs for a, b in side)
+
+
+def _edges(claim: Term) -> list[Term]:
+    """The terms at whose zeros an inequality is tight, or a function has a kink or a jump."""
+    found = []
+    is_strict = claim.name in ("<", ">", r"\ne")
+    for part in terms.walk(claim):
+        if part.op in ("compare", "delta") and (part is not claim or is_strict):
+            found.append(terms.sub(*part.args))
+        elif part.name in ("abs", "sign") or (part.op == "pow" and is_strict):
+            found.append(part.args[0])
+    return [
+        term
+        for term in found
+        if term.free and not term.shape and not any("#" in name for name in term.free)
+    ]
 
 
 def _landmarks(parts: list[Term]) -> list[Value]:
@@ -219,7 +259,9 @@ def _landmarks(parts: list[Term]) -> list[Value]:
     found: dict[Value, None] = {}
     for value in (part.value for part in parts if part.op == "number" and abs(part.value) < 10**12):
         for x in (value, -value, *([1 / value] if value else [])):
-            found |= dict.fromkeys((x, x + 1, x - 1, x + Fraction(1, 10), x - Fraction(1, 10), 2 * x))
+            found |= dict.fromkeys(
+                (x, x + 1, x - 1, x + Fraction(1, 10), x - Fraction(1, 10), 2 * x)
+            )
     if any(part is terms.PI or part.name in ("sin", "cos", "tan") for part in parts):
         with mp.workprec(_FINE_BITS + 300):
             found |= dict.fromkeys(mp.pi * n / 4 for n in (-4, -2, 1, 2, 3, 4, 6, 8))

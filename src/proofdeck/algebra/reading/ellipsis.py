@@ -35,7 +35,11 @@ def without_dots(node: Syntax) -> Syntax:
 
 
 def _factors(node: Syntax) -> list[Syntax]:
-    return [f for arg in node.args for f in _factors(arg)] if node.op in ("mul", "dot", "cross") else [node]
+    return (
+        [f for arg in node.args for f in _factors(arg)]
+        if node.op in ("mul", "dot", "cross")
+        else [node]
+    )
 
 
 def _unsigned(node: Syntax) -> tuple[int, Syntax]:
@@ -46,7 +50,9 @@ def _number(value: Fraction | int) -> Syntax:
     return Syntax("number", text=str(value))
 
 
-def _range(before: list[Syntax], after: list[Syntax], is_sum: bool, needs: int) -> tuple[Syntax, Syntax, Syntax, list[Syntax]] | None:
+def _range(
+    before: list[Syntax], after: list[Syntax], is_sum: bool, needs: int
+) -> tuple[Syntax, Syntax, Syntax, list[Syntax]] | None:
     """The general term, the index's first and last value, and the terms that are left over."""
     if len(before) < needs:
         return None
@@ -58,9 +64,15 @@ def _range(before: list[Syntax], after: list[Syntax], is_sum: bool, needs: int) 
             pattern = _replaced(last, end)
             for start in _SAMPLES:
                 known = [(term, _number(start + n)) for n, term in enumerate(before)]
-                known += [(t, Syntax("add", (end, _number(n + 1 - count)))) for n, t in enumerate(after[: count - 1])]
+                known += [
+                    (t, Syntax("add", (end, _number(n + 1 - count))))
+                    for n, t in enumerate(after[: count - 1])
+                ]
                 is_evident = len(before) > 1 or any(n.op == "sub" for n in last.walk())
-                if is_evident and all(fingerprint(term) == fingerprint(pattern, {_INDEX.text: fingerprint(k)}) for term, k in known):
+                if is_evident and all(
+                    fingerprint(term) == fingerprint(pattern, {_INDEX.text: fingerprint(k)})
+                    for term, k in known
+                ):
                     return pattern, _number(start), end, after[count:]
     # As in n (n − 1) ⋯ 2 · 1 or 1 + 3 + ⋯ + 99: the terms themselves rise or fall evenly.
     values = [fingerprint(term) for term in before]
@@ -71,12 +83,21 @@ def _range(before: list[Syntax], after: list[Syntax], is_sum: bool, needs: int) 
     if any(b - a != step for a, b in zip(ends, ends[1:], strict=False)):
         return None
     count_ = Syntax("div", (Syntax("add", (after[-1], Syntax("neg", (before[0],)))), _number(step)))
-    return Syntax("add", (before[0], Syntax("mul", (_number(step), _INDEX)))), _number(0), count_, []
+    return (
+        Syntax("add", (before[0], Syntax("mul", (_number(step), _INDEX)))),
+        _number(0),
+        count_,
+        [],
+    )
 
 
 def _endless(written: list[Syntax]) -> tuple[Syntax, Syntax, Syntax, list[Syntax]] | None:
     signs, parts = zip(*map(_unsigned, written), strict=True)
-    if len(parts) < 2 or (body := _pattern(list(parts))) is None or not any(n == _INDEX for n in body.walk()):
+    if (
+        len(parts) < 2
+        or (body := _pattern(list(parts))) is None
+        or not any(n == _INDEX for n in body.walk())
+    ):
         return None
     if all(a != b for a, b in zip(signs, signs[1:], strict=False)):
         body = Syntax("mul", (Syntax("pow", (_number(-1), _INDEX)), body))
@@ -85,7 +106,7 @@ def _endless(written: list[Syntax]) -> tuple[Syntax, Syntax, Syntax, list[Syntax
     return Syntax("mul", (_number(signs[0]), body)), _number(0), Syntax("infty"), []
 
 
-def _pattern(nodes: list[Syntax]) -> Syntax | None:
+def _pattern(nodes: list[Syntax], counts: bool = False) -> Syntax | None:
     """What the terms have in common, with k where their numbers differ."""
     first = nodes[0]
     if all(node == first for node in nodes):
@@ -94,22 +115,40 @@ def _pattern(nodes: list[Syntax]) -> Syntax | None:
         values = [Fraction(node.text) for node in nodes]
         pairs = list(zip(values, values[1:], strict=False))
         # Two numbers are evidence only if they count up by one or two.
-        if len({b - a for a, b in pairs}) == 1 and (len(nodes) > 2 or (values[1] - values[0] in (1, 2) and values[1] != 2 * values[0])):
+        if len({b - a for a, b in pairs}) == 1 and (
+            len(nodes) > 2
+            or (values[1] - values[0] in (1, 2) and (counts or values[1] != 2 * values[0]))
+        ):
             return Syntax("add", (first, Syntax("mul", (_number(values[1] - values[0]), _INDEX))))
         if len(nodes) > 2 and all(values) and len({b / a for a, b in pairs}) == 1:
             return Syntax("mul", (first, Syntax("pow", (_number(values[1] / values[0]), _INDEX))))
         return None
     model = nodes[-1]
     if model.op in ("pow", "div") and first.op != model.op:  # x for x¹, and x for x/1
-        nodes = [node if node.op == model.op else Syntax(model.op, (node, _ONE), model.text) for node in nodes]
-    if len({(n.op, len(n.args), n.text if n.op == "function" else "") for n in nodes}) > 1 or not model.args or model.op == "sub":
+        nodes = [
+            node if node.op == model.op else Syntax(model.op, (node, _ONE), model.text)
+            for node in nodes
+        ]
+    if (
+        len({(n.op, len(n.args), n.text if n.op == "function" else "") for n in nodes}) > 1
+        or not model.args
+    ):
         return None
-    args = [_pattern([node.args[place] for node in nodes]) for place in range(len(model.args))]
-    return None if None in args else Syntax(model.op, tuple(filter(None, args)), model.text)
+    args = [
+        _pattern([node.args[place] for node in nodes], place == 1 and model.op in ("sub", "pow"))
+        for place in range(len(model.args))
+    ]
+    return (
+        None
+        if None in args
+        else Syntax(model.op, tuple(filter(None, args)), "\0" if model.op == "sub" else model.text)
+    )
 
 
 def _replaced(node: Syntax, old: Syntax) -> Syntax:
     if node == old:
         return _INDEX
     args = tuple(_replaced(arg, old) for arg in node.args)
-    return Syntax(node.op, args, "\0" if node.op == "sub" and args != node.args else node.text, node.at)
+    return Syntax(
+        node.op, args, "\0" if node.op == "sub" and args != node.args else node.text, node.at
+    )

@@ -23,7 +23,9 @@ def fingerprint(node: Syntax, values: Mapping[str, Fraction] | None = None) -> F
     if exact is not None and (abs(exact.numerator) + exact.denominator).bit_length() < _MAX_BITS:
         return exact
     text = "" if node.op == "sub" else node.text
-    return Fraction(crc32(repr((node.op, text, [hash(part) for part in parts])).encode()), 2**32 + 15)
+    return Fraction(
+        crc32(repr((node.op, text, [hash(part) for part in parts])).encode()), 2**32 + 15
+    )
 
 
 def _exact(node: Syntax, parts: list[Fraction]) -> Fraction | None:

@@ -18,6 +18,8 @@ _ONE = Token("number", "1")
 
 def starts_operator(parser: "Parser") -> bool:
     token = parser.peek()
+    if token.text in (r"\mathbb{E}", "Var") and parser.peek(1).kind == "name":
+        return True
     if token.kind == "word":
         if token.text in words.FUNCTIONS:
             return not parser.is_function(token.text, token.text)
@@ -39,6 +41,9 @@ def read(parser: "Parser") -> Syntax:
         return _limit(parser, token)
     if token.text in words.OPTIMA:
         return _optimum(parser, token)
+    if token.text in words.STATISTICS:
+        operand = parser.run(lambda: _ends_argument(parser))
+        return Syntax("call", (Syntax("name", text=token.text), operand, NOTHING), at=token.at)
     return _function(parser, token)
 
 
@@ -49,6 +54,9 @@ def _optional(parser: "Parser", tokens: Tokens) -> Syntax:
 def _function(parser: "Parser", token: Token) -> Syntax:
     """`\\log 2\\pi` is log(2π), and `\\sin x \\cos x` is a product of two functions."""
     name, at = words.FUNCTIONS[token.text], token.at
+    primes = 0
+    while parser.peek().is_op("'") and parser.take():
+        primes += 1
     base, power = parser.scripts()
     if spell(power) == "-1":
         if name not in words.TRIGONOMETRIC:
@@ -69,6 +77,13 @@ def _function(parser: "Parser", token: Token) -> Syntax:
             message = f"it is unclear whether `/` is inside `{token.text}`"
             raise Unreadable(message, parser.peek().at, "add brackets")
     node = Syntax("function", argument.items(), name, at)
+    if primes:
+        own = Syntax("name", text="\0x")
+        rate = Syntax(
+            "derivative",
+            (Syntax("function", (own,), name, at), own, Syntax("number", text=str(primes))),
+        )
+        node = Syntax("evaluate", (rate, Syntax("chain", (own, argument), "="), NOTHING), at=at)
     if base and name == "log":
         node = Syntax("div", (node, Syntax("function", (parser.inner(base),), name, at)), at=at)
     elif base:
@@ -128,7 +143,9 @@ def _reaching(parser: "Parser", operator: Token, variables: set[str]) -> Syntax:
 def _limit(parser: "Parser", token: Token) -> Syntax:
     sides = split(parser.scripts()[0], "relation", r"\to")
     if len(sides) != 2 or not all(sides):
-        raise Unreadable("the limit does not say what tends where", token.at, r"write \lim_{x \to a}")
+        raise Unreadable(
+            "the limit does not say what tends where", token.at, r"write \lim_{x \to a}"
+        )
     variable, target = sides
     side = spell(target[-1].parts[0]) if target[-1].text == "^" else target[-1].text
     if side in ("+", "-"):
@@ -209,7 +226,9 @@ def _gradient(parser: "Parser", token: Token) -> Syntax:
         message = "divergence and curl are beyond the checker"
         raise Unreadable(message, token.at)
     if token.text == r"\partial" and not lower:
-        raise Unreadable(r"cannot read `\partial` here", token.at, r"use \frac{\partial y}{\partial x}")
+        raise Unreadable(
+            r"cannot read `\partial` here", token.at, r"use \frac{\partial y}{\partial x}"
+        )
     following = parser.peek()
     order = parser.inner(upper or (_ONE,))
     variable = _optional(parser, lower)
@@ -263,7 +282,10 @@ def _integrand(parser: "Parser", sign: Token) -> tuple[Tokens, Tokens]:
                 continue
             length, size = 1, _differential(above, place)
             rest = above[:place] + above[place + size :]
-            body = (*tokens[start:position], replace(token, parts=(rest or (_ONE,), token.parts[1])))
+            body = (
+                *tokens[start:position],
+                replace(token, parts=(rest or (_ONE,), token.parts[1])),
+            )
             variable = above[place + 1 : place + size]
         else:
             continue

@@ -97,7 +97,9 @@ class Parser(Cursor):
             sign = self.take()
             with self.nested():
                 operand = self.term(stops)
-            return operand if sign.text == "+" else Syntax(_SIGNS[sign.text], (operand,), at=sign.at)
+            return (
+                operand if sign.text == "+" else Syntax(_SIGNS[sign.text], (operand,), at=sign.at)
+            )
         node = self.run(stops)
         while self.peek().is_op("/", *_PRODUCTS) and not stops():
             token = self.take()
@@ -252,7 +254,12 @@ class Parser(Cursor):
                 raise Unreadable("this case has no condition", row[0].at, "put `&` before it")
             value = _without_punctuation(cells[0])
             condition = _without_punctuation(
-                tuple(t for cell in cells[1:] for t in cell if (t.kind, t.text) != ("connective", "if"))
+                tuple(
+                    t
+                    for cell in cells[1:]
+                    for t in cell
+                    if (t.kind, t.text) != ("connective", "if")
+                )
             )
             otherwise = spell(condition).lower().strip(" .,") in ("otherwise", "else", "elsewhere")
             args += [self.inner(value, at), NOTHING if otherwise else self.inner(condition, at)]
@@ -271,7 +278,9 @@ class Parser(Cursor):
             elif token.is_op("!"):
                 self.take()
                 double = self.peek().is_op("!") and bool(self.take())
-                node = Syntax("function", (node,), "factorial2" if double else "factorial", token.at)
+                node = Syntax(
+                    "function", (node,), "factorial2" if double else "factorial", token.at
+                )
             elif token.is_op(r"\%"):
                 node = Syntax("div", (node, Syntax("number", text="100")), at=self.take().at)
             elif token.kind == "group" and self.is_called(node, token):
@@ -311,6 +320,8 @@ class Parser(Cursor):
         head = node
         while head.op in ("prime", "upper", "pow"):
             head = head.args[0]
+        if (label(head), group.text) == (r"\mathcal{L}", "{}"):
+            return True
         if not label(head) or not self.is_function(label(head), stem(head)):
             return False
         if node.op == "pow" and label(node.args[1]) == "T":
@@ -327,7 +338,9 @@ class Parser(Cursor):
             if not bars and len(places) % 2:
                 bars = [n for n in places[::2] if n][:1]
         if not bars:
-            return Syntax("call", (head, self.inner(inside, group.at), NOTHING), at=head.at)
+            return Syntax(
+                "call", (head, self.inner(inside, group.at), NOTHING), group.text, head.at
+            )
         before, after = inside[: bars[0]], inside[bars[0] + 1 :]
         args = (head, self.inner(before, group.at), self.inner(after, group.at))
         return Syntax("call", args, at=head.at)

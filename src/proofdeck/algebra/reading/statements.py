@@ -1,7 +1,7 @@
 """Finds what a formula asserts: its chains of relations, and the conditions beside them."""
 
 import re
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 from proofdeck.algebra.errors import Unreadable
@@ -21,6 +21,7 @@ class Chain(NamedTuple):
 class Statement(NamedTuple):
     chain: Chain
     role: str  # "claim", "condition", "or" (an alternative to the last) or "implies" (follows)
+    row: int
 
 
 class _Clause(NamedTuple):
@@ -72,14 +73,37 @@ def trimmed(tokens: Tokens) -> Tokens:
 
 def statements(tokens: Tokens) -> list[Statement]:
     found: list[Statement] = []
-    for clause in _joined(_clauses(_unwrapped(tokens))):
-        chain = chain_of(clause.tokens)
+    clauses, row = _joined(_clauses(_unwrapped(tokens))), 0
+    for clause in clauses:
+        chain = chain_of(_with_kind(clause.tokens))
+        row += clause.after == "row"
         if chain.relations:
-            found.append(Statement(chain, _role(chain, clause.after, found)))
+            found.append(Statement(chain, _role(chain, clause.after, found), row))
+    if (
+        found
+        and not has_relation(clauses[0].tokens)
+        and clauses[0].after != "if"
+        and all(_bounds_a_symbol(s.chain) for s in found)
+    ):
+        return [statement._replace(role="condition") for statement in found]  # of a bare expression
     if all(statement.role == "condition" for statement in found):
         # As in "for all x, …": what comes last is the claim.
         found[-1:] = [last._replace(role="claim") for last in found[-1:]]
     return found
+
+
+def _with_kind(tokens: Tokens) -> Tokens:
+    """Reads "for positive x" as `x \\in \\mathbb{R}^+`, and "for real x > 0" as `x > 0`."""
+    if tokens[0].kind != "kind":
+        return tokens
+    if has_relation(tokens) and tokens[0].text == r"\mathbb{R}":
+        return tokens[1:]
+    member = (Token("relation", r"\in", at=tokens[0].at), Token("name", tokens[0].text))
+    return (
+        (*tokens[1:], *member)
+        if not has_relation(tokens)
+        else (member[1], Token("relation", r"\ni"), *tokens[1:])
+    )
 
 
 def _role(chain: Chain, after: str, earlier: list[Statement]) -> str:
@@ -98,10 +122,7 @@ def _bounds_a_symbol(chain: Chain) -> bool:
     """Whether it is of the kind of `x > 0`, `|r| < 1`, `ad \\ne bc` or `n = 1, 2, \\dots`."""
     relations = {relation.text for relation in chain.relations}
     if "=" in relations:
-        return any(token.is_op(r"\dots") for token in split(chain.sides[-1], "op", ",")[-1]) or (
-            any(token.is_op(r"\dots") for token in chain.sides[-1])
-            and any(token.is_op(",") for token in chain.sides[-1])
-        )
+        return {r"\dots", ","} <= {token.text for token in chain.sides[-1]}
     if relations <= {r"\ne", r"\in"}:
         return any(token.kind == "name" for token in walk(chain.sides[0]))
     return any(_is_symbols(side) for side in chain.sides)
@@ -152,7 +173,10 @@ def _clauses(tokens: Tokens) -> list[_Clause]:
         elif _is_aside(token, before, current):
             close("if")
             inner = _clauses(token.parts[0])
-            clauses += [c if c.after == "," and not has_relation(c.tokens) else c._replace(after="if") for c in inner]
+            clauses += [
+                c if c.after == "," and not has_relation(c.tokens) else c._replace(after="if")
+                for c in inner
+            ]
             after = "gap"
         elif token.kind == "text" and token.text.startswith("(") and token.text.endswith(")"):
             close("gap")
@@ -194,7 +218,10 @@ def _joined(clauses: list[_Clause]) -> list[_Clause]:
                 result[-1] = clause._replace(after="")
                 continue
             comma = (Token("op", ",", at=first.at),) if clause.after == "," else ()
-            if comma and result[-1:] and _starts_next(clause, clauses):
+            is_condition = has_relation(clause.tokens) and _bounds_a_symbol(chain_of(clause.tokens))
+            if (comma and _starts_next(clause, clauses)) or (
+                is_condition and not _is_symbols(last.tokens)
+            ):
                 result.append(clause)
             else:
                 result[-1] = last._replace(tokens=last.tokens + comma + clause.tokens)
@@ -246,3 +273,12 @@ def may_state_relation(tex: str) -> bool:
         return states_relation(tokenize(tex))
     except Unreadable:
         return True
+
+
+def own_conditions(found: list[Statement], claim: Chain) -> list[Chain]:
+    """Those before all claims, and the next run of conditions in the claim's own row."""
+    place = next(n for n, statement in enumerate(found) if statement.chain is claim)
+    row = [statement for statement in found[place:] if statement.row == found[place].row]
+    following = dropwhile(lambda statement: statement.role != "condition", row)
+    runs = (takewhile(lambda s: s.role == "condition", part) for part in (found, following))
+    return [statement.chain for run in runs for statement in run]

@@ -14,9 +14,7 @@ MAX_DEPTH = 40
 MAX_DIGITS = 400
 
 _PIECE = re.compile(r"%[^\n]*|\\(?:[a-zA-Z]+|.)|\S", re.DOTALL)
-_NUMBER = re.compile(
-    r"\d+(?:(?:\{,\}|\\,|\\ |~)\d{3}(?!\d))*(?:(?:\.|\{,\})\d+)?|\.\d+", re.ASCII
-)
+_NUMBER = re.compile(r"\d+(?:(?:\{,\}|\\,|\\ |~)\d{3}(?!\d))*(?:(?:\.|\{,\})\d+)?|\.\d+", re.ASCII)
 _THOUSANDS = re.compile(r"(?<!^0)(?:\{,\}|\\,|\\ |~)(?=\d{3}(?!\d))")
 _LENGTH = re.compile(r"\s*-?[\d.]+\s*[a-z]{2}")
 _ROW_SPACE = re.compile(r"\*?(\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?")
@@ -278,8 +276,11 @@ def _append(tokens: list[Token], token: Token) -> None:
     elif last.kind == token.kind == "word" and pair in (("arg", "min"), ("arg", "max")):
         tokens[-1] = replace(last, text=last.text + token.text)
     elif last.is_op(r"\not") and token.kind == "relation":
-        negated = r"\ne" if token.text == "=" else r"\not" + token.text
-        tokens[-1] = replace(token, text=negated)
+        tokens[-1] = replace(token, text=words.NEGATIONS.get(token.text, r"\not" + token.text))
+    elif last.text == r"\Delta" and token.kind == "name":
+        tokens[-1] = replace(last, text=rf"\Delta {token.text}")
+    elif token.kind == "word" and pair in ((r"\mathbb{V}", "ar"), (r"\mathbb{C}", "ov")):
+        tokens[-1] = replace(last, kind="word", text=last.text[-2] + token.text)
     elif last.is_op(":") and token.kind == "relation" and token.text == "=":
         tokens[-1] = token
     elif last.kind == token.kind == "relation" and pair in (("<", "="), (">", "=")):
@@ -357,8 +358,16 @@ def _text(text: str, at: int, bold: bool) -> list[Token]:
             return [Token("connective", "iff", at=at)]
         if found in (["so"], ["then"], ["hence"], ["thus"], ["therefore"], ["implies"]):
             return [Token("connective", "implies", at=at)]
-        if set(found) <= words.CONDITION_WORDS:
+        kind = " ".join(
+            word.removesuffix("s") for word in found if word not in words.CONDITION_WORDS
+        )
+        if not kind:
             return [Token("connective", "if", at=at)]
+        if found[0] in words.CONDITION_WORDS and kind in words.KINDS_IN_WORDS:
+            return [
+                Token("connective", "if", at=at),
+                Token("kind", words.KINDS_IN_WORDS[kind], at=at),
+            ]
     if bare.replace(" ", "") in words.OPTIMA:
         bare = bare.replace(" ", "")
     return [Token("word" if bare.isalpha() else "text", bare, at=at)]

@@ -62,17 +62,16 @@ ACCENTS = spellings(
         r"\breve": r"\breve",
     }
 )
-FRACTIONS = spellings(
-    {"frac": r"\frac \dfrac \tfrac \cfrac", "binom": r"\binom \dbinom \tbinom"}
-)
+FRACTIONS = spellings({"frac": r"\frac \dfrac \tfrac \cfrac", "binom": r"\binom \dbinom \tbinom"})
 INFIX_FRACTIONS = {r"\over": "frac", r"\choose": "binom"}
 
 JUDGED = _words(r"= < > \le \ge \ne \succ \succeq \prec \preceq")
+NEGATIONS = {"=": r"\ne", "<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", r"\in": r"\notin"}
 RELATIONS = spellings(
     {
         "=": r"= \equiv \coloneqq \coloneq \triangleq \doteq \eqqcolon",
-        "<": r"< \lt",
-        ">": r"> \gt",
+        "<": r"< \lt \ngeq",
+        ">": r"> \gt \nleq",
         r"\le": r"\le \leq \leqslant \leqq \ngtr",
         r"\ge": r"\ge \geq \geqslant \geqq \nless",
         r"\ne": r"\ne \neq",
@@ -86,7 +85,7 @@ RELATIONS = spellings(
     for name in _commands(
         """succ prec approx approxeq simeq sim cong propto asymp ll gg lesssim gtrsim in notin ni
         subset subseteq subsetneq supset supseteq supsetneq nsubseteq parallel leftarrow gets
-        mapsto longmapsto models vdash nleq ngeq nsim ncong nmid leftrightarrow"""
+        mapsto longmapsto models vdash nsim ncong nmid leftrightarrow"""
     )
 }
 CONNECTIVES = spellings(
@@ -145,11 +144,7 @@ CASES = _words("cases dcases")
 TRIGONOMETRIC = _words("sin cos tan cot sec csc sinh cosh tanh coth sech csch")
 FUNCTIONS = (
     {name: name for name in TRIGONOMETRIC}
-    | {
-        prefix + name: "a" + name
-        for name in TRIGONOMETRIC
-        for prefix in ("arc", "a", "ar")
-    }
+    | {prefix + name: "a" + name for name in TRIGONOMETRIC for prefix in ("arc", "a", "ar")}
     | spellings(
         {
             "csc": "cosec",
@@ -195,5 +190,15 @@ OPERATOR_COMMANDS = _commands(
     min max sup inf lim Pr Re Im argmin argmax dim ker deg"""
 )
 CONDITION_WORDS = _words(
-    "for if when whenever where with provided given assuming since all any every each that"
+    "for if when whenever where with provided given assuming since all any every each that number numbers"
 )
+KINDS_IN_WORDS = {
+    "real": "\\mathbb{R}",
+    "positive": "\\mathbb{R}^+",
+    "positive real": "\\mathbb{R}^+",
+    "nonnegative": "\\mathbb{R}_+",
+    "integer": "\\mathbb{Z}",
+    "positive integer": "\\mathbb{N}",
+    "natural": "\\mathbb{N}",
+    "complex": "\\mathbb{C}",
+}

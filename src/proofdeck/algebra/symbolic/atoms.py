@@ -56,7 +56,12 @@ class Accumulation(NamedTuple):
 
 
 def assumptions_of(domain: str) -> dict[str, bool]:
-    signs = {"natural": "positive", "index": "positive", "probability": "positive", "count": "nonnegative"}
+    signs = {
+        "natural": "positive",
+        "index": "positive",
+        "probability": "positive",
+        "count": "nonnegative",
+    }
     found = {"complex" if domain == "complex" else "real": True}
     if (sign := signs.get(domain, domain)) in ("positive", "nonnegative"):
         found[sign] = True
@@ -82,8 +87,14 @@ class Atoms:
 
     def index(self, span: Range, name: str = "") -> Symbol:
         """A new index, or with `name`, the one of that name for this range."""
-        domain = "natural" if span[0].is_positive else "count" if span[0].is_nonnegative else "integer"
-        index = Symbol(f"_{name}.{self.number(span)}", **assumptions_of(domain)) if name else self.symbol(domain)
+        domain = (
+            "natural" if span[0].is_positive else "count" if span[0].is_nonnegative else "integer"
+        )
+        index = (
+            Symbol(f"_{name}.{self.number(span)}", **assumptions_of(domain))
+            if name
+            else self.symbol(domain)
+        )
         self.ranges[index] = span
         return index
 
@@ -92,7 +103,11 @@ class Atoms:
         return self._numbers.setdefault(thing, len(self._numbers))
 
     def function(
-        self, key: object, assumptions: Mapping[str, bool], properties: frozenset[str] = frozenset(), pair: int = -1
+        self,
+        key: object,
+        assumptions: Mapping[str, bool],
+        properties: frozenset[str] = frozenset(),
+        pair: int = -1,
     ) -> Any:
         """The function for a key. The argument at `pair` and the next, if any, are interchangeable."""
         if key not in self._by_key:
@@ -102,10 +117,14 @@ class Atoms:
                     return cls(*args[:pair], args[pair + 1], args[pair], *args[pair + 2 :])
                 return None
 
-            members: dict[str, object] = {f"is_{name}": value for name, value in assumptions.items()}
+            members: dict[str, object] = {
+                f"is_{name}": value for name, value in assumptions.items()
+            }
             members |= {"eval": classmethod(in_order), "is_number": False}
             self._by_key[key] = type(Function)(f"A{len(self._by_key):03}", (Function,), members)
-            self.properties[self._by_key[key]] = properties | ({"symmetric"} if pair >= 0 else set())
+            self.properties[self._by_key[key]] = properties | (
+                {"symmetric"} if pair >= 0 else set()
+            )
         return self._by_key[key]
 
     def knows(self, key: object) -> bool:
@@ -127,9 +146,13 @@ class Atoms:
         """The body of a sum or product, and its indices, which are new."""
         meaning = self.sums.get(atom.func) or self.products[atom.func]
         values = dict(zip(meaning.parameters, atom.args, strict=True))
-        spans = (tuple(end.xreplace(values) for end in self.ranges[index]) for index in meaning.indices)
+        spans = (
+            tuple(end.xreplace(values) for end in self.ranges[index]) for index in meaning.indices
+        )
         indices = [self.index(span) for span in spans]
-        return meaning.body.xreplace(values | dict(zip(meaning.indices, indices, strict=True))), indices
+        return meaning.body.xreplace(
+            values | dict(zip(meaning.indices, indices, strict=True))
+        ), indices
 
 
 def ordered(things: Any) -> list[Expr]:

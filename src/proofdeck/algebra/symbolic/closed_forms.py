@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import sympy
 from sympy import Add, Mul, Piecewise, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from proofdeck.algebra.symbolic.atoms import Atoms, Expr, Range, Unprovable, ordered
 
@@ -23,16 +24,27 @@ class ClosedForms:
 
     def sum(self, body: Expr, index: Symbol, span: Range) -> Expr | None:
         if body.is_polynomial(index) and span[1].is_finite:
-            return Add(*(
-                coefficient * (sympy.bernoulli(k + 1, span[1] + 1) - sympy.bernoulli(k + 1, span[0])) / (k + 1)
-                for (k,), coefficient in sympy.Poly(body, index).terms()
-            ))
+            return Add(
+                *(
+                    coefficient
+                    * (sympy.bernoulli(k + 1, span[1] + 1) - sympy.bernoulli(k + 1, span[0]))
+                    / (k + 1)
+                    for (k,), coefficient in sympy.Poly(body, index).terms()
+                )
+            )
+        if body.func is sympy.log and body.args[0].is_positive and span[1].is_finite:
+            product = sympy.product(body.args[0], (index, *span))
+            return None if product.has(sympy.Product) else sympy.log(product)
         result = _convergent(sympy.summation(body, (index, *span)))
         return None if result.has(*_UNFINISHED, sympy.hyper, S.NaN, S.ComplexInfinity) else result
 
     def limit(self, body: Expr, variable: Symbol, target: Expr, side: str) -> Expr:
+        if body.atoms(AppliedUndef) and target.is_finite:
+            return _by_hopital(body, variable, target)
         direction = side if side in ("+", "-") else "+-" if target.is_finite else "-"
-        result = self._knowing_ranges(lambda f: sympy.limit(f, variable, target, direction).doit(), body)
+        result = self._knowing_ranges(
+            lambda f: sympy.limit(f, variable, target, direction).doit(), body
+        )
         if result.has(*_UNFINISHED, S.ComplexInfinity):
             raise Unprovable
         return result
@@ -40,8 +52,10 @@ class ClosedForms:
     def integral(self, body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr:
         if any(atom.has(x) for atom in self.atoms.within(body)):
             raise Unprovable
-        parts = [term.as_independent(x, as_Add=False) for term in Add.make_args(sympy.expand_mul(body))]
-        if body.atoms(sympy.core.function.AppliedUndef):
+        parts = [
+            term.as_independent(x, as_Add=False) for term in Add.make_args(sympy.expand_mul(body))
+        ]
+        if body.atoms(AppliedUndef):
             return Add(*(c * self._of_unknown(f, x, lower, upper) for c, f in parts))
         found = [_standard(f, x, lower, upper) for _, f in parts]
         if None not in found:
@@ -53,19 +67,37 @@ class ClosedForms:
 
     def _of_unknown(self, body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr:
         """F(upper) − F(lower), for an antiderivative F of which nothing else is known."""
-        if body.func is sympy.Derivative and body.variables[-1] == x or not body.has(x):
+        if (body.func is sympy.Derivative and body.variables[-1] == x) or not body.has(x):
             primitive = sympy.integrate(body, x)
             return primitive.subs(x, upper) - primitive.subs(x, lower)
         others = ordered(body.free_symbols - {x})
-        function = self.atoms.function(("integral", body.xreplace({x: Symbol("_x")})), {"complex": True})
+        function = self.atoms.function(
+            ("integral", body.xreplace({x: Symbol("_x")})), {"complex": True}
+        )
         return function(upper, *others) - function(lower, *others)
+
+
+def _by_hopital(body: Expr, variable: Symbol, target: Expr) -> Expr:
+    """For a quotient of unknown functions, which are taken to be smooth."""
+    above, below = body.as_numer_denom()
+    is_smooth = all(isinstance(f, AppliedUndef) for f in body.atoms(sympy.Function))
+    for _ in range(4 if is_smooth and all(p.exp.is_Integer for p in body.atoms(sympy.Pow)) else 0):
+        top, bottom = (part.subs(variable, target).doit() for part in (above, below))
+        if bottom.is_zero is False:
+            return top / bottom
+        if top.expand() != 0 or bottom != 0:
+            break
+        above, below = above.diff(variable), below.diff(variable)
+    raise Unprovable
 
 
 def _convergent(result: Expr) -> Expr:
     """Where sympy states a condition for convergence, there is no value outside it."""
 
     def is_conditional(part: Expr) -> bool:
-        return bool(part.func is Piecewise and len(part.args) == 2 and part.args[1].expr.has(*_UNFINISHED))
+        return bool(
+            part.func is Piecewise and len(part.args) == 2 and part.args[1].expr.has(*_UNFINISHED)
+        )
 
     return result.replace(is_conditional, lambda part: part.args[0].expr)
 
@@ -87,7 +119,12 @@ def _standard(body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr | None:
         # If the rate is not positive, the integral has no value.
         n = 2 if a else 1
         return sympy.exp(c) * sympy.gamma((k + 1) / n) / (n * sympy.factor(-a - b) ** ((k + 1) / n))
-    if (lower, upper) == (-S.Infinity, S.Infinity) and a.is_negative and k.is_Integer and 0 <= k < 9:
+    if (
+        (lower, upper) == (-S.Infinity, S.Infinity)
+        and a.is_negative
+        and k.is_Integer
+        and 0 <= k < 9
+    ):
         moments = [S.One, -b / (2 * a)]
         for n in range(2, k + 1):
             moments.append(moments[1] * moments[-1] - (n - 1) * moments[-2] / (2 * a))

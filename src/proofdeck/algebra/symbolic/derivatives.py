@@ -33,7 +33,15 @@ class Derivatives(Names):
             if variable.name not in part.free:
                 return terms.zeros(part.shape)
             if part not in known:
-                known[part] = ONE if part is variable else self._chain(part, [d(a) if _varies(part, n) else ZERO for n, a in enumerate(part.args)], variable)
+                known[part] = (
+                    ONE
+                    if part is variable
+                    else self._chain(
+                        part,
+                        [d(a) if _varies(part, n) else ZERO for n, a in enumerate(part.args)],
+                        variable,
+                    )
+                )
             return known[part]
 
         return d(term)
@@ -46,9 +54,16 @@ class Derivatives(Names):
             return terms.rebuilt(term, tuple(rates), term.shape)
         if op in ("mul", "matmul"):
             times = mul if op == "mul" else matmul
-            return add(terms.zeros(term.shape), *(times(*args[:n], rates[n], *args[n + 1 :]) for n in moving))
+            return add(
+                terms.zeros(term.shape),
+                *(times(*args[:n], rates[n], *args[n + 1 :]) for n in moving),
+            )
         if op in _LINEAR and moving in ([0], []) and terms.INFINITY not in args:
-            return terms.rebuilt(term, (rates[0], *args[1:]), term.shape) if moving else terms.zeros(term.shape)
+            return (
+                terms.rebuilt(term, (rates[0], *args[1:]), term.shape)
+                if moving
+                else terms.zeros(term.shape)
+            )
         if op == "prod" and moving == [0] and terms.INFINITY not in args:
             return mul(term, make("sum", terms.div(rates[0], args[0]), *args[1:]))
         if op == "inverse":
@@ -63,20 +78,40 @@ class Derivatives(Names):
         if op == "cases":
             return self._of_cases(term, rates, variable)
         if op == "integral":
-            ends = (mul(terms.substitute(args[0], {args[1].name: args[n]}), rates[n], terms.number(2 * n - 5)) for n in moving if n > 1)
+            ends = (
+                mul(
+                    terms.substitute(args[0], {args[1].name: args[n]}),
+                    rates[n],
+                    terms.number(2 * n - 5),
+                )
+                for n in moving
+                if n > 1
+            )
             return add(make(op, rates[0], *args[1:]) if 0 in moving else ZERO, *ends)
         if op == "derivative":
             higher = make(op, *args[:3], add(args[3], ONE))
-            return add(make(op, rates[0], *args[1:]) if 0 in moving else ZERO, mul(higher, rates[2]) if 2 in moving else ZERO)
+            return add(
+                make(op, rates[0], *args[1:]) if 0 in moving else ZERO,
+                mul(higher, rates[2]) if 2 in moving else ZERO,
+            )
         if op in ("function", "apply") and not any(arg.shape for arg in args):
             return self._of_function(term, rates, moving)
         inner = self.fresh()
-        return make("derivative", terms.substitute(term, {variable.name: inner}), inner, variable, ONE, shape=term.shape)
+        return make(
+            "derivative",
+            terms.substitute(term, {variable.name: inner}),
+            inner,
+            variable,
+            ONE,
+            shape=term.shape,
+        )
 
     def _of_cases(self, term: Term, rates: list[Term], variable: Term) -> Term:
         """Branch by branch, which is right at a border if there is a derivative there at all."""
         for part in terms.walk(*term.args[1::2]):
-            if variable.name in part.free and (part.name in ("=", r"\ne") or part.op in ("whole", "and", "not")):
+            if variable.name in part.free and (
+                part.name in ("=", r"\ne") or part.op in ("whole", "and", "not")
+            ):
                 raise Unprovable
         mixed = (term.args[n] if n % 2 else rates[n] for n in range(len(rates)))
         return make("cases", *mixed, shape=term.shape)
@@ -106,6 +141,8 @@ def _varies(term: Term, place: int) -> bool:
     """Whether an argument is a value, and not a condition or a bound variable."""
     if term.op == "cases":
         return place % 2 == 0
-    if term.op in ("limit", "optimum", "extreme") or terms.INFINITY in term.args[3:] and term.op != "integral":
+    if term.op in ("limit", "optimum", "extreme") or (
+        terms.INFINITY in term.args[3:] and term.op != "integral"
+    ):
         return False
     return not (term.op in terms.BINDERS and place == 1)

@@ -25,8 +25,8 @@ class Facts(NamedTuple):
 
     def is_impossible(self) -> bool:
         return (
-            any(expr.is_nonpositive for expr in self.positive)
-            or any(expr.is_negative for expr in self.nonnegative)
+            any(sympy.factor(expr).is_nonpositive for expr in self.positive)
+            or any(sympy.factor(expr).is_negative for expr in self.nonnegative)
             or any(expr.is_zero for expr in self.nonzero)
             or any(expr.is_zero is False for expr in self.zero)
         )
@@ -50,14 +50,25 @@ def reparametrised(atoms: Atoms, expr: Expr, kind: str) -> dict[Expr, Expr]:
     """A change of one symbol that makes a fact plain to sympy, as b = a + s does for a < b."""
     for symbol in ordered(expr.free_symbols)[::-1]:
         line = solved_for(expr, symbol) if symbol.is_real and symbol not in atoms.outcomes else None
-        if line is None or line[0].is_zero is not False or any(atom.has(symbol) for atom in atoms.within(expr)):
+        line = line and (sympy.factor(line[0]), line[1])
+        if (
+            line is None
+            or line[0].is_zero is not False
+            or any(atom.has(symbol) for atom in atoms.within(expr))
+        ):
             continue
         if kind == "zero":
+            if symbol.is_integer and not line[1].is_integer:
+                continue
             return {symbol: line[1]}
         is_whole = symbol.is_integer and abs(line[0]) == 1 and line[1].is_integer
-        slack = atoms.symbol({"positive": "natural", "nonnegative": "count"}[kind] if is_whole else kind)
+        slack = atoms.symbol(
+            {"positive": "natural", "nonnegative": "count"}[kind] if is_whole else kind
+        )
         value = line[1] + slack / line[0]
-        keeps_sign = all(getattr(value, s) or not getattr(symbol, s) for s in ("is_positive", "is_nonnegative"))
+        keeps_sign = all(
+            getattr(value, s) or not getattr(symbol, s) for s in ("is_positive", "is_nonnegative")
+        )
         if keeps_sign and (is_whole or not symbol.is_integer) and symbol not in atoms.ranges:
             return {symbol: value}
     return {}
@@ -65,16 +76,17 @@ def reparametrised(atoms: Atoms, expr: Expr, kind: str) -> dict[Expr, Expr]:
 
 def branches(atoms: Atoms, expr: Expr, facts: Facts) -> list[tuple[Expr, Facts]] | None:
     """The cases of the innermost |x|, max, step or δ, or None if there is none."""
-    parts = [part for part in ordered(expr.atoms(*_SPLIT)) if not any(arg.has(*_SPLIT) for arg in part.args)]
+    parts = [
+        part
+        for part in ordered(expr.atoms(*_SPLIT))
+        if not any(arg.has(*_SPLIT) for arg in part.args)
+    ]
     for part in parts:
         if (options := _options(part)) is None:
             continue
         found = []
         for value, kind, test in options:
-            if kind == "nonzero":
-                values = {}
-            else:
-                values = reparametrised(atoms, test, kind)
+            values = {} if kind == "nonzero" else reparametrised(atoms, test, kind)
             kept = facts.plus(kind, test).replaced(values)
             for old, new in values.items():
                 if old.is_nonnegative:
@@ -103,5 +115,7 @@ def _options(part: Function) -> list[tuple[Expr, str, Expr]] | None:
         other = part.func(*part.args[1:])
         gap = x - other if part.func is sympy.Max else other - x
         return [(x, "positive", gap), (x, "zero", gap), (other, "positive", -gap)]
-    above, at, below = (x, S.Zero, -x) if part.func is sympy.Abs else (S.One, S.Zero, -S(part.func is sympy.sign and 1 or 0))
-    return [(above, "positive", x), (at, "zero", x), (below, "positive", -x)]
+    above, below = {sympy.Abs: (x, -x), sympy.sign: (S.One, S.NegativeOne), Step: (S.One, S.Zero)}[
+        part.func
+    ]
+    return [(above, "positive", x), (S.Zero, "zero", x), (below, "positive", -x)]

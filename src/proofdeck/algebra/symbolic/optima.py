@@ -14,7 +14,23 @@ from proofdeck.algebra.symbolic.signs import Signs
 from proofdeck.algebra.symbolic.translation import Bindings
 from proofdeck.algebra.terms import ONE, ZERO, Term
 
-_ROUGH = ("cases", "extreme", "floor", "ceiling", "sign", "mod", "abs", "min", "max", "tan", "cot", "sec", "csc", "gamma", "factorial")
+_ROUGH = (
+    "cases",
+    "extreme",
+    "floor",
+    "ceiling",
+    "sign",
+    "mod",
+    "abs",
+    "min",
+    "max",
+    "tan",
+    "cot",
+    "sec",
+    "csc",
+    "gamma",
+    "factorial",
+)
 
 
 class Optima:
@@ -30,7 +46,9 @@ class Optima:
             line = _Line(self, body, variable, domain, {})
             return line.is_least_at(self.translator.scalar(candidate, {}))
         gradient = terms.substitute(self._gradient(body, variable), {variable.name: candidate})
-        return self._are_equal(gradient, terms.zeros(variable.shape)) and self._is_convex(body, variable, domain, {})
+        return self._are_equal(gradient, terms.zeros(variable.shape)) and self._is_convex(
+            body, variable, domain, {}
+        )
 
     def solved(self, optimum: Term, bound: Bindings) -> Term | Expr:
         """Where the optimum is, or its value."""
@@ -38,13 +56,29 @@ class Optima:
         wants_place = optimum.name.startswith("arg")
         if not variable.shape:
             place = _Line(self, body, variable, domain, bound).least()
-            return place if wants_place else self.translator.scalar(optimum.args[0], {**bound, variable.name: place})
-        if degree(body, {variable.name}) != 2 or variable.columns is not ONE or not self._is_convex(body, variable, domain, bound):
+            return (
+                place
+                if wants_place
+                else self.translator.scalar(optimum.args[0], {**bound, variable.name: place})
+            )
+        if (
+            degree(body, {variable.name}) != 2
+            or variable.columns is not ONE
+            or not self._is_convex(body, variable, domain, bound)
+        ):
             raise Unprovable
         gradient = self._gradient(body, variable)
         i, j, step = (self.calculus.fresh() for _ in range(3))
-        moved = terms.substitute(gradient, {variable.name: terms.mul(step, self.calculus.unit(variable.shape, j, ONE))})
-        hessian = terms.make("build", terms.entry(self.calculus.rate(moved, step), i), i, j, shape=(variable.rows,) * 2)
+        moved = terms.substitute(
+            gradient, {variable.name: terms.mul(step, self.calculus.unit(variable.shape, j, ONE))}
+        )
+        hessian = terms.make(
+            "build",
+            terms.entry(self.calculus.rate(moved, step), i),
+            i,
+            j,
+            shape=(variable.rows,) * 2,
+        )
         at_zero = terms.substitute(gradient, {variable.name: terms.zeros(variable.shape)})
         hessian = terms.substitute(hessian, {step.name: ZERO})
         if not self.signs.is_definite(hessian, True, self.facts):
@@ -55,13 +89,32 @@ class Optima:
     def _parts(self, optimum: Term) -> tuple[Term, Term, Term]:
         """As a minimum."""
         body, variable, domain = optimum.args
-        if any(variable.name in p.free and (p.op in _ROUGH or (p.op == "function" and p.name in _ROUGH)) for p in terms.walk(body)):
+        if (
+            optimum.name.startswith("arg")
+            and body.op == "pow"
+            and body.args[1] is terms.HALF
+            and body.args[0].op == "sum"
+        ):
+            body = body.args[0] if self._is_nonnegative(body.args[0], variable) else body
+        if any(
+            variable.name in p.free
+            and (p.op in _ROUGH or (p.op == "function" and p.name in _ROUGH))
+            for p in terms.walk(body)
+        ):
             raise Unprovable
         return body if optimum.name.endswith("min") else terms.neg(body), variable, domain
 
+    def _is_nonnegative(self, body: Term, variable: Term) -> bool:
+        anywhere = terms.substitute(
+            body, {variable.name: self.translator.new_variable(variable.shape)}
+        )
+        return self.signs.holds(self.translator.scalar(anywhere, {}), False, self.facts)
+
     def _gradient(self, body: Term, variable: Term) -> Term:
         def slope(i: Term, j: Term) -> Term:
-            return self._along(body, variable, variable, self.calculus.unit(variable.shape, i, j), 1)
+            return self._along(
+                body, variable, variable, self.calculus.unit(variable.shape, i, j), 1
+            )
 
         return self.calculus.build(variable.shape, slope)
 
@@ -75,7 +128,11 @@ class Optima:
     def _is_convex(self, body: Term, variable: Term, domain: Term, bound: Bindings) -> bool:
         point, direction = (self.translator.new_variable(variable.shape) for _ in range(2))
         curvature = self.translator.scalar(self._along(body, variable, point, direction, 2), bound)
-        poles = (p.args[0] for p in terms.walk(body) if p.op in ("pow", "inverse") and p.args[-1].value < 1)
+        poles = (
+            p.args[0]
+            for p in terms.walk(body)
+            if p.op in ("pow", "inverse") and p.args[-1].value < 1
+        )
         is_smooth = all(variable.name not in base.free for base in poles)
         return not domain.args and is_smooth and self.signs.holds(curvature, False, self.facts)
 
@@ -83,38 +140,72 @@ class Optima:
 class _Line:
     """A function of one number, on an interval."""
 
-    def __init__(self, optima: Optima, body: Term, variable: Term, domain: Term, bound: Bindings) -> None:
+    def __init__(
+        self, optima: Optima, body: Term, variable: Term, domain: Term, bound: Bindings
+    ) -> None:
         self.signs, translator = optima.signs, optima.translator
         self.outer = facts = optima.facts
-        logs = [p.args[0] for p in terms.walk(body) if p.name == "log" and degree(p.args[0], {variable.name}) == 1]
+        logs = [
+            p.args[0]
+            for p in terms.walk(body)
+            if p.name == "log" and degree(p.args[0], {variable.name}) == 1
+        ]
         probe = translator.atoms.symbol()
-        conditions = [translator.condition(part, {**bound, variable.name: probe}) for part in terms.walk(domain) if part.op == "compare"]
+        conditions = [
+            translator.condition(part, {**bound, variable.name: probe})
+            for part in terms.walk(domain)
+            if part.op == "compare"
+        ]
         known = {name for name in bound} | {variable.name}
-        conditions += [translator.scalar(u, {**bound, variable.name: probe}) > 0 for u in logs if all("#" not in n or n in known for n in u.free)]
+        conditions += [
+            translator.scalar(u, {**bound, variable.name: probe}) > 0
+            for u in logs
+            if all("#" not in n or n in known for n in u.free)
+        ]
         conditions = [condition for condition in conditions if condition is not S.true]
-        if any(p.op in ("or", "not") for p in terms.walk(domain)) or not all(hasattr(c, "gts") for c in conditions):
+        if any(p.op in ("or", "not") for p in terms.walk(domain)) or not all(
+            hasattr(c, "gts") for c in conditions
+        ):
             raise Unprovable
         edges = [c.gts - c.lts for c in conditions]
         if any(edge.diff(probe).has(probe) for edge in edges):
             raise Unprovable
-        is_positive = any(c.func in (sympy.Gt, sympy.Lt) and (e / probe).is_positive for c, e in zip(conditions, edges, strict=True))
+        is_positive = any(
+            c.func in (sympy.Gt, sympy.Lt) and (e / probe).is_positive
+            for c, e in zip(conditions, edges, strict=True)
+        )
         self.x = x = translator.atoms.symbol("positive" if is_positive else "real")
         self.edges = [edge.xreplace({probe: x}) for edge in edges]
         for condition, edge in zip(conditions, self.edges, strict=True):
-            facts = facts.plus("positive" if condition.func in (sympy.Gt, sympy.Lt) else "nonnegative", edge)
+            facts = facts.plus(
+                "positive" if condition.func in (sympy.Gt, sympy.Lt) else "nonnegative", edge
+            )
         self.facts = facts
-        self.slope = translator.scalar(translator.calculus.rate(body, variable), {**bound, variable.name: x})
+        self.slope = translator.scalar(
+            translator.calculus.rate(body, variable), {**bound, variable.name: x}
+        )
         self.slope = optima.identities.cancelled(self.slope)
-        if self.slope.has(Delta, Step) or any(atom.has(x) for atom in translator.atoms.within(self.slope)):
+        if self.slope.has(Delta, Step) or any(
+            atom.has(x) for atom in translator.atoms.within(self.slope)
+        ):
             raise Unprovable
         value = translator.scalar(body, {**bound, variable.name: x})
-        poles = Mul.make_args(sympy.factor(sympy.together(value).as_numer_denom()[1] * sympy.together(self.slope).as_numer_denom()[1]))
+        poles = Mul.make_args(
+            sympy.factor(
+                sympy.together(value).as_numer_denom()[1]
+                * sympy.together(self.slope).as_numer_denom()[1]
+            )
+        )
         for base in (pole.as_base_exp()[0] for pole in poles if pole.has(x)):
             if not any(self.signs.holds(sign * base, True, facts) for sign in (1, -1)):
                 raise Unprovable
 
     def least(self) -> Expr:
-        factors = [f.as_base_exp()[0] for f in Mul.make_args(sympy.factor(numerator(self.slope))) if f.has(self.x)]
+        factors = [
+            f.as_base_exp()[0]
+            for f in Mul.make_args(sympy.factor(numerator(self.slope)))
+            if f.has(self.x)
+        ]
         for factor in factors:
             if factor.is_polynomial(self.x) and sympy.degree(factor, self.x) > 2:
                 continue
@@ -126,10 +217,20 @@ class _Line:
     def is_least_at(self, place: Expr) -> bool:
         """The function falls until the place and rises after it, or is convex and flat there."""
         x, holds = self.x, self.signs.holds
-        is_real = all(holds(p.base, False, self.outer) for p in place.atoms(sympy.Pow) if not p.exp.is_integer)
-        if place.has(S.ImaginaryUnit) or not is_real or not all(holds(e.xreplace({x: place}), False, self.outer) for e in self.edges):
+        is_real = all(
+            holds(p.base, False, self.outer) for p in place.atoms(sympy.Pow) if not p.exp.is_integer
+        )
+        if (
+            place.has(S.ImaginaryUnit)
+            or not is_real
+            or not all(holds(e.xreplace({x: place}), False, self.outer) for e in self.edges)
+        ):
             return False
-        if x.is_positive and place.has(sympy.Pow) and any(not p.exp.is_integer for p in place.atoms(sympy.Pow)):
+        if (
+            x.is_positive
+            and place.has(sympy.Pow)
+            and any(not p.exp.is_integer for p in place.atoms(sympy.Pow))
+        ):
             # With x = c·u, the root in c drops out of f′(x)(x − c).
             if holds(self.slope.xreplace({x: place * x}) * (x - 1), False, self.outer):
                 return True

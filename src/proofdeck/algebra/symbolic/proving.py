@@ -14,14 +14,20 @@ from proofdeck.algebra import terms
 from proofdeck.algebra.errors import OutOfSteps
 from proofdeck.algebra.problem import Problem
 from proofdeck.algebra.symbolic.atoms import Expr, Unprovable, ordered
-from proofdeck.algebra.symbolic.facts import UNDEFINED, Facts, generators, reparametrised, solved_for
+from proofdeck.algebra.symbolic.facts import (
+    UNDEFINED,
+    Facts,
+    generators,
+    reparametrised,
+    solved_for,
+)
 from proofdeck.algebra.symbolic.identities import Identities, numerator
 from proofdeck.algebra.symbolic.optima import Optima
 from proofdeck.algebra.symbolic.signs import Signs
 from proofdeck.algebra.symbolic.translation import Translator
 from proofdeck.algebra.terms import Term
 
-MAX_CALLS = 1_500_000
+MAX_CALLS = 1_200_000
 _MAX_CASES = 16
 _ORDERS = {">": (1, True), r"\ge": (1, False), "<": (-1, True), r"\le": (-1, False)}
 _MATRIX_ORDERS = {r"\succ": ">", r"\succeq": r"\ge", r"\prec": "<", r"\preceq": r"\le"}
@@ -51,7 +57,9 @@ def _counting_calls(limit: int) -> Iterator[None]:
     def count(frame: FrameType, event: str, argument: object) -> None:
         nonlocal calls
         calls += 1
-        if calls > limit and frame.f_code.co_flags & 0x21 == 0x01:  # not in an import or a generator
+        if (
+            calls > limit and frame.f_code.co_flags & 0x21 == 0x01
+        ):  # not in an import or a generator
             raise OutOfSteps
 
     before = sys.gettrace()
@@ -73,7 +81,9 @@ def _cases(problem: Problem) -> list[Problem]:
     cases = []
     for values in product(*options.values()):
         chosen = dict(zip(options, values, strict=True))
-        claim, *premises = (terms.substitute(term, chosen) for term in (problem.claim, *problem.premises))
+        claim, *premises = (
+            terms.substitute(term, chosen) for term in (problem.claim, *problem.premises)
+        )
         cases.append(problem._replace(claim=claim, premises=tuple(premises)))
         if len(cases) > _MAX_CASES:
             raise Unprovable
@@ -99,9 +109,13 @@ class _Prover:
 
     def method(self) -> str:
         claim = self.claim
-        if claim.op == "or" and all(part.name == "=" and not part.args[0].shape for part in claim.args):
+        if claim.op == "or" and all(
+            part.name == "=" and not part.args[0].shape for part in claim.args
+        ):
             gaps = (self.translator.scalar(terms.sub(*part.args), {}) for part in claim.args)
-            return "one factor of a product that is zero" * self.identities.is_zero(Mul(*gaps), self.facts)
+            return "one factor of a product that is zero" * self.identities.is_zero(
+                Mul(*gaps), self.facts
+            )
         if claim.op != "compare":
             return ""
         left, right = claim.args
@@ -140,14 +154,24 @@ class _Prover:
         if relation in _MATRIX_ORDERS:
             return self.signs.is_definite(gap, strict, self.facts)
         entries = (self.translator.entry(gap, i, j, {}) for i, j in self._places(gap))
+        entries = (
+            self.identities.in_real_parts(e) if self.translator.is_complex else e
+            for e in list(entries)
+        )
         return all(self.signs.holds(entry, strict, self.facts) for entry in entries)
 
     def _places(self, term: Term) -> Iterator[tuple[Expr, Expr]]:
-        return product(self.translator.places(term.rows, "i"), self.translator.places(term.columns, "j"))
+        return product(
+            self.translator.places(term.rows, "i"), self.translator.places(term.columns, "j")
+        )
 
     def _note_vectors(self, premises: list[Term]) -> None:
         for premise in premises:
-            if premise.name == r"\ne" and premise.args[0].op == "var" and premise.args[1].op == "zeros":
+            if (
+                premise.name == r"\ne"
+                and premise.args[0].op == "var"
+                and premise.args[1].op == "zeros"
+            ):
                 variable = self.translator.variables[premise.args[0].name]
                 noted = variable._replace(properties=variable.properties | {"nonzero"})
                 self.translator.variables[premise.args[0].name] = noted
@@ -156,12 +180,17 @@ class _Prover:
         """Builds the simplest inequalities into the symbols, before anything is made of those."""
         translator = self.translator
         for premise in premises:
-            is_simple = all(part.op in ("compare", "var", "number", "add", "mul") and not part.shape for part in terms.walk(premise))
+            is_simple = all(
+                part.op in ("compare", "var", "number", "add", "mul") and not part.shape
+                for part in terms.walk(premise)
+            )
             if premise.name in _ORDERS and premise.op == "compare" and is_simple:
                 sign, strict = _ORDERS[premise.name]
                 gap = sign * translator.scalar(terms.sub(*premise.args), {})
                 if not (gap.is_positive if strict else gap.is_nonnegative):
-                    values = reparametrised(translator.atoms, gap, "positive" if strict else "nonnegative")
+                    values = reparametrised(
+                        translator.atoms, gap, "positive" if strict else "nonnegative"
+                    )
                     if not any(symbol in translator.forms.probabilities for symbol in values):
                         translator.replace(values)
 
@@ -182,6 +211,9 @@ class _Prover:
                 self.facts = self.facts.plus("nonzero", expr)
             elif premise.name == "=" and not self._becomes_rule(expr, {i, j, *bound.values()}):
                 self.facts = self.facts.plus("zero", expr)
+                if premise.args[0].op == "pow":  # as in ‖v‖ = 1
+                    one, other = (translator.scalar(side, bound) for side in premise.args)
+                    self.facts = self.facts.plus("zero", one**2 - other**2)
                 if i.is_Symbol or j.is_Symbol:
                     self.identities.equations.append((expr, i, j))
 
@@ -191,7 +223,9 @@ class _Prover:
         indices = {index for index in indices if index.is_Symbol}
         for atom in ordered(generators(top)) if indices else ():
             meaning = atoms.sums.get(atom.func)
-            is_moment = meaning and all(atoms.ranges[i][1] in atoms.outcomes for i in meaning.indices)
+            is_moment = meaning and all(
+                atoms.ranges[i][1] in atoms.outcomes for i in meaning.indices
+            )
             line = solved_for(top, atom) if is_moment and indices <= set(atom.args) else None
             if line and line[0].is_zero is False and not line[1].has(atom.func):
                 atoms.rules[atom.func] = (line[1], atom.args)
@@ -204,7 +238,11 @@ def _domain(claim: Term) -> list[Term]:
     """What must hold for the claim to have a value: a logarithm's argument is positive, and so on."""
     found, seen, waiting = [], set(), [claim]
     while waiting:
-        if (part := waiting.pop()) in seen or part.op in ("cases", "or") or part.op in terms.BINDERS:
+        if (
+            (part := waiting.pop()) in seen
+            or part.op in ("cases", "or")
+            or part.op in terms.BINDERS
+        ):
             continue
         seen.add(part)
         waiting += part.args
@@ -214,4 +252,9 @@ def _domain(claim: Term) -> list[Term]:
             found.append(terms.compare(r"\ge", part.args[0], terms.ZERO))
         elif part.op == "pow" and part.args[1].value < 0:
             found.append(terms.compare(r"\ne", part.args[0], terms.ZERO))
-    return [fact for fact in found if fact.free and not any(part.op in terms.BINDERS or part.shape for part in terms.walk(fact))]
+    return [
+        fact
+        for fact in found
+        if fact.free
+        and not any(part.op in terms.BINDERS or part.shape for part in terms.walk(fact))
+    ]

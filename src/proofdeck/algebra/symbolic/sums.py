@@ -9,14 +9,24 @@ from itertools import permutations, product
 import sympy
 from sympy import Add, Mul, S, Symbol
 
-from proofdeck.algebra.symbolic.atoms import Accumulation, Atoms, Delta, Expr, Range, Unprovable, ordered
+from proofdeck.algebra.symbolic.atoms import (
+    Accumulation,
+    Atoms,
+    Delta,
+    Expr,
+    Range,
+    Unprovable,
+    ordered,
+)
 
 _MAX_POWER = 8
 _MAX_PEELED = 3
 
 
 class Sums:
-    def __init__(self, atoms: Atoms, closed_form: Callable[[Expr, Symbol, Range], Expr | None]) -> None:
+    def __init__(
+        self, atoms: Atoms, closed_form: Callable[[Expr, Symbol, Range], Expr | None]
+    ) -> None:
         self.atoms = atoms
         self._closed_form = closed_form
 
@@ -25,10 +35,14 @@ class Sums:
             return body
         first, last = self.atoms.ranges[indices[0]]
         if len(indices) == 1 and body.has(indices[0]):
-            if not any(atom.has(indices[0]) for atom in (*self.atoms.within(body), *body.atoms(Delta))):
+            if not any(
+                atom.has(indices[0]) for atom in (*self.atoms.within(body), *body.atoms(Delta))
+            ):
                 if (closed := self._closed_form(body, indices[0], (first, last))) is not None:
                     return closed
-        return Add(*(self._of_monomial(m, list(indices)) for m in self.monomials(body, set(indices))))
+        return Add(
+            *(self._of_monomial(m, list(indices)) for m in self.monomials(body, set(indices)))
+        )
 
     def monomials(self, expr: Expr, indices: set[Symbol]) -> list[Expr]:
         """Multiplies out only what depends on the indices."""
@@ -39,10 +53,16 @@ class Sums:
         if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp <= _MAX_POWER):
             found = [S.One]
             for part in expr.args if expr.is_Mul else [expr.base] * int(expr.exp):
-                found = _collected([a * b for a, b in product(found, self.monomials(part, indices))])
+                found = _collected(
+                    [a * b for a, b in product(found, self.monomials(part, indices))]
+                )
             return found
         if expr.func is sympy.log and (expanded := self.logarithm(expr.args[0])) != expr:
-            return [m for part in Add.make_args(expanded) for m in ([part] if part.func is sympy.log else self._no_logs(part, indices))]
+            return [
+                m
+                for part in Add.make_args(expanded)
+                for m in ([part] if part.func is sympy.log else self._no_logs(part, indices))
+            ]
         if expr.is_Pow or expr.func is sympy.exp:
             base, exponent = expr.as_base_exp()
             if base.is_Add and exponent.is_Integer:
@@ -81,7 +101,9 @@ class Sums:
         while waiting:
             base, exponent = (factor := waiting.pop()).as_base_exp()
             meaning = atoms.sums.get(base.func)
-            is_moment = meaning and any(atoms.ranges[i][1] in atoms.outcomes for i in meaning.indices)
+            is_moment = meaning and any(
+                atoms.ranges[i][1] in atoms.outcomes for i in meaning.indices
+            )
             if meaning and meaning.is_flat and exponent.is_Integer and 0 < exponent <= _MAX_POWER:
                 if not own.isdisjoint(base.args) and (is_over_outcomes or not is_moment):
                     for _ in range(exponent):
@@ -104,7 +126,9 @@ class Sums:
 
     def _covers(self, index: Symbol, other: Expr) -> bool:
         span = self.atoms.ranges[index]
-        return bool(self.atoms.ranges.get(other) == span or (other == 1 == span[0] and span[1].is_positive))
+        return bool(
+            self.atoms.ranges.get(other) == span or (other == 1 == span[0] and span[1].is_positive)
+        )
 
     def _components(self, factors: list[Expr], indices: list[Symbol]) -> Expr:
         groups: list[tuple[list[Symbol], list[Expr]]] = [([index], []) for index in indices]
@@ -113,7 +137,10 @@ class Sums:
             symbols = factor.free_symbols
             linked = [group for group in groups if not symbols.isdisjoint(group[0])]
             if linked:
-                joined = ([i for g in linked for i in g[0]], [factor, *(f for g in linked for f in g[1])])
+                joined = (
+                    [i for g in linked for i in g[0]],
+                    [factor, *(f for g in linked for f in g[1])],
+                )
                 groups = [group for group in groups if group not in linked] + [joined]
             else:
                 result.append(factor)
@@ -135,15 +162,23 @@ class Sums:
     def _from_one(self, body: Expr, index: Symbol) -> Expr | None:
         """Shifts x_{k+1} to x_k, and peels terms off a range until it is 1 … n."""
         first, last = self.atoms.ranges[index]
-        shifts = [(arg - index) for atom in self.atoms.within(body) for arg in atom.args if arg.has(index)]
+        shifts = [
+            (arg - index) for atom in self.atoms.within(body) for arg in atom.args if arg.has(index)
+        ]
         if shifts and all(shift.is_Integer for shift in shifts) and (shift := min(shifts)):
             moved = self.atoms.index((first + shift, last + shift))
             return self.total(body.xreplace({index: moved - shift}), moved)
         extra, plain = last.as_coeff_Add()
-        if not first.is_Integer or (first == 1 and not extra) or max(abs(extra), abs(first)) > _MAX_PEELED:
+        if (
+            not first.is_Integer
+            or (first == 1 and not extra)
+            or max(abs(extra), abs(first)) > _MAX_PEELED
+        ):
             return None
         signed = [(1, k) for k in range(first, 1)] + [(-1, k) for k in range(1, first)]
-        signed += [(1, plain + k + 1) for k in range(extra)] + [(-1, plain - k) for k in range(-extra)]
+        signed += [(1, plain + k + 1) for k in range(extra)] + [
+            (-1, plain - k) for k in range(-extra)
+        ]
         peeled = Add(*(sign * body.xreplace({index: S(k)}) for sign, k in signed))
         if peeled.has(S.NaN, S.ComplexInfinity) or not plain.is_nonnegative:
             return None
@@ -184,12 +219,28 @@ class Sums:
             forms[order] = (*self._labelled(named, indices), tuple(parameters))
         order = min(forms, key=lambda order: atoms.number(forms[order]))
         form = forms[order]
-        is_empty = not all((last - first + 1).is_positive for first, last in map(atoms.ranges.__getitem__, indices))
+        is_empty = not all(
+            (last - first + 1).is_positive for first, last in map(atoms.ranges.__getitem__, indices)
+        )
         is_positive = body.is_positive or atoms.has(body, "weights")  # a total weight is divided by
-        sign = {"positive": True} if is_positive and not is_empty else {"nonnegative": True} if body.is_nonnegative else {}
+        sign = (
+            {"positive": True}
+            if is_positive and not is_empty
+            else {"nonnegative": True}
+            if body.is_nonnegative
+            else {}
+        )
         is_symmetric = len(outer) == 2 and len(set(forms.values())) == 1
         function = atoms.function(
-            (table is atoms.sums, form), {"real" if body.is_extended_real or not body.has(S.ImaginaryUnit) and all(s.is_real for s in symbols) else "complex": True, **sign}, pair=0 if is_symmetric else -1
+            (table is atoms.sums, form),
+            {
+                "real"
+                if body.is_extended_real
+                or (not body.has(S.ImaginaryUnit) and all(s.is_real for s in symbols))
+                else "complex": True,
+                **sign,
+            },
+            pair=0 if is_symmetric else -1,
         )
         is_flat = table is atoms.sums and in_ends.isdisjoint(atoms.ranges)
         table.setdefault(function, Accumulation(form[0], form[1], (*form[2], *others), is_flat))
@@ -202,14 +253,18 @@ class Sums:
         touching = {index: [f for f in factors if index in f.free_symbols] for index in indices}
         colours = {index: atoms.number(atoms.ranges[index]) for index in indices}
         while (count := len(set(colours.values()))) < len(indices):
-            painted = {i: atoms.index(atoms.ranges[i], f"c{colour}") for i, colour in colours.items()}
+            painted = {
+                i: atoms.index(atoms.ranges[i], f"c{colour}") for i, colour in colours.items()
+            }
             for index in indices:
                 marked = painted | {index: atoms.index(atoms.ranges[index], "self")}
                 seen = sorted(atoms.number(factor.xreplace(marked)) for factor in touching[index])
                 colours[index] = atoms.number((colours[index], *seen))
             if len(set(colours.values())) == count:
                 values = list(colours.values())
-                tied = min((i for i in indices if values.count(colours[i]) > 1), key=colours.__getitem__)
+                tied = min(
+                    (i for i in indices if values.count(colours[i]) > 1), key=colours.__getitem__
+                )
                 colours[tied] = atoms.number((colours[tied], "chosen"))
         ranked = sorted(indices, key=colours.__getitem__)
         names = {index: atoms.index(atoms.ranges[index], f"b{n}") for n, index in enumerate(ranked)}

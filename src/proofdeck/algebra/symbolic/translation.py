@@ -7,7 +7,15 @@ from sympy import Add, Mul, Piecewise, S
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.problem import Problem, Variable
-from proofdeck.algebra.symbolic.atoms import Atoms, Delta, Expr, Step, Unprovable, assumptions_of, ordered
+from proofdeck.algebra.symbolic.atoms import (
+    Atoms,
+    Delta,
+    Expr,
+    Step,
+    Unprovable,
+    assumptions_of,
+    ordered,
+)
 from proofdeck.algebra.symbolic.closed_forms import ClosedForms
 from proofdeck.algebra.symbolic.derivatives import Derivatives
 from proofdeck.algebra.symbolic.sums import Sums
@@ -20,7 +28,14 @@ _MAX_BITS = 20_000  # of a number that sympy would work out exactly
 _MAX_COUNT = 2000  # of a factorial
 _CONSTANTS = {"e": S.Exp1, "pi": S.Pi, "i": S.ImaginaryUnit, "oo": S.Infinity}
 _RENAMED = {"abs": "Abs", "min": "Min", "max": "Max", "mod": "Mod"}
-_RELATIONS = {"=": sympy.Eq, r"\ne": sympy.Ne, "<": sympy.Lt, ">": sympy.Gt, r"\le": sympy.Le, r"\ge": sympy.Ge}
+_RELATIONS = {
+    "=": sympy.Eq,
+    r"\ne": sympy.Ne,
+    "<": sympy.Lt,
+    ">": sympy.Gt,
+    r"\le": sympy.Le,
+    r"\ge": sympy.Ge,
+}
 
 
 class Translator:
@@ -79,7 +94,9 @@ class Translator:
             case "var":
                 return self._variable(term, i, j, bound)
             case "add" | "mul":
-                return (Add if term.op == "add" else Mul)(*(self.entry(arg, i, j, bound) for arg in args))
+                return (Add if term.op == "add" else Mul)(
+                    *(self.entry(arg, i, j, bound) for arg in args)
+                )
             case "transpose":
                 return self.entry(args[0], j, i, bound)
             case "matmul":
@@ -88,7 +105,9 @@ class Translator:
                     lambda k: self.entry(args[0], i, k, bound) * self.entry(args[1], k, j, bound),
                 )
             case "entry":
-                return self.entry(args[0], self.scalar(args[1], bound), self.scalar(args[2], bound), bound)
+                return self.entry(
+                    args[0], self.scalar(args[1], bound), self.scalar(args[2], bound), bound
+                )
             case "build":
                 return self.scalar(args[0], {**bound, args[1].name: i, args[2].name: j})
             case "matrix" if i.is_Integer and j.is_Integer:
@@ -97,7 +116,11 @@ class Translator:
                 return self.scalar(args[int((i - 1) * int(term.columns.value) + j - 1)], bound)
             case "sum" | "prod" | "extreme":
                 span = (self.scalar(args[2], bound), self.scalar(args[3], bound))
-                return self._over(span, lambda k: self.entry(args[0], i, j, {**bound, args[1].name: k}), term.name or term.op)
+                return self._over(
+                    span,
+                    lambda k: self.entry(args[0], i, j, {**bound, args[1].name: k}),
+                    term.name or term.op,
+                )
             case "inverse":
                 return self._inverse(args[0], i, j, bound)
             case "det":
@@ -126,9 +149,13 @@ class Translator:
         place = [self.scalar(arg, bound) for arg in term.args]
         if "diagonal" in properties:
             domain = "positive" if "positive definite" in properties else domain
-            return Delta(i, j) * self.atoms.function(term.name, assumptions_of(domain), frozenset({domain}))(*place, i)
+            return Delta(i, j) * self.atoms.function(
+                term.name, assumptions_of(domain), frozenset({domain})
+            )(*place, i)
         is_symmetric = any("definite" in word or word == "symmetric" for word in properties)
-        function = self.atoms.function(term.name, assumptions_of(domain), properties, len(place) if is_symmetric else -1)
+        function = self.atoms.function(
+            term.name, assumptions_of(domain), properties, len(place) if is_symmetric else -1
+        )
         place += [index for index, size in zip((i, j), term.shape, strict=False) if size is not ONE]
         return self.atoms.ruled(function(*place))
 
@@ -142,7 +169,9 @@ class Translator:
             self.atoms.outcomes.add(symbol)
         return symbol
 
-    def _over(self, span: tuple[Expr, Expr], term_at: Callable[[Expr], Expr], op: str = "sum") -> Expr:
+    def _over(
+        self, span: tuple[Expr, Expr], term_at: Callable[[Expr], Expr], op: str = "sum"
+    ) -> Expr:
         count = span[1] - span[0] + 1
         if count.is_Integer and count <= MAX_UNROLLED:
             join = {"sum": Add, "prod": Mul, "min": sympy.Min, "max": sympy.Max}[op]
@@ -163,7 +192,9 @@ class Translator:
         if term.op == "delta":
             return Delta(*values)
         if term.op == "apply":
-            return sympy.Function(f"f{self.atoms.number(term.name)}", real=all(v.is_real for v in values) or None)(*values)
+            return sympy.Function(
+                f"f{self.atoms.number(term.name)}", real=all(v.is_real for v in values) or None
+            )(*values)
         if term.op == "pow":
             return _power(*values)
         if term.name == "root":
@@ -176,7 +207,9 @@ class Translator:
         if term.name in ("gcd", "lcm") and not all(value.is_Integer for value in values):
             raise Unprovable
         is_counting = term.name in ("factorial", "factorial2", "binomial", "gamma", "zeta")
-        if is_counting and any(abs(n) > _MAX_COUNT for value in values for n in value.atoms(sympy.Rational)):
+        if is_counting and any(
+            abs(n) > _MAX_COUNT for value in values for n in value.atoms(sympy.Rational)
+        ):
             raise Unprovable
         if term.name in ("gcd", "lcm"):
             return S(getattr(sympy, "i" + term.name)(*values))
@@ -228,6 +261,14 @@ class Translator:
         return result
 
     def _indicator(self, condition: Expr) -> Expr:
+        bits = [atom for atom in self.atoms.within(condition) if self.atoms.has(atom, "binary")]
+        if bits:
+            off, on = (
+                self._indicator(condition.xreplace({bits[0]: value})) for value in (S.Zero, S.One)
+            )
+            return off + bits[0] * (on - off)
+        if condition in (S.true, S.false):
+            return S(int(bool(condition)))
         if condition.func is sympy.And:
             return Mul(*map(self._indicator, condition.args))
         if condition.func is sympy.Or:
@@ -264,7 +305,9 @@ class Translator:
             return self.entry(args[0], i, j, bound)
         if matrix.op == "mul" or (matrix.op == "matmul" and args[0].rows is args[0].columns):
             inverses = [terms.inverse(arg) for arg in reversed(args)]
-            return self.entry((terms.mul if matrix.op == "mul" else terms.matmul)(*inverses), i, j, bound)
+            return self.entry(
+                (terms.mul if matrix.op == "mul" else terms.matmul)(*inverses), i, j, bound
+            )
         value, a, b, diagonal = self._general(matrix, bound)
         if diagonal is not None:
             return Delta(i, j) / diagonal.xreplace({a: i})
@@ -290,14 +333,25 @@ class Translator:
             return self._determinant(args[0], bound) ** self.scalar(args[1], bound)
         if matrix.op == "mul" or (matrix.op == "matmul" and args[0].rows is args[0].columns):
             size = self.scalar(matrix.rows, bound)
-            return Mul(*(self._determinant(a, bound) if a.shape else self.scalar(a, bound) ** size for a in args))
+            return Mul(
+                *(
+                    self._determinant(a, bound) if a.shape else self.scalar(a, bound) ** size
+                    for a in args
+                )
+            )
         value, a, b, diagonal = self._general(matrix, bound)
         if diagonal is not None:
             return self.sums.product(diagonal, a)
         key = ("det", frozenset((value, value.xreplace({a: b, b: a}))))
-        signs = {"positive": "positive definite", "nonnegative": "positive semidefinite", "nonzero": "invertible"}
+        signs = {
+            "positive": "positive definite",
+            "nonnegative": "positive semidefinite",
+            "nonzero": "invertible",
+        }
         known = {sign: True for sign, word in signs.items() if self.atoms.has(value, word)}
-        function = self.atoms.function(key, {"complex" if self.is_complex else "real": True, **known})
+        function = self.atoms.function(
+            key, {"complex" if self.is_complex else "real": True, **known}
+        )
         atom = function(*ordered(value.free_symbols - {a, b}), self.scalar(matrix.rows, bound))
         if self.atoms.has(value, "orthogonal"):
             self.unit_squares.append(atom)

@@ -39,7 +39,11 @@ class Words:
 
     def reduced(self, expr: Expr) -> Expr:
         for _ in range(3):
-            chains = [atom for atom in self.atoms.within(expr) if atom.func in self.atoms.sums or atom.func in self.atoms.inverses]
+            chains = [
+                atom
+                for atom in self.atoms.within(expr)
+                if atom.func in self.atoms.sums or atom.func in self.atoms.inverses
+            ]
             words = {atom: self._word_of(atom) for atom in chains}
             self._complete()
             changes = {atom: self._rewritten(*found) for atom, found in words.items() if found}
@@ -50,7 +54,10 @@ class Words:
         return expr
 
     def _letter(self, factor: Expr, row: Expr, column: Expr) -> int:
-        ends = [self.atoms.index(self.atoms.ranges[end], name) if end != 1 else end for end, name in ((row, "left"), (column, "right"))]
+        ends = [
+            self.atoms.index(self.atoms.ranges[end], name) if end != 1 else end
+            for end, name in ((row, "left"), (column, "right"))
+        ]
         names = {old: new for old, new in zip((row, column), ends, strict=True) if old != 1}
         letter = _Letter(factor.xreplace(names), *ends)
         if letter not in self.letters:
@@ -58,7 +65,10 @@ class Words:
         return self.letters.index(letter)
 
     def _transposed(self, word: Word) -> Word:
-        return tuple(self._letter(entry, column, row) for entry, row, column in (self.letters[n] for n in reversed(word)))
+        return tuple(
+            self._letter(entry, column, row)
+            for entry, row, column in (self.letters[n] for n in reversed(word))
+        )
 
     def _word_of(self, expr: Expr, start: Expr | None = None) -> tuple[Word, Expr, Expr] | None:
         """The word, and the indices at its ends: 1 for a vector's, and None for a trace's."""
@@ -69,10 +79,14 @@ class Words:
             if not exponent.is_Integer or not 0 < exponent < 3:
                 return None
             factors += [base] * int(exponent)
-        slots = [sorted((s for s in f.free_symbols if s in self.atoms.ranges), key=str) for f in factors]
+        slots = [
+            sorted((s for s in f.free_symbols if s in self.atoms.ranges), key=str) for f in factors
+        ]
         used = [index for slot in slots for index in slot]
         outer = sorted({index for index in used if index not in inner}, key=str)
-        if any(not 0 < len(slot) < 3 for slot in slots) or any(used.count(i) != 1 + (i in inner) for i in used):
+        if any(not 0 < len(slot) < 3 for slot in slots) or any(
+            used.count(i) != 1 + (i in inner) for i in used
+        ):
             return None
         ends = [*outer, *[S.One] * sum(len(slot) == 1 for slot in slots)]
         if start in ends:
@@ -80,7 +94,14 @@ class Words:
         here = ends[0] if ends else inner[0]
         word = []
         while factors:
-            place = next((n for n, slot in enumerate(slots) if here in slot or (here == 1 and len(slot) == 1 and not word)), None)
+            place = next(
+                (
+                    n
+                    for n, slot in enumerate(slots)
+                    if here in slot or (here == 1 and len(slot) == 1 and not word)
+                ),
+                None,
+            )
             if place is None:
                 return None
             after = next((index for index in slots.pop(place) if index != here), S.One)
@@ -89,15 +110,27 @@ class Words:
         return (tuple(word), ends[0], here) if ends else (tuple(word), None, None)
 
     def _is_moment(self, atom: Expr) -> bool:
-        return any(self.atoms.ranges[i][1] in self.atoms.outcomes for i in self.atoms.sums[atom.func].indices)
+        return any(
+            self.atoms.ranges[i][1] in self.atoms.outcomes
+            for i in self.atoms.sums[atom.func].indices
+        )
 
     def _entry(self, word: Word, row: Expr, column: Expr) -> Expr:
         if not word:
             return Delta(row, column)
-        inner = [self.atoms.index(self.atoms.ranges[c]) if c != 1 else c for c in (self.letters[n].column for n in word[:-1])]
+        inner = [
+            self.atoms.index(self.atoms.ranges[c]) if c != 1 else c
+            for c in (self.letters[n].column for n in word[:-1])
+        ]
         path = [row, *inner, column]
         factors = (
-            self.letters[n].entry.xreplace({old: new for old, new in zip(self.letters[n][1:], path[k:], strict=False) if old != 1})
+            self.letters[n].entry.xreplace(
+                {
+                    old: new
+                    for old, new in zip(self.letters[n][1:], path[k:], strict=False)
+                    if old != 1
+                }
+            )
             for k, n in enumerate(word)
         )
         return self.sums.total(Mul(*factors), *(index for index in inner if index != 1))
@@ -114,7 +147,9 @@ class Words:
             return None
         if row is None:
             row = column = self.atoms.index(self.atoms.ranges[self.letters[best[0]].row])
-            return self.sums.total(Add(*(c * self._entry(w, row, row) for w, c in results[best].items())), row)
+            return self.sums.total(
+                Add(*(c * self._entry(w, row, row) for w, c in results[best].items())), row
+            )
         return Add(*(c * self._entry(w, row, column) for w, c in results[best].items()))
 
     def _polynomial(self, expr: Expr, row: Expr, column: Expr) -> Polynomial | None:
@@ -131,15 +166,28 @@ class Words:
     def _relations(self) -> list[Polynomial]:
         found = [p for equation in self._equations if (p := self._polynomial(*equation))]
         for function, (value, a, b) in self.atoms.inverses.items():
-            letter = (self._letter(function(a, b, *sorted(value.free_symbols - {a, b}, key=sympy.default_sort_key)), a, b),)
+            letter = (
+                self._letter(
+                    function(
+                        a, b, *sorted(value.free_symbols - {a, b}, key=sympy.default_sort_key)
+                    ),
+                    a,
+                    b,
+                ),
+            )
             if matrix := self._polynomial(value, a, b):
                 found.append({word + letter: c for word, c in matrix.items()} | {(): S.NegativeOne})
                 found.append({letter + word: c for word, c in matrix.items()} | {(): S.NegativeOne})
         for number, letter in enumerate(list(self.letters)):
             if self.atoms.has(letter.entry, "orthogonal") and 1 not in letter[1:]:
                 flipped = self._transposed((number,))
-                found += [{word: S.One, (): S.NegativeOne} for word in ((number, *flipped), (*flipped, number))]
-        return found + [{self._transposed(word): c for word, c in relation.items()} for relation in found]
+                found += [
+                    {word: S.One, (): S.NegativeOne}
+                    for word in ((number, *flipped), (*flipped, number))
+                ]
+        return found + [
+            {self._transposed(word): c for word, c in relation.items()} for relation in found
+        ]
 
     def _order(self, word: Word) -> tuple[int, ...]:
         return (len(word), *word)
@@ -149,10 +197,16 @@ class Words:
         while waiting:
             word = max(waiting, key=self._order)
             coefficient = waiting.pop(word)
-            if not (coefficient := coefficient if coefficient.is_Atom else sympy.cancel(coefficient)):
+            if not (
+                coefficient := coefficient if coefficient.is_Atom else sympy.cancel(coefficient)
+            ):
                 continue
             spans = ((s, e) for s in range(len(word)) for e in range(s + 1, len(word) + 1))
-            if (span := next((span for span in spans if word[span[0] : span[1]] in self.rules), None)) is None:
+            if (
+                span := next(
+                    (span for span in spans if word[span[0] : span[1]] in self.rules), None
+                )
+            ) is None:
                 done[word] = coefficient
                 continue
             for middle, factor in self.rules[word[span[0] : span[1]]].items():
@@ -162,7 +216,9 @@ class Words:
 
     def _complete(self) -> None:
         """Buchberger's algorithm, for words of bounded length."""
-        state = len(self.atoms.inverses) + sum(self.atoms.has(letter.entry, "orthogonal") for letter in self.letters)
+        state = len(self.atoms.inverses) + sum(
+            self.atoms.has(letter.entry, "orthogonal") for letter in self.letters
+        )
         if state == self._completed:
             return
         self._completed, waiting = state, self._relations()
@@ -176,11 +232,15 @@ class Words:
             # Without premises, an identity that holds where `lead` is not zero holds by continuity.
             if not head or (self._has_premises and lead.is_zero is not False):
                 continue
-            for other in [w for w in self.rules if any(w[k : k + len(head)] == head for k in range(len(w)))]:
+            for other in [
+                w for w in self.rules if any(w[k : k + len(head)] == head for k in range(len(w)))
+            ]:
                 waiting.append({w: -c for w, c in self.rules.pop(other).items()} | {other: S.One})
             self.rules[head] = {word: -c / lead for word, c in relation.items()}
             for other in self.rules:
-                waiting += self._overlaps(head, other) + (self._overlaps(other, head) if other != head else [])
+                waiting += self._overlaps(head, other) + (
+                    self._overlaps(other, head) if other != head else []
+                )
 
     def _overlaps(self, left: Word, right: Word) -> list[Polynomial]:
         found = []
