@@ -1,4 +1,4 @@
-"""Gives a formula its verdict: which of its relations define, which are judged, and how they fare."""
+"""Gives a formula its verdict, from those of its statements and their steps."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -98,7 +98,7 @@ def _defines(setting: Setting, chain: Chain) -> bool:
 
 
 def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) -> Ruling:
-    """Judged where the formula holds all that is needed; else the card's prose may hold the rest."""
+    """Judged only if the formula holds all that is needed, since prose may hold the rest."""
     skipped = Ruling(
         "skipped", "an implication that rests on more than the formula says is not judged"
     )
@@ -181,11 +181,14 @@ def _chain(setting: Setting, chain: Chain) -> Ruling:
             sides.append(error)
     rulings = []
     signs = {relation.text for relation in chain.relations}
-    if len(sides) == 3 and signs <= {"<", r"\le"} and is_lone_name(setting, chain.sides[1]):
-        if all(isinstance(end, Syntax) and not names_in(end) for end in sides[::2]):  # 5 < x < 3
-            rulings.append(
-                _step(setting, Chain(chain.sides[::2], chain.relations[:1]), sides[::2], 0)
-            )
+    # 5 < x < 3
+    if (
+        len(sides) == 3
+        and signs <= {"<", r"\le"}
+        and is_lone_name(setting, chain.sides[1])
+        and all(isinstance(end, Syntax) and not names_in(end) for end in sides[::2])
+    ):
+        rulings.append(_step(setting, Chain(chain.sides[::2], chain.relations[:1]), sides[::2], 0))
     for place in range(len(chain.relations)):
         ruling = _step(setting, chain, sides, place)
         if len(chain.relations) > 1 and ruling.verdict in ("refuted", "undecided"):

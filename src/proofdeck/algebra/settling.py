@@ -83,7 +83,7 @@ def _unsettled(search: Search) -> Ruling:
 
 
 def _unequal(posed: Posed) -> Ruling:
-    """`AB \\ne BA` means "not in general", but `x^2 \\ne 0`, with a constant side, means "never"."""
+    """`AB \\ne BA` means "not in general"; with a constant side, `\\ne` means "never"."""
     problem = posed.problem
     search = Search(problem)
     search.run(THOROUGH)

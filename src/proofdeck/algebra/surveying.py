@@ -172,6 +172,8 @@ def _looks_like_identity(setting: Setting, step: Step, posed: Posed) -> bool:
         return False
     # A slip in a slow formula costs as much to try as many in a quick one.
     count = _MAX_SLIPS // (10 if any(n.op in _SLOW or n.op == "infty" for n in nodes) else 1)
+    if posed.doubt and count < _MAX_SLIPS:
+        return False
     return any(_is_theorem(setting, mended, problem) for mended in islice(_mended(step), count))
 
 
@@ -208,9 +210,10 @@ def _is_theorem(setting: Setting, step: Step, original: Problem) -> bool:
     except FormulaError:
         return False
     sides = problem.claim.args
-    return (
-        sides[0] is not sides[-1] and problem.claim.free == original.claim.free and _holds(problem)
-    )
+    if sides[0] is sides[-1] or problem.claim.free != original.claim.free or not _holds(problem):
+        return False
+    vanishes = problem._replace(claim=terms.compare("=", sides[0], terms.zeros(sides[0].shape)))
+    return step.left.op == "add" or not _holds(vanishes)
 
 
 def _inventory(node: Syntax) -> list[str]:

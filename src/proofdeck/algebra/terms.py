@@ -71,7 +71,8 @@ def number(value: int | Fraction) -> Term:
     return make("number", name=str(value))
 
 
-ZERO, ONE, TWO, MINUS_ONE, HALF = map(number, (0, 1, 2, -1, Fraction(1, 2)))
+ZERO, ONE, TWO, MINUS_ONE = map(number, (0, 1, 2, -1))
+HALF = number(Fraction(1, 2))
 E, PI, IMAGINARY, INFINITY = (make("constant", name=name) for name in ("e", "pi", "i", "oo"))
 TRUE = make("and")
 

@@ -35,7 +35,7 @@ class Shown(NamedTuple):
 
 
 def span_in(source: str, tex: str, span: Span, offset: int) -> Span:
-    """The place in the source of `tex[offset]`. Macros keep the lines, but may shift the columns."""
+    """The place in the source of `tex[offset]`. Macros may shift columns, but never lines."""
     row = tex.count("\n", 0, offset)
     lines = source.split("\n")
     if row >= len(lines):

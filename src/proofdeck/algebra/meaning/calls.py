@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import Unreadable
-from proofdeck.algebra.meaning import calculus, statistics, symbols
+from proofdeck.algebra.meaning import calculus, derivatives, statistics, symbols
 from proofdeck.algebra.meaning.symbols import Scope
 from proofdeck.algebra.problem import Variable
-from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, stem
+from proofdeck.algebra.reading.syntax import Syntax, label, stem
 from proofdeck.algebra.terms import HALF, ONE, ZERO, Term, entry, function, make
 
 if TYPE_CHECKING:
@@ -17,10 +17,6 @@ _OF_MATRICES = {"det": "a determinant", "trace": "a trace", "rank": "a rank", "a
 _VARIADIC = ("min", "max", "gcd", "lcm")
 _SPECIAL = {r"\Gamma": "gamma", r"\zeta": "zeta", r"\Phi": "normal cdf"}
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}")
-
-
-def arguments_of(node: Syntax) -> tuple[Syntax, ...]:
-    return tuple(item for part in node.args[1:] if part is not NOTHING for item in part.items())
 
 
 def call(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
@@ -42,7 +38,7 @@ def call(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
             return known
         if label(head) in _INDICATORS and node.args[1].op == "chain":
             return terms.indicator(meaning.condition(node.args[1], scope))
-    values = [meaning.term(item, scope) for item in arguments_of(node)]
+    values = [meaning.term(item, scope) for item in node.arguments()]
     if label(head) in _INDICATORS:
         return meaning.shapes.product([meaning.term(head, scope), *values], node.at)
     return apply(meaning, head, values, scope)
@@ -55,7 +51,7 @@ def apply(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope)
             raise Unreadable("a prime needs a function of one variable", head.at, r"use \partial")
         order = ONE if head.op == "prime" else meaning.scalar(head.args[1], scope, "the order")
         meaning.narrow(order, "natural")
-        return calculus.derivative_of_function(
+        return derivatives.differentiate(
             meaning,
             lambda point: apply(meaning, head.args[0], [point], scope),
             values[0],

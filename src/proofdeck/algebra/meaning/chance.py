@@ -42,6 +42,7 @@ class Chance:
             if not part.args[1].args and not part.args[0].args
         }
         self.special_case: Unreadable | None = None  # set if the model assumes more than is given
+        self._has_entropy = any(p.name == "log" and p.args[0].op == "observed" for p in parts)
         generic = [name for name in names if name not in self.laws]
         self.axes: dict[str, str] = {}
         self.blocks = self._blocks(generic)
@@ -54,7 +55,6 @@ class Chance:
             for fact in self.meaning.setting.independences
             if sum(any(name in names for name in group) for group in fact.groups) > 1
         ]
-        self.facts = facts
         given = [name for fact in facts for name in fact.given if name in names]
         if any(fact.given for fact in facts) and len(facts) > 1:
             raise Unreadable(
@@ -109,10 +109,11 @@ class Chance:
     def weight(self, block: _Block, indices: dict[str, Term]) -> Term:
         axes = (*block.parents, *block.axes)
         name = f"{HIDDEN}weights of {', '.join(block.axes)}"
-        # A value that is conditioned on, or whose logarithm is taken, has to be possible.
-        domain = "positive" if self.owners else "nonnegative"
+        domain = "positive" if self._has_entropy else "nonnegative"
         self.meaning.variables[name] = Variable(
-            domain, properties=frozenset({"weights"}), lengths=tuple(map(self.size, axes))
+            domain,
+            properties=frozenset({"weights", f"{len(block.axes)} axes"}),
+            lengths=tuple(map(self.size, axes)),
         )
         return make("var", *(indices[axis] for axis in axes), name=name)
 
@@ -144,10 +145,14 @@ class Chance:
 
     def _check_model(self, body: Term, names: list[str]) -> None:
         for one, other in product(names, names):
-            if one != other and one in self.laws and not self.are_independent(one, other):
-                if degree(body, {one, other}) != 1:
-                    message = f"nothing says how `{one}` and `{other}` depend on each other"
-                    self.special_case = Unreadable(message, 0, rf"add `given {one} \perp {other}`")
+            if (
+                one != other
+                and one in self.laws
+                and not self.are_independent(one, other)
+                and degree(body, {one, other}) != 1
+            ):
+                message = f"nothing says how `{one}` and `{other}` depend on each other"
+                self.special_case = Unreadable(message, 0, rf"add `given {one} \perp {other}`")
         facts = [
             f
             for f in self.meaning.setting.independences
@@ -172,7 +177,7 @@ class Chance:
             if (
                 kind.shape
                 or length is None
-                or any(p.free & self._bound(body) for p in law.parameters)
+                or any(p.free & self._indices() for p in law.parameters)
             ):
                 raise Unreadable(f"`{name}` needs a length", 0, f"add `let {name} : sequence(n)`")
             shape = (length, ONE)
@@ -185,7 +190,7 @@ class Chance:
 
         return law.expectation(terms.rewrite(body, rule, frozenset({name})), x)
 
-    def _bound(self, body: Term) -> set[str]:
+    def _indices(self) -> set[str]:
         return {
             name for name, variable in self.meaning.variables.items() if variable.domain == "index"
         }
@@ -258,7 +263,7 @@ class Chance:
         return [law.requirement() for law in self.laws.values()]
 
     def shown(self) -> list[tuple[str, Term]]:
-        """The probabilities that describe a point: of each combination of events, or each outcome."""
+        """The probability of each combination of events, or of each outcome."""
         events = [name for name in self.axes if self.kinds[name].domain == "event"]
         found = []
         for bits in product((ONE, ZERO), repeat=len(events)) if events else ():
@@ -288,9 +293,12 @@ def _by_index(meaning: Elaborator, part: Term) -> Term:
     """Distinct values are equal exactly when their places are."""
     if (part.op, part.name) == ("compare", "="):
         left, right = part.args
-        if left.op == right.op == "var" and left.name == right.name:
-            if "distinct" in meaning.variables[left.name].properties:
-                return terms.compare("=", left.args[0], right.args[0])
+        if (
+            left.op == right.op == "var"
+            and left.name == right.name
+            and "distinct" in meaning.variables[left.name].properties
+        ):
+            return terms.compare("=", left.args[0], right.args[0])
     return part
 
 

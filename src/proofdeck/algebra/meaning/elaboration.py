@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import FormulaError, Unreadable
-from proofdeck.algebra.meaning import calculus, calls, ranges, symbols
+from proofdeck.algebra.meaning import calculus, calls, derivatives, ranges, symbols
 from proofdeck.algebra.meaning.refinements import NUMBER_SETS
 from proofdeck.algebra.meaning.setting import FROM_FORMULA, Setting
 from proofdeck.algebra.meaning.shapes import Shapes
@@ -31,11 +31,11 @@ class Elaborator:
         self.variables: dict[str, Variable] = {}
         self.ranges: dict[str, Term] = {}  # the last value of each index, by where it is used
         self.doubts: list[Unreadable] = []  # guesses on which no refutation may rest
-        self.mentioned, self.nodes = reach(setting, sides)
+        self.mentioned, self.nodes = setting.reach(sides)
         self.has_matrices = any(node.op == "matrix" for node in self.nodes) or any(
             kind.shape for name, kind in setting.kinds.items() if name in self.mentioned
         )
-        self.dependence = calculus.dependence(setting, self.nodes)
+        self.dependence = derivatives.dependence(setting, self.nodes)
         self._steps = 0
         self._open: list[tuple[str, int]] = []  # the definitions being filled in, and their uses
 
@@ -113,9 +113,13 @@ class Elaborator:
         if length is not None and index.op == "bound":
             self.ranges.setdefault(index.name, length)
         is_open = index.op == "var" and not index.args and not self.variables[index.name].choices
-        if is_open and length is not None and index.name not in length.free:
-            if "size" not in self.variables[index.name].properties:
-                self.variables[index.name] = Variable("index", choices=(length,))
+        if (
+            is_open
+            and length is not None
+            and index.name not in length.free
+            and "size" not in self.variables[index.name].properties
+        ):
+            self.variables[index.name] = Variable("index", choices=(length,))
         self.narrow(index, "natural")
 
     def doubt(self, message: str, at: int, hint: str) -> None:
@@ -135,6 +139,9 @@ class Elaborator:
             raise
         finally:
             self._open.pop()
+
+    def apply(self, head: Syntax, values: list[Term], scope: Scope) -> Term:
+        return calls.apply(self, head, values, scope)
 
     def implied_call(self, node: Syntax, scope: Scope) -> Term | None:
         return calls.implied(self, node, scope)
@@ -310,7 +317,7 @@ class Elaborator:
         raise Unreadable(f"cannot read the superscript `{mark}`", node.at)
 
     def is_complex(self, names: set[str]) -> bool:
-        reached = reach(self.setting, [Syntax("name", text=name) for name in sorted(names)])[0]
+        reached = self.setting.reach([Syntax("name", text=name) for name in sorted(names)])[0]
         kinds = (self.setting.kinds[name] for name in reached if name in self.setting.kinds)
         return any(kind.domain in ("complex", "imaginary unit") for kind in kinds)
 
@@ -327,22 +334,6 @@ def _name(meaning: Elaborator, node: Syntax, scope: Scope) -> Term:
             time = Syntax("name", text="t")
             return meaning.term(Syntax("derivative", (inner, time, order), at=node.at), scope)
     return symbols.symbol(meaning, node, scope)
-
-
-def reach(setting: Setting, sides: Sequence[Syntax]) -> tuple[set[str], list[Syntax]]:
-    """The names and nodes of the sides, and of the definitions that they use."""
-    names: set[str] = set()
-    nodes: list[Syntax] = []
-    waiting = list(sides)[::-1]
-    while waiting:
-        side = waiting.pop()
-        nodes += side.walk()
-        new = names_in(side) - names
-        new |= {name[5:-1] for name in new if name.startswith((r"\bar{", r"\dot{"))} - names
-        names |= new
-        for table in (setting.values, setting.families, setting.functions):
-            waiting += [table[name].body for name in sorted(new) if name in table]
-    return names, nodes
 
 
 def _unknown(node: Syntax) -> Unreadable:
@@ -364,9 +355,9 @@ _DELEGATED = {
     "floor": calls.enclosed,
     "ceiling": calls.enclosed,
     "inner": calls.enclosed,
-    "prime": calculus.primed,
-    "upper": calculus.upper_index,
-    "derivative": calculus.derivative,
+    "prime": derivatives.primed,
+    "upper": derivatives.upper_index,
+    "derivative": derivatives.derivative,
     "integral": calculus.integral,
     "evaluate": calculus.evaluated,
     "limit": calculus.limit,

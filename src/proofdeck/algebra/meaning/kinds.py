@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.reading.parser import parse
-from proofdeck.algebra.reading.syntax import Syntax, label
+from proofdeck.algebra.reading.syntax import UNIT, Syntax, label
 from proofdeck.algebra.reading.tokens import tokenize
 
 _NUMBERS = ("real", "positive", "nonnegative", "integer", "natural", "complex", "probability")
@@ -25,7 +25,6 @@ _PROPERTIES = (
 _ARITIES = {"vector": 1, "matrix": 2, "sequence": 1}
 _KNOWN = sorted((*_NUMBERS, *_WHOLE, *_PROPERTIES, *_ARITIES, "random", "of"), key=len)[::-1]
 _WORD = re.compile(rf"[\s,]*({'|'.join(_KNOWN)})\b(?:\s*\(((?:[^()]|\([^()]*\))*)\))?")
-_ONE = Syntax("number", text="1")
 
 
 class Kind(NamedTuple):
@@ -74,7 +73,7 @@ def _read_kind(text: str, at: int) -> Kind:
         elif word == "sequence":
             kind = kind._replace(lengths=kind.lengths + sizes)
         elif word in _ARITIES:
-            kind = kind._replace(shape=(*sizes, _ONE)[:2])
+            kind = kind._replace(shape=(*sizes, UNIT)[:2])
         elif word == "random":
             kind = kind._replace(is_random=True)
         elif word != "of":

@@ -105,17 +105,18 @@ class Law:
         if x.shape:
             return self._of_vector(at, x, power)
         if self.name == "bernoulli":
-            chance = self.parameters[0]
-            return terms.add(
-                terms.mul(terms.sub(ONE, chance), at(ZERO)), terms.mul(chance, at(ONE))
-            )
+            p = self.parameters[0]
+            return terms.add(terms.mul(terms.sub(ONE, p), at(ZERO)), terms.mul(p, at(ONE)))
         if power is not None and power <= _MAX_DEGREE:
             return terms.add(
                 *(terms.mul(weight, at(number(n))) for n, weight in enumerate(self._weights(power)))
             )
-        if body.op == "cases" and body.args[::2] == (ONE, ZERO):
-            if (chance := self._probability(body.args[1], x)) is not None:
-                return chance
+        if (
+            body.op == "cases"
+            and body.args[::2] == (ONE, ZERO)
+            and (chance := self._probability(body.args[1], x)) is not None
+        ):
+            return chance
         exponent = body.args[-1] if body.args[:1] == (terms.E,) or body.name == "exp" else None
         if exponent and degree(exponent, {x.name}) == 1 and self.distribution.generating:
             start, end = (terms.substitute(exponent, {x.name: value}) for value in (ZERO, ONE))
@@ -205,7 +206,7 @@ class Law:
 
 
 class Table(Law):
-    """A finite distribution. Its parameters are each value and that value's probability, in turn."""
+    """A finite distribution, whose parameters are values and their probabilities in turn."""
 
     def requirement(self) -> Term:
         return make("and", *(compare(r"\ge", chance, ZERO) for chance in self.parameters[1::2]))

@@ -19,7 +19,7 @@ def subject_of(tokens: Tokens) -> Syntax | None:
 
 
 def is_lone_name(setting: Setting, tokens: Tokens) -> bool:
-    """Whether the side is a name such as x̄ or f(x), that neither the checker nor a `given` knows."""
+    """Whether it is a name, such as x or f(x), unknown to the checker and to every `given`."""
     node = subject_of(tokens)
     return node is not None and all(_is_new(setting, item) for item in node.bare().items())
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import FormulaError, Unreadable
-from proofdeck.algebra.meaning import calculus, laws, symbols
+from proofdeck.algebra.meaning import derivatives, laws, symbols
 from proofdeck.algebra.meaning.chance import Chance
 from proofdeck.algebra.meaning.distributions import CONVENTIONS
-from proofdeck.algebra.meaning.elaboration import PLUS_OR_MINUS, Elaborator, reach
+from proofdeck.algebra.meaning.elaboration import PLUS_OR_MINUS, Elaborator
 from proofdeck.algebra.meaning.ranges import within
 from proofdeck.algebra.meaning.setting import Premise, Setting
 from proofdeck.algebra.problem import HIDDEN, Problem
@@ -80,7 +80,7 @@ def check_shapes(setting: Setting, sides: list[Syntax], name: Syntax | None, rel
 
 
 def _related(setting: Setting, sides: list[Syntax]) -> list[Syntax]:
-    names = reach(setting, sides)[0]
+    names = setting.reach(sides)[0]
     return [p.condition for p in setting.premises if names & names_in(p.condition)]
 
 
@@ -101,12 +101,16 @@ def _comparison(meaning: Elaborator, step: Step, context: list[Syntax]) -> tuple
                 "an indefinite integral has no single value here", step.left.at, "give it limits"
             )
         left, right = (
-            calculus.undo_integrals(meaning, side, variable, step.left.at) for side in (left, right)
+            derivatives.undo_integrals(meaning, side, variable, step.left.at)
+            for side in (left, right)
         )
         return meaning.compare(left, "=", right, step.right.at), "once both are differentiated"
-    if {step.left.op, step.right.op} & {"bracket"} and left.shape == right.shape[::-1]:
-        if any(side.op == "bracket" and side.args[0].op == "list" for side in step[::2]):
-            right = terms.transpose(right)  # a list in brackets is a row or a column, as needed
+    if (
+        {step.left.op, step.right.op} & {"bracket"}
+        and left.shape == right.shape[::-1]
+        and any(side.op == "bracket" and side.args[0].op == "list" for side in step[::2])
+    ):
+        right = terms.transpose(right)  # a list in brackets is a row or a column, as needed
     claim = meaning.compare(left, step.relation, right, step.right.at)
     is_shared = any(n.op in ("pm", "mp") for n in step.left.walk())
     if not is_shared and any(n.op in ("pm", "mp") for n in step.right.walk()):

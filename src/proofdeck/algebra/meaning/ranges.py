@@ -37,10 +37,14 @@ def accumulated(meaning: "Elaborator", node: Syntax, scope: Scope, op: str = "")
         first, last = (_end(meaning, bounds.get((name, end)), inner, scope) for end in (0, 1))
         if upper is not NOTHING:
             last = meaning.scalar(upper, scope, "a limit")
-        if first is None and last is None and index.name not in meaning.ranges:
-            if not _is_subscript(index, result):
-                result = make("outcomes", result, index, name=op or node.op, shape=result.shape)
-                continue
+        if (
+            first is None
+            and last is None
+            and index.name not in meaning.ranges
+            and not _is_subscript(index, result)
+        ):
+            result = make("outcomes", result, index, name=op or node.op, shape=result.shape)
+            continue
         if last is None:
             last = meaning.ranges.get(index.name) or (
                 terms.INFINITY if first is not None else _unstated_length(meaning)

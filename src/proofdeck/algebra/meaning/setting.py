@@ -11,7 +11,7 @@ from proofdeck.algebra.meaning.usage import Usage, bold_forms, is_capital, is_wo
 from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.parser import parse
 from proofdeck.algebra.reading.statements import Chain, statements
-from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, names_in, stem
+from proofdeck.algebra.reading.syntax import Syntax, label, names_in, stem
 from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, tokenize, walk
 from proofdeck.algebra.rulings import Line
 
@@ -91,6 +91,21 @@ class Setting:
 
     def defines(self, name: str) -> bool:
         return name in self.values or name in self.functions or name in self.families
+
+    def reach(self, sides: Sequence[Syntax]) -> tuple[set[str], list[Syntax]]:
+        """The names and nodes of the sides, and of the definitions that they use."""
+        names: set[str] = set()
+        nodes: list[Syntax] = []
+        waiting = list(sides)[::-1]
+        while waiting:
+            side = waiting.pop()
+            nodes += side.walk()
+            new = names_in(side) - names
+            new |= {name[5:-1] for name in new if name.startswith((r"\bar{", r"\dot{"))} - names
+            names |= new
+            for table in (self.values, self.families, self.functions):
+                waiting += [table[name].body for name in sorted(new) if name in table]
+        return names, nodes
 
     def is_random(self, name: str) -> bool:
         return name in self.kinds and self.kinds[name].is_random
@@ -172,9 +187,12 @@ class Setting:
             for item in self.parse(chain.sides[0]).items():
                 self._assume_law(item, Premise(law, line))
             return None
-        if relations == ["="] and any(token.is_op(r"\dots") for token in chain.sides[1]):
-            if any(token.is_op(",") for token in chain.sides[1]):
-                return self._assume_range(line, chain)
+        if (
+            relations == ["="]
+            and any(token.is_op(r"\dots") for token in chain.sides[1])
+            and any(token.is_op(",") for token in chain.sides[1])
+        ):
+            return self._assume_range(line, chain)
         sides = [self.parse(side) for side in chain.sides]
         if names := refined(self.kinds, sides, relations, self.usage.counters):
             self.kinds |= names
@@ -334,8 +352,7 @@ def parameters(call: Syntax) -> tuple[str, ...]:
     """The arguments of a call, if they are distinct symbols."""
     if call.op != "call":
         return ()
-    given = [item for part in call.args[1:] if part is not NOTHING for item in part.items()]
-    names = tuple(map(label, given))
+    names = tuple(map(label, call.arguments()))
     return names if all(names) and len(set(names)) == len(names) else ()
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.meaning import laws, symbols
+from proofdeck.algebra.meaning.distributions import NAMES
 from proofdeck.algebra.meaning.kinds import Kind
 from proofdeck.algebra.meaning.symbols import Scope
 from proofdeck.algebra.reading import vocabulary as words
@@ -30,8 +31,8 @@ def known(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
             return _moment(meaning, node, scope)
         if not (is_plain and _mentions_random(meaning, inside, by_value=True)):
             return _probability(meaning, inside, given, scope)
-    arguments = [*items, *(given.items() if given is not NOTHING else ())]
-    if name in laws.NAMES and (len(name) > 1 or given is not NOTHING) and len(arguments) > 1:
+    arguments = node.arguments()
+    if name in NAMES and (len(name) > 1 or given is not NOTHING) and len(arguments) > 1:
         values = [meaning.term(argument, scope) for argument in arguments]
         if name != "Beta" or len(values) > 2:
             if (law := laws.law_of(meaning, head, values[1:])) is None:
@@ -109,14 +110,15 @@ def _moment(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         x = shapes.fresh("x")
         body = meaning.term(inside, {**scope, label(variable): x})
         return laws.stated_law(meaning, law).expectation(body, x)
-    if head.op == "sub" and (head.args[1].op == "chain" or len(meaning.random_names()) > 1):
-        if (
-            not meaning.random_names()
-            <= {name.upper() for name in names_in(head.args[1])} | names_in(head.args[1])
-            and label(head.args[1]) != r"\theta"
-        ):
-            hint = r"write a conditional expectation, `E[X \mid Y]`"
-            raise Unreadable("cannot tell what this subscript averages over", head.at, hint)
+    if (
+        head.op == "sub"
+        and (head.args[1].op == "chain" or len(meaning.random_names()) > 1)
+        and not meaning.random_names()
+        <= {name.upper() for name in names_in(head.args[1])} | names_in(head.args[1])
+        and label(head.args[1]) != r"\theta"
+    ):
+        hint = r"write a conditional expectation, `E[X \mid Y]`"
+        raise Unreadable("cannot tell what this subscript averages over", head.at, hint)
     values = [meaning.term(item, scope) for item in inside.items()]
     if not any(part.op == "random" for part in terms.walk(*values)) and not meaning.random_names():
         for name in sorted(names_in(inside) - _CONSTANT_LETTERS - set(meaning.setting.kinds)):

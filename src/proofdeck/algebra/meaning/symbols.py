@@ -30,9 +30,10 @@ def symbol(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     if name in setting.values:
         return defined(meaning, name, setting.values[name], scope, node.at)
     kind = setting.kinds.get(name)
-    if kind is None or kind.domain == "function":
-        if (implied := meaning.implied_call(node, scope)) is not None:
-            return implied
+    if (kind is None or kind.domain == "function") and (
+        implied := meaning.implied_call(node, scope)
+    ) is not None:
+        return implied
     if kind is None and (constant := _constant(meaning, name)) is not None:
         return constant
     if (kind and kind.lengths and not kind.shape) or (not kind and name in setting.families):

@@ -127,9 +127,8 @@ def _approached(
     if (
         sum((b - a) * (c - b) < 0 for a, b, c in zip(wobble, wobble[1:], wobble[2:], strict=False))
         > 1
-    ):
-        if max(wobble) - min(wobble) > 0.1:
-            raise Divergent
+    ) and max(wobble) - min(wobble) > 0.1:
+        raise Divergent
     raise Inconclusive
 
 

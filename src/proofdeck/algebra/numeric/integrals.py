@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -74,7 +75,7 @@ def _piece(
                 error=True,
                 maxdegree=4 + (bits > 100),
             )
-            if is_good(*found, mpf(2) ** (6 - bits)):
+            if is_good(found[0], found[1], mpf(2) ** (6 - bits)):
                 return found[0], found[1]
     for edge, other in ((start, end), (end, start)):
         _require_decay(f, edge, other, oscillates=period is not None)
@@ -136,9 +137,7 @@ def _landmarks(
             found.append(-line[1] / line[0])
         elif variable.name in inside.free and not inside.shape and mp.isfinite(upper - lower):
             with suppress(Undefined, KeyError):
-                found += _crossings(
-                    lambda x, t=inside: mp.re(evaluator.at(t, variable, x)), lower, upper
-                )  # type: ignore[misc]
+                found += _crossings(partial(evaluator.at, inside, variable), lower, upper)
     return found
 
 
@@ -146,7 +145,7 @@ def _crossings(f: _Function, lower: Number, upper: Number) -> list[Number]:
     grid = [lower + (upper - lower) * (n + mp.euler) / 12 for n in range(12)]
     found = []
     for (a, fa), (b, fb) in pairwise(zip(grid, map(f, grid), strict=True)):
-        if fa * fb < 0:
+        if mp.re(fa * fb) < 0:
             found.append(mp.findroot(f, (a, b), solver="anderson", verify=False))
     return found
 

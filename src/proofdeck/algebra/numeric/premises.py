@@ -187,7 +187,7 @@ def _step(
         moved = [x if abs(x) > 1e-30 else mpf(0) for x in moved]
         if all(map(allows, variables, moved)):
             point.cells.update(zip(cells, moved, strict=True))
-            return max(map(abs, moved)) < 10**9
+            return all(abs(x) < 10**9 for x in moved)
     return False
 
 

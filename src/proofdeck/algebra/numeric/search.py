@@ -179,7 +179,8 @@ class Search:
             return None
         if evaluator.error > 1e-22 and claim.name != "=" and evaluator.compare("=", *values):
             raise Undefined  # equal sides break a strict inequality, but these only look equal
-        return _Failure(*(value if left.shape else value[0][0] for value in values))
+        one, two = (value if left.shape else value[0][0] for value in values)
+        return _Failure(one, two)
 
     def _described(self, evaluator: Evaluator, failure: _Failure) -> str:
         left, right = show_apart(failure.left, failure.right)

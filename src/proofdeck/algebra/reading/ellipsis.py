@@ -4,13 +4,13 @@ A term such as n² or x_n after the dots gives the pattern, and every term that 
 to be an instance of it. Without one, the numbers that differ between terms must rise evenly.
 """
 
+import itertools
 from fractions import Fraction
 
 from proofdeck.algebra.reading.fingerprints import fingerprint
-from proofdeck.algebra.reading.syntax import Syntax
+from proofdeck.algebra.reading.syntax import UNIT, Syntax
 
 _INDEX = Syntax("name", text="\0k")
-_ONE = Syntax("number", text="1")
 _SAMPLES = range(-1, 4)  # where a pattern may start
 
 
@@ -76,11 +76,11 @@ def _range(
                     return pattern, _number(start), end, after[count:]
     # As in n (n − 1) ⋯ 2 · 1 or 1 + 3 + ⋯ + 99: the terms themselves rise or fall evenly.
     values = [fingerprint(term) for term in before]
-    steps = {b - a for a, b in zip(values, values[1:], strict=False)}
+    steps = {b - a for a, b in itertools.pairwise(values)}
     if len(steps) != 1 or not (step := steps.pop()) or step.denominator != 1:
         return None
     ends = [fingerprint(term) for term in after]
-    if any(b - a != step for a, b in zip(ends, ends[1:], strict=False)):
+    if any(b - a != step for a, b in itertools.pairwise(ends)):
         return None
     count_ = Syntax("div", (Syntax("add", (after[-1], Syntax("neg", (before[0],)))), _number(step)))
     return (
@@ -99,7 +99,7 @@ def _endless(written: list[Syntax]) -> tuple[Syntax, Syntax, Syntax, list[Syntax
         or not any(n == _INDEX for n in body.walk())
     ):
         return None
-    if all(a != b for a, b in zip(signs, signs[1:], strict=False)):
+    if all(a != b for a, b in itertools.pairwise(signs)):
         body = Syntax("mul", (Syntax("pow", (_number(-1), _INDEX)), body))
     elif len(set(signs)) > 1:
         return None
@@ -113,7 +113,7 @@ def _pattern(nodes: list[Syntax], counts: bool = False) -> Syntax | None:
         return first
     if all(node.op == "number" for node in nodes):
         values = [Fraction(node.text) for node in nodes]
-        pairs = list(zip(values, values[1:], strict=False))
+        pairs = list(itertools.pairwise(values))
         # Two numbers are evidence only if they count up by one or two.
         if len({b - a for a, b in pairs}) == 1 and (
             len(nodes) > 2
@@ -126,7 +126,7 @@ def _pattern(nodes: list[Syntax], counts: bool = False) -> Syntax | None:
     model = nodes[-1]
     if model.op in ("pow", "div") and first.op != model.op:  # x for x¹, and x for x/1
         nodes = [
-            node if node.op == model.op else Syntax(model.op, (node, _ONE), model.text)
+            node if node.op == model.op else Syntax(model.op, (node, UNIT), model.text)
             for node in nodes
         ]
     if (

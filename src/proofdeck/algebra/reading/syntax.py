@@ -19,12 +19,17 @@ class Syntax:
     def items(self) -> tuple["Syntax", ...]:
         return self.args if self.op == "list" else (self,)
 
+    def arguments(self) -> tuple["Syntax", ...]:
+        """Those of a call, on both sides of its bar."""
+        return tuple(item for part in self.args[1:] if part is not NOTHING for item in part.items())
+
     def bare(self) -> "Syntax":
         """Without the round or square brackets that only group it."""
         return self.args[0].bare() if self.op == "bracket" and self.text in ("()", "[]") else self
 
 
 NOTHING = Syntax("nothing")
+UNIT = Syntax("number", text="1")
 
 
 def label(node: Syntax) -> str:

@@ -190,7 +190,8 @@ OPERATOR_COMMANDS = _commands(
     min max sup inf lim Pr Re Im argmin argmax dim ker deg"""
 )
 CONDITION_WORDS = _words(
-    "for if when whenever where with provided given assuming since all any every each that number numbers"
+    """for if when whenever where with provided given assuming since all any every each that number
+    numbers"""
 )
 KINDS_IN_WORDS = {
     "real": "\\mathbb{R}",

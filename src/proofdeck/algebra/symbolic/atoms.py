@@ -109,7 +109,7 @@ class Atoms:
         properties: frozenset[str] = frozenset(),
         pair: int = -1,
     ) -> Any:
-        """The function for a key. The argument at `pair` and the next, if any, are interchangeable."""
+        """The function for a key. The argument at `pair` can be swapped with the next."""
         if key not in self._by_key:
 
             def in_order(cls: Any, *args: Expr) -> Expr:

@@ -57,6 +57,14 @@ class ClosedForms:
         ]
         if body.atoms(AppliedUndef):
             return Add(*(c * self._of_unknown(f, x, lower, upper) for c, f in parts))
+        if (
+            upper is S.Infinity
+            and body.has(sympy.exp)
+            and not any(p.exp.is_negative and p.has(x) for p in body.atoms(sympy.Pow))
+        ):
+            waves = body.rewrite([sympy.sin, sympy.cos, sympy.sinh, sympy.cosh], sympy.exp)
+            pieces = Add.make_args(sympy.expand_mul(waves))
+            parts = [term.as_independent(x, as_Add=False) for term in pieces]
         found = [_standard(f, x, lower, upper) for _, f in parts]
         if None not in found:
             return Add(*(c * value for (c, _), value in zip(parts, found, strict=True)))
@@ -115,7 +123,12 @@ def _standard(body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr | None:
     c, b, a = (inside.coeff(x, n) for n in range(3))
     if (lower, upper) == (0, 1) and not inside and (k + 1).is_positive and (m + 1).is_positive:
         return sympy.gamma(k + 1) * sympy.gamma(m + 1) / sympy.gamma(k + m + 2)
-    if (lower, upper) == (0, S.Infinity) and (k + 1).is_positive and bool(a) != bool(b):
+    if (
+        (lower, upper) == (0, S.Infinity)
+        and (k + 1).is_positive
+        and bool(a) != bool(b)
+        and ((k.is_integer and not a) or inside.is_real)
+    ):
         # If the rate is not positive, the integral has no value.
         n = 2 if a else 1
         return sympy.exp(c) * sympy.gamma((k + 1) / n) / (n * sympy.factor(-a - b) ** ((k + 1) / n))

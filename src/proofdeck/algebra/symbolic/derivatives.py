@@ -3,6 +3,8 @@
 What is left for sympy is the derivative of one scalar function at a time.
 """
 
+from collections.abc import Callable
+
 from proofdeck.algebra import terms
 from proofdeck.algebra.symbolic.atoms import Unprovable
 from proofdeck.algebra.terms import ONE, TRUE, ZERO, Names, Term, add, is_zero, make, matmul, mul
@@ -53,7 +55,7 @@ class Derivatives(Names):
         if op in ("add", "matrix", "blocks"):
             return terms.rebuilt(term, tuple(rates), term.shape)
         if op in ("mul", "matmul"):
-            times = mul if op == "mul" else matmul
+            times: Callable[..., Term] = mul if op == "mul" else matmul
             return add(
                 terms.zeros(term.shape),
                 *(times(*args[:n], rates[n], *args[n + 1 :]) for n in moving),

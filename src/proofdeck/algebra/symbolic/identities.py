@@ -159,7 +159,7 @@ class Identities:
         )
 
     def _is_constant_zero(self, expr: Expr) -> bool:
-        """A sum of inverse functions that is continuous on an interval, flat, and zero at one point."""
+        """Whether it is continuous on an interval, flat, and zero at one point."""
         if len(expr.free_symbols) != 1 or expr.has(sympy.acot, sympy.asec, sympy.acsc, sympy.tan):
             return False
         (x,) = expr.free_symbols
@@ -228,7 +228,7 @@ class Identities:
         return Add(*images) / factorial(degree)
 
     def term_of(self, atom: Expr, index: Expr) -> Expr:
-        """The summand of an atom at one index, with its other indices summed; a square if it can be."""
+        """The summand at one index, with the others summed; a square if it can be."""
         body, indices = self.atoms.opened(atom)
         options = [
             self.sums.total(

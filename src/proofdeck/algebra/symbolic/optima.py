@@ -156,7 +156,7 @@ class _Line:
             for part in terms.walk(domain)
             if part.op == "compare"
         ]
-        known = {name for name in bound} | {variable.name}
+        known = set(bound) | {variable.name}
         conditions += [
             translator.scalar(u, {**bound, variable.name: probe}) > 0
             for u in logs
@@ -226,14 +226,14 @@ class _Line:
             or not all(holds(e.xreplace({x: place}), False, self.outer) for e in self.edges)
         ):
             return False
+        # With x = c·u, the root in c drops out of f′(x)(x − c).
         if (
             x.is_positive
             and place.has(sympy.Pow)
             and any(not p.exp.is_integer for p in place.atoms(sympy.Pow))
+            and holds(self.slope.xreplace({x: place * x}) * (x - 1), False, self.outer)
         ):
-            # With x = c·u, the root in c drops out of f′(x)(x − c).
-            if holds(self.slope.xreplace({x: place * x}) * (x - 1), False, self.outer):
-                return True
+            return True
         if holds(self.slope * (x - place), False, self.facts):
             return True
         is_flat = self.signs.identities.is_zero(self.slope.xreplace({x: place}), self.outer)

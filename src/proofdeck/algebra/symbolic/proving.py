@@ -235,7 +235,7 @@ class _Prover:
 
 
 def _domain(claim: Term) -> list[Term]:
-    """What must hold for the claim to have a value: a logarithm's argument is positive, and so on."""
+    """What must hold for the claim's logarithms, roots and quotients to have values."""
     found, seen, waiting = [], set(), [claim]
     while waiting:
         if (

@@ -75,9 +75,12 @@ class Signs:
                 self.holds(expr.xreplace(v), strict, facts.replaced(v), depth - 1)
                 for v in values[1:]
             )
-        if facts.zero and (reduced := self.identities.eliminated(expr, list(facts.zero))) != expr:
-            if self.holds(reduced, strict, facts._replace(zero=()), depth):
-                return True
+        if (
+            facts.zero
+            and (reduced := self.identities.eliminated(expr, list(facts.zero))) != expr
+            and self.holds(reduced, strict, facts._replace(zero=()), depth)
+        ):
+            return True
         if self._by_factors(expr, strict, facts, depth):
             return True
         if (cases := branches(self.atoms, expr, facts)) is not None:
@@ -94,7 +97,7 @@ class Signs:
         )
 
     def _bounded(self, expr: Expr) -> list[dict[Expr, Expr]]:
-        """Values that put a probability, a bit or a square root into a form that sympy can judge."""
+        """Values that recast a probability, a bit or a square root for sympy."""
         atoms = self.atoms.within(expr)
         chances = [p for p in self.translator.forms.probabilities if expr.has(p)]
         chances += [atom for atom in atoms if self.atoms.has(atom, "probability")]
@@ -369,7 +372,7 @@ class Signs:
         return 0
 
     def _is_nonzero_vector(self, entry: Expr) -> bool:
-        """Whether it is the entry of a vector that is not zero, or of its image under injections."""
+        """Whether it is the entry of a nonzero vector, or of its image under injections."""
         if entry.func not in self.atoms.sums:
             return self.atoms.has(entry, "nonzero") and len(entry.args) == 1
         body, indices = self.atoms.opened(entry)

@@ -34,12 +34,15 @@ class Sums:
         if not indices:
             return body
         first, last = self.atoms.ranges[indices[0]]
-        if len(indices) == 1 and body.has(indices[0]):
-            if not any(
+        if (
+            len(indices) == 1
+            and body.has(indices[0])
+            and not any(
                 atom.has(indices[0]) for atom in (*self.atoms.within(body), *body.atoms(Delta))
-            ):
-                if (closed := self._closed_form(body, indices[0], (first, last))) is not None:
-                    return closed
+            )
+            and (closed := self._closed_form(body, indices[0], (first, last))) is not None
+        ):
+            return closed
         return Add(
             *(self._of_monomial(m, list(indices)) for m in self.monomials(body, set(indices)))
         )
@@ -104,14 +107,20 @@ class Sums:
             is_moment = meaning and any(
                 atoms.ranges[i][1] in atoms.outcomes for i in meaning.indices
             )
-            if meaning and meaning.is_flat and exponent.is_Integer and 0 < exponent <= _MAX_POWER:
-                if not own.isdisjoint(base.args) and (is_over_outcomes or not is_moment):
-                    for _ in range(exponent):
-                        body, inner = atoms.opened(base)
-                        indices += inner
-                        own.update(inner)
-                        waiting += Mul.make_args(body)
-                    continue
+            if (
+                meaning
+                and meaning.is_flat
+                and exponent.is_Integer
+                and 0 < exponent <= _MAX_POWER
+                and not own.isdisjoint(base.args)
+                and (is_over_outcomes or not is_moment)
+            ):
+                for _ in range(exponent):
+                    body, inner = atoms.opened(base)
+                    indices += inner
+                    own.update(inner)
+                    waiting += Mul.make_args(body)
+                continue
             factors.append(base if atoms.has(base, "binary") and exponent.is_positive else factor)
         for delta in (factor for factor in factors if factor.func is Delta):
             for index, other in (delta.args, delta.args[::-1]):
@@ -152,9 +161,11 @@ class Sums:
     def _component(self, body: Expr, indices: list[Symbol]) -> Expr:
         if len(indices) == 1:
             index, span = indices[0], self.atoms.ranges[indices[0]]
-            if not any(atom.has(index) for atom in (*self.atoms.within(body), *body.atoms(Delta))):
-                if (closed := self._closed_form(body, index, span)) is not None:
-                    return closed
+            if (
+                not any(atom.has(index) for atom in (*self.atoms.within(body), *body.atoms(Delta)))
+                and (closed := self._closed_form(body, index, span)) is not None
+            ):
+                return closed
             if (moved := self._from_one(body, index)) is not None:
                 return moved
         return self.atoms.ruled(self._atom(body, indices, self.atoms.sums))
@@ -222,7 +233,7 @@ class Sums:
         is_empty = not all(
             (last - first + 1).is_positive for first, last in map(atoms.ranges.__getitem__, indices)
         )
-        is_positive = body.is_positive or atoms.has(body, "weights")  # a total weight is divided by
+        is_positive = body.is_positive or self._is_total_weight(body, indices)
         sign = (
             {"positive": True}
             if is_positive and not is_empty
@@ -245,6 +256,11 @@ class Sums:
         is_flat = table is atoms.sums and in_ends.isdisjoint(atoms.ranges)
         table.setdefault(function, Accumulation(form[0], form[1], (*form[2], *others), is_flat))
         return function(*order, *others)
+
+    def _is_total_weight(self, body: Expr, indices: list[Symbol]) -> bool:
+        """Every probability is divided by it, so it is not zero."""
+        count = len(indices)
+        return self.atoms.has(body, f"{count} axes") and set(body.args[-count:]) == set(indices)
 
     def _labelled(self, body: Expr, indices: list[Symbol]) -> tuple[Expr, tuple[Symbol, ...]]:
         """Names the indices by their place in the monomial, by colour refinement."""

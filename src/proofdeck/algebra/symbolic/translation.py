@@ -288,7 +288,7 @@ class Translator:
         return sympy.Matrix(size, size, lambda i, j: self.entry(matrix, S(i + 1), S(j + 1), bound))
 
     def _general(self, matrix: Term, bound: Bindings) -> tuple[Expr, Expr, Expr, Expr | None]:
-        """A square matrix's entry, its two indices, and its diagonal entry if that is all it has."""
+        """A square matrix's entry and its indices; for a diagonal one, also that entry."""
         span = (S.One, self.scalar(matrix.rows, bound))
         a, b = self.atoms.index(span, "row"), self.atoms.index(span, "column")
         value = sympy.expand_mul(self.entry(matrix, a, b, bound))

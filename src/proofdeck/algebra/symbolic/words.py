@@ -92,7 +92,7 @@ class Words:
         if start in ends:
             ends.insert(0, ends.pop(ends.index(start)))
         here = ends[0] if ends else inner[0]
-        word = []
+        word: list[int] = []
         while factors:
             place = next(
                 (
@@ -178,8 +178,8 @@ class Words:
             if matrix := self._polynomial(value, a, b):
                 found.append({word + letter: c for word, c in matrix.items()} | {(): S.NegativeOne})
                 found.append({letter + word: c for word, c in matrix.items()} | {(): S.NegativeOne})
-        for number, letter in enumerate(list(self.letters)):
-            if self.atoms.has(letter.entry, "orthogonal") and 1 not in letter[1:]:
+        for number, (entry, *ends) in enumerate(list(self.letters)):
+            if self.atoms.has(entry, "orthogonal") and 1 not in ends:
                 flipped = self._transposed((number,))
                 found += [
                     {word: S.One, (): S.NegativeOne}
