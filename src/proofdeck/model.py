@@ -3,6 +3,7 @@
 They are named tuples because a large deck loads hundreds of thousands of them from the cache.
 """
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -46,6 +47,9 @@ class MediaRequest(NamedTuple):
     kind: Literal["file", "script", "plot"]
     source: str  # a path from the project's root, or a plot block's text with macros expanded
     span: Span  # of the reference, or of a plot block's first line
+
+
+MEDIA_SLOT = re.compile(r"\x02([0-9]+)\x03")
 
 
 def media_slot(number: int) -> str:

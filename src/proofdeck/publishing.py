@@ -68,7 +68,8 @@ def publish(
     """Returns warnings. Raises InputError or OSError, and then the old package stays."""
     root, warnings = project.root, []
     with ExitStack() as stack:
-        keeps_record = not frozen
+        # A record that missed a build would hold back a later revert.
+        keeps_record = not frozen or (root / records.RECORD).is_file()
         if keeps_record:
             try:
                 stack.enter_context(records.locked(root))

@@ -154,6 +154,65 @@ def test_a_merge_brings_an_edit_that_was_committed_long_ago(author):
     assert author.publish(commit=False) == {"cloze"}
 
 
+@pytest.mark.parametrize("message", ["Merge branch 'main' of example.com:deck", "Merge"])
+def test_main_merged_into_a_branch_that_then_becomes_main(author, message):
+    git(author.folder, "branch", "-M", "main")
+    git(author.folder, "branch", "side")
+    author.edit("content/a.md", "Question plain", "Wrong")
+    author.edit("content/b.md", "::b", "::c")
+    assert author.publish() == {"plain", "cloze"}
+    author.edit("content/a.md", "Wrong", "Question plain")
+    author.commit()
+    git(author.folder, "switch", "side")
+    write(author.folder, {"README.txt": "Hello"})
+    author.commit()
+    git(author.folder, "merge", "main", "-m", message, time=START)
+    # Only git's own message tells which line was published.
+    unsure = {"cloze"} if author.clones and message == "Merge" else set()
+    assert author.publish(commit=False) == {"plain"} | unsure
+
+
+def test_cards_and_pictures_behind_links(author):
+    write(author.folder, {"notes/c.md": card("linked", "![](/now.svg)"), "media/q.svg": SVG % 2})
+    (author.folder / "content/c.md").symlink_to("../notes/c.md")
+    (author.folder / "now.svg").symlink_to("media/p.svg")
+    author.publish()
+    assert author.publish() == set()
+    author.edit("notes/c.md", "Question", "Reworded")
+    assert author.publish() == {"linked"}
+    (author.folder / "now.svg").unlink()
+    (author.folder / "now.svg").symlink_to("media/q.svg")
+    assert author.publish() == {"linked"}
+
+
+def test_moving_the_cards_into_content_rewrites_nothing(author):
+    author.edit("content/b.md", "../media", "/media")
+    git(author.folder, "mv", "content/a.md", "content/b.md", ".")
+    (author.folder / "content").rmdir()
+    author.publish()
+    (author.folder / "content").mkdir()
+    git(author.folder, "mv", "a.md", "b.md", "content")
+    assert author.publish() == set()
+
+
+def test_a_figure_follows_the_files_that_it_finds(author):
+    script = "import glob, matplotlib.pyplot as plt\nplt.plot([len(open(f).read()) for f in sorted(glob.glob('*.csv'))])"
+    write(author.folder, {"content/c.md": card("figure", "![](/f.py)"), "f.py": script})
+    write(author.folder, {"a.csv": "1", "b.csv": "22", "c.csv": "4444"})
+    author.publish()
+    git(author.folder, "rm", "c.csv")
+    assert author.publish() == {"figure"}
+
+
+def test_a_frozen_build_in_a_working_copy_does_not_hold_back_a_revert(local, learner):
+    local.edit("content/a.md", "Question plain", "Reworded")
+    local.commit()
+    assert run("build", local.folder, "--frozen").err == ""
+    learner.import_package(local.folder / "dist/T.apkg")
+    local.edit("content/a.md", "Reworded", "Question plain")
+    assert local.publish() == {"plain"}
+
+
 def test_a_figure_follows_its_data_and_not_its_comments(author):
     files = {"content/c.md": card("figure", "![](../media/f.py)"), "media/data.txt": "1"}
     write(author.folder, files | {"media/f.py": SCRIPT})

@@ -66,9 +66,9 @@ def test_guids_and_note_types_never_change(tmp_path, learner):
 
 def test_new_templates_or_styles_come_with_a_later_time():
     text = digest((notetypes.BASIC, notetypes.CLOZE, notetypes.style_sheet()))
-    assert (text, notetypes.MODIFIED) == ("STYLE", 1_798_848_000), "raise MODIFIED to today"
+    assert (text, notetypes.MODIFIED) == ("e00c2026c08b", 1_798_848_000), "raise MODIFIED to today"
 
 
 def test_a_new_rendering_comes_with_a_new_revision(tmp_path, learner):
     fields = digest([note.fields for note in sample_notes(tmp_path, learner)])
-    assert (fields, RENDERING_REVISION) == ("FIELDS", 0), "raise RENDERING_REVISION by one"
+    assert (fields, RENDERING_REVISION) == ("7734199a94b1", 0), "raise RENDERING_REVISION by one"

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, InputError
 from proofdeck.mediatypes import IMAGES, SOUNDS, packed_name
-from proofdeck.model import Media, MediaRequest, Note, media_slot
+from proofdeck.model import MEDIA_SLOT, Media, MediaRequest, Note
 from proofdeck.project import read_source
 from proofdeck.world import World
 
@@ -61,10 +61,8 @@ def gather_media(requests: list[MediaRequest], world: World) -> Gathered:
 
 
 def with_media(note: Note, names: list[str]) -> Note:
-    fields = note.fields
-    for number, name in enumerate(names):
-        fields = tuple(field.replace(media_slot(number), name) for field in fields)
-    return note._replace(fields=fields)
+    filled = (MEDIA_SLOT.sub(lambda slot: names[int(slot[1])], field) for field in note.fields)
+    return note._replace(fields=tuple(filled))
 
 
 def _read(request: MediaRequest, locator: "_Locator") -> Media:
@@ -82,7 +80,12 @@ def _read(request: MediaRequest, locator: "_Locator") -> Media:
     if not content or content.startswith(b"version https://git-lfs"):
         hint = "run `git lfs pull`" if content else "restore it"
         raise _fault("empty-media", request, f"`{path}` holds no picture or sound", hint)
-    return Media(packed_name(content, suffix), locator.root / path, (path,))
+    link = (
+        (request.source,)
+        if path != request.source and (locator.root / request.source).is_symlink()
+        else ()
+    )
+    return Media(packed_name(content, suffix), locator.root / path, (path, *link))
 
 
 class _Locator:

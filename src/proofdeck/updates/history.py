@@ -3,9 +3,13 @@
 No script is run, and only the cards whose source differs between two versions are rendered.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+import os
+import posixpath
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from proofdeck import git
 from proofdeck.config import CONFIG_FILE, Config, read_config
@@ -13,39 +17,51 @@ from proofdeck.diagnostics import InputError
 from proofdeck.model import Deck, MediaRequest, Note
 from proofdeck.project import Project, is_card_file, read_source
 from proofdeck.updates import versions
-from proofdeck.updates.commits import WORKING_COPY, Commit, History
+from proofdeck.updates.commits import WORKING_COPY, Commit, read_history
 
 
-def last_changes(
-    notes: list[Note], deck: Deck, project: Project, history: History
-) -> dict[str, int]:
-    """Times by note id. Raises FileNotFoundError if a partial clone lacks an old file."""
+class Changes(NamedTuple):
+    times: dict[str, int]  # by note id
+    uncommitted: int  # the time of a note that differs from its last commit
+
+
+class _Version(NamedTuple):
+    tree: Mapping[str, str]  # object ids by path
+    config: Config
+
+    def file(self, path: str) -> str:
+        return self.tree.get(path, "")
+
+
+def last_changes(notes: list[Note], deck: Deck, project: Project, now: int) -> Changes | None:
+    """None without commits. Raises FileNotFoundError if a partial clone lacks an old file."""
     with git.Blobs(project.root) as blobs:
-        walk = _Walk(notes, deck, project, dict(history.tree), blobs)
+        walk = _Walk(notes, deck, project, blobs)
+        history = read_history(project.root, walk.paths_in_use(), now)
+        if not history:
+            return None
+        uncommitted = history.commits[0].time
+        times = dict.fromkeys(walk.pending, uncommitted)
+        tree, config = history.tree, project.config
         for commit in history.commits:
             if not walk.pending:
                 break
-            walk.step_over(commit)
-    return dict.fromkeys(walk.pending, history.commits[0].time) | walk.times
+            changed, config = walk.step_over(commit, _Version(tree, config))
+            times |= dict.fromkeys(changed, commit.time)
+            tree |= commit.before
+    return Changes(times, uncommitted)
 
 
 class _Walk:
-    """`pending` has the notes that are the same in every version passed so far."""
+    """`pending` has the ids of the notes that are the same in every version passed so far."""
 
-    def __init__(
-        self,
-        notes: list[Note],
-        deck: Deck,
-        project: Project,
-        tree: dict[str, str],
-        blobs: git.Blobs,
-    ) -> None:
-        self.times: dict[str, int] = {}
+    def __init__(self, notes: list[Note], deck: Deck, project: Project, blobs: git.Blobs) -> None:
         self.pending = {note.id for note in notes}
-        self._project, self._config, self._tree, self._blobs = project, project.config, tree, blobs
-        self._in_file: dict[str, set[str]] = defaultdict(set)  # note ids, by path
-        self._using: dict[str, set[str]] = defaultdict(set)  # note ids, by a medium's input
-        self._inputs: dict[str, tuple[str, ...]] = {}  # all that a script reads, by its path
+        self._root, self._blobs = project.root, blobs
+        self._in_file: dict[str, set[str]] = defaultdict(set)  # note ids, by their file
+        self._using: dict[str, set[str]] = defaultdict(set)  # by a file that their media need
+        self._searching: dict[str, set[str]] = defaultdict(set)  # by what their scripts may glob
+        self._inputs: dict[str, set[str]] = defaultdict(set)  # all that a script reads, by its path
         self._parsed: dict[str, tuple[str, Config, versions.Cards]] = {}
         for note in notes:
             self._in_file[note.path].add(note.id)
@@ -53,76 +69,86 @@ class _Walk:
                 for path in medium.inputs:
                     self._using[path].add(note.id)
                     if path.endswith(".py"):
-                        self._inputs[path] = (*self._inputs.get(path, ()), *medium.inputs)
+                        self._inputs[path].update(medium.inputs)
+                    elif isinstance(medium.content, bytes):
+                        self._searching[_pattern(path)].add(note.id)
+        for path in list(self._in_file):
+            self._follow_link(path)
 
-    def step_over(self, commit: Commit) -> None:
-        before, config = commit.before, self._config
-        paths = [path for path in before if self._holds_cards(path)]
-        older = self._config_in(before[CONFIG_FILE]) if CONFIG_FILE in before else config
-        if (older.id, older.macros) != (config.id, config.macros):
-            paths = list({*paths, *self._in_file})
-        touched = {
-            note_id
-            for path in before.keys() & self._using.keys()
-            if not self._same_file(path, before[path], self._tree.get(path, ""))
-            for note_id in self._using[path]
-        }
-        if any(not self.pending.isdisjoint(self._in_file.get(path, ())) for path in paths):
-            changed, same = self._compare(paths, before, older)
-            touched = (touched - same) | changed
-        for note_id in touched & self.pending:
-            self.times[note_id] = commit.time
-        self.pending -= touched
-        self._tree |= before
-        self._config = older
+    def paths_in_use(self) -> set[str]:
+        return {CONFIG_FILE, *self._in_file, *self._using}
 
-    def _compare(
-        self, paths: list[str], before: dict[str, str], older: Config
-    ) -> tuple[set[str], set[str]]:
-        """The notes that these files changed, and those that they only wrote another way."""
-        ids = set().union(*(self._in_file.get(path, ()) for path in paths)) & self.pending
-        old_files = {path: before.get(path, self._tree.get(path, "")) for path in paths}
-        if not any(old_files.values()):
-            return ids, set()
-        new = self._cards({path: self._tree.get(path, "") for path in paths}, self._config)
-        old = self._cards(old_files, older)
-        for key in new.keys() & old.keys():
-            if new[key][0].path != old[key][0].path:
-                self._in_file[old[key][0].path].add(versions.id_of(*old[key]))
-        olds = {versions.id_of(*card): card for key, card in old.items() if key not in new}
-        changed, same = set(), set()
-        for key, card in new.items():
-            if key not in old and (note_id := versions.id_of(*card)) in ids:
-                if note_id in olds and self._same_note(note_id, olds[note_id], card, before):
-                    same.add(note_id)
-                    self._in_file[olds[note_id][0].path].add(note_id)
-                else:
-                    changed.add(note_id)
-        return changed, same
+    def step_over(self, commit: Commit, new: _Version) -> tuple[set[str], Config]:
+        """The notes that the commit changed, and the settings before it."""
+        old = self._with(new, commit.before)
+        changed = self._changed(commit.before, old, new)
+        self.pending -= changed
+        # A package may have come from the other line too, with an edit that the merge left out.
+        for other in commit.merged:
+            after = self._with(new, other.after)
+            changed |= self._changed(other.before, self._with(after, other.before), after)
+            self.pending -= changed
+        return changed, old.config
+
+    def _changed(self, paths: Mapping[str, str], old: _Version, new: _Version) -> set[str]:
+        changed: set[str] = set()
+        for path in paths:
+            if path in self._using and not self._same_file(path, old.file(path), new.file(path)):
+                changed |= self._using[path]
+            elif self._searching and not new.file(path):
+                changed |= self._searching.get(_pattern(path), set())
+        files = {path for path in paths if path in self._in_file or _holds_cards(path, old.config)}
+        if (old.config.id, old.config.macros) != (new.config.id, new.config.macros):
+            files.update(self._in_file)
+        ids = {one for path in files for one in self._in_file.get(path, set()) & self.pending}
+        if ids and any(map(old.file, files)):
+            rewritten = self._rewritten(files, ids, old, new)
+            changed = {one for one in changed if one not in rewritten}
+            ids = {one for one, differs in rewritten.items() if differs}
+        return (changed | ids) & self.pending
+
+    def _rewritten(
+        self, files: set[str], ids: set[str], old: _Version, new: _Version
+    ) -> dict[str, bool]:
+        """For each note whose source differs, whether the note does."""
+        news, olds = self._cards(files, new), self._cards(files, old)
+        if len(files) > 1:
+            for key in news.keys() & olds.keys():
+                if news[key][0].path != olds[key][0].path:
+                    self._in_file[olds[key][0].path].add(versions.id_of(*olds[key]))
+        gone = {versions.id_of(*olds[key]): olds[key] for key in olds.keys() - news.keys()}
+        rewritten = {}
+        for key in news.keys() - olds.keys():
+            if (note_id := versions.id_of(*news[key])) in ids:
+                was = gone.get(note_id)
+                rewritten[note_id] = not was or not self._same_note(
+                    note_id, was, news[key], old, new
+                )
+                if was:
+                    self._in_file[was[0].path].add(note_id)
+        return rewritten
 
     def _same_note(
-        self, note_id: str, old: versions.Card, new: versions.Card, before: dict[str, str]
+        self, note_id: str, was: versions.Card, is_now: versions.Card, old: _Version, new: _Version
     ) -> bool:
-        was, is_now = versions.rendered(*old), versions.rendered(*new)
-        if was.content != is_now.content:
+        before, after = versions.rendered(*was), versions.rendered(*is_now)
+        if before.content != after.content:
             return False
-        for old_request, new_request in zip(was.media, is_now.media, strict=True):
-            if "plot" in (old_request.kind, new_request.kind):
-                if old_request[:2] != new_request[:2]:
+        for requests in zip(before.media, after.media, strict=True):
+            if any(request.kind == "plot" for request in requests):
+                if requests[0][:2] != requests[1][:2]:
                     return False
                 continue
-            for old_path, new_path in self._paired_inputs(old_request, new_request):
-                old_file = before.get(old_path, self._tree.get(old_path, ""))
-                if not old_file or not self._same_file(
-                    new_path, old_file, self._tree.get(new_path, "")
+            for old_path, new_path in self._paired_inputs(*requests):
+                if not old.file(old_path) or not self._same_file(
+                    new_path, old.file(old_path), new.file(new_path)
                 ):
                     return False
-                self._using[new_path].discard(note_id)
                 self._using[old_path].add(note_id)
         return True
 
     def _paired_inputs(self, old: MediaRequest, new: MediaRequest) -> Iterable[tuple[str, str]]:
-        others = set(self._inputs.get(new.source, ())) - {new.source}
+        others = self._inputs.get(new.source, set()) - {new.source}
         return [(old.source, new.source), *((path, path) for path in others)]
 
     def _same_file(self, path: str, old: str, new: str) -> bool:
@@ -133,32 +159,51 @@ class _Walk:
         was, is_now = self._read(path, old), self._read(path, new)
         return was == is_now or (path.endswith(".py") and versions.same_program(was, is_now))
 
-    def _cards(self, files: dict[str, str], config: Config) -> versions.Cards:
+    def _cards(self, files: set[str], version: _Version) -> versions.Cards:
         cards: versions.Cards = {}
-        for path, object_id in files.items():
-            if object_id:
+        for path in sorted(files):
+            if object_id := version.file(path):
                 # One commit's old version is the next one's new version.
-                if self._parsed.get(path, ())[:2] != (object_id, config):
-                    found = versions.cards_of(self._read(path, object_id), path, config)
-                    self._parsed[path] = object_id, config, found
+                if self._parsed.get(path, ())[:2] != (object_id, version.config):
+                    found = versions.cards_of(self._read(path, object_id), path, version.config)
+                    self._parsed[path] = object_id, version.config, found
                 cards |= self._parsed[path][2]
         return cards
 
-    def _config_in(self, object_id: str) -> Config:
-        with suppress(InputError):
-            if object_id:
-                older = read_config(self._blobs.read(object_id))
-                return older._replace(cards_folder=self._config.cards_folder)
+    def _with(self, version: _Version, files: dict[str, str]) -> _Version:
+        tree, config = ChainMap(files, version.tree), version.config  # type: ignore[arg-type]
         # No package can have come from a version whose deck.toml was broken or missing.
-        return self._config
+        if files.get(CONFIG_FILE):
+            with suppress(InputError):
+                settings = read_config(self._blobs.read(files[CONFIG_FILE]))
+                config = settings._replace(cards_folder=config.cards_folder)
+        folder = f"{config.cards_folder}/"
+        if config.cards_folder and "" in files.values():
+            paths = (path for source in (version.tree, files) for path in source)
+            if not any(path.startswith(folder) and tree[path] for path in paths):
+                config = config._replace(cards_folder="")
+        return _Version(tree, config)
 
     def _read(self, path: str, object_id: str) -> bytes:
         if object_id != WORKING_COPY:
             return self._blobs.read(object_id)
         with suppress(InputError):
-            return read_source(self._project.root, path)
+            return read_source(self._root, path)
         return b""
 
-    def _holds_cards(self, path: str) -> bool:
-        folder = self._config.cards_folder
-        return is_card_file(path) and (not folder or path.startswith(f"{folder}/"))
+    def _follow_link(self, path: str) -> None:
+        """Git has the cards under their real path, and a link as a file that names its target."""
+        file = os.path.normpath(f"{self._root}/{path}")
+        if (real := os.path.realpath(file)) != file and Path(real).is_relative_to(self._root):
+            ids = self._in_file.pop(path)
+            self._in_file[Path(real).relative_to(self._root).as_posix()] |= ids
+            if Path(file).is_symlink():
+                self._using[path] |= ids
+
+
+def _holds_cards(path: str, config: Config) -> bool:
+    return is_card_file(path) and path.startswith(config.cards_folder and f"{config.cards_folder}/")
+
+
+def _pattern(path: str) -> str:
+    return f"{posixpath.dirname(path)}/*{posixpath.splitext(path)[1]}"

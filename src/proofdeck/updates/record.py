@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+from array import array
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -27,11 +28,12 @@ def read_record(root: Path) -> Record:
     """Raises ValueError if it is damaged."""
     try:
         columns = json.loads((root / RECORD).read_bytes())
-        entries = zip(columns["digests"], map(int, columns["times"]), strict=True)
+        times = array("I", columns["times"])  # refuses all but plausible seconds
+        entries = zip(columns["digests"], times, strict=True)
         return dict(zip(columns["guids"], entries, strict=True))
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (KeyError, TypeError, OSError) as error:
+    except (KeyError, TypeError, OSError, OverflowError, RecursionError) as error:
         raise ValueError(error) from None
 
 
@@ -47,8 +49,9 @@ def locked(root: Path) -> Iterator[None]:
     if any((root / name).is_symlink() for name in (FOLDER, RECORD, _LOCK, _IGNORE)):
         raise OSError(0, "it is a link")  # a cloned project could aim it anywhere
     (root / FOLDER).mkdir(exist_ok=True)
-    (root / _IGNORE).write_bytes(b"*\n")
-    (root / _LOCK).touch()
+    for file, content in ((root / _IGNORE, b"*\n"), (root / _LOCK, b"")):
+        if not file.exists() or file.stat().st_size != len(content):
+            file.write_bytes(content)
     # SQLite's lock works on every system, and ends with the process however that ends.
     with closing(sqlite3.connect(root / _LOCK, timeout=0.1)) as lock:
         while not _acquired(lock):

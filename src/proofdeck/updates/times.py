@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from proofdeck.config import CONFIG_FILE
-from proofdeck.model import Deck, Note
+from proofdeck.model import Deck
 from proofdeck.project import Project
-from proofdeck.updates.commits import read_history
 from proofdeck.updates.record import Record, digest
 
 
@@ -13,7 +11,7 @@ class Stamps(NamedTuple):
     times: list[int]  # in the order of the notes
     news: Record  # what the record lacks
     from_clock: int  # how many times only a record could give again
-    history_is_partial: bool
+    history_is_partial: bool = False
 
 
 def stamp_notes(deck: Deck, project: Project, record: Record, now: int) -> Stamps:
@@ -27,35 +25,22 @@ def stamp_notes(deck: Deck, project: Project, record: Record, now: int) -> Stamp
             if not built:
                 unknown.append(index)
         times.append(time)
+    if not unknown:
+        return Stamps(times, news, len(news))
 
-    from_clock, partial = len(news), False
-    try:
-        history = _from_history([deck.notes[index] for index in unknown], deck, project, now)
-    except FileNotFoundError:
-        history, partial = None, True
-    if history:
-        by_id, uncommitted = history
-        for index in unknown:
-            note = deck.notes[index]
-            times[index] = by_id[note.id]
-            news[note.guid] = news[note.guid][0], times[index]
-            from_clock -= times[index] < uncommitted
-    return Stamps(times, news, from_clock, partial)
-
-
-def _from_history(
-    notes: list[Note], deck: Deck, project: Project, now: int
-) -> tuple[dict[str, int], int] | None:
-    """Times by note id, and the time that stands for "not committed"."""
-    if not notes:
-        return None
-    inputs = {path for media in deck.note_media.values() for one in media for path in one.inputs}
-    history = read_history(project.root, {CONFIG_FILE, *project.files, *inputs}, now)
-    if not history:
-        return None
     from proofdeck.render.fields import RENDERING_REVISION
     from proofdeck.updates.history import last_changes
 
-    changes = last_changes(notes, deck, project, history)
-    times = {note_id: time + RENDERING_REVISION for note_id, time in changes.items()}
-    return times, history.commits[0].time + RENDERING_REVISION
+    try:
+        changes = last_changes([deck.notes[index] for index in unknown], deck, project, now)
+    except FileNotFoundError:
+        return Stamps(times, news, len(news), history_is_partial=True)
+    from_clock = len(news)
+    if not changes:
+        return Stamps(times, news, from_clock)
+    for index in unknown:
+        note = deck.notes[index]
+        times[index] = changes.times[note.id] + RENDERING_REVISION
+        news[note.guid] = news[note.guid][0], times[index]
+        from_clock -= changes.times[note.id] < changes.uncommitted
+    return Stamps(times, news, from_clock)
