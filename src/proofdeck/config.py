@@ -35,7 +35,8 @@ class Config(NamedTuple):
 def deck_name(top: str, *levels: str) -> str:
     """A full name as Anki keeps it. The top deck's name is not repeated below it."""
     above, below = _levels(top), _levels("::".join(levels))
-    return "::".join(below if below[: len(above)] == above else above + below)
+    repeated = "::".join(below[: len(above)]).casefold() == "::".join(above).casefold()
+    return "::".join(above + below[len(above) if repeated else 0 :])
 
 
 def _levels(name: str) -> list[str]:

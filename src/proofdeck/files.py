@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -50,7 +51,14 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             draft.chmod(target.stat().st_mode)
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.chown(draft, target.stat().st_uid, target.stat().st_gid)
         draft.replace(target)
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            error.filename = str(target)
+        raise
     finally:
         with suppress(OSError):
             draft.unlink()

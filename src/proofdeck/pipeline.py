@@ -12,6 +12,7 @@ from proofdeck.world import World
 
 def compile_deck(project: Project, world: World, *, survey: bool = False) -> Deck:
     compiled, sources = load_files(project.files, project.config, world, survey)
+    compiled = decks.with_one_spelling(compiled)
     notes, clashes = _identified(compiled, project, world)
     places = {note.span: index for index, note in enumerate(notes)} if _refers(compiled) else {}
 

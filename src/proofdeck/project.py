@@ -40,7 +40,8 @@ def open_project(path: Path | None) -> Project:
         except InputError as error:
             raise InputError(*error.diagnostics, root=root) from None
     elif path:
-        name = deck_name(start.name if start.is_dir() else start.stem) or "Deck"
+        alone = start.is_file() and sum(map(is_card_file, os.listdir(folder))) == 1  # noqa: PTH208
+        name = deck_name(start.stem if alone else folder.name) or "Deck"
         config = Config("unsaved", name, False, {})
     else:
         raise UsageError(
@@ -60,8 +61,9 @@ def open_project(path: Path | None) -> Project:
         return Project(root, config, files, [], "", has_config, problems)
     if start.is_file():
         inside = [scope]
+    problems = [one for one in problems if one.span.path.startswith(scope + "/")]
     others = sorted(set(files) - set(inside), key=_source_order)
-    return Project(root, config, inside, others, scope, has_config, [])
+    return Project(root, config, inside, others, scope, has_config, problems)
 
 
 def find_root(start: Path) -> Path | None:
@@ -116,8 +118,8 @@ def _card_files(root: Path, folder: str, problems: list[Diagnostic], above: set[
         if entry.name.startswith("."):
             continue
         if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
-            # A virtual environment holds other people's Markdown files.
-            if not Path(entry, "pyvenv.cfg").exists():
+            # Installed packages hold other people's Markdown files.
+            if entry.name != "node_modules" and not os.access(f"{entry.path}/pyvenv.cfg", os.F_OK):
                 files += _card_files(root, path, problems, above | {real})
         elif not is_card_file(entry.name):
             continue

@@ -1,7 +1,7 @@
 """Bad sources, and where they are reported."""
 
 import pytest
-from support import report, run
+from support import report, run, write
 
 GOOD = "## Good\nFine\n\n"
 
@@ -19,6 +19,16 @@ CASES = [
     ("## Q\nA \\(\\alpha", "unclosed-formula", 2, 3),
     ("## Q\nIt is $ x^2$.", "stray-dollar", 2, 7),
     ("## Q\n```py print(1)\n```", "fence", 2, 1),
+    ("## Q\n```\na\n## R\n<!-- id: r -->\n```\nb", "unclosed-code", 2, 1),
+    ("## Q\nA\n<!-- to do\n## R\nB --> C", "unclosed-comment", 3, 1),
+    ("## Q\nThe $ sign and the $ sign", "stray-dollar", 2, 7),
+    ("## Q\nA\n\n<!-- id: r -->\n## R\nB", "metadata", 4, 1),
+    ("## Q\n<!-- reversed -->\nA", "metadata", 2, 1),
+    ("## Q\nRun\n# comment\nls\n## R\nB", "title", 3, 1),
+    ("## Q\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other", "conflict", 2, 1),
+    ("## Q\nSee ![[a.png]]", "foreign-media", 2, 5),
+    ("## Q\n![](C:\\a.png)", "missing-media", 2, 1),
+    ("# " + "a::" * 40 + "\n" + GOOD, "limit", 1, 1),
     ("## Q\nA {{c1::b", "unclosed-blank", 2, 3),
     ("## Q\nA {{c1:b}}", "blank", 2, 3),
     ("## Q\n{{c0::a}}", "blank", 2, 1),
@@ -112,6 +122,8 @@ def test_links_out_of_the_project_are_not_followed(project, tmp_path):
     assert result.err.count("error[outside-project]") == 3
     assert result.err.count("error[media-type]") == 1
     assert "Secret" not in result.err
+    (write(folder, {"content/d/e.md": GOOD}) / "content/d/f.md").symlink_to("absent.md")
+    assert "error[unreadable]" in run("build", folder / "content/d").err
 
 
 def test_check_warns_of_duplicate_questions_and_unused_media(project):

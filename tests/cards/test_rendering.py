@@ -42,6 +42,8 @@ FORMULAS = [
     ("**$x$** is _$y$_", r"<strong>\(x\)</strong> is <em>\(y\)</em>"),
     ("One run costs $5 and two cost $10.", "One run costs $5 and two cost $10."),
     ("From $5-$10.", "From $5-$10."),
+    ("It is $5 ($x$ each), 单价$3，数量$n$个", "It is $5 (\\(x\\) each), 单价$3，数量\\(n\\)个"),
+    ('In $HOME/$USER or "$PATH"', 'In $HOME/$USER or "$PATH"'),
     ("Either 5$ or 6$.", "Either 5$ or 6$."),
     (
         "Set `$SEED` and `$LR`, or pay \\$4.",
@@ -111,7 +113,7 @@ BLOCKS = [
         "<details><summary>a</summary>\n\nb\n\n</details>",
         "<details><summary>a</summary><p>b</p></details>",
     ),
-    ("a\n<!--\n## Not a card\n-->\nb", "<p>a</p><p>b</p>"),
+    ("a\n<!--\n## Not a card\n<!-- id: x -->\n## Nor this\n-->\nb", "<p>a</p><p>b</p>"),
 ]
 
 
@@ -174,6 +176,8 @@ CLOZES = [
     ("{{c1::a\n\n- b\n\n}} c", ["[...] c"], "ab c"),
     ("```py\nd = {{c1::{1: {}}::a dict}}\n```", ["d = [a dict]"], "d = {1: {}}"),
     ("```cpp\n{{c1::std::map}} m;\n```", ["[...] m;"], "std::map m;"),
+    ("`{{c1::std::move}}(x[{{c1::::-1}}])`", ["[...](x[[...]])"], "std::move(x[::-1])"),
+    ("{{c1::US$}} or {{c1::CA$}}", ["[...] or [...]"], "US$ or CA$"),
     ("`{{c1::main() {}}`", ["[...]"], "main() {"),
     (r"{{c1::a}} \{{c2::b}} `\{{c3::c}}`", ["[...] {{c2::b}} {{c3::c}}"], "a {{c2::b}} {{c3::c}}"),
     ("| a | b |\n|-|-|\n| {{c1::x}} | y |", ["ab[...]y"], "abxy"),
@@ -235,6 +239,8 @@ def test_typed_card(imported, answer, typed):
         ("tags: [no, two words]", "tags: 1.10 x::y"),
         ("tags:\n  - no\n  - two words\naliases: [z]", "id: a\ntags: 1.10, x::y"),
         ("Tags: no, two_words", "id: a, tags: [1.10, x::y];"),
+        ("dc.title: x\ntags:\n- #no\n- null\ndeck: ~", 'tags: "two words", 1.10 x::y'),
+        ("tags: [#no, #two_words] # a comment", "tags: 1.10 x::y"),
         ("tags: #no #two_words", "TAGS:1.10 x::y no"),
     ],
 )
@@ -264,6 +270,17 @@ def test_subdecks_and_order(imported, learner):
     assert '<div class="topic">Why x</div>' in cards[2].question()
     assert decks.by_name("T::Why x")["desc"] == "<p>About.</p>"
     assert decks.by_name("T")["desc"] == "<p>Top.</p>"
+
+
+def test_decks_that_differ_only_in_case_are_one(imported, learner):
+    imported(
+        {
+            "content/a.md": "# Ridge\n## 1\na",
+            "content/ridge/b.md": "---\ndeck: ridge::No #1\n---\n## 2\na",
+        }
+    )
+    names = [deck.name for deck in learner.collection.decks.all_names_and_ids()]
+    assert names == ["Default", "T", "T::Ridge", "T::Ridge::No #1"]
 
 
 def test_markup_in_a_title_stays_text(imported):

@@ -1,6 +1,7 @@
 """proofdeck build"""
 
 import argparse
+import os
 import sys
 import time
 from bisect import bisect_left
@@ -13,7 +14,7 @@ from proofdeck.cli import options, printing
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError, counted, has_errors
 from proofdeck.model import Deck
 from proofdeck.pipeline import compile_deck
-from proofdeck.project import Project, open_project
+from proofdeck.project import Project, is_card_file, open_project
 
 _ATTEMPTS = 3
 
@@ -28,7 +29,7 @@ class _Build(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_path(parser)
     text = "where to write the package (default: dist/<name>.apkg)"
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=text)
+    parser.add_argument("-o", "--output", metavar="FILE", help=text)
     options.add_frozen(parser)
     options.add_allow_scripts(parser)
 
@@ -86,14 +87,15 @@ def _after_pinning(warnings: list[Diagnostic], deck: Deck) -> Iterator[Diagnosti
         yield warning._replace(span=Span(path, line + added, column))
 
 
-def _target(named: Path | None, default: Path, root: Path) -> Path:
-    if named is None:
+def _target(output: str | None, default: Path, root: Path) -> Path:
+    if not output:
         if not default.resolve().is_relative_to(root):
             raise UsageError(f"{default} leads out of the project; name the package with -o")
         return default
-    if named.is_dir():
+    named = Path(output)
+    if named.is_dir() or output.endswith(("/", os.sep)):
         return named.absolute() / default.name
     # A slip such as `-o cards.md` must not replace a source.
-    if named.suffix.lower() != ".apkg" and named.exists():
-        raise UsageError(f"{named} is not a package, so it is not replaced; end the name in .apkg")
+    if named.suffix.lower() != ".apkg" and (named.exists() or is_card_file(named.name)):
+        raise UsageError(f"{named} is no name for a package; end it in .apkg")
     return named.absolute()

@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv))
         status: int = arguments.run(arguments)
-        sys.stdout.flush()
+        print(end="", flush=True)  # while a failure can still be reported
         return status
     except InputError as error:
         from proofdeck.cli.printing import print_diagnostics

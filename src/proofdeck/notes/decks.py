@@ -1,4 +1,4 @@
-"""The decks' descriptions, and the files and titles that give no card."""
+"""The decks' names and descriptions, and the files and titles that give no card."""
 
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import deck_names
@@ -8,10 +8,32 @@ from proofdeck.project import Project
 _HINT = "a card starts with a line such as `## What is the question?`"
 
 
+def with_one_spelling(compiled: Compiled) -> Compiled:
+    """Anki ignores case in a deck's name, and would add a `_` to one of two such decks."""
+    names = dict.fromkeys(note.deck for note in compiled.notes)
+    names |= dict.fromkeys(one.deck for one in compiled.descriptions)
+    spellings: dict[str, str] = {}
+    spelled = {}
+    for name in names:
+        full = ""
+        for level in name.split("::"):
+            full = f"{full}::{level}" if full else level
+            full = spellings.setdefault(full.casefold(), full)
+        spelled[name] = full
+    if list(spelled.values()) == list(spelled):
+        return compiled
+    return compiled._replace(
+        notes=[note._replace(deck=spelled[note.deck]) for note in compiled.notes],
+        descriptions=[one._replace(deck=spelled[one.deck]) for one in compiled.descriptions],
+    )
+
+
 def descriptions(compiled: Compiled) -> dict[str, str]:
     by_deck: dict[str, str] = {}
     for deck, html, _ in compiled.descriptions:
         if html:
+            # Anki's overview shows each line break, and so would follow the source's wrapping.
+            html = html if "<pre" in html else html.replace("\n", " ")
             by_deck[deck] = by_deck.get(deck, "") + html
     return by_deck
 
@@ -22,7 +44,8 @@ def without_cards(project: Project, compiled: Compiled) -> list[Diagnostic]:
         place = project.scope or project.config.cards_folder or "."
         span = Span(project.files[0] if len(project.files) == 1 else place)
         where = "this file" if len(project.files) == 1 else "this folder"
-        hint = f"{_HINT}, in a file that ends in .md; `proofdeck import` reads other forms"
+        under = f" under {project.config.cards_folder}/" if project.config.cards_folder else ""
+        hint = f"{_HINT}, in a .md file{under}; `proofdeck import` reads other forms"
         return (
             [] if broken else [Diagnostic("no-cards", span, f"there are no cards in {where}", hint)]
         )

@@ -57,7 +57,7 @@ class Renderer:
         kind = block.kind
         if kind == "paragraph":
             html = self.inline(block.text)
-            bare = tight or not html or self._starts_with_block_tag(block.text)
+            bare = tight or not html or self._wraps_blocks(block.text)
             return html if bare else f"<p>{html}</p>"
         if kind == "list":
             items = (self.blocks(item.children, tight=not block.loose) for item in block.children)
@@ -80,8 +80,10 @@ class Renderer:
             return f"<h{len(block.info)}>{self.inline(block.text)}</h{len(block.info)}>"
         return "<hr>" if kind == "rule" else self._filled(block.text)
 
-    def _starts_with_block_tag(self, text: str) -> bool:
+    def _wraps_blocks(self, text: str) -> bool:
         piece = self._pieces[index_of(text[0])] if ord(text[0]) >= FIRST_PLACEHOLDER else None
+        if isinstance(piece, BlankEdge):  # alone on its line, it is around other blocks
+            return len(text) == 1
         return isinstance(piece, Tag) and piece.name.lstrip("/") in BLOCK_TAGS
 
     def _filled(self, html: str) -> str:

@@ -12,8 +12,8 @@ from proofdeck.model import MediaRequest
 Links = Mapping[str, tuple[str, str]]  # a reference's address and title, by its label
 
 _TITLE = r"""(?:\s++(?P<title>"[^"\n]{0,999}+"|'[^'\n]{0,999}+'))?+"""
-_PLAIN = r"(?:\\.|[^\s()\\]|\([^\s()]*+\))"
-_ANGLED = r"<(?P<angled>[^<>\n]*+)>"
+_PLAIN = r"(?:\\.|[^\s()\\]|\((?:[^\s()]|\([^\s()]*+\))*+\))"
+_ANGLED = r"<(?P<angled>[^<>\n]{0,2000}+)>"
 _LINK_TARGET = re.compile(rf"\(\s*+(?:{_ANGLED}|(?P<plain>{_PLAIN}{{0,2000}}+)){_TITLE}\s*+\)")
 # People leave the spaces of a file's name as they are, and in an image that is not ambiguous.
 _IMAGE_TARGET = re.compile(
@@ -23,7 +23,7 @@ _IMAGE_TARGET = re.compile(
 LABEL = re.compile(r"\[(?P<label>[^\[\]]{0,999}+)\]")
 DEFINITION = re.compile(
     rf"^[ ]*+\[(?P<label>[^\[\]^][^\[\]]{{0,998}}+)\]:[ ]*+"
-    rf"(?:{_ANGLED}|(?P<plain>(?=[^\s$]*[./])\S++)){_TITLE}[ ]*+(?:\n|\Z)",
+    rf"(?:{_ANGLED}|(?P<plain>(?=[^\s$]*[./])\S{{1,2000}}+)){_TITLE}[ ]*+(?:\n|\Z)",
     re.MULTILINE,
 )
 _ESCAPE = re.compile(r"\\([ ()\[\]_*&#])")

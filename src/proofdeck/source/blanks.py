@@ -12,6 +12,7 @@ _IN_TEX = re.compile(rf"\\.|{OPENER}|[{{}}]|::", re.DOTALL)
 _IN_CODE = re.compile(rf"\\(?=\{{\{{c[0-9])..|{OPENER}|[{{}}\[\]]|::")
 _IN_UNBALANCED_CODE = re.compile(rf"\\(?=\{{\{{c[0-9])..|{OPENER}|\}}|::")
 _ESCAPED_OPENER = re.compile(rf"\\(?={OPENER})")
+_BEFORE_NO_HINT = re.compile(r"|(?:std|boost)(?:::\w+)*")  # a slice's step, or a name in C++
 # In these languages `::` joins names, so it never starts a hint.
 _SCOPED_LANGUAGES = frozenset("c++ cc cpp cxx hpp haskell hs perl php r rb rs ruby rust".split())
 
@@ -76,7 +77,8 @@ def _find(tokens: re.Pattern[str], text: str, hints: bool) -> Found:
             stack[-1].brackets = max(0, stack[-1].brackets + (1 if mark == "[" else -1))
         elif mark == "::" and hints:
             blank = stack[-1]
-            if blank.hint_at is None and not blank.braces and not blank.brackets:
+            names_scope = _BEFORE_NO_HINT.fullmatch(text, blank.opener.end(), token.start())
+            if blank.hint_at is None and not (blank.braces or blank.brackets or names_scope):
                 blank.hint_at = token.start()
     blanks.sort(key=lambda blank: blank.start)
     return Found(tuple(blanks), tuple(blank.opener.start() for blank in stack[:1]))

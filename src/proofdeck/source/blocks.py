@@ -26,6 +26,7 @@ _START = re.compile(
     ) | (?P<blank>\s*+$) | (?P<indented>[ ]{4})""",
     re.VERBOSE,
 )
+_INNER_COMMENT = re.compile(r"<!--[^<>]*+(?<=--)>")
 _QUOTE = re.compile(r" {0,3}> ?")
 _ENDS_FORMULA = re.compile(r" {0,3}(?:#{1,2}(?:\s|$)|```|~~~)")
 _TABLE_RULE = re.compile(
@@ -171,17 +172,13 @@ class BlockScanner:
         block.indent = start.start("fence")
         opening = self._here(block.indent)
         block.line += 1
-        holds_card = False
+        holds_card = runs_on = False
         for self.end, line, margin in self._following():  # noqa: B020
             text = _from_column(line, margin)
-            if text.lstrip(" ").startswith(fence) and not text.startswith("    "):
-                if not text.strip().strip(fence[0]):
-                    break
-                if holds_card and block.info not in ("md", "markdown"):
-                    message = "this code block runs on over a `##` line and another opening fence"
-                    hint = f"if that is a card, close this block with {fence} first"
-                    self._report("unclosed-code", opening, message, hint, "warning")
-                    holds_card = False
+            is_fence = text.lstrip(" ").startswith(fence) and not text.startswith("    ")
+            if is_fence and not text.strip().strip(fence[0]):
+                break
+            runs_on |= holds_card and (is_fence or text.startswith("<!-- id:"))
             holds_card |= line.startswith("## ")
             spaces = len(text) - len(text.lstrip(" "))
             code.append(text[min(spaces, block.indent - column) :])
@@ -189,6 +186,11 @@ class BlockScanner:
             if holds_card or not self._open:
                 message = "this code block is never closed, so it would swallow all that follows"
                 self._report("unclosed-code", opening, message, f"end it with a line of {fence}")
+                runs_on = False
+        if runs_on and block.info not in ("md", "markdown"):
+            message = "this code block runs on over what looks like another card"
+            hint = f"close it with {fence} first; or if it shows a card, mark it as `markdown`"
+            self._report("unclosed-code", opening, message, hint, "warning")
         block.text = "\n".join(code)
 
     def _read_indented_code(self, line: str, column: int) -> None:
@@ -208,18 +210,27 @@ class BlockScanner:
         opening = text.index("<!--")
         if "-->" in text:
             return
-        lines = [text]
+        lines, holds_card = [text], False
         for index, line, column in self._following():
-            inside, closer, _ = line.partition("-->")
+            # A card that is commented out has a comment of its own.
+            line = _INNER_COMMENT.sub(lambda inner: " " * len(inner[0]), line)
+            inside, closer, rest = line.partition("-->")
             if "<!--" in inside:
                 break
+            holds_card |= line.startswith("## ")
             lines.append(_blanked(line, column))
             if closer:
+                remark = text[opening + 4 :].strip()
+                if holds_card and (rest.strip() or (inside.strip() and remark[:2] not in "##")):
+                    message = (
+                        f"this comment hides the cards down to line {self._origin.line + index}"
+                    )
+                    hint = "if that is meant, put its `-->` on a line of its own"
+                    self._report("unclosed-comment", self._here(opening), message, hint)
                 self.end, block.text = index, "\n".join(lines)
                 return
-        message = "this comment is not closed before the next comment or the end of the file"
-        hint = "end it with `-->`; comments cannot hold other comments"
-        self._report("unclosed-comment", self._here(opening), message, hint)
+        message = "this comment is never closed, so it would hide all that follows"
+        self._report("unclosed-comment", self._here(opening), message, "end it with `-->`")
         block.text = ""
 
     def _read_text(self, text: str) -> None:

@@ -12,10 +12,11 @@ from proofdeck.source.inline import InlineScanner
 from proofdeck.source.pieces import Code, Embed
 from proofdeck.source.sections import Section
 
-_ALERT = re.compile(r"\s*\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]", re.IGNORECASE)
+_ALERT = re.compile(r"\s*\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][-+]?", re.IGNORECASE)
 _TASK = re.compile(r"\s*\[([ xX])\](?=\s)")
 _LONE_COMMENT = re.compile(r"<!--((?:[^-]++|-(?!->))*+)-->\s*+")
 _NEAR_HEADING = re.compile(r"^##[^\s#]", re.MULTILINE)
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _CELL = re.compile(r"(?:\\.|[^|])++|(?<=\|)(?=\|)")
 # Other tools' options may follow the language: {.py}, py {1,3}, rust,ignore, py title="a.py"
 _FENCE_INFO = re.compile(r"[{.]*(?P<language>[-\w+#.]*)(?:\}|,\w+|\s*\{[^{}]*\}|\s+\w+=[\"'\d].*)*")
@@ -89,6 +90,12 @@ class Body:
             message = "this heading is inside a list or quote, so it starts no card"
             hint = "for a card, start the line with `##`; for a heading, use `###`"
             self.inline.report("not-a-card", span, message, hint, "warning")
+        elif "<<<<<<< " in text and (conflict := _CONFLICT.search(text)):
+            place, hint = (
+                span.advanced(text, conflict.start()),
+                "keep one version, without the marks",
+            )
+            self.inline.report("conflict", place, "this is an unresolved merge conflict", hint)
         elif "##" in text and (near := _NEAR_HEADING.search(text)):
             message = "without a space after `##`, this line starts no card"
             place = span.advanced(text, near.start())

@@ -38,7 +38,9 @@ class CardBlanks:
             if blank and blank.hint is not None:  # a hint holds no blanks
                 self._findings.pieces[blank.hint], blank.hint = Verbatim("::"), None
             if len(self._open) == limits.NESTING:
-                self._report_unclosed(self._open[0].span)
+                self._report_unclosed(self._open[0].span, deep=True)
+            if token.string.startswith("}}", token.end()):
+                self._findings.report("blank", span, "this blank is empty", "fill it in", "warning")
             self.found.append((numbers_of(token), span))
             self._open.append(_Open(span))
             mark = add(BlankEdge(mark))
@@ -70,11 +72,12 @@ class CardBlanks:
             start = blank.start
             self.found.append((blank.numbers, span))
         for offset in found.unclosed:
-            self._report_unclosed(origin.advanced(text, offset))
+            self._report_unclosed(origin.advanced(text, offset), text.count("{{c") > limits.NESTING)
         return found.blanks
 
-    def _report_unclosed(self, span: Span) -> None:
-        message = f"this blank is never closed, or holds others more than {limits.NESTING} deep"
+    def _report_unclosed(self, span: Span, deep: bool = False) -> None:
+        message = "this blank is never closed"
+        message += f", or holds others more than {limits.NESTING} deep" if deep else ""
         hint = (
             "end it with `}}` in the formula, code or text where it starts, with the braces inside"
             r" it in pairs; `\{{c1::` shows the characters themselves"

@@ -17,6 +17,11 @@ _TO_NEXT_DOLLAR = re.compile(
     r"(?:[^\\$`]++|\\(?:text[a-z]*|[mh]box)\{(?:[^{}$]++|\$[^$]++\$){1,20}+\}|\\.)*+(?=\$)",
     re.DOTALL,
 )
+# The second dollar starts something else: `$5 ($x$ each)`, `$HOME/$USER`, `US$}} or {{c2::CA$`.
+_PROSE_UP_TO_DOLLAR = re.compile(
+    r"""(?:[0-9]|[A-Z_]{2})[^\\$]*(?<=[("“/:\u3000-\u9fff\uff00-\uffef])\$[A-Za-z\\]"""
+    r"|[^{}$]*+\}\}[^{$]*+\{\{c[0-9]"
+)
 
 
 def closer_of(opener: str) -> str:
@@ -61,6 +66,8 @@ class Delimiters:
         """Like `next_dollar`, but -1 for a pair that reads as prose: "$5 and $10"."""
         end, text = self.next_dollar(start), self._text
         if end <= start or text[end + 1 : end + 2].isdigit() or text[start:end].isspace():
+            return -1
+        if _PROSE_UP_TO_DOLLAR.match(text, start, end + 2):
             return -1
         return end if text[start].isspace() == text[end - 1].isspace() else -1
 

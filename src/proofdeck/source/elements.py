@@ -1,5 +1,7 @@
 """The HTML elements and embedded media of one card."""
 
+import re
+
 from proofdeck.diagnostics import Span
 from proofdeck.source import addresses, tags
 from proofdeck.source.pieces import Embed, Findings, Tag, Verbatim
@@ -36,7 +38,15 @@ class Elements:
         return self._paired(tag, tag if tag.name == name else Tag(tag.name), source)
 
     def embed(self, address: str, attributes: tuple[tuple[str, str], ...], span: Span) -> str:
-        if addresses.is_remote(address):
+        if not address or re.match(r"file:|[A-Za-z]:[/\\]", address):
+            message = (
+                "this picture's path leads out of the project"
+                if address
+                else "this picture has no path"
+            )
+            hint = "copy the file into the project, and give its path from this card's file"
+            self._findings.report("missing-media", span, message, hint)
+        elif addresses.is_remote(address):
             message = "this picture is not packed, so the card needs the network to show it"
             self._findings.report(
                 "remote-media", span, message, "save it in the project", "warning"

@@ -8,14 +8,16 @@ from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.source.metadata import split_tags
 
 if TYPE_CHECKING:
-    from yaml import MappingNode
+    from yaml import MappingNode, ScalarNode
 
 # A file may also start with a divider, so the first line inside must look like a setting.
 _OPENING = re.compile(
-    r"\s*+---[ \t]*\n(?=(?:[ \t]*+(?:#(?!#).*)?\n)*+[ \t]*+[\w\"'-][-\w \"']*+[:=])"
+    r"\s*+---[ \t]*\n(?=(?:[ \t]*+(?:#(?!#).*)?\n)*+[ \t]*+[\w\"'-][-\w. \"']*+[:=])"
 )
 _CLOSING = re.compile(r"^(?:(?P<fence>---|\.\.\.)[ \t]*$|##[ \t])", re.MULTILINE)
-_COMMENTED_TAGS = re.compile(r"^(tags:[ \t]+)(#\w.*)$", re.MULTILINE)
+# YAML would take the `#` of `tags: #a` and of `deck: Week #1` for the start of a comment.
+_HASH_IN_VALUE = re.compile(r"^(?:tags|deck|[ ]*-)[: ].*", re.MULTILINE | re.IGNORECASE)
+_HASH = "\ue000"
 _MISSPELT = {"tag": "tags", "decks": "deck", "subdeck": "deck"}
 _EXAMPLE = "front matter is YAML, such as `tags: [a, b]` and `deck: Topic::Part`"
 
@@ -46,7 +48,7 @@ def read_front_matter(text: str, path: str) -> tuple[FrontMatter, list[Diagnosti
 
     try:
         # The base loader builds nothing but strings, so that `no` and `1.10` stay as typed.
-        root = yaml.compose(_COMMENTED_TAGS.sub(r'\1"\2"', source), yaml.BaseLoader)
+        root = yaml.compose(_HASH_IN_VALUE.sub(_with_hashes_hidden, source), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = span.advanced(source, min(mark.index, len(source) - 1)) if mark else span
@@ -70,12 +72,12 @@ def _read_settings(
         place = span._replace(line=span.line + key.start_mark.line)
         single = isinstance(node, yaml.ScalarNode)
         if name == "deck" and single:
-            matter = matter._replace(deck=node.value)
+            matter = matter._replace(deck=_text(node))
         elif name == "tags" and single:
-            matter = matter._replace(tags=(*matter.tags, *split_tags(node.value)))
+            matter = matter._replace(tags=(*matter.tags, *split_tags(_text(node))))
         elif name == "tags" and all(isinstance(item, yaml.ScalarNode) for item in node.value):
             # Anki's tags cannot hold a space.
-            tags = ("_".join(split_tags(item.value)) for item in node.value)
+            tags = ("_".join(split_tags(_text(item))) for item in node.value)
             matter = matter._replace(tags=(*matter.tags, *tags))
         elif name in ("deck", "tags"):
             wanted = "one name" if name == "deck" else "a list of words"
@@ -83,4 +85,16 @@ def _read_settings(
         elif name in _MISSPELT:  # other keys belong to other tools
             message, hint = f"`{name}` is no setting", f"did you mean `{_MISSPELT[name]}`?"
             problems.append(Diagnostic("front-matter", place, message, hint, "warning"))
+    if len(matter.tags) > limits.TAGS:
+        problems.append(limits.exceeded(span, "this list", limits.TAGS, "tags", "use fewer"))
+        matter = matter._replace(tags=())
     return matter, problems
+
+
+def _with_hashes_hidden(line: re.Match[str]) -> str:
+    return re.sub(r"#(?=\w)", _HASH, line[0])
+
+
+def _text(node: "ScalarNode") -> str:
+    is_null = not node.style and node.value in ("~", "null")
+    return "" if is_null else str(node.value).replace(_HASH, "#")

@@ -32,12 +32,14 @@ _TOKEN = re.compile(
       | (?P<escape>\\[!-/:-@\[-`{{-~\n]) | (?P<command>\\) | (?P<newline>\n[ \t]*)
       | (?P<blank>{PROSE_MARK})
       | (?P<bracket>!?\[) | (?P<link>\]) | (?P<angle><) | (?P<entity>&\#?\w{{1,32}};)
-      | (?P<address>(?<![\w/])(?:https?://|www\.)\w(?:(?!::)[^\s<>{{}}`"\[\]|])*+)
+      | (?P<address>(?<![A-Za-z0-9_/])(?:https?://|www\.)\w(?:(?!::)[^\s<>{{}}`"\[\]|\u3000-\u303f\uff00-\uff20])*+)
       | (?P<private>[{PLACEHOLDERS}])
     )""",
     re.VERBOSE,
 )
 _AUTOLINK = re.compile(r"<((?:https?://|mailto:)[^\s<>]++|[-\w.+]++@[-\w]++(?:\.[-\w]++)++)>")
+_SENTENCE = re.compile(r"(?=.*\b(?:and|for|the|to|or|is|of)\b)[\w\s,.'%-]*+(?<=[A-Za-z]{2})")
+_FOREIGN_MEDIA = re.compile(r"!\[\[[^\[\]\n]{1,200}\]\]|\[sound:[^\[\]\n]{1,200}\]")
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|[\w)}][\^_][\w{]")
 _TEX_COMMAND = re.compile(r"\\[a-z]{2,}[ _^{]|[\w)}]\^[\w{]")
 
@@ -87,6 +89,10 @@ class InlineScanner(Findings):
         if source.endswith("\\") and len(source) < len(text.lstrip()):
             source += " "  # it may be the command for a space
         span = origin.advanced(text, len(text) - len(text.lstrip()))
+        if " " in source and "\\" not in source and _SENTENCE.fullmatch(source):
+            message = "these words are between dollars or brackets, so they are set as a formula"
+            hint = r"write a dollar sign as \$, and words in a formula as \text{…}"
+            self.report("stray-dollar", span, message, hint, "warning")
         found = self.blanks.in_tex(source, span) if "{{c" in source else ()
         return self.add(Math(source, found, display, span))
 
@@ -183,6 +189,10 @@ class InlineScanner(Findings):
         return end
 
     def _read_bracket(self, token: re.Match[str]) -> int:
+        if foreign := _FOREIGN_MEDIA.match(self._text, token.start()):
+            message = f"`{foreign[0]}` is shown as typed, and no file is packed"
+            hint = "write ![](path), with the path from this file"
+            self.report("foreign-media", self._place(token.start()), message, hint, "warning")
         self._brackets.append((len(self._out), token))
         return self._keep(token)
 

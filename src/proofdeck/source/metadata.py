@@ -9,17 +9,19 @@ from proofdeck.diagnostics import Diagnostic, Span
 KEYS = ("id", "guid", "kind", "tags")
 KINDS = ("basic", "reversed", "typed", "cloze")
 
-_SETTINGS = "a card's settings are id, kind, tags and guid, with `;` between them"
+_SETTINGS = "a card's settings are id, kind, tags and guid, as in <!-- id: a; kind: typed -->"
 _KEY = "|".join(KEYS)
-_IS_METADATA = re.compile(rf"(?:^|[;\n])[ \t]*+(?:{_KEY})[ \t]*+[:=]", re.IGNORECASE)
-_MISSPELT = re.compile(r"\s*+(?P<key>tag|type|kinds|ids)\s*+:", re.IGNORECASE)
+_IS_METADATA = re.compile(rf"\s*+(?:(?:{_KEY})|.*;[ \t]*+(?:gu)?id)[ \t]*+[:=]", re.IGNORECASE)
+_MISSPELT = re.compile(
+    r"\s*+(?:(?:tag|type|kinds|ids|deck)\s*+:|(?:kind\s+)?(?:reversed?|typed)\s*+$)", re.IGNORECASE
+)
 _ENTRY = re.compile(
     rf"""[\s;,]*+(?P<key>[^\s:=;]++)[ \t]*+[:=]?[ \t]*+
     (?P<value>"(?:[^"\\\n]|\\.)*+"(?=\s*+(?:;|\n|$))
       | (?:(?![\s,](?:{_KEY}):(?!:))[^;\n])*+)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_ID = re.compile(r"\w[\w.-]{0,199}")
+_ID = re.compile(r"\w(?:[\w.-]|[\u0300-\u1fff](?<!\s)){0,199}")  # with the marks of other scripts
 _ONLY_ID = re.compile(rf" id: ({_ID.pattern}) ")
 _GUID = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _PLAIN_VALUE = re.compile(r'(?!["\[])(?:(?!--|[\s,]\w+:(?!:))[^;<>\n])+')
@@ -46,11 +48,13 @@ def _spelled(value: str) -> str:
 
 
 def split_tags(text: str) -> list[str]:
+    """Anki's tags hold no space, so one in quotes gets a `_` for each."""
+    text = re.sub(r'(?<![^\s,])"([^"]*)"(?![^\s,])', lambda tag: "_".join(tag[1].split()), text)
     return [tag.removeprefix("#") for tag in re.findall(r"[^\s,\x00-\x1f\ud800-\udfff]+", text)]
 
 
 def is_metadata(text: str) -> bool:
-    return bool(_IS_METADATA.search(text))
+    return bool(_IS_METADATA.match(text))
 
 
 def read_metadata(comments: list[tuple[str, Span]]) -> tuple[Metadata, list[Diagnostic]]:
@@ -61,8 +65,8 @@ def read_metadata(comments: list[tuple[str, Span]]) -> tuple[Metadata, list[Diag
     problems = []
     for text, span in comments:
         if not is_metadata(text):
-            if near := _MISSPELT.match(text):
-                message = f"`{near['key']}` is no setting of a card, so this comment does nothing"
+            if _MISSPELT.match(text):
+                message = "this comment looks like a setting but is none, so it does nothing"
                 problems.append(Diagnostic("metadata", span, message, _SETTINGS, "warning"))
             continue
         for entry in _ENTRY.finditer(text):

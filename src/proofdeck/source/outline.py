@@ -1,7 +1,8 @@
 """A file as titles and cards, each with all that the rest of the file says about it."""
 
 import re
-from itertools import islice
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from proofdeck.tex.macros import DEFINER, Macro, Macros, definitions
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _CHECK_FENCE = re.compile(r"[`~]{3}[ \t]*(?i:check)")
 _UNDERLINED_TITLE = re.compile(r"(\s*+)([^\s#>`~<].*)\n={3,}[ \t]*$", re.MULTILINE)
+_TRAILING_ID = re.compile(r"\n\n<!-- *id:.*\Z")
 _EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3}|~~)(?=\S)([^*_~]*[^\s*_~])\1(?!\w)")
 
 
@@ -58,7 +60,26 @@ def read_outline(data: bytes, path: str, config: Config) -> Outline:
         limit, hint = limits.FILE_CARDS, "split it into several files"
         return Outline([], [limits.exceeded(Span(path), "this file", limit, "cards", hint)])
     links = _links(sections, text, path) if "]:" in text else {}
-    return Outline(_settle(sections, text, path, config, matter, links), problems + matter_problems)
+    settled = _settle(sections, text, path, config, matter, links)
+    if any(deck.count("::") > limits.NESTING for deck in {setting.deck for setting, _ in settled}):
+        what, hint = "a deck's name in this file", "use fewer `::`"
+        return Outline([], [limits.exceeded(Span(path), what, limits.NESTING, "levels", hint)])
+    return Outline(settled, [*problems, *matter_problems, *_slips(sections, path)])
+
+
+def _slips(sections: list[Section], path: str) -> Iterator[Diagnostic]:
+    """Lines that most likely ended up on the wrong side of a heading."""
+    for above, below in pairwise(sections):
+        if above.level < 2 or above.text[-1] == "\n":
+            continue
+        if below.level == 1 and below.text.partition("\n")[2][:1].strip():
+            message = "this title ends the card above it, and the text under it is on no card"
+            hint = "if it is code, fence it; if it is a title, put an empty line above it"
+            yield Diagnostic("title", Span(path, below.line), message, hint, "warning")
+        elif above.text.endswith("-->") and _TRAILING_ID.search(above.text):
+            message = "this id belongs to the card above it"
+            hint = "an id goes under its card's heading"
+            yield Diagnostic("metadata", Span(path, below.line - 1), message, hint, "warning")
 
 
 def _damage(text: str, path: str) -> list[Diagnostic]:

@@ -42,7 +42,7 @@ def split_sections(text: str, line: int) -> Iterator[Section]:
 
 def _may_stay_open(body: str) -> bool:
     """Only code blocks and comments can hold a line that starts with `##`."""
-    if body.rfind("<!--") > body.rfind("-->"):
+    if (comment := body.rfind("<!--")) > body.rfind("-->") or comment > body.find("<!--"):
         return True
     return ("```" in body or "~~~" in body) and not _closes_its_fences(body)
 
