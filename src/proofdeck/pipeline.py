@@ -1,5 +1,7 @@
 """Sources to a checked and rendered deck. Nothing is written but the cache."""
 
+from collections.abc import Callable
+
 from proofdeck.diagnostics import Diagnostic
 from proofdeck.model import Claim, Deck, Media, Note
 from proofdeck.notes import decks, identity
@@ -10,7 +12,13 @@ from proofdeck.project import Project
 from proofdeck.world import World
 
 
-def compile_deck(project: Project, world: World, *, survey: bool = False) -> Deck:
+def compile_deck(
+    project: Project,
+    world: World,
+    *,
+    survey: bool = False,
+    before_checking: Callable[[list[Note], dict[str, tuple[Media, ...]]], None] | None = None,
+) -> Deck:
     compiled, sources = load_files(project.files, project.config, world, survey)
     compiled = decks.with_one_spelling(compiled)
     notes, clashes = _identified(compiled, project, world)
@@ -33,6 +41,8 @@ def compile_deck(project: Project, world: World, *, survey: bool = False) -> Dec
             card._replace(card=notes[places[span]].id) if span in places else card
             for span, card in compiled.formulas
         ]
+        if before_checking:  # for the preview, which shows an edit before its verdicts
+            before_checking(notes, note_media)
         claims, faults = check_cards(cards, world)
 
     diagnostics = project.problems + compiled.diagnostics + clashes + gathered.diagnostics + faults

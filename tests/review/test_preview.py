@@ -11,6 +11,10 @@ from urllib.parse import urlsplit
 import pytest
 from support import run, snapshot, write
 
+from proofdeck.cli.printing import make_world
+from proofdeck.review.preview.live import keep_current
+from proofdeck.review.preview.server import Preview
+
 CARD = "## Question\n<!-- id: x -->\n\n%s\n"
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="9"/>'
 
@@ -30,9 +34,13 @@ def eventually(condition):
     return result
 
 
+def catalogue(script):
+    return json.loads(script.removeprefix("receiveDeck(").removesuffix(");\n"))
+
+
 def deck_when(url, condition):
     def read():
-        deck = json.loads(get(url, "/deck.js")[1].removeprefix("receiveDeck(").removesuffix(");\n"))
+        deck = catalogue(get(url, "/deck.js")[1])
         return condition(deck) and deck
 
     return eventually(read)
@@ -82,6 +90,22 @@ def test_outlives_broken_settings_and_a_vanished_project(project, serve):
     assert deck_when(url, lambda deck: deck["errors"])["notes"]
     project.with_name("away").rename(project)
     deck_when(url, lambda deck: not deck["errors"])
+
+
+def test_an_edit_is_shown_before_its_verdict_and_never_with_the_old_one(project):
+    write(project, {"deck.toml": "id = 'd'\ncheck = true", "a.md": CARD % "$1 + 1 = 2$"})
+    published = []
+
+    def report(deck):
+        if deck.diagnostics:
+            raise KeyboardInterrupt
+        write(project, {"a.md": CARD % "$1 + 1 = 11$"})
+
+    with pytest.raises(KeyboardInterrupt):
+        keep_current(Preview("", published.append), project, make_world(project), report)
+    decks = [catalogue(site.catalogue.decode()) for site in published if not isinstance(site, str)]
+    seen = [("= 11" in str(deck["notes"]), [c[1] for c in deck["claims"]]) for deck in decks]
+    assert seen == [(False, ["proved"]), (True, []), (True, ["refuted"])]
 
 
 def test_scripts_run_only_when_allowed(project, serve):

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from proofdeck.cache import Cache
 from proofdeck.config import CONFIG_FILE
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
-from proofdeck.model import Deck
+from proofdeck.model import Deck, Media, Note
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import open_project
 from proofdeck.review.preview.server import Preview
@@ -36,13 +36,17 @@ def keep_current(
             preview.publish(f"{work}: {done:,} of {total:,}")
             next_report = time.monotonic() + _REPORT_SECONDS
 
+    def show_unchecked(notes: list[Note], note_media: dict[str, tuple[Media, ...]]) -> None:
+        if deck.notes:  # an edit need not wait for its verdicts
+            preview.publish(maker.make(_draft(deck, notes, note_media)))
+
     maker = SiteMaker(world.root, live=True)
     deck = Deck(world.root.name, [], {}, {}, {}, [], [], [], {}, 0, 0, 0)
     watcher = Watcher(world.root)
     cache = _RecentCache(world.cache)
     while True:
         next_report = time.monotonic() + _REPORT_SECONDS
-        deck = _rebuilt(deck, path, world._replace(cache=cache, progress=progress))
+        deck = _rebuilt(deck, path, world._replace(cache=cache, progress=progress), show_unchecked)
         cache.forget_unused()
         preview.publish(maker.make(deck))
         with suppress(OSError):  # the terminal or the current folder has gone
@@ -91,11 +95,30 @@ def _preload(*, checker: bool, figures: bool) -> None:
         import_module("proofdeck.figures.scripts")
 
 
-def _rebuilt(last: Deck, path: Path, world: World) -> Deck:
+def _draft(last: Deck, notes: list[Note], note_media: dict[str, tuple[Media, ...]]) -> Deck:
+    """The last deck with its notes as they are now. An edited note has no verdicts yet."""
+    fields = {note.id: note.fields for note in last.notes}
+    unchanged = {note.id for note in notes if fields.get(note.id) == note.fields}
+    return last._replace(
+        notes=notes,
+        media={item.name: item for items in note_media.values() for item in items},
+        note_media=note_media,
+        claims=[claim for claim in last.claims if claim.card in unchanged],
+    )
+
+
+def _rebuilt(
+    last: Deck,
+    path: Path,
+    world: World,
+    before_checking: Callable[[list[Note], dict[str, tuple[Media, ...]]], None],
+) -> Deck:
     """The deck as it is now or, if nothing can be made of it, the last one with the reason."""
     try:
         project = open_project(path)
-        return compile_deck(project, world._replace(root=project.root))
+        return compile_deck(
+            project, world._replace(root=project.root), before_checking=before_checking
+        )
     except InputError as error:
         problems = list(error.diagnostics)
     except (UsageError, OSError) as error:

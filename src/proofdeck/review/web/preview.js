@@ -173,6 +173,7 @@ function announceEdits(before) {
   const checksums = new Set(before.notes.map((note) => note.checksum));
   const edited = cards.filter((card) => !checksums.has(card.note.checksum) && card.number === 0);
   const status = byId("status");
+  if (!edited.length && byId("edited")) return; // only that edit's verdicts have come
   status.replaceChildren(`Updated at ${new Date().toLocaleTimeString()}`);
   if (edited.length && !edited.some((card) => card.note === current?.note)) {
     const link = make("a", { id: "edited", href: `#${edited[0].key}`, title: "Go to it (E)" }, edited[0].note.id);
