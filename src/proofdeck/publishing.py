@@ -21,7 +21,8 @@ from proofdeck.updates.commits import repository_fault
 from proofdeck.updates.times import stamp_notes
 from proofdeck.world import World
 
-_NOT_IN_FILE_NAMES = re.compile(r'\s*[<>:"/\\|?*]+\s*')
+# What Windows forbids, and what shells and release tools take for a pattern or a label.
+_NOT_IN_FILE_NAMES = re.compile(r'\s*[<>:"/\\|?*#\[\]]+\s*')
 _WINDOWS_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 _UPDATES = "so a learner who imports the package may miss edits, or lose their own tags"
 
