@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofdeck.algebra.errors import FormulaError, IllShaped, Unreadable
+from proofdeck.algebra.meaning.elaboration import DEFINITENESS
 from proofdeck.algebra.meaning.lone import is_lone_name, subject_of
 from proofdeck.algebra.meaning.posing import Step, check_shapes, pose
 from proofdeck.algebra.meaning.setting import Setting
@@ -22,6 +23,8 @@ from proofdeck.algebra.rulings import FROM_WORST, Line, Ruling
 from proofdeck.algebra.settling import settle
 
 MAX_RELATIONS = 60
+_SAME_SHAPE = (r"\approx", r"\leftarrow", r"\gets")
+_OPPOSITES = {sign: words.NEGATIONS[sign] for sign in ("<", ">", r"\le", r"\ge")}
 _DERIVATIVES = (r"\frac{d}", r"\frac{\partial}", r"\nabla")
 
 
@@ -122,6 +125,7 @@ def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) 
             letters = {
                 t.text for c in group for side in c.sides for t in walk(side) if t.kind == "name"
             }
+            known |= set.intersection(*({t.text for t in walk(side)} for side in group[0].sides))
             is_whole = all(
                 name in known or name in setting.kinds or setting.defines(name) for name in letters
             )
@@ -197,7 +201,7 @@ def _chain(setting: Setting, chain: Chain) -> Ruling:
                 message=f"step {place + 1} of {len(chain.relations)}: {ruling.message}", at=at
             )
         rulings.append(ruling)
-        if ruling.verdict == "refuted":
+        if ruling.verdict == "refuted" or [r.verdict for r in rulings].count("undecided") > 1:
             break
     return _worst(rulings)
 
@@ -208,13 +212,16 @@ def _step(setting: Setting, chain: Chain, sides: list[Syntax | FormulaError], pl
     if any(line >= 0 and _repeats(pair, given) for line, given in setting.givens):
         return _definition(setting, pair, sides[place : place + 2], is_given=True)
     if relation not in words.JUDGED:
-        return Ruling("skipped", f"`{relation}` is not judged")
+        return _unjudged(setting, relation, sides[place : place + 2])
     if any(token.text == r"\pmod" or token.is_op(r"\pod") for token in chain.sides[-1]):
         return Ruling("skipped", "a congruence is not judged")
     left, right = sides[place : place + 2]
     is_range = relation != "=" and any(is_lone_name(setting, side) for side in chain.sides[1:-1])
     is_bound = is_range and any(is_lone_name(setting, side) for side in pair.sides)
-    if (place == 0 and is_lone_name(setting, chain.sides[0])) or is_bound:
+    is_conclusion = relation in DEFINITENESS and any(
+        spell(pair.sides[0]) in names_in(p.condition) for p in setting.premises
+    )
+    if (place == 0 and is_lone_name(setting, chain.sides[0]) and not is_conclusion) or is_bound:
         return _definition(setting, pair, [left, right], is_given=False)
     if isinstance(left, FormulaError) or isinstance(right, FormulaError):
         return _of_error(left if isinstance(left, FormulaError) else right)  # type: ignore[arg-type]
@@ -234,6 +241,19 @@ def _step(setting: Setting, chain: Chain, sides: list[Syntax | FormulaError], pl
             hint=rf"`{word}` reads as a product; as a name, write `\mathrm{{{word}}}`"
         )
     return ruling
+
+
+def _unjudged(setting: Setting, relation: str, sides: list[Syntax | FormulaError]) -> Ruling:
+    """The sides of an approximation or an update must still have one shape."""
+    left, right = sides
+    if relation in _SAME_SHAPE and isinstance(left, Syntax) and isinstance(right, Syntax):
+        try:
+            check_shapes(setting, [right, left], left, "=")
+        except IllShaped as error:
+            return _of_error(error)
+        except Unreadable:
+            pass
+    return Ruling("skipped", f"`{relation}` is not judged")
 
 
 def _repeats(pair: Chain, given: Chain) -> bool:
@@ -260,12 +280,30 @@ def _definition(
             ruling = settle(
                 pose(setting, [Step(left, relation, right)], [left, right]), suggests=False
             )
-            return ruling if ruling.verdict == "proved" else Ruling("definition")
+            is_judged = ruling.verdict == "refuted" and _is_rule_of_probability(left, right)
+            return ruling if ruling.verdict == "proved" or is_judged else Ruling("definition")
+        if (
+            isinstance(left, Syntax)
+            and label(left) in setting.kinds
+            and relation in _OPPOSITES
+            and not is_given
+        ):
+            opposite = Step(left, _OPPOSITES[relation], right)
+            if settle(pose(setting, [opposite], [left, right]), suggests=False).verdict == "proved":
+                return Ruling("refuted", f"no value that `{label(left)}` can take meets it")
     except IllShaped as error:
         return _of_error(error)
     except Unreadable:
         pass
     return Ruling("definition")
+
+
+def _is_rule_of_probability(left: Syntax, right: Syntax) -> bool:
+    """Bayes' rule or a marginal. A mere product of densities may define independence."""
+    heads = {
+        label(node.args[0]) for side in (left, right) for node in side.walk() if node.op == "call"
+    }
+    return left.op == "call" and heads == {"p"} and right.op in ("div", "sum", "integral")
 
 
 def _could_be_theorem(left: Syntax, right: Syntax) -> bool:

@@ -25,3 +25,4 @@ class Problem(NamedTuple):
     variables: dict[str, Variable]
     is_complex: bool  # whether roots and logarithms of negative numbers have values
     shown: tuple[tuple[str, Term], ...] = ()  # quantities that describe a point, by name
+    may_diverge: bool = False  # whether it is claimed only where its series and integrals converge

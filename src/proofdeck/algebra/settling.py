@@ -8,6 +8,11 @@ from proofdeck.algebra.problem import HIDDEN, Problem, Variable
 from proofdeck.algebra.rulings import Ruling
 
 _MAX_REPAIRS = 8
+_IN_WORDS = {
+    "integer": "an integer",
+    "imaginary unit": "the imaginary unit",
+    "probability": "between 0 and 1",
+}
 
 
 def settle(posed: Posed, suggests: bool = True) -> Ruling:
@@ -130,13 +135,13 @@ def _repair(problem: Problem) -> str:
             narrowed = {name: _as_kind(problem.variables[name], kind) for name in names}
             changed = problem._replace(variables=problem.variables | narrowed)
         search = Search(changed)
-        search.run(QUICK._replace(points=20, tries=40))
+        search.run(QUICK._replace(points=14, tries=30, steps=2500, limit=12_000))
         if search.is_convincing and not search.counterexample:
             subject = " and ".join(map(plain_name, names)) + (" are" if len(names) > 1 else " is")
-            article = {"integer": "an ", "imaginary unit": "the "}.get(kind, "")
             line = f"let {', '.join(name.strip() for name in names)} : {kind}"
             line += " matrix(…)" * bool(problem.variables[names[0]].shape)
-            return f"it holds if {subject} {article}{kind}; if that is meant, write `{line}`"
+            condition = f"{subject} {_IN_WORDS.get(kind, kind)}"
+            return f"it holds if {condition}; if that is meant, write `{line}`"
     return ""
 
 
@@ -152,7 +157,7 @@ def _narrower(name: str, variable: Variable) -> list[str]:
         return []
     if name in ("i", "j") and not variable.declared:
         return ["imaginary unit"]
-    return ["positive", "integer"] if name in "nmk" else ["positive"]
+    return ["positive", "integer"] if name in "nmk" else ["positive", "probability"]
 
 
 def _as_kind(variable: Variable, kind: str) -> Variable:

@@ -94,10 +94,15 @@ def _steps(tokens: Tokens) -> Iterator[tuple[Setting, Step, Posed, int] | None]:
                     result = (
                         setting,
                         step,
-                        pose(setting, [step], [step.left, step.right]),
+                        _posed(setting, step),
                         relation.at,
                     )
             yield result
+
+
+def _posed(setting: Setting, step: Step) -> Posed:
+    posed = pose(setting, [step], [step.left, step.right])
+    return posed._replace(problem=posed.problem._replace(may_diverge=True))
 
 
 def _search(problem: Problem, effort: Effort) -> Search:
@@ -124,6 +129,11 @@ def _narrowed(problem: Problem) -> Iterator[Problem]:
 
 def _looks_like_identity(setting: Setting, step: Step, posed: Posed) -> bool:
     problem = posed.problem
+    if problem.claim.name == "±":
+        return (
+            len({side.free for side in problem.claim.args[0].args}) == 1
+            and step.left.op == "function"
+        )
     if problem.claim.op != "compare":
         return False
     left, right = (
@@ -160,7 +170,12 @@ def _looks_like_identity(setting: Setting, step: Step, posed: Posed) -> bool:
         and right
     ):
         return True
-    if not has_unknowns and left == right and len(left) > 1 and _is_expansion(step, problem):
+    is_series = any(node.op == "sum" for node in nodes)
+    if (
+        not has_unknowns
+        and left == right
+        and (is_series or (len(left) > 1 and _is_expansion(step, problem)))
+    ):
         return True
     if len(nodes) < _LEAST_SIZE or (
         all(degree(side, left | right) in (0, 1) for side in problem.claim.args)
@@ -206,7 +221,7 @@ def _is_theorem(setting: Setting, step: Step, original: Problem) -> bool:
     ):
         return False
     try:
-        problem = pose(setting, [step], [step.left, step.right]).problem
+        problem = _posed(setting, step).problem
     except FormulaError:
         return False
     sides = problem.claim.args

@@ -44,6 +44,7 @@ def laplace_transform(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term
             "nothing here depends on t", node.at, "write the function with its argument"
         )
     meaning.narrow(s, "positive")
+    meaning.has_transform = True
     for part in terms.walk(body):
         if part.op == "pow" and part.args[0] is t and part.args[1].name == "n":
             meaning.narrow(part.args[1], "count")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _OF_MATRICES = {"det": "a determinant", "trace": "a trace", "rank": "a rank", "adj": "an adjugate"}
 _VARIADIC = ("min", "max", "gcd", "lcm")
-_SPECIAL = {r"\Gamma": "gamma", r"\zeta": "zeta", r"\Phi": "normal cdf"}
+_SPECIAL = {r"\Gamma": "gamma", r"\zeta": "zeta", r"\Phi": "normal cdf", r"\sigma": "sigmoid"}
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}")
 
 
@@ -90,8 +90,10 @@ def apply(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope)
 def _undefined(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope) -> Term:
     name, kinds = label(head), meaning.setting.kinds
     if name not in kinds and stem(head) not in kinds:
-        if name in _SPECIAL and len(values) == 1:
-            return _of_number(_SPECIAL[name], meaning.shapes.scalar(values[0], head.at, "this"))
+        if name in _SPECIAL and len(values) == 1 and not meaning.random_names() & values[0].free:
+            return meaning.shapes.build(
+                values[0].shape, lambda i, j: _of_number(_SPECIAL[name], entry(values[0], i, j))
+            )
         if name in ("B", "Beta") and len(values) == 2:
             gammas = [function("gamma", value) for value in (*values, terms.add(*values))]
             return terms.div(terms.mul(*gammas[:2]), gammas[2])
@@ -152,6 +154,14 @@ def standard(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     (value,) = values
     if value.shape and ONE not in value.shape and name not in ("sigmoid", "relu"):
         raise Unreadable(f"`{name}` of a matrix has more than one meaning", at)
+    inner = node.args[0]
+    if (
+        name == "log"
+        and inner.op == "pow"
+        and (inner.args[0].op, inner.args[1].text) == ("bracket", "2")
+    ):
+        hint = r"write `\log^2(…)` for the square of a logarithm"
+        meaning.doubt("it is false if the square is inside the logarithm", inner.at, hint)
     if name.startswith("factorial"):
         meaning.narrow(value, "count")
     return shapes.build(value.shape, lambda i, j: _of_number(name, entry(value, i, j)))

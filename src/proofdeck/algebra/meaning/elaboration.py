@@ -12,6 +12,7 @@ from proofdeck.algebra.meaning.refinements import NUMBER_SETS
 from proofdeck.algebra.meaning.setting import FROM_FORMULA, Setting
 from proofdeck.algebra.meaning.shapes import Shapes
 from proofdeck.algebra.meaning.symbols import Scope
+from proofdeck.algebra.meaning.usage import is_word
 from proofdeck.algebra.problem import Variable
 from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.ellipsis import without_dots
@@ -36,6 +37,7 @@ class Elaborator:
             kind.shape for name, kind in setting.kinds.items() if name in self.mentioned
         )
         self.dependence = derivatives.dependence(setting, self.nodes)
+        self.has_transform = False  # a Laplace transform is stated where it converges
         self._steps = 0
         self._open: list[tuple[str, int]] = []  # the definitions being filled in, and their uses
 
@@ -60,6 +62,9 @@ class Elaborator:
                 signed = terms.mul(make("var", name=PLUS_OR_MINUS), self.term(node.args[0], scope))
                 return signed if node.op == "pm" else terms.neg(signed)
             case "mul":
+                for word in (arg for arg in node.args[1:-1] if self._is_prose(arg)):
+                    hint = r"part the statements with `\quad`, or declare the word"
+                    raise Unreadable(f"cannot read “{word.text}” here", word.at, hint)
                 return shapes.product([self.term(arg, scope) for arg in node.args], at)
             case "div":
                 above = self.term(node.args[0], scope)
@@ -88,6 +93,10 @@ class Elaborator:
                 pairs = (part for pair in zip(values, tests, strict=True) for part in pair)
                 return make("cases", *pairs, shape=values[0].shape)
         raise _unknown(node)
+
+    def _is_prose(self, node: Syntax) -> bool:
+        is_known = self.setting.defines(node.text) or node.text in self.setting.kinds
+        return node.op == "name" and is_word(node.text) and not node.text.isupper() and not is_known
 
     def scalar(self, node: Syntax, scope: Scope, role: str) -> Term:
         return self.shapes.scalar(self.term(node, scope), node.at, role)
@@ -217,12 +226,10 @@ class Elaborator:
         return terms.compare(sign, left, right)
 
     def _membership(self, item: Syntax, collection: Syntax, scope: Scope) -> Term:
-        if label(collection) in NUMBER_SETS or (
-            collection.op == "pow" and label(collection.args[0]) in NUMBER_SETS
-        ):
-            if not label(item):
-                raise Unreadable("only a symbol can be put in a set of numbers", item.at)
-            return TRUE  # it has become the symbol's kind
+        if collection.op == "pow" and label(collection.args[0]) == r"\mathbb{R}" and label(item):
+            return TRUE  # it has become the symbol's shape
+        if domain := NUMBER_SETS.get(label(collection)):
+            return make("and", *ranges.within(self.term(item, scope), domain))
         ends = collection.args[0].items() if collection.op == "bracket" else ()
         if collection.text == "{}" and ends and not any(end.op == "dots" for end in ends):
             return make("or", *(self.relation(item, "=", end, scope) for end in ends))
@@ -306,6 +313,12 @@ class Elaborator:
             return term if is_row else terms.transpose(term)
         if node.op == "pow":
             exponent = self.term(node.args[1], scope)
+            if (
+                exponent is terms.MINUS_ONE
+                and base.bare().op == "mul"
+                and {"A", "B"} <= names_in(base)
+            ):
+                self.shaped(base, scope, "an inverse")  # (AB)⁻¹ is never about numbers
             return self.shapes.power(self.term(base, scope), exponent, node.at)
         if mark == r"\circ":
             return terms.mul(self.scalar(base, scope, "an angle"), _DEGREE)

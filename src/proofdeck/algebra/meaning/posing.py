@@ -217,7 +217,9 @@ def _with_premises(
         meaning.variables[name].domain == "complex" for name in claim.free
     )
     remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in chance.laws.values())]
-    problem = Problem(claim, tuple(chosen), meaning.variables, is_complex, tuple(shown))
+    problem = Problem(
+        claim, tuple(chosen), meaning.variables, is_complex, tuple(shown), meaning.has_transform
+    )
     return Posed(
         problem, next(iter(doubts), None), chance.special_case, "; ".join(filter(None, remarks))
     )

@@ -10,12 +10,10 @@ from proofdeck.algebra.meaning.symbols import Scope
 from proofdeck.algebra.meaning.usage import is_bold
 from proofdeck.algebra.problem import HIDDEN, INTEGER_DOMAINS, Variable
 from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, names_in
-from proofdeck.algebra.terms import ONE, TRUE, ZERO, Term, compare, make
+from proofdeck.algebra.terms import ONE, TRUE, Term, compare, make
 
 if TYPE_CHECKING:
     from proofdeck.algebra.meaning.elaboration import Elaborator
-
-_FLIPPED = {">": "<", r"\ge": r"\le", "<": ">", r"\le": r"\ge"}
 
 
 def accumulated(meaning: "Elaborator", node: Syntax, scope: Scope, op: str = "") -> Term:
@@ -189,9 +187,18 @@ def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         and premise.condition.text != "="
     ]
     domain += [meaning.condition(condition, inner) for condition in conditions]
+    if any(part.op == "whole" for part in terms.walk(*domain)):
+        raise Unreadable("an optimum over whole numbers is beyond the checker", over.at)
+    if node.text in ("sup", "inf"):
+        domain = [terms.rewrite(condition, _closed) for condition in domain]
     value = meaning.scalar(body, inner, "what is optimised")
     shape = whole.shape if sense.startswith("arg") else ()
     return make("optimum", value, whole, make("and", *domain), name=sense, shape=shape)
+
+
+def _closed(part: Term) -> Term:
+    sign = {"<": r"\le", ">": r"\ge"}.get(part.name)
+    return compare(sign, *part.args) if sign else part
 
 
 def within(term: Term, domain: str) -> list[Term]:
@@ -208,7 +215,7 @@ def within(term: Term, domain: str) -> list[Term]:
     if domain == "probability" and not term.shape:
         found.append(compare("<", term, ONE))
     if domain in INTEGER_DOMAINS and not term.shape:
-        found.append(compare(r"\le", terms.sub(term, terms.function("floor", term)), ZERO))
+        found.append(make("whole", term))
     return found
 
 

@@ -9,7 +9,6 @@ from proofdeck.algebra.reading.vocabulary import STATISTICS
 
 NUMBER_SETS = {
     r"\mathbb{R}": "real",
-    r"\mathbb{Q}": "real",
     r"\mathbb{Z}": "integer",
     r"\mathbb{N}": "natural",
     r"\mathbb{N}_0": "count",

@@ -19,8 +19,11 @@ class Usage:
         self.subscripts: dict[str, list[Tokens]] = {}
         self.statistics: list[tuple[str, Tokens]] = []  # each E[…] or P(…), with its inside
         self.transposes_only = True  # whether T appears only as a whole exponent
+        self._entropies: list[Tokens] = []
         for tokens in formulas:
             self._scan(tokens)
+        if len(self._entropies) > 1:  # one alone is being defined
+            self.statistics += [("H", inside) for inside in self._entropies]
 
     def is_indexed(self, name: str) -> bool:
         """Whether some subscript of the name holds a counter, as in x_i but not x_1 or v_x."""
@@ -70,6 +73,8 @@ class Usage:
         self.bracketed.add(name)
         if name in words.STATISTICS:
             self.statistics.append((words.STATISTICS[name], inside))
+        if name in ("H", "I") and all(is_capital(t.text) for t in inside if t.kind == "name"):
+            self._entropies.append(inside)
         is_single = len([token for token in inside if token.text != "_"]) == 1
         is_list = any(token.is_op(",", ";", r"\mid") for token in inside)
         if after.text == "()" and (

@@ -174,9 +174,9 @@ def _require_decay(summand: Callable[[int], Number]) -> None:
     signs = {mp.sign(value) for value in (*near, *far) if value}
     sign = int(mp.re(signs.pop())) if len(signs) == 1 else 0
     shrinkage = max(map(abs, far)) / mp.convert(max(map(abs, near)) or 1)
-    if shrinkage > (0.99 * 2**-12 if sign else 0.9):
+    if shrinkage > 0.9999 * (2**-12 if sign else 1):
         raise Divergent(sign)
-    if sign and shrinkage > 2**-14:
+    if shrinkage > (2**-14 if sign else 0.9):
         raise Inconclusive
 
 

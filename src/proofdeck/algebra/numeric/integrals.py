@@ -96,16 +96,24 @@ def _piece(
 def _require_decay(f: _Function, edge: Number, other: Number, oscillates: bool) -> None:
     """Near an end, |f| must grow more slowly than 1/distance; towards ∞ it must fall faster."""
     side = 1 if other > edge else -1
-    shares = []
-    for k in (20, 40):
-        distance = mp.ldexp(mp.euler, k if mp.isinf(edge) else -k)
-        x = -side * distance if mp.isinf(edge) else edge + side * distance
-        shares.append(f(x) * (1 if oscillates and mp.isinf(edge) else distance))
-    near, far = map(abs, shares)
-    if far > near * (0.01 if oscillates and mp.isinf(edge) else 0.999) and far > 1e-9:
-        raise Divergent(0 if oscillates else int(mp.sign(mp.re(shares[1]))))
-    if far > near / 8 and far > 1e-9:
-        raise Inconclusive
+    is_wave = oscillates and mp.isinf(edge)
+
+    def share(bits: int) -> Number:
+        distance = mp.ldexp(mp.euler, bits if mp.isinf(edge) else -bits)
+        with mp.extraprec(bits):
+            return f(-side * distance if mp.isinf(edge) else edge + side * distance) * (
+                1 if is_wave else distance
+            )
+
+    near, far = abs(share(20)), share(40)
+    if abs(far) <= max(near / 8, 1e-9):
+        return
+    # x^(-0.99) log x also seems to diverge, until one looks far closer.
+    if abs(far) > 1000 * near or abs(share(2400)) > (
+        1e-3 if is_wave else 0.999 * abs(share(1200)) + 1e-9
+    ):
+        raise Divergent(0 if oscillates else int(mp.sign(mp.re(far))))
+    raise Inconclusive
 
 
 def _line(evaluator: "Evaluator", term: Term, variable: Term) -> tuple[Number, Number] | None:

@@ -90,6 +90,10 @@ class Objective:
         for step in (1, mpf(1) / 10, mpf(10) ** -5):
             yield from (_moved(centre, n, s * step) for n in range(self.size) for s in (1, -1))
         if self.size == 1:
+            named = (
+                p.value for p in terms.walk(self.body) if p.op == "number" and abs(p.value) > 3
+            )
+            yield from ([numbers.from_fraction(sign * x)] for x in named for sign in (1, -1))
             yield from (
                 [numbers.from_fraction(x)]
                 for x in _GRID[:: 1 if self.evaluator.budget.spent < 5000 else 3]
@@ -235,5 +239,7 @@ def _golden(f: Objective, low: Number, middle: Number, high: Number) -> Vector |
         for step in (mpf(1) / 100, mpf(-1) / 100)
     ):
         raise Undefined  # it is not the only one
+    if not f.allows([numbers.from_fraction(Fraction(float(middle)).limit_denominator(10**6))]):
+        raise Divergent  # it is approached at an open end, and never reached
     f.evaluator.error = max(f.evaluator.error, mpf(10) ** -12)
     return [middle]

@@ -38,6 +38,7 @@ _POOLS: dict[str, list[Fraction]] = {
     "unit": [_F(n, 10) for n in range(-9, 10) if n],
 }
 _POOLS["mixed"] = [_F(x) for x in ("-2", "-1", "-1", "2", "2", "1/2", "1/2", "-1/2", "3", "0")]
+_POOLS["least"] = _POOLS["small"] = [_F(n) for n in (1, 1, 2, 2, 0, -1)]
 _POOLS["fine"] = [_F(n * 7919 % 12_007 - 4000, 1000) for n in range(1, 400)]
 _POOLS |= {"sparse": _POOLS["signed"], "level": _POOLS["signed"], "near": _POOLS["signed"]}
 _PROBABILITIES = [_F(p) for p in ("1/2", "1/3", "1/4", "2/3", "3/4", "1/5", "2/5", "3/5", "1/10")]
@@ -93,11 +94,20 @@ class Point:
     def _size(self, variable: Variable) -> int:
         """Unequal where possible, since a square matrix hides a missing transpose."""
         if "outcomes" in variable.properties:
-            return self.random.choice((2, 2, 3) if self.style == "plain" else (2, 3, 3, 4))
+            if self.style == "level" and self._largest_size > 9 and not self._sizes:
+                self._sizes.append(12)
+                return 12
+            return self.random.choice(
+                (2,) if self.style in ("plain", "least", "small") else (2, 3, 3, 4)
+            )
+        if self.style in ("least", "small"):
+            return 1 if self.style == "least" else self.random.choice((1, 2, 2))
+        if self.style == "level" and self._largest_size > 9 and self.random.random() < 0.3:
+            return self._largest_size
         if self.style in ("edge", "near"):
             return self.random.choice((1, 2, 2, 3))
         if self.style in ("level", "wide") and self._largest_size > 4:
-            return self.random.randint(2, self._largest_size)
+            return self.random.randint(2, min(9, self._largest_size))
         size = self.random.choice([n for n in (2, 3) if n not in self._sizes] or (1, 2, 3, 4))
         self._sizes.append(size)
         return size

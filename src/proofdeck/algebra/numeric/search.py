@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from mpmath import mp
 
 from proofdeck.algebra import terms
+from proofdeck.algebra.degrees import degree
 from proofdeck.algebra.errors import OutOfSteps
 from proofdeck.algebra.numeric import numbers, premises
 from proofdeck.algebra.numeric.describing import describe_point, show, show_apart
 from proofdeck.algebra.numeric.evaluation import Budget, Evaluator
 from proofdeck.algebra.numeric.numbers import Divergent, Inconclusive, Number, Undefined
 from proofdeck.algebra.numeric.optima import Objective
-from proofdeck.algebra.numeric.points import STYLES, Point, Value
+from proofdeck.algebra.numeric.points import STYLES, Point, Value, allows
 from proofdeck.algebra.problem import Problem
 from proofdeck.algebra.terms import Term
 
@@ -22,6 +23,9 @@ _FINE_BITS = 1400  # where it is cheap, to see a difference in the three hundred
 _FINEST_BITS = 10_000
 _SLOW = ("integral", "limit", "optimum", "derivative", "spectral norm")
 _ENOUGH_POINTS = 5
+_SHRINKING_STEPS = 2500
+_FEW_NUMBERS = 3
+_HOPELESS = 300  # tries without meeting the premises
 
 
 class Effort(NamedTuple):
@@ -32,7 +36,7 @@ class Effort(NamedTuple):
 
 
 QUICK = Effort(10, 120, 6_000, 120_000)
-THOROUGH = Effort(400, 1500, 40_000, 700_000)
+THOROUGH = Effort(400, 1500, 40_000, 400_000)
 
 
 class _Failure(NamedTuple):
@@ -59,6 +63,10 @@ class Search:
         self._landmarks = _landmarks(parts)
         self._edges = [] if self._is_slow else _edges(problem.claim)
         self._largest_size = 5 if any(part.shape for part in parts) else 9
+        if problem.claim.name != "=":  # an inequality can hold for a long way, and then fail
+            self._landmarks += [Fraction(10) ** k for k in (-6, -3, 2, 3, 4, 6)]
+            has_matrices = any(part.shape and terms.ONE not in part.shape for part in parts)
+            self._largest_size = 5 if has_matrices or self._is_slow else 40
 
     @property
     def is_convincing(self) -> bool:
@@ -78,6 +86,8 @@ class Search:
     def _is_done(self, effort: Effort) -> bool:
         if self.counterexample or self._is_closed or self.is_exhausted:
             return True
+        if not self.satisfied and self._tries >= _HOPELESS:
+            return True
         enough = _ENOUGH_POINTS * 2 if effort is THOROUGH else 3
         is_costly = self.budget.spent > effort.steps * (1 if self.held >= enough else 8)
         return self.held >= effort.points or self._tries >= effort.tries or is_costly
@@ -90,7 +100,7 @@ class Search:
 
     def _try(self, point: Point, climbs: bool) -> None:
         try:
-            persist = self._tries > 20 and self.satisfied * 8 < self._tries
+            persist = self._tries > max(20, self.satisfied * 8) and self._tries % 4 == 0
             if not premises.satisfy(self.problem, point, self.budget, persist):
                 return
             self.satisfied += 1
@@ -134,32 +144,68 @@ class Search:
             premises.descend(self.problem, point, slack, 60)
 
     def _judge(self, point: Point) -> None:
+        if not (found := self._counterexample_at(point, is_first=not self.held)):
+            self.held += 1
+            return
+        self.counterexample = found
+        self.budget.steps = self.budget.spent + _SHRINKING_STEPS
+        with suppress(OutOfSteps):
+            self._shrink(point)
+
+    def _shrink(self, point: Point) -> None:
+        """Looks for a counterexample with fewer and plainer numbers."""
+
+        def refutes(other: Point) -> bool:
+            with suppress(Undefined, Inconclusive):
+                is_allowed = premises.satisfy(self.problem, other, self.budget, persist=False)
+                found = is_allowed and self._counterexample_at(other, is_first=False)
+                if found and len(found) <= len(self.counterexample):
+                    self.counterexample = found
+                    return True
+            return False
+
+        if len(point.cells) > _FEW_NUMBERS:
+            styles = enumerate(["least"] * 3 + ["small"] * 8)
+            smaller = (Point(seed, style, [], 0) for seed, style in styles)
+            point = next(filter(refutes, smaller), point)
+        for cell, value in list(point.cells.items()) if not point.is_solved else ():
+            variable = premises.variable_at(self.problem, cell)
+            is_free = not variable.choices and not variable.properties & {
+                "size",
+                "orthogonal",
+                "distinct",
+            }
+            for plain in (1, 2, -1) if is_free and value not in (0, 1, 2, -1) else ():
+                point.cells[cell] = Fraction(plain)
+                if allows(variable, plain) and self._meets_premises(point) and refutes(point):
+                    break
+                point.cells[cell] = value
+
+    def _meets_premises(self, point: Point) -> bool:
+        with suppress(Undefined, Inconclusive):
+            return all(map(self._evaluator(point).value, self.problem.premises))
+        return False
+
+    def _counterexample_at(self, point: Point, is_first: bool) -> str:
         """A failure counts only if both sides come out the same at a higher precision."""
         is_cheap = not self._is_slow and not point.is_solved
         claim = self.problem.claim
-        with mp.workprec(_FINE_BITS if is_cheap and not self.held else BITS):
+        with mp.workprec(_FINE_BITS if is_cheap and is_first else BITS):
             evaluator = self._evaluator(point)
-            failure = self._failure(evaluator, claim)
-        if failure is not None:
-            # In 1 + e⁻⁹⁰⁰ − 1 both precisions would lose the same term, and agree.
-            needed = 2 * evaluator.spread(claim)
-            if needed > (_FINEST_BITS if is_cheap else BITS * 2):
+            if (failure := self._failure(evaluator, claim)) is None:
+                return ""
+        # In 1 + e⁻⁹⁰⁰ − 1 both precisions would lose the same term, and agree.
+        needed = 2 * evaluator.spread(claim)
+        if needed > (_FINEST_BITS if is_cheap else 2 * BITS):
+            raise Undefined
+        bits = needed + (_FINE_BITS + 200 if is_cheap else 2 * BITS)
+        with mp.workprec(2 * BITS if point.is_solved else bits):
+            evaluator = self._evaluator(point)
+            if (again := self._failure(evaluator, claim)) is None:
+                return ""
+            if not _is_stable(failure, again) or not self._meets_premises(point):
                 raise Undefined
-            with mp.workprec(
-                needed + (_FINE_BITS + 200 if is_cheap else 2 * BITS)
-                if not point.is_solved
-                else 2 * BITS
-            ):
-                evaluator = self._evaluator(point)
-                again = self._failure(evaluator, claim)
-                if again is not None:
-                    if not _is_stable(failure, again) or not all(
-                        map(evaluator.value, self.problem.premises)
-                    ):
-                        raise Undefined
-                    self.counterexample = self._described(evaluator, again)
-                    return
-        self.held += 1
+            return self._described(evaluator, again)
 
     def _failure(self, evaluator: Evaluator, claim: Term) -> _Failure | None:
         if claim.op == "or":
@@ -174,7 +220,12 @@ class Search:
             for optimum, other, side in ((left, right, "right"), (right, left, "left")):
                 if optimum.op == "optimum" and optimum.name.startswith("arg"):
                     return _beaten(evaluator, optimum, other, side)
-        values = [_side(evaluator, one, other) for one, other in ((left, right), (right, left))]
+        try:
+            values = [_side(evaluator, one, other) for one, other in ((left, right), (right, left))]
+        except Divergent:
+            if self.problem.may_diverge or claim.name != "=":
+                raise
+            return _lone_divergence(evaluator, left, right)
         if evaluator.compare(claim.name, *values):
             return None
         if evaluator.error > 1e-22 and claim.name != "=" and evaluator.compare("=", *values):
@@ -198,12 +249,24 @@ def _side(evaluator: Evaluator, side: Term, other: Term) -> list[list[Number]]:
         return evaluator.matrix(side)
     except Divergent as divergence:
         is_infinite = other is terms.INFINITY or other is terms.neg(terms.INFINITY)
-        # A divergent series has no value, but an objective with no floor refutes any least value.
         if divergence.sign and (
             side.op == "optimum" or (is_infinite and side.op in ("sum", "integral"))
         ):
             return [[divergence.sign * mp.inf]]
         raise
+
+
+def _lone_divergence(evaluator: Evaluator, left: Term, right: Term) -> _Failure:
+    """A series or integral that diverges does not equal a number."""
+    for finite, name, other in ((right, "right", "left"), (left, "left", "right")):
+        with suppress(Divergent):
+            value = evaluator.value(finite)
+            return _Failure(
+                value,
+                value,
+                f"the {other} side does not converge, but the {name} side is {show(value)}",
+            )
+    raise Undefined
 
 
 def _beaten(evaluator: Evaluator, optimum: Term, candidate: Term, side: str) -> _Failure | None:
@@ -221,6 +284,14 @@ def _beaten(evaluator: Evaluator, optimum: Term, candidate: Term, side: str) -> 
         return None
     here, there = show_apart(objective.sign * value, objective.sign * better[1])
     place = show(objective.shaped(better[0]))
+    if (
+        mp.prec > BITS
+        and degree(objective.body, {objective.variable.name}) == 2
+        and not objective.domain.args
+    ):
+        with suppress(Undefined):
+            best = f"the {optimum.name[3:]}imum is at {show(evaluator.value(optimum))}"
+            return _Failure(value, better[1], f"{best}, but {claimed}")
     return _Failure(
         value, better[1], f"{claimed}, where the objective is {here}, but at {place} it is {there}"
     )

@@ -71,9 +71,23 @@ def trimmed(tokens: Tokens) -> Tokens:
     return tokens[start:end]
 
 
+def _as_limit(tokens: Tokens) -> Tokens:
+    """Reads `f \\to a \\text{ as } x \\to c` as a limit."""
+    parts = [trimmed(part) for part in split(tokens, "word", "as")]
+    chain = chain_of(parts[0])
+    if len(parts) != 2 or [relation.text for relation in chain.relations] != [r"\to"]:
+        return tokens
+    head = (
+        Token("word", "lim"),
+        Token("script", "_", (parts[1],)),
+        Token("group", "()", chain.sides[:1]),
+    )
+    return (*head, Token("relation", "=", at=chain.relations[0].at), *chain.sides[1])
+
+
 def statements(tokens: Tokens) -> list[Statement]:
     found: list[Statement] = []
-    clauses, row = _joined(_clauses(_unwrapped(tokens))), 0
+    clauses, row = _joined(_clauses(_as_limit(_unwrapped(tokens)))), 0
     for clause in clauses:
         chain = chain_of(_with_kind(clause.tokens))
         row += clause.after == "row"
@@ -111,6 +125,10 @@ def _role(chain: Chain, after: str, earlier: list[Statement]) -> str:
         return "condition"
     if not earlier:
         return "claim"
+    if after == "or" and earlier[-1].role == "condition":
+        raise Unreadable(
+            "a condition cannot hold `or`", chain.relations[0].at, "state each case apart"
+        )
     if after in ("or", "implies"):
         return after
     if after == "and" and earlier[-1].role == "condition":

@@ -43,7 +43,8 @@ def tokenize(tex: str) -> Tokens:
     if len(tex) > MAX_LENGTH:
         message = f"the formula is longer than {MAX_LENGTH:,} characters"
         raise Unreadable(message, hint="split it into shorter ones")
-    return _nest(_Lexer(tex).run(""))
+    lexer = _Lexer(tex)
+    return _nest(lexer.run("")) + _nest(lexer.labelled)
 
 
 def split(tokens: Tokens, kind: str, *texts: str) -> list[Tokens]:
@@ -78,6 +79,7 @@ class _Lexer:
         self.tex = tex
         self.position = 0
         self.depth = 0
+        self.labelled: list[Token] = []  # a further row for each brace whose label starts with =
 
     def take(self) -> tuple[str, int]:
         while match := _PIECE.search(self.tex, self.position):
@@ -228,7 +230,12 @@ class _Lexer:
             self.deeper("]", at)
         tokens = self.argument()
         if piece.endswith("brace") and self.accept("_" if piece == r"\underbrace" else "^"):
-            self.argument()
+            label = self.argument()
+            is_naming = all(t.kind in ("name", "script") for t in label[1:]) or any(
+                t.kind in ("word", "text") for t in label
+            )
+            if label[:1] == [Token("relation", "=")] and not is_naming:
+                self.labelled += [Token("row"), *tokens, *label]
         return tokens
 
     def sized(self, size: str) -> list[Token]:
@@ -351,9 +358,11 @@ def _text(text: str, at: int, bold: bool) -> list[Token]:
             for number, piece in enumerate(pieces)
             for token in (_Lexer(piece).run("") if number % 2 else _text(piece, at, bold))
         ]
+    if re.fullmatch(r"[^=<>$]+:", bare):
+        return [Token("gap", at=at)]  # a label
     if re.fullmatch(r"[a-zA-Z ,]+", bare) and found:
-        if found in (["and"], ["or"]):
-            return [Token("connective", found[0], at=at)]
+        if found in (["and"], ["but"], ["because"], ["while"], ["whereas"], ["or"]):
+            return [Token("connective", "or" if found == ["or"] else "and", at=at)]
         if found in (["iff"], ["if", "and", "only", "if"]):
             return [Token("connective", "iff", at=at)]
         if found in (["so"], ["then"], ["hence"], ["thus"], ["therefore"], ["implies"]):

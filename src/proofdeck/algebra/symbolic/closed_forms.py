@@ -15,6 +15,23 @@ class ClosedForms:
     def __init__(self, atoms: Atoms) -> None:
         self.atoms = atoms
         self.probabilities: list[Expr] = []  # symbols that lie strictly between 0 and 1
+        self.conditions: list[Expr] = []  # under which the closed forms given so far are right
+
+    def _convergent(self, result: Expr) -> Expr:
+        """The value under sympy's condition for convergence, which the proof must then meet."""
+
+        def is_conditional(part: Expr) -> bool:
+            return bool(
+                part.func is Piecewise
+                and len(part.args) == 2
+                and part.args[1].expr.has(*_UNFINISHED)
+            )
+
+        def value(part: Expr) -> Expr:
+            self.conditions.append(part.args[0].cond)
+            return part.args[0].expr
+
+        return result.replace(is_conditional, value)
 
     def _knowing_ranges(self, work: Callable[[Expr], Expr], body: Expr) -> Expr:
         """sympy has no assumption for p < 1, so p is 1/(1 + u) while it works."""
@@ -35,7 +52,7 @@ class ClosedForms:
         if body.func is sympy.log and body.args[0].is_positive and span[1].is_finite:
             product = sympy.product(body.args[0], (index, *span))
             return None if product.has(sympy.Product) else sympy.log(product)
-        result = _convergent(sympy.summation(body, (index, *span)))
+        result = self._convergent(sympy.summation(body, (index, *span)))
         return None if result.has(*_UNFINISHED, sympy.hyper, S.NaN, S.ComplexInfinity) else result
 
     def limit(self, body: Expr, variable: Symbol, target: Expr, side: str) -> Expr:
@@ -65,10 +82,10 @@ class ClosedForms:
             waves = body.rewrite([sympy.sin, sympy.cos, sympy.sinh, sympy.cosh], sympy.exp)
             pieces = Add.make_args(sympy.expand_mul(waves))
             parts = [term.as_independent(x, as_Add=False) for term in pieces]
-        found = [_standard(f, x, lower, upper) for _, f in parts]
+        found = [_standard(f, x, lower, upper, self.conditions) for _, f in parts]
         if None not in found:
             return Add(*(c * value for (c, _), value in zip(parts, found, strict=True)))
-        result = _convergent(sympy.integrate(body, (x, lower, upper)))
+        result = self._convergent(sympy.integrate(body, (x, lower, upper)))
         if result.has(*_UNFINISHED):
             return Add(*(c * self._of_unknown(f, x, lower, upper) for c, f in parts))
         return result
@@ -99,18 +116,9 @@ def _by_hopital(body: Expr, variable: Symbol, target: Expr) -> Expr:
     raise Unprovable
 
 
-def _convergent(result: Expr) -> Expr:
-    """Where sympy states a condition for convergence, there is no value outside it."""
-
-    def is_conditional(part: Expr) -> bool:
-        return bool(
-            part.func is Piecewise and len(part.args) == 2 and part.args[1].expr.has(*_UNFINISHED)
-        )
-
-    return result.replace(is_conditional, lambda part: part.args[0].expr)
-
-
-def _standard(body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr | None:
+def _standard(
+    body: Expr, x: Symbol, lower: Expr, upper: Expr, conditions: list[Expr]
+) -> Expr | None:
     """The gamma, Gaussian and beta integrals, which sympy takes far longer to find."""
     powers: dict[Expr, Expr] = {}
     for base, exponent in (factor.as_base_exp() for factor in Mul.make_args(body)):
@@ -129,7 +137,7 @@ def _standard(body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr | None:
         and bool(a) != bool(b)
         and ((k.is_integer and not a) or inside.is_real)
     ):
-        # If the rate is not positive, the integral has no value.
+        conditions.append(sympy.re(-a - b) > 0)
         n = 2 if a else 1
         return sympy.exp(c) * sympy.gamma((k + 1) / n) / (n * sympy.factor(-a - b) ** ((k + 1) / n))
     if (

@@ -19,6 +19,7 @@ from proofdeck.algebra.symbolic.words import Words
 
 MAX_DEPTH = 6
 _WAVES = (TrigonometricFunction, HyperbolicFunction)
+_CONTINUOUS = {sympy.asin, sympy.acos, sympy.atan, sympy.log, sympy.exp, sympy.sin, sympy.cos}
 _COUNTING = (sympy.factorial, sympy.binomial, sympy.gamma, sympy.RisingFactorial)
 
 
@@ -160,7 +161,8 @@ class Identities:
 
     def _is_constant_zero(self, expr: Expr) -> bool:
         """Whether it is continuous on an interval, flat, and zero at one point."""
-        if len(expr.free_symbols) != 1 or expr.has(sympy.acot, sympy.asec, sympy.acsc, sympy.tan):
+        functions = {function.func for function in expr.atoms(sympy.Function)}
+        if len(expr.free_symbols) != 1 or not functions <= _CONTINUOUS:
             return False
         (x,) = expr.free_symbols
         poles = (p.base for p in expr.atoms(sympy.Pow) if p.exp.is_negative)

@@ -38,7 +38,7 @@ def prove(problem: Problem) -> str:
     clear_cache()  # or the steps that a proof takes would depend on the proofs before it
     # sympy raises many kinds of error on input that it cannot handle; each only means no proof.
     with suppress(Exception, OutOfSteps), _counting_calls(MAX_CALLS):
-        methods = [_Prover(case).method() for case in _cases(problem)]
+        methods = [_Prover(case).proof() for case in _cases(problem)]
         return methods[0] if all(methods) else ""
     return ""
 
@@ -100,6 +100,7 @@ class _Prover:
         premises = [self.translator.calculus.worked_out(premise) for premise in problem.premises]
         premises += [] if problem.is_complex else _domain(self.claim)
         self.facts = Facts()
+        self._may_diverge = problem.may_diverge
         self._note_vectors(premises)
         self._reparametrise(premises)
         for premise in premises:
@@ -107,7 +108,20 @@ class _Prover:
                 self._assume(premise, {})
         self.optima.facts = self.facts
 
-    def method(self) -> str:
+    def proof(self) -> str:
+        method = self._method()
+        conditions = () if self._may_diverge else self.translator.forms.conditions
+        return method if method and all(map(self._is_met, conditions)) else ""
+
+    def _is_met(self, condition: Expr) -> bool:
+        if condition.func in (sympy.And, sympy.Or):
+            return (all if condition.func is sympy.And else any)(map(self._is_met, condition.args))
+        if condition.func in (sympy.Lt, sympy.Gt, sympy.Le, sympy.Ge):
+            strict = condition.func in (sympy.Lt, sympy.Gt)
+            return self.signs.holds(condition.gts - condition.lts, strict, self.facts)
+        return condition is sympy.true
+
+    def _method(self) -> str:
         claim = self.claim
         if claim.op == "or" and all(
             part.name == "=" and not part.args[0].shape for part in claim.args
@@ -201,6 +215,13 @@ class _Prover:
                 self._assume(premise.args[0], {**bound, premise.args[1].name: index})
         if premise.op != "compare" or (premise.args[0].shape and premise.name != "="):
             return
+        if (
+            premise.args[0].name == "abs"
+            and premise.name in ("<", r"\le")
+            and not translator.is_complex
+        ):
+            for side in (inside := premise.args[0].args[0], terms.neg(inside)):
+                self._assume(terms.compare(premise.name, side, premise.args[1]), bound)
         gap = terms.sub(*premise.args)
         for i, j in self._places(gap):
             expr = translator.entry(gap, i, j, bound)

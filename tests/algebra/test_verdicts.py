@@ -1,0 +1,23 @@
+"""Each line of cases/*.txt is `verdict formula`, then any `let` and `given` lines after " @ "."""
+
+from pathlib import Path
+
+import pytest
+
+from proofdeck.algebra.judging import judge
+from proofdeck.algebra.rulings import Line
+
+CASES = [
+    pytest.param(line, id=f"{file.stem}:{number}")
+    for file in sorted(Path(__file__).with_name("cases").glob("*.txt"))
+    for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1)
+    if line and not line.startswith("#")
+]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_gets_its_verdict(case):
+    verdict, rest = case.split(maxsplit=1)
+    formula, *lines = rest.split(" @ ")
+    ruling = judge(formula, [Line(*line.split(maxsplit=1)) for line in lines])
+    assert ruling.verdict == verdict, ruling
