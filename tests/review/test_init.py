@@ -64,8 +64,24 @@ def test_files_that_are_there_stay(tmp_path):
     assert (tmp_path / "README.md").read_text() == "Mine"
 
 
+def test_cards_that_are_there_get_no_examples_beside_them(tmp_path):
+    write(tmp_path, {"content/mine.md": "## Q\n\nA"})
+    assert run("init", tmp_path).code == 0
+    checked = report(tmp_path)
+    assert (checked["notes"], checked["diagnostics"]) == (1, [])
+    assert (tmp_path / ".github/workflows/deck.yml").exists()
+
+
+def test_a_project_may_start_beside_the_cards_of_another(tmp_path):
+    write(tmp_path, {"deck.toml": "id = 'd'", "content/a.md": "## Q\n\nA"})
+    assert run("init", tmp_path / "x").code == 0
+    assert report(tmp_path)["notes"] == 1
+
+
 @pytest.mark.parametrize(
-    "files", [{"x/deck.toml": "id = 'd'"}, {"x/cards.md": "## Q\nA"}, {"x": ""}]
+    "files",
+    [{"x/deck.toml": "id = 'd'"}, {"x/cards.md": "## Q\nA"}, {"x": ""}, {"deck.toml": "id = 'd'"}],
+    ids=["a project", "loose cards", "a file", "among another project's cards"],
 )
 def test_refuses_a_place_that_is_in_use(tmp_path, files):
     before = snapshot(write(tmp_path, files))

@@ -3,16 +3,18 @@
 import json
 import re
 import secrets
+from collections.abc import Container
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from proofdeck.config import CONFIG_FILE, CONTENT_FOLDER, config_text, deck_name
 from proofdeck.diagnostics import UsageError
-from proofdeck.project import find_root, open_project
+from proofdeck.project import find_root, is_card_file, open_project
 
 TEMPLATE = Path(__file__).parents[1] / "template"
 
+_EXAMPLES = (f"{CONTENT_FOLDER}/", "media/")
 _PUBLIC_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?!(?:local|localhost|internal|lan)$)[a-z]{2,}")
 _URL_PATH = re.compile(r"[\w./~%-]+", re.ASCII)
 
@@ -21,16 +23,7 @@ def create_project(
     folder: Path, name: str | None, requirement: str | None
 ) -> tuple[list[str], list[str]]:
     """Returns the files that it wrote, and those that were there already and stay as they are."""
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file; name a folder for the new project")
-    if (folder / CONFIG_FILE).exists():
-        raise UsageError(f"{folder} is already a project: it has a {CONFIG_FILE}")
-    if own_cards := _own_cards(folder):
-        # Once there is a content/ folder, cards outside it are no longer part of the deck.
-        raise UsageError(
-            f"{own_cards} may hold cards, which a new project would leave out; move it into "
-            f"{folder / CONTENT_FOLDER} first, or name another folder"
-        )
+    _refuse_place_in_use(folder)
     name = deck_name(name or folder.resolve().name) or "Deck"
     words = re.findall(r"[a-z0-9]+", name.lower())[:4] or ["deck"]
     contents = {
@@ -38,6 +31,8 @@ def create_project(
         for file in sorted(TEMPLATE.rglob("*"))
         if file.is_file()
     }
+    if _has_own_cards(folder, contents):  # which the examples must not be mixed up with
+        contents = {path: text for path, text in contents.items() if not path.startswith(_EXAMPLES)}
     # Random, so that two decks of one name never overwrite each other's cards in Anki.
     deck_id = "-".join((*words, secrets.token_hex(4)))
     contents["requirements.txt"] += f"{requirement}\n" if requirement else ""
@@ -52,11 +47,32 @@ def create_project(
     return sorted(written), kept
 
 
-def _own_cards(folder: Path) -> Path | None:
-    if not folder.is_dir() or (folder / CONTENT_FOLDER).is_dir() or find_root(folder.resolve()):
-        return None
-    files = (folder / path for path in open_project(folder).files)
-    return next((file for file in files if not file.stem.isupper()), None)  # as README is
+def _refuse_place_in_use(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; name a folder for the new project")
+    if (folder / CONFIG_FILE).exists():
+        raise UsageError(f"{folder} is already a project: it has a {CONFIG_FILE}")
+    if outer := find_root(folder.resolve()):
+        cards = outer / CONTENT_FOLDER if (outer / CONTENT_FOLDER).is_dir() else outer
+        path = f"{folder.resolve().relative_to(outer).as_posix()}/README.md"
+        if folder.resolve().is_relative_to(cards) and is_card_file(path):
+            raise UsageError(
+                f"{folder} lies among the cards of the project in {outer}, which would take the "
+                "new files for its own; name a folder outside it"
+            )
+    elif folder.is_dir() and not (folder / CONTENT_FOLDER).is_dir():
+        # Once there is a content/ folder, cards outside it are no longer part of the deck.
+        for file in (folder / path for path in open_project(folder).files):
+            if not file.stem.isupper():  # as README is
+                raise UsageError(
+                    f"{file} may hold cards, which a new project would leave out; move it into "
+                    f"{folder / CONTENT_FOLDER} first, or name another folder"
+                )
+
+
+def _has_own_cards(folder: Path, template: Container[str]) -> bool:
+    paths = (file.relative_to(folder).as_posix() for file in (folder / CONTENT_FOLDER).rglob("*"))
+    return any(is_card_file(path) and path not in template for path in paths)
 
 
 def _real_path(file: Path) -> str:
