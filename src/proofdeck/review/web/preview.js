@@ -77,7 +77,7 @@ function cardAt({ path, line }, among = cards) {
 }
 
 function applyFilters() {
-  const words = filters.text.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = searchTerms(filters.text);
   const matching = cards.filter(({ note }) => (
     (!filters.verdict || note.claims.some((claim) => claim.verdict === filters.verdict))
     && words.every((word) => matches(note, word))
@@ -93,10 +93,18 @@ function applyFilters() {
   show();
 }
 
+/** As in Anki's browser, quotes keep words together. */
+function searchTerms(text) {
+  const terms = text.normalize().toLowerCase().match(/(?:["“”][^"“”]*["“”]?|[^\s"“”])+/g) ?? [];
+  return terms.map((term) => term.replace(/["“”]/g, ""));
+}
+
 function matches(note, word) {
+  const within = (name, parent) => `${name.toLowerCase()}::`.startsWith(`${parent}::`);
   if (word.startsWith("id:")) return note.id.toLowerCase() === word.slice(3);
-  if (word.startsWith("tag:")) return note.tags.some((tag) => `${tag.toLowerCase()}::`.startsWith(`${word.slice(4)}::`));
-  note.searchable ??= [note.text, note.id, note.path, deck.decks[note.deck], ...note.tags].join(" ").toLowerCase();
+  if (word.startsWith("tag:")) return note.tags.some((tag) => within(tag, word.slice(4)));
+  if (word.startsWith("deck:")) return within(deck.decks[note.deck], word.slice(5));
+  note.searchable ??= [note.text, note.id, note.path, deck.decks[note.deck], ...note.tags].join(" ").normalize().toLowerCase();
   return note.searchable.includes(word);
 }
 
