@@ -1,10 +1,12 @@
 # On a pull request: checks the cards, says what changes for learners, and attaches the results.
+# On a push to the main branch, such as an edit made on GitHub: checks and builds.
 # On a tag: publishes the package as a release.
 name: Deck
 
 on:
   pull_request:
   push:
+    branches: [main, master]
     tags: ["**"]
 
 permissions: {}
