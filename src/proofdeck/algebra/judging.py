@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofdeck.algebra.errors import FormulaError, IllShaped, Unreadable
-from proofdeck.algebra.meaning.elaboration import DEFINITENESS
-from proofdeck.algebra.meaning.lone import is_lone_name, subject_of
+from proofdeck.algebra.meaning.lone import follows_from_givens, is_lone_name, near_miss, subject_of
 from proofdeck.algebra.meaning.posing import Step, check_shapes, pose
 from proofdeck.algebra.meaning.setting import Setting
 from proofdeck.algebra.reading import vocabulary as words
@@ -17,7 +16,7 @@ from proofdeck.algebra.reading.statements import (
     own_conditions,
     statements,
 )
-from proofdeck.algebra.reading.syntax import Syntax, label, names_in
+from proofdeck.algebra.reading.syntax import Syntax, label, names_in, stem
 from proofdeck.algebra.reading.tokens import Tokens, spell, tokenize, walk
 from proofdeck.algebra.rulings import FROM_WORST, Line, Ruling
 from proofdeck.algebra.settling import settle
@@ -38,7 +37,7 @@ def judge(tex: str, lines: Sequence[Line]) -> Ruling:
 def _of_error(error: FormulaError) -> Ruling:
     if isinstance(error, IllShaped):
         hint = error.hint or "check the order, the transposes and the `let` lines"
-        return Ruling("refuted", error.message, hint, error.at)
+        return Ruling("refuted", error.message, hint, error.at, is_ill_shaped=True)
     return Ruling("undecided", error.message, error.hint, error.at)
 
 
@@ -79,6 +78,8 @@ def _formula(tokens: Tokens, lines: Sequence[Line]) -> Ruling:
         rulings.append(
             _alternatives(setting, group) if len(group) > 1 else _chain(setting, group[0])
         )
+        if is_several and rulings[-1].at < 0:
+            rulings[-1] = rulings[-1]._replace(at=group[0].relations[0].at)
     return _worst(rulings)
 
 
@@ -218,8 +219,18 @@ def _step(setting: Setting, chain: Chain, sides: list[Syntax | FormulaError], pl
     left, right = sides[place : place + 2]
     is_range = relation != "=" and any(is_lone_name(setting, side) for side in chain.sides[1:-1])
     is_bound = is_range and any(is_lone_name(setting, side) for side in pair.sides)
-    is_conclusion = relation in DEFINITENESS and any(
-        spell(pair.sides[0]) in names_in(p.condition) for p in setting.premises
+    subject = subject_of(pair.sides[0])
+    if (
+        subject
+        and subject.op == "sub"
+        and subject.text in ("1,2", r"\pm")
+        and stem(subject) in setting.constrained
+    ):
+        left = subject.args[0]  # the two roots
+    is_conclusion = (
+        isinstance(left, Syntax)
+        and isinstance(right, Syntax)
+        and follows_from_givens(setting, left, relation, right)
     )
     if (place == 0 and is_lone_name(setting, chain.sides[0]) and not is_conclusion) or is_bound:
         return _definition(setting, pair, [left, right], is_given=False)
@@ -270,6 +281,9 @@ def _definition(
     relation = pair.relations[0].text
     if relation not in words.JUDGED:
         return Ruling("definition")
+    if not is_given and isinstance(left, Syntax) and (meant := near_miss(setting, label(left))):
+        hint = f"write it the same way, or if it is another symbol, add `let {label(left)} : …`"
+        return Ruling("undecided", f"a `given` defines `{meant}`, but not `{label(left)}`", hint)
     if stray := next((t for t in walk(pair.sides[1]) if t.kind in ("open", "close")), None):
         return _of_error(unexpected(stray))
     if isinstance(right, FormulaError):

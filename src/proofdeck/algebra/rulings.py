@@ -25,6 +25,7 @@ class Ruling(NamedTuple):
     message: str = ""
     hint: str = ""
     at: int = -1  # the offset of the cause in the formula, if it has one place
+    is_ill_shaped: bool = False
 
 
 class Fault(NamedTuple):

@@ -97,8 +97,11 @@ def _outcome(plan: _Plan, shown: Shown, ruling: Ruling) -> tuple[Claim | None, D
     if exception and ruling.verdict != "undecided":
         return _not_wrong(claim, exception)
     if ruling.verdict == "refuted":
+        fault = "ill-shaped" if ruling.is_ill_shaped else "false"
         hint = ruling.hint or "correct it, or add the `let` or `given` line that it relies on"
-        return claim, Diagnostic("refuted", span, f"this formula is false: {ruling.message}", hint)
+        return claim, Diagnostic(
+            "refuted", span, f"this formula is {fault}: {ruling.message}", hint
+        )
     if ruling.verdict == "undecided":
         message = f"cannot check this formula: {ruling.message}"
         return claim, Diagnostic("undecided", span, message, ruling.hint or _WAY_OUT)

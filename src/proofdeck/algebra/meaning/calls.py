@@ -7,7 +7,7 @@ from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.meaning import calculus, derivatives, statistics, symbols
 from proofdeck.algebra.meaning.symbols import Scope
 from proofdeck.algebra.problem import Variable
-from proofdeck.algebra.reading.syntax import Syntax, label, stem
+from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, stem
 from proofdeck.algebra.terms import HALF, ONE, ZERO, Term, entry, function, make
 
 if TYPE_CHECKING:
@@ -122,6 +122,34 @@ def implied(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
         names = rule.parameters if rule else meaning.dependence[name]
         values = [meaning.term(Syntax("name", text=other, at=node.at), scope) for other in names]
     return apply(meaning, node, values, scope)
+
+
+def names_functions(meaning: "Elaborator", node: Syntax) -> bool:
+    """Whether it is made of functions without their arguments, as f ∘ g and (fg)' are."""
+    names = {part.text for part in node.walk() if part.op == "name"}
+    known = {*meaning.setting.functions, *meaning.dependence}
+    return bool(names) and names <= known and not any(part.op == "call" for part in node.walk())
+
+
+def applied(meaning: "Elaborator", factors: tuple[Syntax, ...]) -> list[Syntax]:
+    """The factors of a product, with the x of `(f + g)(x)` taken as an argument."""
+    found: list[Syntax] = []
+    for factor in factors:
+        is_argument = (factor.op, factor.text) == ("bracket", "()") and not names_functions(
+            meaning, factor
+        )
+        if (
+            is_argument
+            and found
+            and found[-1].op in ("bracket", "prime")
+            and not label(found[-1])
+            and names_functions(meaning, found[-1])
+        ):
+            variable = derivatives.only_variable(meaning, found[-1], factor.at, vector=False)
+            place = Syntax("chain", (variable, factor.args[0]), "=")
+            factor = Syntax("evaluate", (found.pop(), place, NOTHING), at=factor.at)
+        found.append(factor)
+    return found
 
 
 def standard(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:

@@ -87,6 +87,15 @@ def derivative(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         return terms.transpose(result)
     if (own := _by_parameter(meaning, body, variable, count, scope)) is not None:
         return own
+    has_vectors = any(
+        k.shape or k.lengths for n, k in meaning.setting.kinds.items() if n in meaning.mentioned
+    )
+    axes = [Syntax("name", text=name) for name in "xyz" if name in meaning.mentioned]
+    if variable is NOTHING and count is ONE and len(axes) > 1 and not has_vectors:
+        rates = (Syntax("derivative", (body, axis, order), at=node.at) for axis in axes)
+        return meaning.shapes.matrix(
+            [[derivative(meaning, rate, scope)] for rate in rates], node.at
+        )
     if variable is NOTHING:
         variable = only_variable(meaning, body, node.at, vector=True)
     if variable.op == "pow" and variable.args[1].text == "2" and label(variable.args[0]):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import FormulaError, Unreadable
 from proofdeck.algebra.meaning import calculus, calls, derivatives, ranges, symbols
+from proofdeck.algebra.meaning.kinds import Kind
 from proofdeck.algebra.meaning.refinements import NUMBER_SETS
 from proofdeck.algebra.meaning.setting import FROM_FORMULA, Setting
 from proofdeck.algebra.meaning.shapes import Shapes
@@ -65,10 +66,14 @@ class Elaborator:
                 for word in (arg for arg in node.args[1:-1] if self._is_prose(arg)):
                     hint = r"part the statements with `\quad`, or declare the word"
                     raise Unreadable(f"cannot read “{word.text}” here", word.at, hint)
-                return shapes.product([self.term(arg, scope) for arg in node.args], at)
+                return shapes.product(
+                    [self.term(arg, scope) for arg in calls.applied(self, node.args)], at
+                )
             case "div":
                 above = self.term(node.args[0], scope)
                 return terms.div(above, self.scalar(node.args[1], scope, "a denominator"))
+            case "hadamard" if calls.names_functions(self, node) and label(node.args[0]):
+                return self.apply(node.args[0], [self.term(node.args[1], scope)], scope)
             case "dot" | "cross" | "hadamard" | "mod":
                 return self._binary(node, *(self.term(arg, scope) for arg in node.args))
             case "bracket" | "list":
@@ -342,6 +347,12 @@ def _name(meaning: Elaborator, node: Syntax, scope: Scope) -> Term:
         inner = Syntax("name", text=rest[:-1], at=node.at)
         if accent == r"\bar" and meaning.is_complex({inner.text}):
             return terms.function("conjugate", meaning.scalar(inner, scope, "this"))
+        if accent == r"\bar" and (lengths := setting.kinds.get(inner.text, Kind()).lengths):
+            length = meaning.size(lengths[0])
+            whole = meaning.shapes.total(
+                length, lambda n: symbols.member(meaning, inner, (n,), scope)
+            )
+            return terms.div(whole, length)
         if accent in (r"\dot", r"\ddot"):
             order = Syntax("number", text=str(accent.count("d")))
             time = Syntax("name", text="t")

@@ -92,6 +92,10 @@ def _read_kind(text: str, at: int) -> Kind:
         raise Unreadable(f"`{rest}` is not a kind", at + plain.find(rest, position), hint)
     if kind.properties and not kind.shape:
         raise Unreadable(f"`{text.strip()}` is not a kind", at, "end it with `matrix(m, n)`")
+    numbers = [int(size.text) for size in kind.shape if size.op == "number"]
+    if "full rank" in kind.properties and len(numbers) == 2 and numbers[0] < numbers[1]:
+        hint = "`full rank` means full column rank; declare the transpose"
+        raise Unreadable("this matrix has more columns than rows", at, hint)
     if kind.properties - {"full rank"} and kind.shape[0] != kind.shape[1]:
         adjective = min(kind.properties - {"full rank"})
         raise Unreadable(f"a matrix that is {adjective} must be square", at, "write `matrix(n, n)`")
@@ -104,6 +108,8 @@ def _sizes(text: str, at: int) -> tuple[Syntax, ...]:
     except Unreadable as error:
         raise Unreadable(error.message, at + error.at, error.hint) from None
     for node in (node for size in sizes for node in size.walk()):
+        if node in sizes and node.op == "neg":
+            raise Unreadable("a size cannot be negative", at, "use a whole number or a letter")
         if node.op == "number" and not (node.text.isdigit() and int(node.text) > 0):
             raise Unreadable(f"a size cannot be {node.text}", at, "use a whole number or a letter")
     return sizes

@@ -1,5 +1,7 @@
 """Tells the left side of a definition from that of a claim."""
 
+import re
+
 from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.meaning.distributions import NAMES
 from proofdeck.algebra.meaning.setting import CONSTANTS, SPECIAL_FUNCTIONS, Setting, parameters
@@ -8,6 +10,8 @@ from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.parser import parse
 from proofdeck.algebra.reading.syntax import Syntax, label, names_in, stem
 from proofdeck.algebra.reading.tokens import Tokens
+
+_FONT = re.compile(r"\\math[a-z]+|\\vec|[{}]|(?<=\\)var")
 
 
 def subject_of(tokens: Tokens) -> Syntax | None:
@@ -98,3 +102,25 @@ def _is_new_function(setting: Setting, call: Syntax) -> bool:
     if base in ("f", "F", "M"):
         return not setting.laws or not (is_about_chance or head.op == "sub")
     return not (base in ("p", "H", "I") and is_about_chance)
+
+
+def follows_from_givens(setting: Setting, name: Syntax, relation: str, right: Syntax) -> bool:
+    """Whether a lone name is the subject of a conclusion, as x is in "y = 2x, so x = y/2"."""
+    if relation in (r"\succ", r"\succeq", r"\prec", r"\preceq"):
+        return any(label(name) in names_in(premise.condition) for premise in setting.premises)
+    if label(name) in setting.constrained:
+        return True
+    reached, nodes = setting.reach([right])
+    is_bound = any(node.op == "optimum" for node in nodes)
+    return relation == "=" and label(name) in reached - names_in(right) and not is_bound
+
+
+def near_miss(setting: Setting, name: str) -> str:
+    """The defined name that an undeclared Greek or accented one differs from only in font."""
+
+    def skeleton(text: str) -> str:
+        return _FONT.sub("", text)
+
+    if name in setting.kinds or not skeleton(name).startswith("\\"):
+        return ""
+    return next((other for other in setting.values if skeleton(other) == skeleton(name)), "")

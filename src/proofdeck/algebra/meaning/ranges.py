@@ -9,7 +9,7 @@ from proofdeck.algebra.meaning.kinds import Kind
 from proofdeck.algebra.meaning.symbols import Scope
 from proofdeck.algebra.meaning.usage import is_bold
 from proofdeck.algebra.problem import HIDDEN, INTEGER_DOMAINS, Variable
-from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, names_in
+from proofdeck.algebra.reading.syntax import NOTHING, UNIT, Syntax, label, names_in
 from proofdeck.algebra.terms import ONE, TRUE, Term, compare, make
 
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ def accumulated(meaning: "Elaborator", node: Syntax, scope: Scope, op: str = "")
     if node.op == "prod" and result.shape:
         raise Unreadable("a product of matrices over an index is beyond the checker", node.at)
     for name, index in reversed(indices.items()):
-        first, last = (_end(meaning, bounds.get((name, end)), inner, scope) for end in (0, 1))
+        earlier = {**{other: indices[other] for other in names[: names.index(name)]}, **scope}
+        first, last = (_end(meaning, bounds.get((name, end)), earlier) for end in (0, 1))
         if upper is not NOTHING:
             last = meaning.scalar(upper, scope, "a limit")
         if (
@@ -69,10 +70,10 @@ def _is_subscript(index: Term, body: Term) -> bool:
 _End = tuple[Syntax, int]
 
 
-def _end(meaning: "Elaborator", end: _End | None, inner: Scope, outer: Scope) -> Term | None:
+def _end(meaning: "Elaborator", end: _End | None, scope: Scope) -> Term | None:
     if end is None:
         return None
-    return terms.add(meaning.scalar(end[0], {**inner, **outer}, "a limit"), terms.number(end[1]))
+    return terms.add(meaning.scalar(end[0], scope, "a limit"), terms.number(end[1]))
 
 
 def _range(
@@ -101,7 +102,10 @@ def _range(
                 bounds[names[-1], 1] = (values[-1], 0)
             if not any(value.op == "dots" for value in values):
                 filters.append(item)
-        elif signs == [r"\in"] and sides[1].op == "name" and sides[1].text != r"\mathbb{N}":
+        elif signs == [r"\in"] and sides[1].text == r"\mathbb{N}":
+            names.append(label(sides[0]))
+            bounds[names[-1], 0] = (UNIT, 0)
+        elif signs == [r"\in"] and sides[1].op == "name":
             if sides[1].text.startswith(r"\mathbb"):
                 raise Unreadable("cannot read this range", item.at, "give its first and last value")
             names.append(label(sides[0]))

@@ -232,6 +232,9 @@ class Setting:
         if not name:
             raise Unreadable("only a single symbol can be given a distribution", item.at)
         self.laws[name] = law
+        spread = law.condition.arguments()[-1] if law.condition.op == "call" else law.condition
+        if spread.op == "pow" and spread.args[1].text == "2" and label(spread.args[0]):
+            self.kinds.setdefault(label(spread.args[0]), Kind("positive"))  # a standard deviation
         self.kinds[name] = self.kinds.get(name, Kind())._replace(is_random=True)
 
     def _assume_orthogonal(self, line: int, chain: Chain) -> None:

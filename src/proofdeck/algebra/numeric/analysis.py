@@ -116,11 +116,9 @@ def _approached(
         evaluator.error = max(evaluator.error, error, mpf(2) ** -70)
         return values[-1] if abs(values[-1]) > error else 0
     sizes = [abs(value) for value in values]
-    if (
-        all(b > 1.6 * a for a, b in pairwise(sizes))
-        and sizes[-1] > 20
-        and len({mp.sign(v) for v in values}) == 1
-    ):
+    # Growth that slackens, as that of log x / x^0.001 does, may yet turn round.
+    is_growing = sizes[2] > 1.6 * sizes[1] > 10 and sizes[2] * sizes[0] > 0.999 * sizes[1] ** 2
+    if is_growing and len({mp.sign(value) for value in values}) == 1:
         return mp.sign(numbers.real(values[-1])) * mp.inf
     with _extra_bits(400):
         wobble = [mp.re(f(path(k))) for k in range(40, 48)]

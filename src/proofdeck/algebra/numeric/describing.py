@@ -16,6 +16,7 @@ from proofdeck.algebra.terms import make
 
 _MARKS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "dot": "\u0307"}
 _MAX_MEMBERS = 12
+_DIGITS = 5
 
 
 def plain_name(name: str) -> str:
@@ -34,7 +35,7 @@ def _greek(match: re.Match[str]) -> str:
         return match[0]
 
 
-def show(value: Any, digits: int = 5) -> str:
+def show(value: Any, digits: int = _DIGITS) -> str:
     if isinstance(value, list):
         rows = [", ".join(show(cell, digits) for cell in row) for row in value]
         return f"({', '.join(rows)})" if len(value[0]) == 1 else f"[{'; '.join(rows)}]"
@@ -49,7 +50,9 @@ def show(value: Any, digits: int = 5) -> str:
 def _real(value: Number, digits: int) -> str:
     if mp.isinf(value):
         return "∞" if value > 0 else "-∞"
-    if value == 0 or 1e-4 < abs(value) < 1e15:
+    if abs(value) < 10**digits and value == int(value):
+        return str(int(value))
+    if digits == _DIGITS and 1e-4 < abs(value) < 1e15:
         for unit, symbol in ((1, ""), (mp.pi, "π")):
             near = Fraction(float(value / unit)).limit_denominator(100 if unit == 1 else 12)
             if abs(value - as_number(near) * unit) <= mp.mpf(10) ** -(digits + 7) and (
@@ -62,7 +65,7 @@ def _real(value: Number, digits: int) -> str:
 
 def show_apart(left: Any, right: Any) -> tuple[str, str]:
     """With as many digits as it takes to see that they differ."""
-    for digits in (5, 10, 20, 40):
+    for digits in (_DIGITS, 10, 20, 40):
         if (texts := (show(left, digits), show(right, digits)))[0] != texts[1]:
             return texts
     return show(left), show(right)

@@ -90,7 +90,8 @@ class Evaluator:
         found, waiting, seen = 0, [term], set()
         while waiting:
             part = waiting.pop()
-            if part in seen or part not in self._known or part.op in ("limit", "integral"):
+            is_unused = part not in self._known and part.op not in ("compare", "or")
+            if part in seen or is_unused or part.op in ("limit", "integral", "optimum"):
                 continue
             seen.add(part)
             waiting += part.args if INFINITY not in part.args else ()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from proofdeck.algebra.numeric.evaluation import Evaluator
 
 _BITS = 56
+_SHORT = 50  # an interval on which a few evenly spread nodes will not miss anything
 _WORST_ERROR = mpf(10) ** -8
 _Function = Callable[[Number], Number]
 
@@ -39,11 +40,13 @@ def integral(evaluator: "Evaluator", term: Term) -> Number:
     cuts = {x for x in _landmarks(evaluator, body, variable, lower, upper) if lower < x < upper}
     if mp.isinf(lower) or mp.isinf(upper):
         cuts |= {x for x in _peak(f, lower, upper) if lower < x < upper}
+    centres = _centres(evaluator, body, variable)
+    cuts |= {x for centre in centres for x in centre if lower < x < upper}
     total = 0
     for start, end in pairwise(sorted({lower, upper, *cuts})):
         period = _period(evaluator, body, variable) if mp.isinf(end - start) else None
         try:
-            value, error = _piece(f, start, end, bits, period)
+            value, error = _piece(f, start, end, bits, period, bool(centres))
         except Divergent as divergence:
             raise Divergent(divergence.sign * sign) from None
         evaluator.error = max(evaluator.error, 1000 * error / max(1, abs(value)), mpf(10) ** -13)
@@ -52,7 +55,7 @@ def integral(evaluator: "Evaluator", term: Term) -> Number:
 
 
 def _piece(
-    f: _Function, start: Number, end: Number, bits: int, period: Number
+    f: _Function, start: Number, end: Number, bits: int, period: Number, is_peaked: bool
 ) -> tuple[Number, Number]:
     def tolerant(x: Number) -> Number:
         """Passes over a lone undefined point, such as that of sin(x)/x."""
@@ -67,7 +70,7 @@ def _piece(
         return bool(mp.isfinite(value) and error < worst * max(1, abs(value)))
 
     with mp.workprec(bits):
-        if mp.isfinite(end - start):
+        if end - start < _SHORT and not is_peaked:
             found = mp.quad(
                 tolerant,
                 [start, end],
@@ -146,6 +149,24 @@ def _landmarks(
         elif variable.name in inside.free and not inside.shape and mp.isfinite(upper - lower):
             with suppress(Undefined, KeyError):
                 found += _crossings(partial(evaluator.at, inside, variable), lower, upper)
+    return found
+
+
+def _centres(evaluator: "Evaluator", body: Term, variable: Term) -> list[list[Number]]:
+    """For each bell curve that is narrow or far out, its middle and a point in each tail."""
+    found = []
+    for part in terms.walk(body):
+        is_exponential = part.name == "exp" or part.args[:1] == (terms.E,)
+        if is_exponential and degree(part.args[-1], {variable.name}) == 2:
+            with suppress(Undefined, KeyError):
+                below, here, above = (
+                    mp.re(evaluator.at(part.args[-1], variable, x)) for x in (-1, 0, 1)
+                )
+                if (curvature := 2 * here - above - below) > 0:
+                    middle, width = (above - below) / (2 * curvature), 9 / mp.sqrt(curvature)
+                    found += [[middle - width, middle, middle + width]] * (
+                        abs(middle) > width or width < 1
+                    )
     return found
 
 

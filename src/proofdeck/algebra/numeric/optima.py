@@ -35,6 +35,7 @@ class Objective:
     def __init__(self, evaluator: "Evaluator", term: Term) -> None:
         self.evaluator = evaluator
         self.body, self.variable, self.domain = term.args
+        self.wants_place = term.name.startswith("arg")
         self.sign = 1 if term.name.endswith("min") else -1
         rows, self.columns = evaluator.sizes(self.variable)
         self.size = rows * self.columns
@@ -118,12 +119,11 @@ def _moved(x: Vector, place: int, step: Number) -> Vector:
 
 def optimum(evaluator: "Evaluator", term: Term) -> Any:
     f = Objective(evaluator, term)
-    wants_place = term.name.startswith("arg")
     if not f.domain.args and degree(f.body, {f.variable.name}) in (0, 1, 2):
-        x = _of_quadratic(f, wants_place)
+        x = _of_quadratic(f)
     else:
         x = _searched(f)
-    return f.shaped(x) if wants_place else f.sign * f(x)
+    return f.shaped(x) if f.wants_place else f.sign * f(x)
 
 
 def _slopes(f: Objective, x: Vector, step: Number) -> tuple[Vector, Matrix]:
@@ -143,7 +143,7 @@ def _slopes(f: Objective, x: Vector, step: Number) -> tuple[Vector, Matrix]:
     ], hessian
 
 
-def _of_quadratic(f: Objective, must_be_unique: bool) -> Vector:
+def _of_quadratic(f: Objective) -> Vector:
     gradient, hessian = _slopes(f, [0] * f.size, mpf(1))
     rows, pivots, _ = matrices.reduced(
         [[*row, -g] for row, g in zip(hessian, gradient, strict=True)], f.size
@@ -152,7 +152,7 @@ def _of_quadratic(f: Objective, must_be_unique: bool) -> Vector:
         abs(row[-1]) > 1e-20 for row in rows[len(pivots) :]
     ):
         raise Divergent(-f.sign)
-    if must_be_unique and len(pivots) < f.size:
+    if f.wants_place and len(pivots) < f.size:
         raise Undefined
     solved = dict(zip(pivots, rows, strict=False))
     return [solved[n][-1] if n in solved else 0 for n in range(f.size)]
@@ -234,7 +234,7 @@ def _golden(f: Objective, low: Number, middle: Number, high: Number) -> Vector |
             middle, best = trial, value
         else:
             low, high = (low, trial) if trial > middle else (trial, high)
-    if any(
+    if f.wants_place and any(
         not f.evaluator.difference(f([middle + step]), best)
         for step in (mpf(1) / 100, mpf(-1) / 100)
     ):

@@ -193,9 +193,19 @@ class Search:
         with mp.workprec(_FINE_BITS if is_cheap and is_first else BITS):
             evaluator = self._evaluator(point)
             if (failure := self._failure(evaluator, claim)) is None:
+                if not point.cells and evaluator.spread(claim) > mp.prec * 2 // 3:
+                    raise Inconclusive
                 return ""
         # In 1 + e⁻⁹⁰⁰ − 1 both precisions would lose the same term, and agree.
         needed = 2 * evaluator.spread(claim)
+        sizes = [numbers.magnitude(side) for side in failure[:2] if not isinstance(side, list)]
+        if (
+            not point.cells
+            and sizes
+            and max(sizes) - min(sizes) > needed // 4 > _FINEST_BITS
+            and all(failure[:2])
+        ):
+            needed = 0  # one side is vast, and nothing was lost in it
         if needed > (_FINEST_BITS if is_cheap else 2 * BITS):
             raise Undefined
         bits = needed + (_FINE_BITS + 200 if is_cheap else 2 * BITS)

@@ -11,6 +11,7 @@ from proofdeck.algebra.reading.fingerprints import fingerprint
 from proofdeck.algebra.reading.syntax import UNIT, Syntax
 
 _INDEX = Syntax("name", text="\0k")
+_COUNTING = ((1, "sub"), (1, "pow"), (0, "function"))  # where 1, 2 is followed by 3 and not 4
 _SAMPLES = range(-1, 4)  # where a pattern may start
 
 
@@ -135,7 +136,7 @@ def _pattern(nodes: list[Syntax], counts: bool = False) -> Syntax | None:
     ):
         return None
     args = [
-        _pattern([node.args[place] for node in nodes], place == 1 and model.op in ("sub", "pow"))
+        _pattern([node.args[place] for node in nodes], (place, model.op) in _COUNTING)
         for place in range(len(model.args))
     ]
     return (

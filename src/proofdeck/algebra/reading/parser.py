@@ -165,7 +165,11 @@ class Parser(Cursor):
                 parts = tuple(self.inner(part, at) for part in token.parts)
                 return Syntax("div" if token.kind == "frac" else "binom", parts, "frac", at)
             case "sqrt":
-                return Syntax("root", tuple(self.inner(p, at) for p in token.parts if p), at=at)
+                return Syntax(
+                    "root",
+                    tuple(self.inner(p, at) for p in token.parts[: 1 + bool(token.parts[1])]),
+                    at=at,
+                )
             case "accent" if token.text == r"\bar":
                 name = spell((token,))
                 return Syntax("bar", (self.inner(token.parts[0], at),), name, at)

@@ -15,6 +15,9 @@ MAX_DIGITS = 400
 
 _PIECE = re.compile(r"%[^\n]*|\\(?:[a-zA-Z]+|.)|\S", re.DOTALL)
 _NUMBER = re.compile(r"\d+(?:(?:\{,\}|\\,|\\ |~)\d{3}(?!\d))*(?:(?:\.|\{,\})\d+)?|\.\d+", re.ASCII)
+_BARE_WORD = re.compile(  # as in `Var(X)`, typed with no backslash
+    r"(?<![a-zA-Z])(?:[Vv]ar|[Cc]ov|(?:sin|cos|tan)h?|log|ln|exp|det|max|min)(?=\s*(?:[(\[]|\\left))"
+)
 _THOUSANDS = re.compile(r"(?<!^0)(?:\{,\}|\\,|\\ |~)(?=\d{3}(?!\d))")
 _LENGTH = re.compile(r"\s*-?[\d.]+\s*[a-z]{2}")
 _ROW_SPACE = re.compile(r"\*?(\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?")
@@ -113,6 +116,9 @@ class _Lexer:
                 if number := _NUMBER.match(self.tex, at):
                     self.position = number.end()
                     new = [_number(number[0], at)]
+                elif word := _BARE_WORD.match(self.tex, at):
+                    self.position = word.end()
+                    new = [Token("word", word[0], at=at)]
                 else:
                     new = self.read(piece, at)
                 if new and spaced:
@@ -351,6 +357,8 @@ def _text(text: str, at: int, bold: bool) -> list[Token]:
         return [Token("relation", bare, at=at)]
     if bare in (",", ".", ";", "?"):
         return [Token("op", bare, at=at)]
+    if len(bare) < 3 and not any(character.isalnum() for character in bare):
+        return [Token("text", f"“{bare}”", at=at)]
     if "$" in bare and bare.count("$") % 2 == 0:
         pieces = bare.split("$")
         return [

@@ -8,6 +8,7 @@ from sympy.core.function import AppliedUndef
 
 from proofdeck.algebra.symbolic.atoms import Atoms, Expr, Range, Unprovable, ordered
 
+_MAX_TERMS = 5000
 _UNFINISHED = (sympy.Sum, sympy.Integral, sympy.Limit, sympy.AccumBounds, sympy.Order)
 
 
@@ -52,7 +53,12 @@ class ClosedForms:
         if body.func is sympy.log and body.args[0].is_positive and span[1].is_finite:
             product = sympy.product(body.args[0], (index, *span))
             return None if product.has(sympy.Product) else sympy.log(product)
+        if span[1].is_Integer and span[1] > _MAX_TERMS:
+            raise Unprovable
+        known = len(self.conditions)
         result = self._convergent(sympy.summation(body, (index, *span)))
+        if span[1].is_finite and span[0].is_finite:
+            del self.conditions[known:]  # they come from the series that sympy went through
         return None if result.has(*_UNFINISHED, sympy.hyper, S.NaN, S.ComplexInfinity) else result
 
     def limit(self, body: Expr, variable: Symbol, target: Expr, side: str) -> Expr:

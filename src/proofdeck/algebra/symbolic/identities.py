@@ -91,7 +91,7 @@ class Identities:
             expr = sympy.expand_func(expr.rewrite(sympy.gamma))
         if self.translator.is_complex:
             return self.in_real_parts(expr).rewrite(_WAVES, sympy.exp)
-        expr = expr.rewrite(InverseHyperbolicFunction, sympy.log)
+        expr = sympy.powsimp(expr, combine="exp").rewrite(InverseHyperbolicFunction, sympy.log)
         expr = expr.replace(
             lambda p: p.is_Pow and p.base.is_positive and not p.exp.is_Rational,
             lambda p: sympy.exp(p.exp * sympy.log(p.base), evaluate=False),

@@ -202,6 +202,10 @@ class Sums:
             closed = sympy.product(sympy.factor(body), (index, first, last))
             if not closed.has(sympy.Product):
                 return closed
+        bits = [atom for atom in self.atoms.within(body) if self.atoms.has(atom, "binary")]
+        if len(bits) == 1 and body.is_Add:
+            off, on = (sympy.expand(body.xreplace({bits[0]: value})) for value in (S.Zero, S.One))
+            body = off ** (1 - bits[0]) * on ** bits[0]
         found = []
         for factor in Mul.make_args(sympy.factor(body) if body.is_Add else body):
             base, exponent = factor.as_base_exp()

@@ -191,6 +191,9 @@ class Translator:
     def _applied(self, term: Term, values: list[Expr]) -> Expr:
         if term.op == "delta":
             return Delta(*values)
+        is_exponential = term.op == "pow" or term.name in ("exp", "sinh", "cosh")
+        if is_exponential and values[-1].is_number and abs(values[-1].evalf(3)) > _MAX_BITS:
+            raise Unprovable  # sympy would work it out to every digit before the point
         if term.op == "apply":
             return sympy.Function(
                 f"f{self.atoms.number(term.name)}", real=all(v.is_real for v in values) or None
