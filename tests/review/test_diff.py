@@ -219,7 +219,12 @@ def test_a_link_in_a_revision_brings_in_nothing_from_outside(project, commit):
 
 @pytest.mark.parametrize(
     ("name", "hint"),
-    [("nonsense", "git log"), ("a.apkg", "no such file"), ("main..HEAD", "two sides apart")],
+    [
+        ("nonsense", "git log"),
+        ("a.apkg", "no such file"),
+        ("main..HEAD", "two sides apart"),
+        ("", "empty"),
+    ],
 )
 def test_an_unknown_side_is_wrong_usage(commit, name, hint):
     commit({"a.md": card("x")})
@@ -243,3 +248,13 @@ def test_a_damaged_package_gets_a_message(project):
     result = run("diff", "bad.apkg")
     assert result.code == 1
     assert "not an Anki package" in result.err
+
+
+def test_a_file_that_the_clone_lacks_does_not_upset_the_others(project, commit, diff):
+    commit({f"content/{number}.md": card(f"n{number}") for number in range(150)})
+    lacking = git(project, "rev-parse", "HEAD:content/100.md").strip()
+    stored = project / ".git/objects" / lacking[:2] / lacking[2:]
+    stored.chmod(0o600)
+    stored.unlink()
+    write(project, {"content/99.md": card("n99", "Edited.")})
+    assert diff()["ids"] == {"changed": ["n99"], "not_compared": ["n100"]}

@@ -135,3 +135,58 @@ def test_a_package_made_elsewhere_is_matched_by_guid(project, diff):
     report = diff("../theirs.apkg")
     assert report["ids"] == {"changed": ["x"], "removed": ["gone"]}
     assert report["codes"] == ["note-type-changed"]
+
+
+FRANCE = "## Capital of France?\n<!-- id: %s -->\n\nParis\n"
+WATER = "## Boiling point of water?\n<!-- id: %s -->\n\n100 °C\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lines"),
+    [
+        (FRANCE % "a" + WATER % "b", FRANCE % "b" + WATER % "a", {"b": "a", "a": "b"}),
+        (FRANCE % "a", FRANCE % "z" + WATER % "a", {"z": "a"}),
+        (FRANCE % "a" + WATER % "b", WATER % "a", {"a": "b"}),
+    ],
+    ids=["swapped", "given to a new card", "left behind by a removed card"],
+)
+def test_an_id_that_passes_to_another_card(project, commit, diff, before, after, lines):
+    commit({"a.md": before})
+    write(project, {"a.md": after})
+    warnings = [one for one in diff()["warnings"] if one["code"] == "id-changed"]
+    assert all("wrong card" in one["message"] for one in warnings)
+    offered = {one["ids"][0]: one["lines"] for one in warnings}
+    assert offered == {now: [f"<!-- id: {was} -->"] for now, was in lines.items()}
+
+
+@pytest.mark.parametrize("old", ["HEAD", "../deck.apkg"])
+def test_the_search_spares_another_deck_under_the_same_parent(project, commit, diff, learner, old):
+    write(project, {"deck.toml": 'id = "x"\nname = "Term::Other"', "a.md": WATER % "gone"})
+    import_deck(project, learner)
+    commit({"deck.toml": 'id = "y"\nname = "Term::Ours"', "a.md": OLS % "a" + FRANCE % "gone"})
+    import_deck(project, learner)
+    write(project, {"a.md": OLS % "a"})
+    (card,) = learner.cards(diff(old)["removed"][0]["search"])
+    assert "France" in card.note()["Front"]
+
+
+def test_the_search_works_before_and_after_the_learner_renames_the_deck(
+    project, commit, diff, learner
+):
+    commit({"a.md": OLS % "a" + FRANCE % "gone"})
+    import_deck(project, learner)
+    write(project, {"deck.toml": 'id = "test-deck"\nname = "Lectures"', "a.md": OLS % "a"})
+    searches = diff()["warnings"][-1]["lines"]
+    assert found(learner, searches) == ["gone"]
+    decks = learner.collection.decks
+    decks.rename(decks.id_for_name("Course"), "Lectures")
+    assert found(learner, searches) == ["gone"]
+
+
+def test_another_case_in_a_title_costs_learners_nothing(project, commit, diff, learner):
+    commit({"a.md": "# Linear algebra\n" + OLS % "a"})
+    import_deck(project, learner)
+    write(project, {"a.md": "# Linear Algebra\n" + OLS % "a" + FRANCE % "b"})
+    assert diff()["warnings"] == []
+    import_deck(project, learner)
+    assert len({card.did for card in learner.cards()}) == 1

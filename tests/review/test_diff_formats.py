@@ -48,6 +48,20 @@ def test_a_changed_link_is_shown_though_its_text_is_the_same(project, commit):
     assert "+ link to https://example.org/new" in run("diff", "HEAD").out
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "lines"),
+    [
+        ("a **b**\n\nc", "a *b*\n\nc", ["- a <strong>b</strong>", "+ a <em>b</em>"]),
+        ("It is 100", "It is {{c1::100}}", ["- It is 100", "+ It is {{c1::100}}"]),
+    ],
+    ids=["markup alone", "basic turned cloze"],
+)
+def test_lines_that_stay_are_not_shown(project, commit, before, after, lines):
+    commit({"a.md": f"## Q\n<!-- id: x -->\n\n{before}"})
+    write(project, {"a.md": f"## Q\n<!-- id: x -->\n\n{after}"})
+    assert re.findall(r"(?m)^ +([-+] .*)", run("diff", "HEAD").out) == lines
+
+
 def test_card_text_stays_text_in_markdown(project, commit):
     commit({"a.md": "## Q\n<!-- id: x -->\nA"})
     write(project, {"a.md": f"# {AWKWARD}\n## {AWKWARD}\n<!-- id: x -->\n\n~~~\n```\n# h\n~~~"})

@@ -29,6 +29,11 @@ def plain_lines(field: str) -> list[str]:
     return [line.rstrip() for line in lines if line.strip()]
 
 
+def marked_up_lines(field: str) -> list[str]:
+    """The same lines, with the tags that lie within them."""
+    return [line for line in _BREAK.sub("\n", field).splitlines() if line.strip()]
+
+
 def plain_text(field: str) -> str:
     return " ".join(" ".join(plain_lines(field)).split())
 

@@ -4,13 +4,16 @@ import json
 
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
-from proofdeck.review.diff.caveats import Caveat, anki_searches
+from proofdeck.review.diff.caveats import Caveat
 from proofdeck.review.diff.changes import Change, Comparison
+from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.plain import parts_of, plain_text, title_of
 
 
 def render(comparison: Comparison, caveats: list[Caveat]) -> str:
-    foreign = comparison.old.foreign
+    def search(note: Note) -> str | None:
+        return None if note.guid in comparison.old.foreign else anki_searches(comparison, [note])[0]
+
     report = {
         "old": comparison.old.label,
         "new": comparison.new.label,
@@ -21,10 +24,7 @@ def render(comparison: Comparison, caveats: list[Caveat]) -> str:
             _note(new) | {"old_deck": old.deck, "old_path": old.path or None}
             for old, new in comparison.moved
         ],
-        "removed": [
-            _note(note) | {"search": None if note.guid in foreign else anki_searches([note])[0]}
-            for note in comparison.removed
-        ],
+        "removed": [_note(note) | {"search": search(note)} for note in comparison.removed],
         "not_compared": list(map(_note, comparison.unread)),
         "descriptions": comparison.descriptions,
         "warnings": [

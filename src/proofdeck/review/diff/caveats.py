@@ -8,21 +8,21 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.apkg.notetypes import note_type
 from proofdeck.diagnostics import counted
 from proofdeck.model import Note, deck_names
 from proofdeck.project import source_lines
-from proofdeck.review.diff.changes import Comparison, Pair
-from proofdeck.review.diff.likeness import same_notes
+from proofdeck.review.diff.changes import Comparison, Pair, changes_note_type
+from proofdeck.review.diff.likeness import mixed_up_notes, same_notes
+from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.faces import hidden_texts
 from proofdeck.review.plain import plain_text, shortened
 from proofdeck.source.ids import derive_guid
 from proofdeck.source.metadata import comment, read_metadata, split_tags
 
-_IDS_IN_A_SEARCH = 300  # Anki refuses a search of about 1,000 terms
 _SAME_BLANK = 0.6  # a blank whose text stays this alike was corrected, not replaced
 _QUOTE_LENGTH = 60
+_SECOND_COPY = "learners get a second copy, without their history"
 _COMMENT_LINES = 6
 _COMMENT = re.compile(r"\A.*?\s*<!--((?s:.*?))-->")  # the one that follows a heading
 
@@ -37,36 +37,19 @@ class Caveat(NamedTuple):
 
 def find_caveats(comparison: Comparison) -> list[Caveat]:
     old, new = comparison.old, comparison.new
-    foreign = [pair for pair in comparison.pairs if _changes_maker(pair, old, new)]
-    pairs = [pair for pair in comparison.pairs if not _changes_maker(pair, old, new)]
+    differing = [pair for pair in comparison.pairs if pair.old != pair.new]
+    foreign = [pair for pair in differing if _changes_maker(pair, old, new)]
+    pairs = [pair for pair in differing if not _changes_maker(pair, old, new)]
     edited = [pair for pair in pairs if pair.old.fields != pair.new.fields]
     restore = _Restorer(new)
     return [
         *_other_note_type(foreign),
         *_changed_identities(pairs, old, new, restore),
-        *_changed_ids(same_notes(comparison.removed, comparison.added), restore),
-        *(caveat for pair in edited for caveat in _lost_cards(*pair)),
+        *_changed_ids(comparison, edited, restore),
+        *(caveat for pair in edited for caveat in _lost_cards(comparison, *pair)),
         *_changed_decks(comparison),
-        *_left_behind([note for note in comparison.removed if note.guid not in old.foreign]),
+        *_left_behind(comparison),
     ]
-
-
-def anki_searches(notes: Sequence[Note]) -> list[str]:
-    """Ids are unique only within a deck, so each search names its deck too."""
-    groups: dict[tuple[str, str], list[str]] = {}
-    for note in notes:
-        key = note.deck.partition("::")[0], note_type(note.kind).name
-        groups.setdefault(key, []).append(f"ID:{_literal(note.id)}")
-    return [
-        f'"deck:{_literal(deck)}" "note:{model}" '
-        + (f"({' OR '.join(terms[start : start + _IDS_IN_A_SEARCH])})" if terms[1:] else terms[0])
-        for (deck, model), terms in groups.items()
-        for start in range(0, len(terms), _IDS_IN_A_SEARCH)
-    ]
-
-
-def _literal(text: str) -> str:
-    return re.sub(r'[\\"*_]', r"\\\g<0>", text)
 
 
 def _changes_maker(pair: Pair, old: Version, new: Version) -> bool:
@@ -89,13 +72,14 @@ def _changed_identities(
     """Notes that keep their id and yet are new to Anki."""
     by_deck_id = []
     for before, after in pairs:
-        if before.guid == after.guid or (before.kind == "cloze") != (after.kind == "cloze"):
+        if before.guid == after.guid or changes_note_type(before, after):
             continue
         same_deck = old.deck_id == new.deck_id is not None
         if not same_deck and _is_derived(after, new) and _is_derived(before, old):
             by_deck_id.append(after)
             continue
-        yield restore.caveat("guid-changed", f"{after.id} has another GUID", before, after)
+        message = f"{_named(after)} has another GUID: {_SECOND_COPY}."
+        yield restore.caveat("guid-changed", message, before, after)
     if by_deck_id:
         yield Caveat(
             "deck-id-changed",
@@ -114,12 +98,29 @@ def _is_derived(note: Note, version: Version) -> bool:
     return note.guid == derive_guid(version.deck_id, note.id, note.kind == "cloze")
 
 
-def _changed_ids(pairs: list[Pair], restore: "_Restorer") -> Iterator[Caveat]:
-    for before, after in pairs:
-        if before.id == before.guid or (before.kind == "cloze") != (after.kind == "cloze"):
-            continue  # no line would keep the history of a foreign note, or across note types
-        message = f"{after.id} looks like {before.id} under another id"
-        yield restore.caveat("id-changed", message, before, after)
+def _changed_ids(
+    comparison: Comparison, edited: list[Pair], restore: "_Restorer"
+) -> Iterator[Caveat]:
+    mixed_up = mixed_up_notes(edited, comparison.removed, comparison.added)
+    taken_old, taken_new = {pair.old for pair in mixed_up}, {pair.new for pair in mixed_up}
+    renamed = same_notes(
+        [note for note in comparison.removed if note not in taken_old],
+        [note for note in comparison.added if note not in taken_new],
+    )
+    for pairs, outcome in (
+        (mixed_up, "learners' history ends up on the wrong card"),
+        (renamed, _SECOND_COPY),
+    ):
+        for before, after in pairs:
+            # No line would keep the history of a foreign note, or across note types.
+            if before.id != before.guid and not changes_note_type(before, after):
+                message = f"{_named(after)} looks like “{before.id}” under another id: {outcome}."
+                yield restore.caveat("id-changed", message, before, after)
+
+
+def _named(note: Note) -> str:
+    """An id is often an ordinary word, so it does not start a sentence."""
+    return f"The card “{note.id}”"
 
 
 class _Restorer:
@@ -129,7 +130,7 @@ class _Restorer:
         self._deck_id = version.deck_id
         self._lines_of = cache(partial(source_lines, version.root or Path()))
 
-    def caveat(self, code: str, change: str, old: Note, new: Note) -> Caveat:
+    def caveat(self, code: str, message: str, old: Note, new: Note) -> Caveat:
         derived = derive_guid(self._deck_id or "", old.id, old.kind == "cloze") == old.guid
         line = comment(
             id=old.id,
@@ -138,7 +139,6 @@ class _Restorer:
             tags=" ".join(self._own_tags(new)),
         )
         place = f" (under {new.path}:{new.line})" if new.path else ""
-        message = f"{change}: learners get a second copy, without their history."
         return Caveat(
             code, [new], message, f"To keep the history, make this its comment{place}:", [line]
         )
@@ -152,23 +152,23 @@ class _Restorer:
         return split_tags(read_metadata([(first[1], note.span)])[0].tags) if first else []
 
 
-def _lost_cards(old: Note, new: Note) -> Iterator[Caveat]:
-    if (old.kind == "cloze") != (new.kind == "cloze"):
-        change = f"{new.id} turned from {old.kind} to {new.kind}"
+def _lost_cards(comparison: Comparison, old: Note, new: Note) -> Iterator[Caveat]:
+    if changes_note_type(old, new):
+        change = f"{_named(new)} turned from {old.kind} to {new.kind}"
         if old.guid == new.guid:
             message = f"{change} but keeps its GUID: Anki skips it, and learners keep the old card."
             yield Caveat("kind-changed", [new], message, "Remove `guid:` to make it a new note.")
         else:
             message = f"{change}: Anki takes it as a new note, without the learner's history."
             remedy = "The old note stays, and this search in Anki's browser finds it:"
-            yield Caveat("kind-changed", [new], message, remedy, anki_searches([old]))
+            yield Caveat("kind-changed", [new], message, remedy, anki_searches(comparison, [old]))
     elif new.kind == "cloze":
         yield from _changed_blanks(old, new)
     elif old.kind == "reversed" != new.kind:
         yield Caveat(
             "reverse-removed",
             [new],
-            f"{new.id} is no longer reversed: learners are left with an empty reverse card.",
+            f"{_named(new)} is no longer reversed: learners are left with an empty reverse card.",
             "Tools > Empty Cards in Anki deletes it, and its history with it.",
         )
 
@@ -188,15 +188,15 @@ def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
             yield Caveat(
                 "cloze-removed",
                 [new],
-                f"{new.id} no longer has the cloze c{number} (“{_quote(was)}”): learners are left "
-                "with an empty card.",
+                f"{_named(new)} no longer has the cloze c{number} (“{_quote(was)}”): learners are "
+                "left with an empty card.",
                 renumber if moved_to else "Tools > Empty Cards in Anki deletes it and its history.",
             )
         elif moved_to or now in before.values() or not _is_correction(was, now):
             yield Caveat(
                 "cloze-reused",
                 [new],
-                f"{new.id} reuses the cloze c{number}: it hid “{_quote(was)}” and now hides "
+                f"{_named(new)} reuses the cloze c{number}: it hid “{_quote(was)}” and now hides "
                 f"“{_quote(now)}”, which takes over that history.",
                 renumber if moved_to else "If this is another fact, give it an unused number.",
             )
@@ -215,7 +215,8 @@ def _quote(text: str) -> str:
 def _changed_decks(comparison: Comparison) -> Iterator[Caveat]:
     groups: dict[tuple[str, str], list[Pair]] = {}
     for pair in comparison.moved:
-        if pair.old.deck != pair.new.deck and pair.old.guid == pair.new.guid:
+        # Anki matches decks' names in any case.
+        if pair.old.deck.casefold() != pair.new.deck.casefold() and pair.old.guid == pair.new.guid:
             groups.setdefault((pair.old.deck, pair.new.deck), []).append(pair)
     remaining = deck_names(comparison.new.notes)
     moves: dict[tuple[str, str], list[Pair]] = {}
@@ -236,7 +237,7 @@ def _changed_decks(comparison: Comparison) -> Iterator[Caveat]:
                 f"{counted(len(notes), 'note')} moved from “{old}” to “{new}”, but Anki never "
                 "moves a card that a learner already has.",
                 "Learners can use Change Deck on what this search finds:",
-                anki_searches([pair.old for pair in pairs]),
+                anki_searches(comparison, [pair.old for pair in pairs]),
             )
         else:
             yield Caveat(
@@ -248,12 +249,12 @@ def _changed_decks(comparison: Comparison) -> Iterator[Caveat]:
             )
 
 
-def _left_behind(removed: list[Note]) -> Iterator[Caveat]:
-    if removed:
+def _left_behind(comparison: Comparison) -> Iterator[Caveat]:
+    if removed := [note for note in comparison.removed if note.guid not in comparison.old.foreign]:
         yield Caveat(
             "removed",
             removed,
             f"Learners keep {counted(len(removed), 'removed note')}, as an import deletes nothing.",
             "To delete what is left, they search for this in Anki's browser:",
-            anki_searches(removed),
+            anki_searches(comparison, removed),
         )

@@ -50,8 +50,13 @@ class Comparison(NamedTuple):
 def compare(old: Version, new: Version) -> Comparison:
     pairs, only_old, only_new = _pair(old.notes, new.notes)
     changed, unknown_figures = [], []
+    # Equal notes can still differ in their verdicts, or in files whose names do not tell.
+    names_tell = not (old.scripts or new.scripts or old.foreign)
     for before, after in pairs:
-        media = _compare_media(old, new, before, after)
+        if names_tell and before == after and not (old.claims or new.claims):
+            continue
+        same_media = names_tell and before.fields == after.fields
+        media = [] if same_media else _compare_media(old, new, before, after)
         differing = [name for name, same in media if same is False]
         if any(same is None for _, same in media):
             unknown_figures.append(after)
@@ -78,6 +83,10 @@ def compare(old: Version, new: Version) -> Comparison:
         unread=[*filter(old.unread.may_hold, only_new), *filter(new.unread.may_hold, only_old)],
         unknown_figures=unknown_figures,
     )
+
+
+def changes_note_type(old: Note, new: Note) -> bool:
+    return (old.kind == "cloze") != (new.kind == "cloze")
 
 
 def field_of(note: Note, name: str) -> str:
@@ -121,7 +130,7 @@ def _aspects(old: Note, new: Note) -> Iterator[str]:
         yield "tags"
     if old.id != new.id:
         yield "id"
-    elif old.guid != new.guid and (old.kind == "cloze") == (new.kind == "cloze"):
+    elif old.guid != new.guid and not changes_note_type(old, new):
         yield "identity"
 
 
@@ -129,8 +138,6 @@ def _compare_media(
     old: Version, new: Version, before: Note, after: Note
 ) -> list[tuple[str, bool | None]]:
     """Each new name with whether it shows what the old one did, or None if that is unknown."""
-    if before.fields == after.fields and not (old.scripts or new.scripts or old.foreign):
-        return []
     names = zip_longest(media_names(before), media_names(after), fillvalue="")
     return [(new_name, _same_file(old, new, old_name, new_name)) for old_name, new_name in names]
 

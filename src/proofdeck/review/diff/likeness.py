@@ -1,4 +1,4 @@
-"""Finds the added note that is really a removed one under another id."""
+"""Finds the new note that is really an old one under another id."""
 
 import re
 from collections import Counter
@@ -21,6 +21,19 @@ def _words(text: str) -> frozenset[str]:
 
 def _likeness(first: frozenset[str], second: frozenset[str]) -> float:
     return len(first & second) / (len(first | second) or 1)
+
+
+def mixed_up_notes(edited: list[Pair], removed: list[Note], added: list[Note]) -> list[Pair]:
+    """Notes whose very text is now under another id, where an id has passed to another card."""
+    lost = {old.fields[:2]: old for old, new in edited if old.fields[:2] != new.fields[:2]}
+    gained = [new for old, new in edited if old.fields[:2] != new.fields[:2]]
+    gone = {note.fields[:2]: note for note in removed} | lost
+    return [
+        Pair(sources[note.fields[:2]], note)
+        for notes, sources in ((gained, gone), (added, lost))
+        for note in notes
+        if note.fields[:2] in sources
+    ]
 
 
 def same_notes(removed: list[Note], added: list[Note]) -> list[Pair]:

@@ -26,6 +26,8 @@ def open_sides(
     old_name: str, new_name: str | None, make_world: Callable[[Path], World]
 ) -> Iterator[tuple[Version, Version]]:
     """The old and the new version, whose files can be read until the block ends."""
+    if "" in (old_name, new_name):  # as from a shell variable that is not set
+        raise UsageError("one side's name is empty; name a git revision, a folder or an .apkg")
     with ExitStack() as stack:
         reader = _Reader(stack, make_world, [old_name, new_name] if new_name else [old_name])
         new = reader.read(new_name, None)

@@ -120,10 +120,10 @@ def _unread(root: Path, errors: list[Diagnostic]) -> Unread:
 def from_package(label: str, package: reading.Package) -> Version:
     foreign = frozenset(note.guid for note in package.notes if not _is_ours(note))
     notes = [_as_note(note) for note in package.notes]
-    deck_id, scripts = _origins(package.origins)
+    deck_id, name, scripts = _origins(package.origins)
     return Version(
         label,
-        notes[0].deck.partition("::")[0] if notes else label,
+        name or (notes[0].deck.partition("::")[0] if notes else label),
         deck_id,
         None,
         notes,
@@ -135,16 +135,15 @@ def from_package(label: str, package: reading.Package) -> Version:
     )
 
 
-def _origins(record: bytes) -> tuple[str | None, dict[str, Script]]:
-    """The deck's id and each figure's inputs, which only our own packages state."""
+def _origins(record: bytes) -> tuple[str | None, str, dict[str, Script]]:
+    """The deck's id and name and each figure's inputs, which only our own packages state."""
     try:
         facts = json.loads(record)
         figures = {name: dict(inputs.items()) for name, inputs in facts["figures"].items()}
-        return str(facts["id"]), {
-            name: Script(got, ran=True) for name, got in figures.items() if got
-        }
+        scripts = {name: Script(inputs, ran=True) for name, inputs in figures.items() if inputs}
+        return str(facts["id"]), str(facts.get("name", "")), scripts
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None, {}
+        return None, "", {}
 
 
 def _is_ours(note: reading.Note) -> bool:
@@ -161,15 +160,10 @@ def _as_note(note: reading.Note) -> Note:
         rest = "".join(f"<div>{field}</div>" for field in note.fields[1:] if field)
         values = dict(zip(model.fields, (note.fields[0], rest), strict=False))
     kind: Kind = "cloze"
-    if model is BASIC:
-        kind = (
-            "reversed"
-            if values.get("Reverse")
-            else "typed"
-            if values.get("TypeAnswer")
-            else "basic"
-        )
-        cards = (0, 1) if kind == "reversed" else (0,)
+    if model is BASIC and values.get("Reverse"):
+        kind, cards = "reversed", (0, 1)
+    elif model is BASIC:
+        kind, cards = "typed" if values.get("TypeAnswer") else "basic", (0,)
     fields = tuple(values.get(name, "") for name in model.fields)
     card_id = values.get("ID") or note.guid
     return Note(card_id, note.guid, kind, note.deck, fields, note.tags, cards, "", "", 0)

@@ -8,9 +8,9 @@ from typing import Literal
 
 from proofdeck.diagnostics import counted
 from proofdeck.model import Note
-from proofdeck.review.diff.changes import Change, Comparison, Pair, field_of
+from proofdeck.review.diff.changes import Change, Comparison, Pair, changes_note_type, field_of
 from proofdeck.review.diff.versions import Version
-from proofdeck.review.plain import parts_of, plain_lines
+from proofdeck.review.plain import marked_up_lines, parts_of, plain_lines
 
 Line = tuple[Literal["-", "+"], str]
 
@@ -92,11 +92,10 @@ def moves(comparison: Comparison) -> dict[tuple[str, str], list[Pair]]:
 def edited_lines(change: Change) -> list[Line]:
     """The lines of text that differ. Where only the markup does, the markup."""
     before, after = parts_of(change.old), parts_of(change.new)
-    lines = []
-    for part in before | after:
-        if part in change.aspects or part not in after:
-            lines += _differing_lines(before.get(part, ""), after.get(part, ""))
-    return lines
+    if changes_note_type(change.old, change.new):  # a cloze has other parts than a basic card
+        return _differing_lines("\n".join(before.values()), "\n".join(after.values()))
+    edited = (part for part in after if part in change.aspects)
+    return [line for part in edited for line in _differing_lines(before[part], after[part])]
 
 
 def description_lines(comparison: Comparison, deck: str) -> list[Line]:
@@ -105,7 +104,7 @@ def description_lines(comparison: Comparison, deck: str) -> list[Line]:
 
 
 def _differing_lines(old: str, new: str) -> list[Line]:
-    for split in (plain_lines, _links, str.splitlines):
+    for split in (plain_lines, _links, marked_up_lines, str.splitlines):
         before, after = split(old), split(new)
         if before != after:
             break
