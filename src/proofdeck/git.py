@@ -2,10 +2,13 @@
 
 import os
 import subprocess
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
+
+_ASKED_AT_ONCE = 60  # object ids: they must fit the smallest pipe, or both ends would wait
 
 
 def _environment() -> dict[str, str]:
@@ -34,6 +37,13 @@ class Blobs:
 
     def read(self, object_id: str) -> bytes:
         """Raises FileNotFoundError if the repository lacks the object."""
+        (data,) = self.read_each([object_id])
+        if data is None:
+            raise FileNotFoundError(f"the git repository lacks the object {object_id}")
+        return data
+
+    def read_each(self, object_ids: Sequence[str]) -> Iterator[bytes | None]:
+        """None for one that is lacking. To be read to its end before the next call."""
         self._process = process = self._process or subprocess.Popen(
             ["git", "cat-file", "--batch"],
             cwd=self._root,
@@ -43,15 +53,18 @@ class Blobs:
             stderr=subprocess.DEVNULL,
         )
         assert process.stdin and process.stdout
-        with suppress(BrokenPipeError):
-            process.stdin.write(f"{object_id}\n".encode())
-            process.stdin.flush()
-        header = process.stdout.readline().split()
-        if len(header) != 3:
-            raise FileNotFoundError(f"the git repository lacks the object {object_id}")
-        data = process.stdout.read(int(header[2]))
-        process.stdout.read(1)
-        return data
+        for start in range(0, len(object_ids), _ASKED_AT_ONCE):
+            asked = object_ids[start : start + _ASKED_AT_ONCE]
+            with suppress(BrokenPipeError):
+                process.stdin.write("".join(f"{one}\n" for one in asked).encode())
+                process.stdin.flush()
+            for _ in asked:
+                header = process.stdout.readline().split()
+                if len(header) == 3:
+                    yield process.stdout.read(int(header[2]))
+                    process.stdout.read(1)
+                else:
+                    yield None
 
     def __enter__(self) -> Self:
         return self

@@ -36,7 +36,8 @@ def write_package(
             for name, medium in media
             if isinstance(medium.content, bytes) and medium.inputs
         }
-        _add(archive, MANIFEST, json.dumps({"id": deck_id, "figures": figures}).encode(), False)
+        manifest = {"id": deck_id, "name": deck.name, "figures": figures}
+        _add(archive, MANIFEST, json.dumps(manifest).encode(), False)
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes, compress: bool) -> None:

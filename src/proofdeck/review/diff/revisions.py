@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path, PurePath
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from proofdeck import git
@@ -11,6 +13,7 @@ from proofdeck.config import CONFIG_FILE, CONTENT_FOLDER
 from proofdeck.diagnostics import Diagnostic, Span
 
 _LINK, _SUBMODULE = "120000", "160000"
+_LEADS_OUT = re.compile(r"(?<![^/\\])\.\.(?![^/\\])")  # a `..` part, with either separator
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n")
 
 
@@ -41,22 +44,43 @@ def copy_project(root: Path, tree: str, target: Path, deck_id: str | None) -> li
         facts, _, path = row.partition("\t")
         mode, _, object_id = facts.split()
         entries.append(_Entry(mode, object_id, path))
-    problems = []
     with git.Blobs(root) as blobs:
         prefix = _project_folder(root, entries, blobs, deck_id)
-        # Links come last, so that nothing is written through one.
-        for mode, object_id, path in sorted(entries, key=lambda entry: entry.mode == _LINK):
-            if prefix is None or not path.startswith(prefix):
-                continue
-            path = path.removeprefix(prefix)
-            try:
-                if mode != _SUBMODULE:
-                    _write(target, path, _from_lfs(root, blobs.read(object_id)), mode == _LINK)
-                elif f"{path}/".startswith(f"{CONTENT_FOLDER}/") or not _has_content(root):
-                    problems.append(_not_copied(path, "it is a submodule"))
-            except OSError as error:
-                problems.append(_not_copied(path, error.strerror or str(error)))
-    return problems
+        if prefix is None:
+            return []
+        inside = [
+            _Entry(mode, object_id, path.removeprefix(prefix))
+            for mode, object_id, path in entries
+            if path.startswith(prefix)
+        ]
+        return [*_submodules(root, inside), *_copy_files(root, inside, blobs, target)]
+
+
+def _submodules(root: Path, entries: list[_Entry]) -> Iterator[Diagnostic]:
+    """Those that may hold cards."""
+    cards = f"{CONTENT_FOLDER}/" if _has_content(root) else ""
+    for mode, _, path in entries:
+        if mode == _SUBMODULE and f"{path}/".startswith(cards):
+            yield _not_copied(path, "it is a submodule")
+
+
+def _copy_files(
+    root: Path, entries: list[_Entry], blobs: git.Blobs, target: Path
+) -> Iterator[Diagnostic]:
+    # Links come last, so that nothing is written through one.
+    files = sorted((one for one in entries if one.mode != _SUBMODULE), key=_is_link)
+    contents = blobs.read_each([file.object_id for file in files])
+    for file, content in zip(files, contents, strict=True):
+        try:
+            if content is None:
+                raise OSError("this clone lacks its content")
+            _write(target, file, _from_lfs(root, content))
+        except OSError as error:
+            yield _not_copied(file.path, error.strerror or str(error))
+
+
+def _is_link(entry: _Entry) -> bool:
+    return entry.mode == _LINK
 
 
 def _has_content(root: Path) -> bool:
@@ -84,17 +108,26 @@ def _project_folder(
     return here if any(entry.path.startswith(cards) for entry in entries) else None
 
 
-def _write(target: Path, path: str, content: bytes, is_link: bool) -> None:
-    if PurePath(path).anchor or ".." in PurePath(path).parts:
+def _write(target: Path, entry: _Entry, content: bytes) -> None:
+    """On strings, and making a folder only once: pathlib would double the time per file."""
+    if _LEADS_OUT.search(entry.path):
         raise OSError("its name leads out of the project")
-    file = target / path
-    if is_link and not file.parent.resolve().is_relative_to(target):
-        raise OSError("it lies beyond a link that leads out of the project")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    if is_link:
-        file.symlink_to(os.fsdecode(content))
-    else:
-        file.write_bytes(content)
+    file = f"{target}/{entry.path}"
+    if _is_link(entry):
+        folder = Path(file).parent
+        if not folder.resolve().is_relative_to(target):
+            raise OSError("it lies beyond a link that leads out of the project")
+        folder.mkdir(parents=True, exist_ok=True)
+        Path(file).symlink_to(os.fsdecode(content))
+        return
+    _make_folder(file.rpartition("/")[0])
+    with open(file, "wb") as output:  # noqa: PTH123
+        output.write(content)
+
+
+@lru_cache(maxsize=1)  # git lists a folder's files together
+def _make_folder(folder: str) -> None:
+    Path(folder).mkdir(parents=True, exist_ok=True)
 
 
 def _from_lfs(root: Path, content: bytes) -> bytes:
@@ -102,9 +135,14 @@ def _from_lfs(root: Path, content: bytes) -> bytes:
     if not (pointer := _LFS_POINTER.match(content)):
         return content
     name = pointer[1].decode()
-    store = os.fsdecode(git.run(root, "rev-parse", "--git-common-dir") or b"").rstrip("\n")
-    file = root / store / "lfs" / "objects" / name[:2] / name[2:4] / name
+    file = _lfs_store(root) / name[:2] / name[2:4] / name
     return file.read_bytes() if file.is_file() else content
+
+
+@cache
+def _lfs_store(root: Path) -> Path:
+    folder = os.fsdecode(git.run(root, "rev-parse", "--git-common-dir") or b"").rstrip("\n")
+    return root / folder / "lfs" / "objects"
 
 
 def _not_copied(path: str, reason: str) -> Diagnostic:
