@@ -70,7 +70,9 @@ class Formula(NamedTuple):
     tex: str  # macros expanded, Unicode translated, blanks filled in; line breaks are kept
     span: Span  # of the first character of `source`
     side: Side
-    ends_side: bool  # nothing but punctuation follows it on its side of the card
+    # What joins it to the formula before it on its side: "" for nothing but spacing, emphasis and
+    # the edges of blanks, the TeX of a relation typed as prose, or None for anything else.
+    joint: str | None = None
 
 
 class CheckLine(NamedTuple):
@@ -91,6 +93,7 @@ class CardFormulas(NamedTuple):
     card_lines: tuple[CheckLine, ...]
     open_question: str  # "=" or another relation, if prose after the question's formula asks it
     checked: bool  # False for a card of an unchecked file, which only a survey looks at
+    plain_answer: Formula | None = None  # a number typed as prose, if that is how the answer starts
 
 
 class Claim(NamedTuple):

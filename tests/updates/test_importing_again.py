@@ -120,6 +120,7 @@ def test_each_kind_of_edit_and_its_revert(author, learner, path, old, new, rewri
 def test_what_changes_no_card_rewrites_no_note(author, learner):
     author.edit("content/a.md", "\n\nA\n", "\n\n\nA <!-- a remark -->\n")
     author.edit("content/a.md", "# A\n", "# A\nAbout.\n\n" + card("new"))
+    author.edit("content/b.md", "}} {{", "}}\n{{")
     author.edit("deck.toml", "[macros]", "[macros]\nunused = 'x'")
     assert author.publish() == set()
     (author.folder / "content/deeper").mkdir()

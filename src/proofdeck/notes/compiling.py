@@ -71,7 +71,9 @@ def _compile_section(
     formulas = (
         prepare_formulas(card.pieces, setting.macros, into.diagnostics) if card.pieces else {}
     )
-    if (setting.checked or survey) and (formulas or card.checks):
+    if (setting.checked or survey) and (
+        formulas or card.checks or (file_lines and not into.formulas)
+    ):
         into.formulas.append(
             (span, card_formulas(card, formulas, setting, file_lines, into.diagnostics))
         )

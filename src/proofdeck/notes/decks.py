@@ -32,8 +32,6 @@ def descriptions(compiled: Compiled) -> dict[str, str]:
     by_deck: dict[str, str] = {}
     for deck, html, _ in compiled.descriptions:
         if html:
-            # Anki's overview shows each line break, and so would follow the source's wrapping.
-            html = html if "<pre" in html else html.replace("\n", " ")
             by_deck[deck] = by_deck.get(deck, "") + html
     return by_deck
 

@@ -9,13 +9,16 @@ from proofdeck.source.blocks import Block, walk
 from proofdeck.source.body import RawCheckLine
 from proofdeck.source.cards import Card
 from proofdeck.source.outline import Setting
-from proofdeck.source.pieces import PLACEHOLDER, Math, Piece, index_of
+from proofdeck.source.pieces import PLACEHOLDER, BlankEdge, Math, Piece, Tag, Verbatim, index_of
 from proofdeck.tex.formula import ExpansionError, Prepared, expand, prepare
 from proofdeck.tex.macros import Macros
 
-_PUNCTUATION = re.compile(r"[\W_]*")
-_OPEN_RELATION = re.compile(r"[\s*_]*+(==?|[≤≥]|[<>]=?)[\s*_?.…]*+")
-_RELATIONS = {"==": "=", "≤": r"\le", "<=": r"\le", "≥": r"\ge", ">=": r"\ge"}
+_RELATION = r"[\s*_]*+(==?|[≤≥≠]|[<>]=?|)"
+_JOINT = re.compile(rf"{_RELATION}[\s*_]*+")
+_OPEN_RELATION = re.compile(rf"{_RELATION}[\s*_?.…]*+")
+_RELATIONS = {"==": "=", "≠": r"\ne", "≤": r"\le", "<=": r"\le", "≥": r"\ge", ">=": r"\ge"}
+_LONGEST_JOINT = 200  # characters, with a blank's hint
+_NUMBER = re.compile(r"[*_]*([-−]?[0-9]+(?:\.[0-9]+|/[0-9]+)?)[*_.]*")
 
 
 def prepare_formulas(
@@ -50,21 +53,18 @@ def card_formulas(
     )
     formulas, open_question = [], ""
     for side, text in sides:
-        places = [found for found in PLACEHOLDER.finditer(text) if index_of(found[0]) in prepared]
-        for place in places:
-            math, ready = card.pieces[index_of(place[0])], prepared[index_of(place[0])]
-            assert isinstance(math, Math)
-            if not ready.tex or any(problem.severity == "error" for problem in ready.problems):
+        end: int | None = None  # of the last formula
+        for place in PLACEHOLDER.finditer(text):
+            index = index_of(place[0])
+            if not isinstance(math := card.pieces[index], Math) or not prepared[index].tex:
                 continue
-            last = place is places[-1]
-            ends_side = last and bool(_PUNCTUATION.fullmatch(text, place.end()))
-            formulas.append(Formula(math.source, ready.tex, math.span, side, ends_side))
-            if (
-                last
-                and side == "question"
-                and (asks := _OPEN_RELATION.fullmatch(text, place.end()))
-            ):
-                open_question = _RELATIONS.get(asks[1], asks[1])
+            joint = None if end is None else _relation(text[end : place.start()], card, _JOINT)
+            end = None
+            if not any(problem.severity == "error" for problem in prepared[index].problems):
+                formulas.append(Formula(math.source, prepared[index].tex, math.span, side, joint))
+                end = place.end()
+        if side == "question" and end is not None:
+            open_question = _relation(text[end:], card, _OPEN_RELATION) or ""
     return CardFormulas(
         card.id,
         tuple(formulas),
@@ -72,7 +72,30 @@ def card_formulas(
         check_lines(card.checks, setting.macros, problems),
         open_question,
         setting.checked,
+        _plain_answer(card, setting.path),
     )
+
+
+def _relation(text: str, card: Card, form: re.Pattern[str]) -> str | None:
+    """The relation that `text` is, "" if it shows nothing, or None."""
+    if len(text) > _LONGEST_JOINT:
+        return None
+    shown, in_hint = "", False
+    for character in text:
+        piece = card.pieces[index_of(character)] if PLACEHOLDER.match(character) else None
+        if isinstance(piece, BlankEdge):
+            in_hint = piece.text == "::"
+        elif not in_hint and piece != Tag("br"):
+            shown += piece.text if isinstance(piece, Verbatim) else character
+    found = form.fullmatch(shown)
+    return _RELATIONS.get(found[1], found[1]) if found else None
+
+
+def _plain_answer(card: Card, path: str) -> Formula | None:
+    first = card.answer[0] if card.answer else None
+    if not first or not (number := _NUMBER.fullmatch(first.text)):
+        return None
+    return Formula(number[1], number[1].replace("−", "-"), Span(path, first.line), "answer")
 
 
 def _text(blocks: list[Block]) -> str:

@@ -9,6 +9,10 @@ from proofdeck.model import Deck, Note
 from proofdeck.project import Project
 
 MEDIA_FOLDER = "media"
+_HIDE_NOTHING = frozenset(
+    """invalid-formula missing-argument missing-media no-answer refuted scripts-not-allowed
+    unbalanced undecided unknown-command""".split()
+)
 
 
 def duplicate_questions(deck: Deck) -> list[Diagnostic]:
@@ -28,13 +32,17 @@ def duplicate_questions(deck: Deck) -> list[Diagnostic]:
 
 
 def unused_media(deck: Deck, project: Project) -> list[Diagnostic]:
-    """Only a whole deck without errors shows all that it uses."""
-    if project.scope or any(problem.severity == "error" for problem in deck.diagnostics):
+    """Only a whole deck shows all that it uses, and an error may hide a card or its pictures."""
+    errors = {problem.code for problem in deck.diagnostics if problem.severity == "error"}
+    if project.scope or errors - _HIDE_NOTHING:
         return []
     used = {path for media in deck.note_media.values() for one in media for path in one.inputs}
     problems = []
     for top in dict.fromkeys([project.config.cards_folder, MEDIA_FOLDER]):
-        suffixes = IMAGES | SOUNDS | ({".py"} if top else set())
+        # A script that was not run may import any other.
+        suffixes = (
+            IMAGES | SOUNDS | ({".py"} if top and "scripts-not-allowed" not in errors else set())
+        )
         for folder, subfolders, names in os.walk(project.root / top):
             hidden = "pyvenv.cfg" in names
             subfolders[:] = [] if hidden else [name for name in subfolders if name[0] != "."]

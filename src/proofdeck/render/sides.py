@@ -26,6 +26,7 @@ from proofdeck.tex.formula import Prepared
 
 _EMPHASIS = re.compile(r"\*(?:(?<=\S\*)|(?=\S))|_(?<![^\W_]_)|~~")
 _NEEDS_WORK = re.compile(r"[&<>\[\\{}:*_~]")
+_SPACES = re.compile(r"[ \n]+")
 _PIECE = re.compile(rf"({PLACEHOLDER.pattern})([.,;:?!)]*)")
 
 
@@ -44,6 +45,8 @@ class Renderer:
 
     def emphasised(self, text: str) -> str:
         """HTML that still has its placeholders."""
+        if "\n" in text or "  " in text:  # so that wrapping a paragraph anew is no edit
+            text = _SPACES.sub(" ", text)
         if not _NEEDS_WORK.search(text):
             return text
         text = escaping.escaped(text, self._cloze)
@@ -127,7 +130,8 @@ class Renderer:
         request, slot = embed.request, media_slot(len(self.media))
         self.media.append(request)
         if request.kind != "file":
-            return f'<img class="figure"{_attributes(embed.attributes)} src="{slot}">'
+            attributes = {"class": "figure", **dict(embed.attributes)}
+            return f'<img{_attributes(tuple(attributes.items()))} src="{slot}">'
         if posixpath.splitext(request.source)[1].lower() in SOUNDS:
             return f"[sound:{slot}]"
         return f'<img{_attributes(embed.attributes)} src="{slot}">'

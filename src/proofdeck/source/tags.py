@@ -46,7 +46,7 @@ def read_tag(text: str, start: int) -> tuple[Tag, int] | None:
             return None
         if key == "style":
             value = ";".join(rule for rule in value.split(";") if _STYLE.fullmatch(rule))
-        if key in _ATTRIBUTES:
+        if key in _ATTRIBUTES or (name, key, value) == ("img", "class", "figure"):
             attributes[key] = value
     if "href" in attributes and (name != "a" or not is_harmless_link(attributes["href"])):
         return None
