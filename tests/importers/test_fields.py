@@ -4,6 +4,9 @@ import csv
 import io
 
 import pytest
+from support import snapshot
+
+from proofdeck.importers.formats import anki_batches
 
 SPELLINGS = [
     ("one<br>two<br><br>three<br>", "one\\\ntwo\n\nthree"),
@@ -171,3 +174,48 @@ def test_a_repeated_preamble_becomes_macros(imported):
         ("Second", r"\[\mathbb{R}^2\]"),
         (r"Other \(\mathcal{R}\)", r"\(x^2\)"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [(r"\(\R\) is?", r"\(\mathbb{R}\) is?"), ("*a* b", "*a* b"), ("$5", "$5"), ("- a", "- a")],
+)
+def test_taking_out_a_preamble_leaves_the_text_after_it_whole(imported, text, shown):
+    preamble = r"\(\def\R{\mathbb{R}}\)"
+    result = imported(export((preamble + text, f"{preamble}<br>{text}")))
+    assert result.sides == [(shown, shown)]
+
+
+@pytest.mark.parametrize(
+    ("latex", "fronts"),
+    [
+        (r"A {{c1::{\bf big}::size}} {{c2::$x$}}", [r"A [size] \(x\)", "A big [...]"]),
+        (r"See \cite{x}: $y$ is {{c1::even}}", [r"See \cite{x}: $y$ is [...]"]),
+    ],
+)
+def test_blanks_in_running_latex_stay_blanks(imported, latex, fronts):
+    result = imported(export((f"[latex]{latex}[/latex]", "")))
+    assert [front for front, _ in result.sides] == fronts
+
+
+def test_a_sentence_of_latex_is_never_set_as_a_formula(imported):
+    result = imported(export((r"[latex]\alpha x[/latex]", r"[latex]The \Foo set of all[/latex]")))
+    assert result.sides == [(r"\(\alpha x\)", r"The \Foo set of all")]
+
+
+def test_a_card_about_merge_conflicts_is_no_conflict(imported):
+    result = imported(export(("q", "&lt;" * 7 + " HEAD<br>=======")))
+    assert result.sides == [("q", "<<<<<<< HEAD =======")]
+    assert result.err == ""
+
+
+def test_a_large_deck_converts_on_all_cores_as_it_does_on_one(imported, picture, monkeypatch):
+    fields = ["<b>a</b><script></script>", '<img src="x.png">', r"\(\oops\)", "plain"]
+    rows = [(f"q{number}", fields[number % 4]) for number in range(24)]
+    files = {**export(*rows), "x.png": picture()}
+    alone = imported(files, only=min(files))
+    monkeypatch.setattr(anki_batches, "_WORTH_WORKERS", 1)
+    monkeypatch.setattr(anki_batches, "_BATCH", 4)
+    shared = imported(files, only=min(files))
+    assert snapshot(shared.root) == snapshot(alone.root)
+    assert "<script> elements: 6" in shared.out

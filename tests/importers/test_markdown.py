@@ -93,6 +93,50 @@ def test_obsidian_to_anki(imported, picture):
     assert "outside any card: 3" in result.out
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Notes\n\n%%ANKI\nBasic\nq\nBack: a\n<!--ID: 1566052191670-->\nEND%%\n",
+        "```anki\nSTART\nBasic\nq\nBack: a\nEND\n```\n",
+        "START\nVocabulary\nWord: q\nMeaning: a\nEND\n",
+        "Prose.\n\nq #flashcard\n\na\n<!--ID: 1566052191670-->\n",
+        "**Q:** q\n**A:** a\n",
+    ],
+)
+def test_other_ways_to_mark_a_card(imported, text):
+    assert imported({"a.md": text}).sides == [("q", "a")]
+
+
+def test_start_and_end_in_an_answers_code_are_no_note(imported):
+    result = imported({"a.md": "Q: q\nA:\n```\nSTART\nx = 1\nEND\n```\n"})
+    assert result.sides == [("q", "START x = 1 END")]
+
+
+@pytest.mark.parametrize(
+    ("known", "mark"),
+    [
+        ("Q: q\nA: a\n", "<!--ID: 1566052191670-->"),
+        ("#flashcards\nq::a\n", "<!--SR:!2024,3,250-->"),
+    ],
+)
+def test_a_card_in_a_syntax_of_its_authors_own_is_counted_and_listed(imported, known, mark):
+    result = imported({"a.md": known, "b.md": f"dog ->> chien\n{mark}\n"})
+    assert result.sides == [("q", "a")]
+    assert "b.md:2:1: warning[unread-card]" in result.err
+    assert "2 notes" in result.out
+
+
+def test_a_studied_note_as_the_plugin_and_formatters_leave_it(imported):
+    schedule = "<!--SR:!2024-01-01,3,250-->"
+    text = (
+        f"q\n?\nsee [this](My%20note.md)\n> [!sr|card-metadata] \n>  {schedule} ^abc123\n\n"
+        f"spaced\n\n?\n\nout\n\nA {{{{curly}}}} one. {schedule}\n"
+    )
+    result = imported({"a.md": text})
+    assert result.sides == [("q", "see this"), ("spaced", "out"), ("A [...] one.", "A curly one.")]
+    assert result.err == ""
+
+
 VAULT_NOTE = """\
 ---
 tags: [biology]
@@ -234,3 +278,13 @@ def test_from_overrules_what_is_recognised(imported):
     files = {"a.md": "## std::sort\n\na::b\n"}
     assert imported(files, "--from", "markdown-anki-decks").sides == [("std::sort", "a::b")]
     assert imported(files, "--from", "obsidian").sides == [("std", "sort"), ("a", "b")]
+
+
+def test_a_question_above_its_mark_may_hold_two_colons(imported):
+    result = imported({"a.md": "#flashcards\nWhat is std::vector\n?\nAn array\n"})
+    assert result.sides == [("What is std::vector", "An array")]
+
+
+def test_a_picture_may_be_named_by_reference(imported, picture):
+    result = imported({"a.md": "Q: q\nA: ![p][1]\n\n[1]: x.png\n", "x.png": picture()})
+    assert result.sides == [("q", "[img]")]

@@ -58,11 +58,18 @@ def test_media_arrives(author, imported, picture, legacy):
     author.add(
         "Basic", '<img src="a b (1).png" alt="red">', '<img src="ü&amp;.png">[sound:say.mp3]'
     )
-    author.add("Basic", '<img src="a%20b%20(1).png">', '<img src="run.py">')
+    media.write_data("fetch.php", picture("green"))
+    author.add("Basic", '<img src="a%20b%20(1).png">', '<img src="run.py"><img src="gone.png">')
+    author.add("Basic", "odd name", '<img src="fetch.php">')
     result = imported(author.package(legacy))
-    assert result.sides == [("[img]", "[img][sound]"), ("[img]", "![](../media/run.py)")]
+    assert result.sides == [
+        ("[img]", "[img][sound]"),
+        ("[img]", '<img src="run.py"> <img src="gone.png">'),
+        ("odd name", "[img]"),
+    ]
+    assert not (result.root / "media/run.py").exists()
     arrived = snapshot(result.learner.collection.media.dir())
-    assert set(arrived.values()) == {picture("red"), picture("blue"), b"sound"}
+    assert set(arrived.values()) == {picture("red"), picture("blue"), picture("green"), b"sound"}
     assert "![red](../media/a-b-1.png)" in result.text
 
 
@@ -241,7 +248,7 @@ def test_the_course_deck_survives_build_import_and_build(tmp_path, imported, vis
         names = learner.collection.decks.name
         return [
             (c.note().guid, c.note()["ID"], c.note()["Topic"], c.ord, names(c.did), c.note().tags,
-             visible(c.question()), visible(c.answer()))
+             visible(c.question()), visible(c.answer()), c.answer().count('class="figure"'))
             for c in learner.cards()
         ]  # fmt: skip
 

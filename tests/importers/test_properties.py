@@ -181,5 +181,5 @@ def test_any_templates_drop_no_field(author, imported, visible, seed):
     result = imported(author.package())
     shown = " ".join(visible(card.answer()) for card in result.learner.cards())
     assert [one for one in sources if any(f.strip() not in shown for f in one[0])] == []
-    blank = re.findall(r"no field on its front: (\d+)", result.out)
+    blank = re.findall(r"no field on their front: (\d+)", result.out)
     assert len(result.sides) + sum(map(int, blank)) == len(author.cards())

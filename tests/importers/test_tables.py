@@ -21,6 +21,8 @@ SAME_CARDS = {
     "tab-in-cell.csv": 'big,"large,\thuge"\na*b*c,x;\ty\nÖl,oil\n',
     "fenced.csv": '```csv\nbig,"large, huge"\na*b*c,x; y\nÖl,oil\n```\n',
     "table.md": "| Wort | Sinn |\n|---|:-:|\n| big | large, huge |\n| a*b*c | x; y |\n| Öl | oil |\n",
+    "titled.md": "# Words\n\n| A | B |\n|---|---|\n| big | large, huge |\n| a*b*c | x; y |\n| Öl | oil |\n",
+    "answers.txt": "big\nAnswer: large, huge\n\na*b*c\nAnswer:\nx; y\n\nÖl\nAnswer: oil\n",
     "resaved.txt": '#separator:tab,,\n#guid column:1,,\n1,big,"large, huge"\n2,a*b*c,x; y\n3,Öl,oil\n',
     "cards.txt": "#html:true\nbig\tbig<hr id=answer>large, huge\na*b*c\tx; y\nÖl\toil\n",
     "quizlet.txt": "big\tlarge, huge\na*b*c\tx; y\nÖl\toil\n",
@@ -65,6 +67,23 @@ def test_an_unknown_header_is_a_card_until_an_option_says_otherwise(imported):
     assert len(imported(files).sides) == 2
     assert imported(files, "--header").sides == [("femur", "thigh")]
     assert len(imported({"a.csv": "Front,Back\nx,y\n"}, "--no-header").sides) == 2
+
+
+def test_the_choices_of_a_quiz_are_part_of_its_question(imported):
+    result = imported({"a.csv": "Question,A,B,C,Correct\nLargest?,1,3,,B\n"})
+    assert result.sides == [("Largest? A: 1 B: 3", "B")]
+
+
+def test_columns_that_are_chosen_by_their_place_are_named(imported):
+    result = imported({"a.csv": "Question,Level,Reply,Tags\nq,1,a,t\n"})
+    assert "column 'Level' is the answer" in result.out
+
+
+@pytest.mark.parametrize("header", ["Front,Back\n", "a,b\n"])
+def test_a_row_with_an_unquoted_separator_is_listed(imported, header):
+    result = imported({"a.csv": header + "c,d\nIs 1, or 2, even?,two\n"})
+    assert "a.csv:3:" in result.err
+    assert "even?" in result.text
 
 
 def test_a_separator_can_be_named(imported):

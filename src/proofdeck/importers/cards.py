@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.diagnostics import Diagnostic, Span, counted
 from proofdeck.importers.media import MediaFolder
 from proofdeck.model import Kind
 
@@ -62,12 +62,22 @@ class Harvest:
     def warn(self, code: str, span: Span, message: str, hint: str = "") -> None:
         self.warnings.append(Diagnostic(code, span, message, hint, "warning"))
 
+    def describe(self, deck: DeckPath, markdown: str) -> None:
+        """Adds to a deck's description, to which several files may."""
+        if markdown:
+            self.descriptions[deck] = f"{self.descriptions.get(deck, '')}\n\n{markdown}".strip()
+
+    def miss_card(self, mark: Span, hint: str) -> None:
+        """Accounts for a card that is known only by the mark that another program left on it."""
+        self.skipped["written in a way that is not recognised"] += 1
+        self.warn("unread-card", mark, "a card ends here, but its sides cannot be told apart", hint)
+
     def pass_over(self, lines: list[Span]) -> None:
         """Accounts for the lines of one file that are in no card."""
         if lines:
-            self.left_behind["line of text outside any card"] += len(lines)
-            more = f", nor are {len(lines) - 1:,} later ones" if len(lines) > 1 else ""
-            self.warn("not-a-card", lines[0], f"this line is in no card and is not imported{more}")
+            self.left_behind["lines of text outside any card"] += len(lines)
+            more = f" (and {counted(len(lines) - 1, 'later line')})" if lines[1:] else ""
+            self.warn("not-a-card", lines[0], f"this line{more} is in no card, and is not imported")
 
 
 def deck_path(name: str, separator: str = "::") -> DeckPath:

@@ -5,14 +5,17 @@ from collections import Counter
 from contextlib import suppress
 
 from proofdeck.importers.cards import Card, Harvest
+from proofdeck.importers.markup.spelling import as_paragraph
 from proofdeck.importers.markup.stretches import delimited, stretches
 from proofdeck.tex.formula import ExpansionError, expand
 from proofdeck.tex.macros import DEFINERS, Macro, definition_end, definitions, from_config
 
 _DEFINER = re.compile("(?:" + "|".join(map(re.escape, sorted(DEFINERS))) + ")(?![A-Za-z])")
 _COMMAND = re.compile(r"\\(begin\{\w+\*?\}|[A-Za-z]+)")
+_GAP = "\x04"  # where a formula stood that held only definitions
+_NEW_LINE_START = re.compile(r"(?<=^\x04)[\x04 ]*+(.+)", re.MULTILINE)
 _LEFTOVER_BREAKS = re.compile(
-    r"(?:\A|(?<=\n\n))\x04[\x04\\\n ]*|(?:\\\n)?\x04(?=\\\n|\n\n|\Z)|\x04"
+    r"(?:\A|(?<=\n\n))\x04(?:\\?\n|[\x04 ])*|(?:\\\n)?\x04(?=\\\n|\n\n|\Z)|\x04"
 )
 
 
@@ -31,7 +34,7 @@ def gather_macros(harvest: Harvest) -> dict[str, str]:
     awkward = {name: macro for name, macro in shared.items() if name not in settings}
     for card, own in zip(harvest.cards, defined, strict=True):
         differing = {name: macro for name, macro in own.items() if macro != shared[name]}
-        if local := awkward | differing if differing else awkward:
+        if local := awkward | differing:
             _expand(card, local)
     return settings
 
@@ -55,9 +58,10 @@ def _take_definitions(card: Card) -> dict[str, Macro]:
                 opener, tex, closer = delimited(text)
                 rest = _cut_definitions(tex, found).strip()
                 gap = "\n" if "\n" in rest and opener in ("$$", r"\[") else ""
-                text = f"{opener}{gap}{rest}{gap}{closer}" if rest else "\x04"
+                text = f"{opener}{gap}{rest}{gap}{closer}" if rest else _GAP
             pieces.append(text)
-        return re.sub(r"\n{3,}", "\n\n", _LEFTOVER_BREAKS.sub("", "".join(pieces))).strip()
+        markdown = _NEW_LINE_START.sub(lambda line: as_paragraph(line[1], line[1]), "".join(pieces))
+        return re.sub(r"\n{3,}", "\n\n", _LEFTOVER_BREAKS.sub("", markdown)).strip()
 
     card.question, card.answer, card.extra = map(without_definitions, card.sides)
     return found

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 import mimetypes
 import os
 import re
@@ -10,6 +11,8 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
+
+from proofdeck.mediatypes import IMAGES, SOUNDS
 
 # Stands in a card for the way from its file to media/, which is not known until it has a file.
 MEDIA_FOLDER = "\x01"
@@ -48,6 +51,18 @@ class MediaFolder:
             self._names[name, digest] = free
         return MEDIA_FOLDER + self._names[name, digest]
 
+    def add_if_shown(self, name: str, content: bytes) -> str | None:
+        """Saves only a picture or a sound. Anki shows a picture whatever its name ends in."""
+        if PurePosixPath(name).suffix.lower() in IMAGES | SOUNDS:
+            return self.add(name, content)
+        from PIL import Image
+
+        try:
+            kind = Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")).format
+        except (OSError, ValueError, Image.DecompressionBombError):
+            return None
+        return self.add(f"{name}.{kind}".lower(), content)
+
     def add_inline(self, address: str) -> str | None:
         """Saves what a `data:` address holds."""
         header, _, data = address.removeprefix("data:").partition(",")
@@ -57,9 +72,8 @@ class MediaFolder:
             )
         except ValueError:
             return None
-        return self.add(
-            f"pasted{mimetypes.guess_extension(header.partition(';')[0]) or ''}", content
-        )
+        suffix = mimetypes.guess_extension(header.partition(";")[0]) or ""
+        return self.add_if_shown(f"pasted{suffix}", content)
 
     def file(self, link: str) -> Path:
         return self._folder / link.removeprefix(MEDIA_FOLDER)
@@ -71,7 +85,7 @@ class SourceFolder:
     def __init__(self, root: Path, media: MediaFolder) -> None:
         self.root = root.resolve()
         self._media = media
-        self._links: dict[Path, str] = {}
+        self._links: dict[Path, str | None] = {}
 
     def finder(self, file: Path, *, anywhere: bool = False) -> FindMedia:
         """Finds what `file` refers to; with `anywhere`, also by name alone, as Obsidian does."""
@@ -101,7 +115,7 @@ class SourceFolder:
                 content = real.read_bytes()
             except (OSError, ValueError, RuntimeError):  # unreadable, no name at all, or a loop
                 return None
-            self._links[path] = self._media.add(path.name, content)
+            self._links[path] = self._media.add_if_shown(path.name, content)
         return self._links[path]
 
     @cached_property

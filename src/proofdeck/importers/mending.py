@@ -14,7 +14,7 @@ from proofdeck.importers.markup.stretches import Stretch, stretches
 from proofdeck.importers.writer import NO_ANSWER, Entry, card_text
 
 _MEDIA = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<(?:img|audio|source|video)\b[^<>]*>")
-_STRAY_MARK = re.compile(r"\$\$|\\(?:[(\[]|begin)|\{(?=\{c)|<(?=!--)|`{3,}|~{3,}|#")
+_STRAY_MARK = re.compile(r"\$\$|\\(?:[(\[]|begin)|\{(?=\{c)|<(?=!--|<{6})|`{3,}|~{3,}|#")
 
 
 def mend_spots(entry: Entry, first_line: int, errors: list[Diagnostic]) -> bool:

@@ -36,7 +36,7 @@ _READERS: dict[str, Callable[[TextFile, Harvest], None]] = {
 }
 _MARKDOWN_FORMS = ("hashcards", "obsidian", "markdown-anki-decks")
 _PACKAGE_SUFFIXES = (".apkg", ".colpkg")
-_TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".tab")
+_TEXT_SUFFIXES = (".txt", *table.SPREADSHEET_SUFFIXES)
 _OFFICE_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "changelog", "contributing", "requirements")
 _WHOLLY_FENCED = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)  # as copied from a chat
@@ -71,7 +71,7 @@ def _read_file(path: Path, folder: SourceFolder, options: Options, harvest: Harv
         package.read(path, harvest)
         return ["apkg"]
     file = _text_file(path, (), folder, options)
-    form = options.form or _marked_form(file) or _likely_form(file) or "text"
+    form = _form_of(file)
     if file.text.strip():
         _READERS[form](file, harvest)
     return [form]
@@ -102,7 +102,7 @@ def _read_folder(root: Path, folder: SourceFolder, options: Options, harvest: Ha
         packages = [path for path in paths if path.suffix.lower() in _PACKAGE_SUFFIXES]
     if not found and options.form != "apkg":
         files = [file for file in opened(_TEXT_SUFFIXES) if _may_be_deck(file)]
-        found = [(options.form or _marked_form(f) or _likely_form(f) or "text", f) for f in files]
+        found = [(_form_of(file), file) for file in files]
 
     for path in packages:
         package.read(path, harvest)
@@ -131,8 +131,11 @@ def _markdown_with_cards(files: list[TextFile], form: str | None) -> list[tuple[
         return [(form, file) for file in decks]
     if marked:
         return marked
-    likely = [(found, file) for file in decks if (found := _likely_form(file)) in _MARKDOWN_FORMS]
-    return [(found, file) for found, file in likely if found]
+    return [(found, file) for file in decks if (found := _form_of(file)) in _MARKDOWN_FORMS]
+
+
+def _form_of(file: TextFile) -> str:
+    return file.options.form or _marked_form(file) or _likely_form(file) or "text"
 
 
 def _marked_form(file: TextFile) -> str | None:
@@ -140,16 +143,17 @@ def _marked_form(file: TextFile) -> str | None:
     suffix = file.path.suffix.lower()
     if anki_text.recognises(file.text):
         return "anki-text"
-    if suffix in (".csv", ".tsv", ".tab") or file.options.separator:
+    if suffix in table.SPREADSHEET_SUFFIXES or file.options.separator:
         return "table"
     if suffix not in CARD_SUFFIXES and not question_answer.has_clozes(file.text):
         return "text" if pasted.is_labelled(file.text) and not _has_tabs(file.text) else None
     syntax = obsidian.syntax_of(file.folder.root)
-    has_cards = obsidian.has_cards(file.text, syntax)
-    is_tagged = obsidian.is_tagged(file.text, syntax) or (syntax.folders and has_cards)
-    if question_answer.recognises(file.text) and not (is_tagged and has_cards):
+    is_tagged = obsidian.is_tagged(file.text, syntax)
+    if (is_tagged or syntax.folders) and obsidian.has_cards(file.text, syntax):
+        return "obsidian"
+    if question_answer.recognises(file.text):
         return "hashcards"
-    return "obsidian" if is_tagged else None
+    return "obsidian" if is_tagged else None  # it may have only blanks
 
 
 def _likely_form(file: TextFile) -> str | None:
@@ -194,7 +198,7 @@ def _text_file(
         hint = "split it into several files"
         raise InputError(limits.exceeded(span, "this file", MAX_TEXT_BYTES >> 20, "MiB", hint))
     text = decode(data, span.path, options.encoding, _ENCODING_HINT)
-    if "\0" in text[:1000] and text[:1000].count("\0") > 2:
+    if text[:1000].count("\0") > 2:
         raise InputError(Diagnostic("encoding", span, "this is not UTF-8 text", _ENCODING_HINT))
     text = cleaned(text)
     if path.suffix.lower() not in CARD_SUFFIXES and (wrapped := _WHOLLY_FENCED.fullmatch(text)):

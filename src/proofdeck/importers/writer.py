@@ -84,7 +84,7 @@ def lay_out(harvest: Harvest, name: str) -> list[CardFile]:
         deck = _below(name, card.deck)
         topic = "" if card.topic == (name, *deck)[-1] else card.topic
         groups.setdefault((deck, topic), []).append(card)
-    descriptions = {_below(name, deck): text for deck, text in harvest.descriptions.items() if text}
+    descriptions = {_below(name, deck): text for deck, text in harvest.descriptions.items()}
     parents = {deck[:depth] for deck, _ in groups for depth in range(len(deck) + 1)}
     for deck in sorted(descriptions.keys() & parents - {deck for deck, _ in groups}):
         groups[deck, ""] = []
@@ -97,13 +97,13 @@ def lay_out(harvest: Harvest, name: str) -> list[CardFile]:
         if description := descriptions.pop(deck, ""):
             entries.insert(0, Entry(description))
         for entry in entries:
-            entry.text = with_media_path(entry.text, folder)
+            entry.text = _with_media_path(entry.text, folder)
         for part in _parts(entries):
             files.append(CardFile(places.free_path(folder, stem), opening, part))
     return files
 
 
-def with_media_path(markdown: str, folder: str) -> str:
+def _with_media_path(markdown: str, folder: str) -> str:
     return markdown.replace(MEDIA_FOLDER, "../" * (folder.count("/") + 1) + "media/")
 
 

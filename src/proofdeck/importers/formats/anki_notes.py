@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import defaultdict
 from itertools import dropwhile
 from typing import NamedTuple
 
@@ -33,13 +34,13 @@ class _Sides(NamedTuple):
     typed: str  # the field that is to be typed in
 
 
-def add_note(harvest: Harvest, note: Note, find_media: FindMedia) -> None:
+def cards_of(note: Note, harvest: Harvest, find_media: FindMedia) -> list[Card]:
+    """The first keeps the note's identity. An empty note has none."""
     names = note.note_type.fields
     names += tuple(f"Field {n + 1}" for n in range(len(names), len(note.fields)))
     fields = dict.fromkeys(names, "") | dict(zip(names, note.fields, strict=False))
     if all(map(is_empty, note.fields)):
-        harvest.skipped["empty"] += 1
-        return
+        return []
     reader = _NoteReader(harvest, note, fields, find_media)
     first, *others = reader.cards()
     first.guid = note.guid
@@ -48,8 +49,7 @@ def add_note(harvest: Harvest, note: Note, find_media: FindMedia) -> None:
         next(holders, first).remarks.append(remark)
     for card in (first, *others):
         card.tags = note.tags
-    harvest.cards += [first, *others]
-    harvest.split_off += len(others)
+    return [first, *others]
 
 
 class _NoteReader:
@@ -88,19 +88,19 @@ class _NoteReader:
 
     def _own_card(self) -> Card:
         """A note that proofdeck built has no need of guesswork."""
-        field = self._note.field
+        field = defaultdict(str, self._fields)
         cloze = "Text" in self._fields
-        front = field("Text" if cloze else "Front")
+        front = field["Text" if cloze else "Front"]
         card = Card(self.converter.field(_PADDED_BLANK.sub(r"\1", front), blanks=cloze))
         if cloze:  # Anki needed these spaces between braces, and the source does not
             card.question = "".join(
                 re.sub(r"(?<=\}) (?=\})", "", text) if kind == "formula" else text
                 for kind, _, text in stretches(card.question)
             )
-        card.answer, card.extra = map(self.converter.field, (field("Back"), field("Extra")))
-        if cloze or field("Reverse") or field("TypeAnswer"):
-            card.kind = "cloze" if cloze else "reversed" if field("Reverse") else "typed"
-        card.deck, card.id, card.topic = self._deck, words_of(field("ID")), words_of(field("Topic"))
+        card.answer, card.extra = map(self.converter.field, (field["Back"], field["Extra"]))
+        if cloze or field["Reverse"] or field["TypeAnswer"]:
+            card.kind = "cloze" if cloze else "reversed" if field["Reverse"] else "typed"
+        card.deck, card.id, card.topic = self._deck, words_of(field["ID"]), words_of(field["Topic"])
         card.headed = front.startswith('<div class="heading">')
         return card
 
@@ -114,7 +114,7 @@ class _NoteReader:
                 if _shown(sides.front) or (not ordinal and _shown(sides.back)):
                     found.append(sides)
                 elif ordinal and decks:
-                    self._harvest.left_behind["card with no field on its front"] += 1
+                    self._harvest.left_behind["cards with no field on their front"] += 1
         if found and (_shown(found[0].front) or words_of(_html(found[0].front))):
             return found
         if found and is_empty(next(iter(self._fields.values()))):
@@ -130,7 +130,7 @@ class _NoteReader:
         front = templates.fill(template.front, self._fields)
         back = templates.fill(template.back, self._fields)
         if any("tts" in part.filters for part in front + back):
-            self._harvest.left_behind["card's text-to-speech"] += 1
+            self._harvest.left_behind["text-to-speech on cards"] += 1
         typed = next((p.field for p in front if p.filters == ("type",)), "")
         front = _audible([part for part in front if "type" not in part.filters])
         back = [part for part in back if "tts" not in part.filters]
@@ -146,7 +146,7 @@ class _NoteReader:
         for name, value in self._fields.items():
             if name not in known and not is_empty(value) and not self._is_carried(name, value):
                 labelled.append(f"<p><b>{html.escape(name)}:</b> {value}</p>")
-        return BLANK_OPENING.sub(lambda match: "&#123;" + match[0][1:], "".join(labelled))
+        return templates.without_blanks("".join(labelled))
 
     def _is_carried(self, name: str, value: str) -> bool:
         """Whether the field only repeats the GUID, or only switches a card on."""
@@ -170,7 +170,7 @@ class _NoteReader:
         extra = _html(_without_fields(forward.back, asked))
         extra += _html(_without_fields(backward.back, asked | _shown(forward.back)))
         if forward.typed or backward.typed:
-            self._harvest.left_behind["reversed note's typing box"] += 1
+            self._harvest.left_behind["typing boxes of reversed notes"] += 1
         sides = (_html(forward.front), _html(backward.front), extra + unshown)
         question, answer, extra = map(self._markdown, sides)
         return Card(question, answer, extra, "reversed", self._deck)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from proofdeck.apkg import notetypes, reading
 from proofdeck.importers.cards import Harvest
 from proofdeck.importers.formats import rows, table
-from proofdeck.importers.formats.anki_notes import add_note
+from proofdeck.importers.formats.anki_batches import add_notes
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
 from proofdeck.importers.markup.from_plain import looks_like_html, plain_as_field
 from proofdeck.importers.text_file import TextFile
@@ -50,12 +50,13 @@ def read(file: TextFile, harvest: Harvest) -> None:
     comments = _comments(file.text)
     text = "\n" * len(comments) + "\n".join(file.text.split("\n")[len(comments) :])
     layout = _layout(comments, text, file)
-    find_media = file.finder()
+    notes = []
     for row in rows.read_rows(text, layout.separator):
         if len(row.cells) == 1 and row.cells[0].startswith("#"):
-            harvest.left_behind["comment line"] += 1
+            harvest.left_behind["comment lines"] += 1
         else:
-            add_note(harvest, _note(row.cells, layout, "::".join(file.deck)), find_media)
+            notes.append(_note(row.cells, layout, "::".join(file.deck)))
+    add_notes(harvest, notes, file.finder())
     harvest.guesses.append("each note type is what its name suggests; a package would say for sure")
 
 

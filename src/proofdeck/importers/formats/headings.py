@@ -27,7 +27,7 @@ def questions(text: str) -> list[str]:
 
 def read(file: TextFile, harvest: Harvest) -> None:
     settings, text = split_front_matter(file.text)
-    harvest.left_behind["style sheet"] += len(words_in(settings.get("css")))
+    harvest.left_behind["style sheets"] += len(words_in(settings.get("css")))
     text = _with_plain_formulas(text)
     converter = MarkdownConverter(file.finder())
     starts = _starts(text)
@@ -47,10 +47,7 @@ def read(file: TextFile, harvest: Harvest) -> None:
             deck = (
                 file.deck[:-1] + deck_path(heading) if "::" not in heading else deck_path(heading)
             )
-        if description := converter.text(opening + body):
-            harvest.descriptions[deck] = (
-                f"{harvest.descriptions.get(deck, '')}\n\n{description}".strip()
-            )
+        harvest.describe(deck, converter.text(opening + body))
         opening = ""
 
 

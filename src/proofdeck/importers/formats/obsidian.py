@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from proofdeck.importers.cards import TOPIC_SEPARATOR, Card, DeckPath, Harvest, deck_path
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
@@ -15,6 +15,16 @@ from proofdeck.importers.text_file import TextFile, split_front_matter, words_in
 _SETTINGS_FILE = ".obsidian/plugins/obsidian-spaced-repetition/data.json"
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)[ ]?")
 _HEADING = re.compile(r"#{1,6} ")
+_SCHEDULE = "<!--SR:"
+_SCHEDULE_CALLOUT = re.compile(r"^>[ ]*\[!sr\|card-metadata\].*\n>[ ]*", re.MULTILINE)
+_BLANK_FORMS = {"Highlights": ("==", "=="), "BoldText": ("**", "**"), "CurlyBrackets": ("{{", "}}")}
+_SEPARATOR_SETTINGS = {
+    "inline": "singleLineCardSeparator",
+    "inline_reversed": "singleLineReversedCardSeparator",
+    "multiline": "multilineCardSeparator",
+    "multiline_reversed": "multilineReversedCardSeparator",
+    "end": "multilineCardEndMarker",
+}
 _BLANK_SUFFIXES = r"(?:\^\[(?P<hint>[^\[\]]*)\])?(?:\[\^(?P<number>[0-9]{1,3}|[ahs]+)\])?"
 
 
@@ -41,35 +51,21 @@ def syntax_of(vault: Path) -> Syntax:
         settings = dict(json.loads((vault / _SETTINGS_FILE).read_bytes())["settings"])
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return Syntax()
-    default = Syntax()
-    keys = ("singleLineCard", "singleLineReversedCard", "multilineCard", "multilineReversedCard")
-    marks = [
-        str(settings.get(f"{key}Separator") or mark)
-        for key, mark in zip(keys, default[1:5], strict=True)
-    ]
-    patterns = " ".join(words_in(settings.get("clozePatterns")))
-    forms = {"Highlights": ("==", "=="), "BoldText": ("**", "**"), "CurlyBrackets": ("{{", "}}")}
-    blanks = tuple(
-        pair
-        for name, pair in forms.items()
-        if (
-            pair[0] in patterns
-            if patterns
-            else settings.get(f"convert{name}ToClozes", name == "Highlights")
-        )
-    )
-    tags = tuple(tag.lstrip("#") for tag in words_in(settings.get("flashcardTags")))
-    end, folders = settings.get("multilineCardEndMarker"), settings.get("convertFoldersToDecks")
-    return Syntax(
-        tags or default.tags,
-        marks[0],
-        marks[1],
-        marks[2],
-        marks[3],
-        str(end or ""),
-        blanks,
-        bool(folders),
-    )
+    chosen: dict[str, Any] = {
+        name: str(settings[key]) for name, key in _SEPARATOR_SETTINGS.items() if settings.get(key)
+    }
+    if tags := words_in(settings.get("flashcardTags")):
+        chosen["tags"] = tuple(tag.lstrip("#") for tag in tags)
+    if patterns := " ".join(words_in(settings.get("clozePatterns"))):
+        blanks = [pair for pair in _BLANK_FORMS.values() if pair[0] in patterns]
+    else:
+        blanks = [
+            pair
+            for name, pair in _BLANK_FORMS.items()
+            if settings.get(f"convert{name}ToClozes", name == "Highlights")
+        ]
+    folders = bool(settings.get("convertFoldersToDecks"))
+    return Syntax(**chosen, blanks=tuple(blanks), folders=folders)
 
 
 def is_tagged(text: str, syntax: Syntax) -> bool:
@@ -77,7 +73,7 @@ def is_tagged(text: str, syntax: Syntax) -> bool:
     tags = words_in(settings.get("tags")) + (
         _TAG.findall(masked(body, by_line=True)) if "#" in body else []
     )
-    return "<!--SR:" in text or any(_deck_of(tag, syntax) is not None for tag in tags)
+    return _SCHEDULE in text or any(_deck_of(tag, syntax) is not None for tag in tags)
 
 
 def has_cards(text: str, syntax: Syntax, at_least: int = 1) -> bool:
@@ -89,16 +85,23 @@ def has_cards(text: str, syntax: Syntax, at_least: int = 1) -> bool:
 def read(file: TextFile, harvest: Harvest) -> None:
     syntax = syntax_of(file.folder.root)
     settings, text = split_front_matter(file.text)
-    harvest.left_behind["card's review history"] += text.count("<!--SR:")
+    harvest.left_behind["review histories"] += text.count(_SCHEDULE)
+    text = _SCHEDULE_CALLOUT.sub(lambda _: f"{_SCHEDULE}-->\n", text)
     named = {tag: _deck_of(tag, syntax) for tag in words_in(settings.get("tags"))}
     tags = tuple(tag.replace("/", "::") for tag, deck in named.items() if deck is None)
     deck = next(filter(None, named.values()), ())
     converter = MarkdownConverter(file.finder(anywhere=True), obsidian=True)
     outside = []
     headings: dict[int, str] = {}  # the plugin shows those above a card as its context
-    for lines in _blocks(text, syntax):
+    for lines in filter(None, _blocks(text, syntax)):
         lines, decks = _without_deck_tags(lines, syntax)
         card = _card(lines, syntax, converter)
+        is_studied = _has_words(lines[0]) and _SCHEDULE in lines[-1].text
+        if is_studied and not card:  # so it has blanks, by settings that are not at hand
+            forms = (syntax._replace(blanks=(pair,)) for pair in reversed(_BLANK_FORMS.values()))
+            card = next(filter(None, (_card(lines, form, converter) for form in forms)), None)
+            guess = "in a studied card with no separator, {{braces}} or **bold** are the blanks"
+            harvest.guesses += [guess] * bool(card)
         if card:
             card.deck = (decks or [deck])[0] or file.deck
             context = dict.fromkeys([file.title, *headings.values()])
@@ -106,7 +109,10 @@ def read(file: TextFile, harvest: Harvest) -> None:
             harvest.cards.append(card)
             continue
         deck = (decks or [deck])[0]
-        if len(lines) == 1 and (heading := _HEADING.match(lines[0].prose)):
+        if is_studied:
+            hint = "import it from inside its vault, whose `.obsidian` folder names the separators"
+            harvest.miss_card(file.line(lines[-1].number), hint)
+        elif len(lines) == 1 and (heading := _HEADING.match(lines[0].prose)):
             headings = {level: text for level, text in headings.items() if level < heading.end()}
             headings[heading.end()] = " ".join(
                 re.sub(r"[\[\]*`]|:(?=:)", "", lines[0].text[heading.end() :]).split()
@@ -150,10 +156,12 @@ def _blocks(text: str, syntax: Syntax) -> Iterator[list[_Line]]:
     for number, (raw, prose) in enumerate(zip(text.split("\n"), masks, strict=True), 1):
         line, bare = _Line(number, raw, prose), prose.strip()
         is_answering = divider is not None
-        is_alone = not is_answering and (
+        following = next(filter(None, map(str.strip, masks[number : number + 2])), "")
+        asks = not is_answering and following in marks
+        is_alone = not (is_answering or asks) and (
             _is_inline_card(prose, syntax)
             or (bare.startswith("#") and not _TAG.sub("", bare).strip())
-            or (_HEADING.match(bare) and "".join(masks[number : number + 1]).strip() not in marks)
+            or _HEADING.match(bare)
         )
         awaits_answer = divider == len(block) - 1
         is_open = syntax.end and (
@@ -161,11 +169,9 @@ def _blocks(text: str, syntax: Syntax) -> Iterator[list[_Line]]:
         )
         if is_alone:
             yield from (block, [line])
-        elif (
-            (syntax.end and bare == syntax.end)
-            or (not bare and not (awaits_answer or is_open))
-            or raw.lstrip().startswith("<!--SR:")
-        ):
+        elif raw.lstrip().startswith(_SCHEDULE):
+            yield [*block, line]
+        elif (syntax.end and bare == syntax.end) or not (bare or asks or awaits_answer or is_open):
             yield block
         else:
             divider = len(block) if bare in marks and not is_answering else divider

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofdeck.apkg.reading import Note, open_package
 from proofdeck.importers.cards import Harvest, deck_path
-from proofdeck.importers.formats.anki_notes import add_note
+from proofdeck.importers.formats.anki_batches import add_notes
 from proofdeck.importers.markup.anki_syntax import formulas_in
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.media import spellings
@@ -23,21 +23,20 @@ def read(path: Path, harvest: Harvest) -> None:
         def find_media(reference: str) -> str | None:
             tried = [*spellings(reference), *spellings(reference.casefold())]
             name = next((names[one] for one in tried if one in names), None)
-            if name is None:
-                return None
-            used.add(name)
-            return harvest.media.add(name, package.media.read(name))
+            if name and (link := harvest.media.add_if_shown(name, package.media.read(name))):
+                used.add(name)
+                return link
+            return None
 
-        for note in _in_order_of_study(package.notes):
-            add_note(harvest, note, find_media)
+        add_notes(harvest, _in_order_of_study(package.notes), find_media)
         for name, description in package.descriptions.items():
             converter = HtmlConverter(harvest, find_media)
-            harvest.descriptions[deck_path(name)] = converter.field(description)
-        harvest.left_behind["media file that no card shows"] += len(set(package.media) - used)
+            harvest.describe(deck_path(name), converter.field(description))
+        harvest.left_behind["media files that no card shows"] += len(set(package.media) - used)
 
     cards = [card for note in package.notes for card in note.cards]
-    harvest.left_behind["card's suspension"] += sum(card.suspended for card in cards)
-    harvest.left_behind["card's review history"] += sum(card.position is None for card in cards)
+    harvest.left_behind["suspensions"] += sum(card.suspended for card in cards)
+    harvest.left_behind["review histories"] += sum(card.position is None for card in cards)
     for note_type in {note.note_type.id: note.note_type for note in package.notes}.values():
         harvest.preambles.append(note_type.latex_preamble)
         for template in note_type.templates:

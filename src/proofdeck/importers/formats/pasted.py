@@ -50,8 +50,7 @@ def read(file: TextFile, harvest: Harvest) -> None:
         raise _unclear(file)
     find_media = file.finder()
     if title := "\n".join(lines[: pairs[0].line - 1]).strip():
-        description = HtmlConverter(harvest, find_media).field(plain_as_field(title))
-        harvest.descriptions[file.deck] = description
+        harvest.describe(file.deck, HtmlConverter(harvest, find_media).field(plain_as_field(title)))
     for _, *sides in pairs:
         question, answer = (plain_as_field("\n".join(side)) for side in sides)
         card = plain_card(HtmlConverter(harvest, find_media), question, answer)
@@ -125,6 +124,9 @@ def _by_layout(lines: list[str]) -> tuple[list[_Pair], str] | None:
         cards = blocks[skipped:]
         if skipped and not (blocks and len(blocks[0][1]) == 1):
             break
+        labelled = [pair for card in cards if (pair := _cut_at_answer_label(*card))]
+        if len(cards) == len(labelled) > 1:
+            return labelled, "blank lines part the cards, and a label starts the answer of each"
         if len(cards) > 1 and all(_is_card(block) for _, block in cards):
             pairs = [_Pair(start, block[:1], block[1:]) for start, block in cards]
             return pairs, "blank lines part the cards, and the first line of each is its question"
@@ -136,6 +138,19 @@ def _by_layout(lines: list[str]) -> tuple[list[_Pair], str] | None:
             pairs = [_Pair(start, question, answer) for (start, question), (_, answer) in halves]
             return pairs, f"{name} that end in a question mark alternate with their answers"
     return None
+
+
+def _cut_at_answer_label(start: int, block: list[str]) -> _Pair | None:
+    """The label must be a word, since "A." may be one of a question's choices."""
+    labels = [
+        (index, label.end())
+        for index, label in enumerate(map(_LABEL.match, block))
+        if index and label and len(label["answer"] or "") > 1
+    ]
+    if len(labels) != 1:
+        return None
+    index, end = labels[0]
+    return _Pair(start, block[:index], [block[index][end:], *block[index + 1 :]])
 
 
 def _asks(line: str) -> bool:

@@ -19,7 +19,7 @@ _ROLE_NAMES = {
     "|frage|vorderseite|begriff|recto|terme|pregunta|anverso|término|vraag|domanda|pergunta",
     "answer": "back|answer|a|definition|meaning|translation|response|side 2|side b|solution"
     "|antwort|rückseite|verso|réponse|définition|respuesta|reverso|definición|antwoord|risposta"
-    "|resposta",
+    "|resposta|correct|correct answer|correct option",
     "tags": "tag|label|keyword|schlagwörter|étiquette|etiqueta",
     "deck": "deck|subdeck|deck name|stapel|paquet|mazo",
     "extra": "extra|back extra|note|comment",
@@ -31,9 +31,11 @@ _ROLE_NAMES = {
     "|country|capital|name|description|formula|symbol|element|date|year|event|vocabulary",
 }
 _ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names.split("|")}
+_CHOICE = re.compile(r"(?i)(?:option|choice|answer)[ _]?[a-h1-8]|[a-h]")
 _EXCEL_HINT = re.compile(r'\A"?sep=(.)"?[ \t,;]*$', re.MULTILINE)
-_SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".tab")
+SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".tab")
 _ROWS_ABOVE_HEADER = 10
+_SIDES = ("question", "answer")
 
 
 class _Column(NamedTuple):
@@ -49,51 +51,69 @@ def role_of(column_name: str) -> str:
 
 
 def recognises(file: TextFile) -> bool:
-    if file.path.suffix.lower() in _SPREADSHEET_SUFFIXES or file.options.separator:
-        return True
     text = _with_line_breaks(file.text, None)
     separator, share = rows.best_separator(text)
     found = list(rows.read_rows(text[:5000], separator))
-    has_header = any(_is_header(row) for row in found[:_ROWS_ABOVE_HEADER])
+    top = found[:_ROWS_ABOVE_HEADER]
+    has_header = any(_is_header(row) or (separator == "|" and _is_rule(row)) for row in top)
     return has_header or (share >= 0.9 and (separator == "\t" or len(found) > 1))
 
 
 def read(file: TextFile, harvest: Harvest) -> None:
-    is_spreadsheet = file.path.suffix.lower() in _SPREADSHEET_SUFFIXES
+    is_spreadsheet = file.path.suffix.lower() in SPREADSHEET_SUFFIXES
+    found, separator = _rows_and_separator(file, is_spreadsheet)
+    rules = (n for n, row in enumerate(found[:_ROWS_ABOVE_HEADER]) if _is_rule(row))
+    if separator == "|" and (rule := next(rules, 0)):
+        del found[rule]  # of a Markdown table, so the row above is its header
+        file = file._replace(options=file.options._replace(header=True))
+    if not any(map(_may_be_card, found)):
+        hint = "name what stands between the columns, as in --separator ';'"
+        raise file.error(1, "table", "no row has both a question and an answer", hint)
+
+    titles, header, body = _split_top(found, file)
+    if titles:
+        _use_titles(titles, file, harvest)
+    rejoined = body if header else _rejoined(body, separator)
+    for cut, row in zip(body, rejoined, strict=True) if header or is_spreadsheet else ():
+        if any(cell.strip() for cell in cut.cells[len((header or row).cells) :]):
+            message = f"this row has an extra {separator!r}, so its cells may be cut wrongly"
+            remedy = "check that card; in the source, such a cell belongs in double quotes"
+            harvest.warn("table", file.line(row.line), message, remedy)
+    body = rejoined
+    if not (is_spreadsheet or header or file.text.startswith("#")):
+        body = _with_continuations(body, file, harvest)
+    columns = _columns(header, body)
+    if file.options.header is None:
+        harvest.guesses += _guesses(header, separator, is_spreadsheet)
+    harvest.guesses += _sides_by_place(columns) if header else []
+    find_media = file.finder()
+    for row in body:
+        if len(row.cells) == 1 and row.cells[0].startswith("# "):
+            harvest.left_behind["comment lines"] += 1
+        elif header and row.cells == header.cells:
+            harvest.left_behind["repeated header rows"] += 1
+        else:
+            card = _card(row, columns, HtmlConverter(harvest, find_media))
+            card.deck = card.deck or file.deck
+            harvest.cards.append(card)
+
+
+def _rows_and_separator(file: TextFile, is_spreadsheet: bool) -> tuple[list[Row], str]:
     text, separator = file.text, file.options.separator
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1].replace('"', "")
     text = _with_line_breaks(text, separator)
     separator = separator or rows.best_separator(text, ragged=file.path.suffix.lower() != ".csv")[0]
     quotes = is_spreadsheet or rows.has_csv_quotes(text, separator)
-    found = list(rows.read_rows(text, separator, quotes=quotes))
-    if len(found) > 1 and separator == "|" and re.fullmatch(r"[-: ]+", "".join(found[1].cells)):
-        del found[1]  # a Markdown table's rule, so the row above is its header
-        file = file._replace(options=file.options._replace(header=True))
-    if not any(map(_may_be_card, found)):
-        hint_text = "name what stands between the columns, as in --separator ';'"
-        raise file.error(1, "table", "no row has both a question and an answer", hint_text)
+    return list(rows.read_rows(text, separator, quotes=quotes)), separator
 
-    titles, header, body = _split_top(found, file)
-    if titles:
-        _use_titles(titles, file, harvest)
-    if not header:
-        body = _rejoined(body, separator)
-    if not (is_spreadsheet or header or text.startswith("#")):
-        body = _with_continuations(body, file, harvest)
-    columns = _columns(header, body)
-    if file.options.header is None:
-        harvest.guesses += _guesses(header, separator, is_spreadsheet)
-    find_media = file.finder()
-    for row in body:
-        if len(row.cells) == 1 and row.cells[0].startswith("# "):
-            harvest.left_behind["comment line"] += 1
-        elif header and row.cells == header.cells:
-            harvest.left_behind["repeated header row"] += 1
-        else:
-            card = _card(row, columns, HtmlConverter(harvest, find_media))
-            card.deck = card.deck or file.deck
-            harvest.cards.append(card)
+
+def _sides_by_place(columns: list[_Column]) -> list[str]:
+    """What was assumed, where there was a choice and the header did not settle it."""
+    sides = [column for column in columns if column.role in _SIDES]
+    if len(columns) < 3 or all(role_of(one.name) == one.role for one in sides):
+        return []
+    return [", ".join(f"column {one.name or one.place + 1!r} is the {one.role}" for one in sides)]
 
 
 def _guesses(header: Row | None, separator: str, is_spreadsheet: bool) -> list[str]:
@@ -119,6 +139,10 @@ def _with_line_breaks(text: str, separator: str | None) -> str:
             gaps = ("\n" if start else ";" for start in starts)
             return first + "".join(gap + piece for gap, piece in zip(gaps, pieces, strict=True))
     return text
+
+
+def _is_rule(row: Row) -> bool:
+    return row.filled > 1 and bool(re.fullmatch(r"[-: ]+", "".join(row.cells)))
 
 
 def _is_header(row: Row) -> bool:
@@ -149,7 +173,7 @@ def _may_be_card(row: Row) -> bool:
 def _use_titles(titles: list[Row], file: TextFile, harvest: Harvest) -> None:
     lines = [" ".join(filter(None, map(str.strip, row.cells))).lstrip("# ") for row in titles]
     converter = HtmlConverter(harvest, file.finder())
-    harvest.descriptions[file.deck] = converter.field(cell_as_field("\n".join(lines)))
+    harvest.describe(file.deck, converter.field(cell_as_field("\n".join(lines))))
     harvest.guesses.append(f"{lines[0][:40]!r}, above the table, describes the deck and is no card")
 
 
@@ -191,7 +215,7 @@ def _with_continuations(body: list[Row], file: TextFile, harvest: Harvest) -> li
 def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
     names = dict(enumerate(header.cells if header else ()))
     used = {n for row in body for n, cell in enumerate(row.cells) if cell.strip()}
-    used |= {n for n, name in names.items() if role_of(name) in ("question", "answer")}
+    used |= {n for n, name in names.items() if role_of(name) in _SIDES}
     columns = [
         _Column(n, names.get(n, "").strip(), role_of(names.get(n, ""))) for n in sorted(used)
     ]
@@ -201,7 +225,8 @@ def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
     )
     if counts_up and not columns[0].name:
         del columns[0]
-    for role in ("question", "answer"):
+    columns = _with_choices(columns)
+    for role in _SIDES:
         named = [n for n, column in enumerate(columns) if column.role == role]
         free = [n for n, column in enumerate(columns) if column.role in ("", "other")]
         free += [n for n, column in enumerate(columns) if column.role in ("extra", "id")]
@@ -212,6 +237,14 @@ def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
     return columns
 
 
+def _with_choices(columns: list[_Column]) -> list[_Column]:
+    """Beside "B", "A" is no answer. If another column is, they are the choices of a quiz."""
+    choices = [column for column in columns if _CHOICE.fullmatch(column.name)]
+    is_quiz = any(one.role == "answer" and one not in choices for one in columns)
+    role = "choice" if is_quiz else ""
+    return [one._replace(role=role) if choices[1:] and one in choices else one for one in columns]
+
+
 def _card(row: Row, columns: list[_Column], converter: HtmlConverter) -> Card:
     cells = {
         column: row.cells[column.place].strip()
@@ -219,15 +252,18 @@ def _card(row: Row, columns: list[_Column], converter: HtmlConverter) -> Card:
         if column.place < len(row.cells)
     }
     about: dict[str, str] = {}
-    extra = []
+    choices, extra = [], []
     for column, cell in cells.items():
-        if column.role not in ("", "other", "extra") and column.role not in about:
+        if column.role == "choice":
+            choices += [f"<li>{column.name[-1].upper()}: {cell_as_field(cell)}</li>"] * bool(cell)
+        elif column.role not in ("", "other", "extra") and column.role not in about:
             about[column.role] = cell
         elif cell:
             is_labelled = column.name and column.role != "extra"
             label = f"<b>{html.escape(column.name)}:</b> " if is_labelled else ""
             extra.append(f"<p>{label}{cell_as_field(cell)}</p>")
-    question, answer = (cell_as_field(about.get(role, "")) for role in ("question", "answer"))
+    question, answer = (cell_as_field(about.get(role, "")) for role in _SIDES)
+    question += f"<ul>{''.join(choices)}</ul>" if choices else ""
     card = plain_card(converter, question, answer, "".join(extra))
     card.deck, card.guid = deck_path(about.get("deck", "")), about.get("guid", "")
     card.id = about.get("id", "")

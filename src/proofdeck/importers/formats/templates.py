@@ -42,6 +42,11 @@ def words_of(markup: str) -> str:
     return " ".join(html.unescape(_TAG.sub(" ", markup)).split())
 
 
+def without_blanks(field: str) -> str:
+    """Outside a cloze field, `{{c1::` is only text."""
+    return BLANK_OPENING.sub(lambda match: "&#123;" + match[0][1:], field)
+
+
 def switches(template: str) -> set[str]:
     """The fields that the template's conditions test."""
     return {token.value for token in _tokens(template) if token.kind in "#^"}
@@ -73,7 +78,7 @@ def fill(template: str, fields: Mapping[str, str]) -> list[Part]:
 def _filtered(name: str, fields: Mapping[str, str], filters: tuple[str, ...]) -> str:
     value = fields[name]
     if "cloze" not in filters:
-        value = BLANK_OPENING.sub(lambda match: "&#123;" + match[0][1:], value)
+        value = without_blanks(value)
     for step in filters:
         if step in _READING_FILTERS:
             value = _READING.sub(_READING_FILTERS[step], value.replace("&nbsp;", " "))

@@ -23,13 +23,14 @@ _ELEMENTS = (
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>\\]+))*\s*/?"""
 KNOWN_TAG = re.compile(rf"<(/?)({_ELEMENTS}){_ATTRIBUTES}>", re.IGNORECASE)
 _TOKEN = re.compile(
-    rf"""(?P<tag></?(?P<name>[a-z][\w:-]*+)(?:\s(?:"[^"]{{0,2000}}"|[^<>])*+|/)?>)
+    rf"""(?=[<\\\[{{}}:]) (?:
+        (?P<tag></?(?P<name>[a-z][\w:-]*+)(?:\s(?:"[^"]{{0,2000}}"|[^<>])*+|/)?>)
       | (?P<less><(?=[a-z/?] | !(?!--|\[if\b|\[endif|doctype)))
       | (?P<formula>\\[(\[] | \[\$\$?\] | \[latex\])
       | (?P<comment><!--)
       | \[sound:(?P<sound>[^\[\]\n]+)\]
       | (?P<speech>\[anki:tts[^\[\]]*\] | \[/anki:tts\])
-      | (?-i:(?P<opening>{BLANK_OPENING.pattern})) | (?P<hint>::) | (?P<closing>\}}\}})""",
+      | (?-i:(?P<opening>{BLANK_OPENING.pattern})) | (?P<hint>::) | (?P<closing>\}}\}}) )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _ENDS = {
@@ -90,6 +91,11 @@ def as_html(field: str, *, blanks: bool) -> str:
     return result
 
 
+def tex_without_blanks(tex: str) -> str:
+    """A space, which means nothing to TeX, keeps `{{c1::` from opening a blank."""
+    return BLANK_OPENING.sub(lambda match: "{ " + match[0][1:], tex)
+
+
 def formulas_in(field: str) -> list[str]:
     found = re.findall(r"<anki-mathjax[^>]*>([^<]*)", as_html(field, blanks=False))
     return [html.unescape(tex) for tex in found]
@@ -115,7 +121,7 @@ def _formula(opening: str, inside: str, blanks: bool) -> str:
 
     tex = html.unescape(KNOWN_TAG.sub(without, inside)).replace("\xa0", " ")
     if not blanks:
-        tex = BLANK_OPENING.sub(lambda match: "{ " + match[0][1:], tex)
+        tex = tex_without_blanks(tex)
     if opening == "[latex]":
         element = latex_as_html(tex)
     else:

@@ -40,6 +40,8 @@ class HtmlConverter:
         self._depth = self._indentation = self._blank_depth = self._cell_depth = 0
 
     def field(self, field: str, *, blanks: bool = False) -> str:
+        if not field:
+            return ""
         if not _MAY_HOLD_MARKUP.search(field):
             return spelling.spell_line(" ".join(field.split()))
         self._blank_depth = 0
@@ -76,7 +78,7 @@ class HtmlConverter:
         if convert := _ELEMENTS.get(tag):
             convert(self, node)
         elif tag in _UNSHOWN:
-            self._harvest.left_behind[f"<{tag}> element"] += 1
+            self._harvest.left_behind[f"<{tag}> elements"] += 1
             if tag in ("iframe", "object", "embed"):
                 self._keep_as_code(node.html or "", "html", f"a card cannot hold <{tag}>")
         else:
@@ -95,7 +97,7 @@ class HtmlConverter:
         self._styles = outer
 
     def _text(self, text: str) -> None:
-        for piece in _MARKUP.split(text):
+        for piece in _MARKUP.split(text) if OPEN in text else (text,):
             if piece.startswith(OPEN) and piece.endswith(CLOSE):
                 self._blank_depth += piece.startswith("{{", 1) - piece.startswith("}}", 1)
                 self._write(piece)
@@ -168,12 +170,9 @@ class HtmlConverter:
 
     def _details(self, node: LexborNode) -> None:
         summary = node.css_first("summary")
-        label = (
-            spelling.spell_line(" ".join(spelling.cleaned(summary.text()).split()))
-            if summary
-            else ""
-        )
+        label = ""
         if summary:
+            label = spelling.spell_line(" ".join(spelling.cleaned(summary.text()).split()))
             summary.remove()
         opening = f"<details><summary>{label}</summary>" if label else "<details>"
         self._block("\n\n".join([opening, *self._blocks_of(node), "</details>"]))
@@ -254,9 +253,14 @@ class HtmlConverter:
         elif "\n" in code.strip() and not self._cell_depth:
             self._preformatted(node)
         elif code.strip():
-            span = spelling.code_span(code.replace("|", r"\|") if self._cell_depth else code)
-            self._space_is_due |= bool(self._line) and self._line[-1].endswith(f"`{CLOSE}")
-            self._write(markup(span))
+            self._write_code(code)
+
+    def _write_code(self, code: str) -> str:
+        span = spelling.code_span(code.replace("|", r"\|") if self._cell_depth else code)
+        # Backticks that touch would be read as one run.
+        self._space_is_due |= bool(self._line) and self._line[-1].endswith(f"`{CLOSE}")
+        self._write(markup(span))
+        return span
 
     def _formula(self, node: LexborNode) -> None:
         display = node.attributes.get("block") == "true"
@@ -291,10 +295,12 @@ class HtmlConverter:
         source = spelling.cleaned(source).strip()
         if link := self._media_link(source):
             alt = _SPACES.sub(" ", spelling.cleaned(node.attributes.get("alt") or "")).strip()
-            self._write(markup(spelling.image(alt, link)))
+            is_figure = node.attributes.get("class") == "figure"
+            self._write(markup((spelling.figure if is_figure else spelling.image)(alt, link)))
         else:
             was = f'<img src="{source}">' if node.tag == "img" else f"[sound:{source}]"
-            self._keep_as_code(was, "missing-media", f"the source has no file {source[:80]!r}")
+            message = f"the source has no picture or sound {source[:80]!r}"
+            self._keep_as_code(was, "missing-media", message)
 
     def _drawing(self, node: LexborNode) -> None:
         node.attrs["xmlns"] = "http://www.w3.org/2000/svg"
@@ -309,8 +315,7 @@ class HtmlConverter:
         return self._find_media(source)
 
     def _keep_as_code(self, source: str, code: str, message: str) -> None:
-        span = spelling.code_span(spelling.without_blanks(spelling.cleaned(source)))
-        self._write(markup(span))
+        span = self._write_code(spelling.without_blanks(spelling.cleaned(source)))
         self.remarks.append(Remark(code, message, span))
 
 

@@ -4,21 +4,27 @@ import html
 import re
 from collections.abc import Iterator
 
+from proofdeck.importers.markup.spelling import markup
+from proofdeck.source.blanks import OPENER
+
 _MATH_ENVIRONMENT = r"(?:align|alignat|eqnarray|equation|gather|multline)\*?"
 _LATEX_TOKEN = re.compile(
     rf"""(?P<math>\$\$?|\\[(\[]|\\begin\{{(?:displaymath|math|{_MATH_ENVIRONMENT})\}})
+      | (?P<blank>{OPENER}) | :: | \{{\\(?:bf|it|em|tt)[ ]
       | \\(?:begin|end)\{{\w+\}} | \\[A-Za-z]+(?:\{{|[ ])? | \\. | \n[ ]*\n | ---? | `` | ''
       | [{{}}~^_] | %[^\n]*""",
     re.VERBOSE | re.DOTALL,
 )
+_BLANK = "blank"  # among the open groups
+_NO_FORMULA = re.compile(
+    r"\$|\\\[|\\begin\{(?!\w?matrix|array|cases|aligned)"
+    r"|(?<![\\A-Za-z])[A-Za-z]{2,}+ [a-z]{2,}+ [a-z]{2}(?![^{}]{0,200}\})"  # a sentence
+)
 _LATEX_GROUPS = {
-    "{": "span",
-    r"\emph{": "i",
-    r"\text{": "span",
-    r"\textbf{": "b",
-    r"\textit{": "i",
-    r"\textrm{": "span",
-    r"\texttt{": "code",
+    **dict.fromkeys(("{", r"\mbox{", r"\text{", r"\textrm{", r"\textsc{", r"\textsf{"), "span"),
+    **dict.fromkeys((r"\emph{", r"\textit{", r"{\em ", r"{\it "), "i"),
+    **dict.fromkeys((r"\textbf{", r"{\bf "), "b"),
+    **dict.fromkeys((r"\texttt{", r"{\tt "), "code"),
     r"\underline{": "u",
 }
 _LATEX_WORDS = {
@@ -27,7 +33,7 @@ _LATEX_WORDS = {
     **dict.fromkeys((r"\par", "\n\n"), "<br><br>"),
     **dict.fromkeys((r"\noindent", r"\centering"), ""),
     **dict.fromkeys((r"\dots", r"\ldots"), "…"),
-    "~": " ",
+    **dict.fromkeys(("~", r"\quad", r"\qquad"), " "),
     "--": "–",
     "---": "—",
     "``": "“",
@@ -52,9 +58,10 @@ def latex_as_html(latex: str) -> str:
     try:
         return "".join(_latex_pieces(latex))
     except (KeyError, IndexError, ValueError):
-        if not re.search(r"\$|\\\[|\\begin\{(?!\w?matrix|array|cases|aligned)", latex):
+        if not _NO_FORMULA.search(latex):
             return formula_element(latex, display=False)  # a preamble may open math mode
-        return f'<pre class="language-latex unsupported">{html.escape(latex.strip())}</pre>'
+        source = re.sub(OPENER, lambda blank: markup(blank[0]), html.escape(latex.strip()))
+        return f'<pre class="language-latex unsupported">{source}</pre>'
 
 
 def _latex_pieces(latex: str) -> Iterator[str]:
@@ -70,6 +77,15 @@ def _latex_pieces(latex: str) -> Iterator[str]:
             tex = f"{text}{latex[position:end]}{ending}" if whole else latex[position:end]
             yield formula_element(tex, display=text not in ("$", r"\(", r"\begin{math}"))
             position = end + len(ending)
+        elif token["blank"]:
+            groups.append(_BLANK)
+            yield markup(text)
+        elif text == "::":
+            yield markup(text) if _BLANK in groups else text
+        elif text == "}" and groups[-1] == _BLANK:
+            groups.pop()
+            position += latex.startswith("}", position)
+            yield markup("}}")
         elif text in _LATEX_GROUPS:
             groups.append(_LATEX_GROUPS[text])
             yield f"<{groups[-1]}>"

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from proofdeck import limits
 from proofdeck.importers.cards import Card, Remark
 from proofdeck.importers.markup import spelling
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.markup.anki_syntax import BLANK_OPENING, tex_without_blanks
 from proofdeck.importers.markup.stretches import masked, stretches
 from proofdeck.importers.media import FindMedia
 from proofdeck.source import addresses
@@ -21,12 +21,14 @@ _REFERENCE = re.compile(
     r"""(?P<embed>!?)\[\[(?P<page>[^\[\]|\n]+?)(?:\\?\|(?P<alias>[^\[\]\n]*))?\]\]
       | !\[(?P<alt>[^\[\]\n]*)\]
       | \[sound:(?P<sound>[^\[\]\n]+)\]
+      | ^\[[^\[\]\n]+\]:[ ]*(?P<defined>\S+\.(?i:gif|jpe?g|png|svg|webp))(?!\S)
       | <(?:img|audio|source|video)\b[^<>]*?\ssrc=(?P<quote>["']?)(?P<src>[^<>]+?)(?P=quote)
         (?=[\s>]|/>)[^<>]*>""",
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
-# What would start a card or a deck, or end a question, and what only Obsidian knows.
+# A link to another note, and what would start a card or a deck, or end a question.
 _REWRITES = [
+    (re.compile(r"(?<![!\\])\[([^\[\]\n]+)\]\([^():\n]+\.md(?:#[^()\n]*)?\)"), r"\1"),
     (re.compile(r"^([ ]{0,3})#{1,2}(?=[ \t]|$)", re.MULTILINE), r"\1###"),
     (re.compile(r"^[ ]{0,3}-(?:[ ]*-){2,}[ \t]*$", re.MULTILINE), "***"),
 ]
@@ -58,6 +60,8 @@ class MarkdownConverter:
         return card
 
     def text(self, markdown: str, *, blanks: bool = False) -> str:
+        if not markdown:
+            return ""
         if len(markdown) > limits.CARD_CHARACTERS and "data:" not in markdown:
             return markdown  # it can only be set aside
         markdown = _trimmed(markdown)
@@ -72,7 +76,7 @@ class MarkdownConverter:
         if self._obsidian or markdown.startswith(">"):  # an alert alone would be no answer
             markdown = _CALLOUT.sub(lambda m: f"{m[1]}**{m[3].strip() or m[2].title()}**", markdown)
         markdown = self._with_media(markdown)
-        return _with_hard_breaks(markdown) if self._obsidian else markdown
+        return _with_hard_breaks(markdown) if self._obsidian and "\n" in markdown else markdown
 
     def _stretch(self, kind: str, text: str, blanks: bool) -> str:
         if kind == "comment" and _BOOKKEEPING.match(text):
@@ -87,24 +91,28 @@ class MarkdownConverter:
         if blanks:
             return text
         if kind == "formula":
-            return BLANK_OPENING.sub(lambda match: "{ " + match[0][1:], text)
+            return tex_without_blanks(text)
         return spelling.without_blanks(text)
 
     def _with_media(self, markdown: str) -> str:
         if "[" not in markdown and "<" not in markdown:
             return markdown
-        pieces, position = [], 0
+        pieces, position = list[str](), 0
         for place in _REFERENCE.finditer(masked(markdown)):
             found = _REFERENCE.match(markdown, place.start())
             if found and found.start() >= position:
                 replacement, end = self._reference(found)
-                pieces += [markdown[position : found.start()], replacement]
+                before = markdown[position : found.start()]
+                touches = (
+                    replacement.startswith("`") and (before or "".join(pieces[-1:]))[-1:] == "`"
+                )
+                pieces += [before + " " * touches, replacement]
                 position = end
         return "".join(pieces) + markdown[position:]
 
     def _reference(self, found: re.Match[str]) -> tuple[str, int]:
         """What to write for a picture, a sound or a link between notes, and where that ends."""
-        end, alt = found.end(), found["alt"] or ""
+        end, alt, in_place = found.end(), found["alt"] or "", found["src"] or found["defined"]
         if page := found["page"]:
             alias = found["alias"] or ""
             if not found["embed"]:
@@ -117,15 +125,15 @@ class MarkdownConverter:
             address, _, end = target
             alt = re.sub(r"\|[0-9x]+$", "", alt)
         else:
-            address = found["sound"] or html.unescape(found["src"])
+            address = found["sound"] or html.unescape(in_place)
         was = found.string[found.start() : end]
         if addresses.is_remote(address):
             return was, end
         is_note = address[:5] != "data:" and PurePosixPath(address).suffix in ("", ".md")
         if not is_note and (link := self._find_media(address)):
-            return (was.replace(found["src"], link) if found["src"] else f"![{alt}]({link})"), end
+            return (was.replace(in_place, link) if in_place else f"![{alt}]({link})"), end
         span = spelling.code_span(was)
-        message = f"the source folder has no file {address[:80]!r}"
+        message = f"the source folder has no picture or sound {address[:80]!r}"
         if is_note:
             message = f"{address[:80]!r} is another note, which a card cannot embed"
         self._remarks.append(Remark("missing-media", message, span))
@@ -165,7 +173,7 @@ def _with_hard_breaks(markdown: str) -> str:
             and number not in inside
             and not spelling.NOT_PARAGRAPH.match(after)
             and not after.startswith("$$")
-            and not re.match(r"#+ |\||\*\*\*$", this)
+            and not re.match(r"#+ |\||\*\*\*$|\[[^\]]+\]: ", this)
             and not this.endswith(("  ", "\\", "<br>", "$$", "```", "~~~", "-->"))
             and not ("|" in masks[number] and "|" in masks[number + 1])
         ):

@@ -30,7 +30,7 @@ _SPECIAL = re.compile(
     re.VERBOSE,
 )
 _LINK_LIKE = re.compile(r"^\[(?:[ xX]\]|!|[^\]]*\]:)|\x02\[|\[sound:")
-_BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=#(?:[ #]|$)|>|[-+](?: |$)|[-=:| ]*$)")
+_BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=#(?:[ #]|$)|>|<{7}|[-+](?: |$)|[-=:| ]*$)")
 _INLINE_FORMULA = re.compile(
     r"\x02\\\((?<![$)]\x03...)([^\x03$`\n]+)\\\)\x03(?![\d$]|\x02(?:\\\(|\$))"
 )
@@ -53,7 +53,7 @@ _EMPHASIS = [
 
 def cleaned(text: str) -> str:
     """Without control characters, which no card can show, and with every line ending alike."""
-    return _CONTROLS.sub("", _LINE_ENDS.sub("\n", text))
+    return text if text.isprintable() else _CONTROLS.sub("", _LINE_ENDS.sub("\n", text))
 
 
 def markup(markdown: str) -> str:
@@ -76,7 +76,11 @@ def spell_line(line: str) -> str:
             return "&#40;"
         return bracket if match.lastgroup else f"\\{match[0]}"
 
-    spelled = _SPECIAL.sub(spell, line)
+    return as_paragraph(_SPECIAL.sub(spell, line), line)
+
+
+def as_paragraph(spelled: str, line: str) -> str:
+    """The spelling of a line, with an escape if its start would be that of a list or the like."""
     if line and (start := _BLOCK_START.match(line)):
         return f"{spelled[: start.end()]}\\{spelled[start.end() :]}"
     return spelled
@@ -102,8 +106,17 @@ def without_blanks(code: str) -> str:
 
 
 def image(alt: str, link: str) -> str:
-    alt = re.sub(r"[\[\]`$<{|\\]", lambda match: f"&#{ord(match[0])};", alt)
-    return f"![{alt}]({link})"
+    return f"![{_as_entities(alt)}]({link})"
+
+
+def figure(alt: str, link: str) -> str:
+    """A picture that is sized, and inverted at night, as those of scripts and plots are."""
+    alt = re.sub('[">]', lambda match: f"&#{ord(match[0])};", _as_entities(alt))
+    return f'<img class="figure" src="{link}" alt="{alt}">'
+
+
+def _as_entities(alt: str) -> str:
+    return re.sub(r"[\[\]`$<{|\\]|&(?=#?\w+;)", lambda match: f"&#{ord(match[0])};", alt)
 
 
 def formula(tex: str, *, display: bool) -> str:

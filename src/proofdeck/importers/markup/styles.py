@@ -30,7 +30,7 @@ _CSS_STYLES = [
 def styles_of(node: LexborNode) -> list[Style]:
     attributes = node.attributes
     tags = [_STYLES[node.tag]] if node.tag in _STYLES else []
-    if not attributes:
+    if "style" not in attributes and "color" not in attributes:
         return [(f"<{tag}>", f"</{tag}>") for tag in tags]
     css = (attributes.get("style") or "").lower()
     if re.search(r"font-weight:\s*(normal|400)", css):  # Google Docs wraps all that is copied so

@@ -1,0 +1,56 @@
+"""Converts many Anki notes, on all cores where they are enough to repay that."""
+
+import re
+from collections import Counter
+from functools import cache, partial
+
+from proofdeck.apkg.reading import Note, NoteType
+from proofdeck.importers.cards import Card, Harvest
+from proofdeck.importers.formats.anki_notes import cards_of
+from proofdeck.importers.media import FindMedia, MediaFolder
+from proofdeck.workers import Stopped, core_count, run_in_workers
+
+_BATCH = 500
+_WORTH_WORKERS = 2_000  # notes
+_MEDIA = re.compile(r"src\s*=|\[sound:|<svg", re.IGNORECASE)
+
+
+def add_notes(harvest: Harvest, notes: list[Note], find_media: FindMedia) -> None:
+    converted = _converted_by_workers(harvest, notes)
+    for index, note in enumerate(notes):
+        cards = converted.get(index) or cards_of(note, harvest, find_media)
+        harvest.cards += cards
+        harvest.split_off += len(cards[1:])
+        harvest.skipped["empty"] += not cards
+
+
+def _converted_by_workers(harvest: Harvest, notes: list[Note]) -> dict[int, list[Card]]:
+    """By index. Notes with media are left out, since one process must name all the files."""
+    if len(notes) < _WORTH_WORKERS or core_count() == 1:
+        return {}
+    plain = [(index, note) for index, note in enumerate(notes) if not _has_media(note)]
+    batches = [plain[start : start + _BATCH] for start in range(0, len(plain), _BATCH)]
+    converted: dict[int, list[Card]] = {}
+    results = dict(run_in_workers(partial(_convert, harvest.media), batches))
+    for number in sorted(results):
+        if not isinstance(result := results[number], Stopped):
+            converted |= result[0]
+            harvest.left_behind += result[1]
+    return converted
+
+
+def _convert(
+    media: MediaFolder, batch: list[tuple[int, Note]]
+) -> tuple[dict[int, list[Card]], Counter[str]]:
+    harvest = Harvest(media, "")
+    cards = {index: cards_of(note, harvest, lambda _: None) for index, note in batch}
+    return cards, harvest.left_behind
+
+
+def _has_media(note: Note) -> bool:
+    return any(map(_MEDIA.search, note.fields)) or _templates_have_media(note.note_type)
+
+
+@cache
+def _templates_have_media(note_type: NoteType) -> bool:
+    return any(_MEDIA.search(one.front + one.back) for one in note_type.templates)

@@ -1,0 +1,109 @@
+"""The notes that Obsidian_to_Anki finds between marks: `START` … `END` and `STARTI` … `ENDI`."""
+
+import re
+
+from proofdeck.importers.cards import Card
+from proofdeck.importers.formats import anki_text
+from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.markup.from_markdown import MarkdownConverter
+from proofdeck.importers.markup.stretches import fenced_lines, masked
+
+NOTE_ID = re.compile(r"(?:<!--)?ID: ?\d{10,}+(?:-->)?")  # written once a note is in Anki
+
+_STOCK_TYPE = re.compile(r"(?:Basic|Cloze)(?: \([^()\n]*\))?[ ]*$", re.MULTILINE)
+_OWN_OPENING = re.compile(rf"^(\S++)[ ]*\n{_STOCK_TYPE.pattern}", re.MULTILINE)
+_OWN_CLOSING = re.compile(rf"^{NOTE_ID.pattern}[ ]*\n(\S++)[ ]*$", re.MULTILINE)
+_INLINE_NOTE = re.compile(r"\bSTARTI \[([^\[\]]+)\]((?:(?!STARTI).)*?)ENDI")
+_STOCK_LABEL = re.compile(r"(Front|Back Extra|Back|Text|Extra|Add Reverse|Tags):")
+_ANY_LABEL = re.compile(r"([^\W\d]\w*(?: \w+)?):(?= |$)")
+_CURLY_BLANK = re.compile(r"(?<!\{)\{(?!\{)(?:c?([0-9]{1,3})[:|])?([^{}]+)\}")
+
+
+def has_notes(text: str) -> bool:
+    lines = text.split("\n")
+    return bool(_blocks(text, lines) or ("STARTI" in text and _INLINE_NOTE.search(masked(text))))
+
+
+def take_notes(text: str, converter: MarkdownConverter) -> tuple[list[tuple[int, Card]], list[str]]:
+    """Each note with its line's number, and the text's lines with a rule in each note's place."""
+    lines = text.split("\n")
+    cards = []
+    for start, end in _blocks(text, lines):
+        cards.append((start + 1, _card(lines[start + 1], lines[start + 2 : end], converter)))
+        lines[start : end + 1] = ["---", *[""] * (end - start)]
+    for index, fenced in enumerate(fenced_lines(lines)):
+        for name, note in [] if fenced else _INLINE_NOTE.findall(lines[index]):
+            fields = _STOCK_LABEL.sub(r"\n\g<0>", NOTE_ID.sub("", note)).split("\n")
+            cards.append((index + 1, _card(name, fields, converter)))
+            lines[index] = "---"
+    return cards, lines
+
+
+def _blocks(text: str, lines: list[str]) -> list[tuple[int, int]]:
+    """The indices of each note's two marks. Many put their notes in a code block to hide them."""
+    opening, closing = _marks(text)
+    if opening not in text:
+        return []
+    blocks, start = [], None
+    for index, (line, fenced) in enumerate(zip(lines[:-1], fenced_lines(lines), strict=False)):
+        if line.rstrip() == opening and (not fenced or _STOCK_TYPE.match(lines[index + 1])):
+            start = index
+        elif start is not None and lines[index + 1].rstrip() == closing:
+            blocks.append((start, index + 1))
+            start = None
+    return blocks
+
+
+def _marks(text: str) -> tuple[str, str]:
+    """The plugin lets its user choose others, which then stand around a type's name and an id."""
+    openings, closings = (mark.findall(text) for mark in (_OWN_OPENING, _OWN_CLOSING))
+    if len(set(openings)) == len(set(closings)) == 1 and len(openings) >= len(closings):
+        return openings[0], closings[0]
+    return "START", "END"
+
+
+def _card(type_name: str, lines: list[str], converter: MarkdownConverter) -> Card:
+    lines = [line for line in lines if not NOTE_ID.fullmatch(line.strip())]
+    cloze = "cloze" in type_name.lower()
+    fields = _fields(lines, _STOCK_LABEL)
+    if not (cloze or "Back" in fields or _STOCK_TYPE.match(type_name)):
+        fields = _in_stock_names(_fields(lines, _ANY_LABEL))
+    front, back, tags, switch = (
+        fields.pop(name, "") for name in ("Front", "Back", "Tags", "Add Reverse")
+    )
+    if cloze and not BLANK_OPENING.search(front):
+        front = _with_curly_blanks(front)
+    card = converter.card(front, back, "\n\n".join(fields.values()))
+    if card.kind != "cloze" and (switch.strip() or not anki_text.is_optionally_reversed(type_name)):
+        card.kind = anki_text.kind_named(type_name)
+    card.tags = tuple(tags.split())
+    return card
+
+
+def _fields(lines: list[str], label: re.Pattern[str]) -> dict[str, str]:
+    """The first field needs no label."""
+    fields: dict[str, list[str]] = {}
+    name = "Front"
+    for line in lines:
+        if found := label.match(line):
+            name, line = "Front" if found[1] == "Text" else found[1], line[found.end() :].lstrip()
+        fields.setdefault(name, []).append(line)
+    return {name: "\n".join(text) for name, text in fields.items()}
+
+
+def _in_stock_names(fields: dict[str, str]) -> dict[str, str]:
+    """Of another note type, the first two fields are the sides, and the rest keep their labels."""
+    stock = {"Tags": fields.pop("Tags", "")}
+    filled = [(name, text) for name, text in fields.items() if text.strip()]
+    stock |= {side: text for side, (_, text) in zip(("Front", "Back"), filled, strict=False)}
+    return stock | {f"{name}:": f"**{name}:** {text}" for name, text in filled[2:]}
+
+
+def _with_curly_blanks(text: str) -> str:
+    pieces, position, unnumbered = [], 0, 0
+    for found in _CURLY_BLANK.finditer(masked(text)):
+        unnumbered += not found[1]
+        blank = f"{{{{c{found[1] or unnumbered}::{text[found.start(2) : found.end(2)]}}}}}"
+        pieces += [text[position : found.start()], blank]
+        position = found.end()
+    return "".join(pieces) + text[position:]
