@@ -90,7 +90,7 @@ def test_obsidian_to_anki(imported, picture):
     assert set(result.decks) == {"Top::Sub"}
     assert result.notes[0].tags == ["all", "own"]
     assert "a.md:4:" in result.err
-    assert "outside any card: 3" in result.out
+    assert "outside any card: 4" in result.out
 
 
 @pytest.mark.parametrize(

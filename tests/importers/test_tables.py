@@ -86,6 +86,10 @@ def test_a_row_with_an_unquoted_separator_is_listed(imported, header):
     assert "even?" in result.text
 
 
+def test_a_header_that_might_be_a_card_is_told_of(imported):
+    assert "--no-header" in imported({"a.csv": "word,name\nx,y\n"}).out
+
+
 def test_a_separator_can_be_named(imported):
     assert imported({"a.txt": "a, b=>c, d\n"}, "--separator", "=>").sides == [("a, b", "c, d")]
 

@@ -25,7 +25,7 @@ def has_notes(text: str) -> bool:
 
 
 def take_notes(text: str, converter: MarkdownConverter) -> tuple[list[tuple[int, Card]], list[str]]:
-    """Each note with its line's number, and the text's lines with a rule in each note's place."""
+    """Each note with its line's number, and the lines that are left. A block leaves a rule."""
     lines = text.split("\n")
     cards = []
     for start, end in _blocks(text, lines):
@@ -35,7 +35,7 @@ def take_notes(text: str, converter: MarkdownConverter) -> tuple[list[tuple[int,
         for name, note in [] if fenced else _INLINE_NOTE.findall(lines[index]):
             fields = _STOCK_LABEL.sub(r"\n\g<0>", NOTE_ID.sub("", note)).split("\n")
             cards.append((index + 1, _card(name, fields, converter)))
-            lines[index] = "---"
+            lines[index] = _INLINE_NOTE.sub("", lines[index])
     return cards, lines
 
 

@@ -117,7 +117,7 @@ def _sides_by_place(columns: list[_Column]) -> list[str]:
 
 
 def _guesses(header: Row | None, separator: str, is_spreadsheet: bool) -> list[str]:
-    if header and "question" not in map(role_of, header.cells):
+    if header and not set(_SIDES) <= set(map(role_of, header.cells)):
         return [f"line {header.line} names the columns; if it is a card, add --no-header"]
     if not header and is_spreadsheet:
         return ["the first row is a card; if it names the columns, add --header"]
