@@ -1,8 +1,9 @@
-"""The kinds of file that a card can show, and their names in a package."""
+"""Kinds of file by their suffix, and the names of media in a package."""
 
 import hashlib
 from pathlib import Path
 
+PACKAGE_SUFFIXES = (".apkg", ".colpkg")
 IMAGES = frozenset(".avif .bmp .gif .ico .jpeg .jpg .png .svg .tif .tiff .webp".split())
 SOUNDS = frozenset(
     """.3gp .aac .avi .flac .m4a .mkv .mov .mp3 .mp4 .mpeg .mpg .oga .ogg .ogv .opus .spx .wav

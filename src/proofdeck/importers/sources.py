@@ -22,6 +22,7 @@ from proofdeck.importers.formats import (
 from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import MediaFolder, SourceFolder, files_under
 from proofdeck.importers.text_file import Options, TextFile, readable
+from proofdeck.mediatypes import PACKAGE_SUFFIXES
 from proofdeck.project import CARD_SUFFIXES
 
 MAX_TEXT_BYTES = 128 * 2**20
@@ -35,7 +36,6 @@ _READERS: dict[str, Callable[[TextFile, Harvest], None]] = {
     "text": pasted.read,
 }
 _MARKDOWN_FORMS = ("hashcards", "obsidian", "markdown-anki-decks")
-_PACKAGE_SUFFIXES = (".apkg", ".colpkg")
 _TEXT_SUFFIXES = (".txt", *table.SPREADSHEET_SUFFIXES)
 _OFFICE_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "changelog", "contributing", "requirements")
@@ -84,7 +84,7 @@ def _read_folder(root: Path, folder: SourceFolder, options: Options, harvest: Ha
     paths = [
         path
         for path in files_under(root)
-        if path.suffix.lower() in (*CARD_SUFFIXES, *_TEXT_SUFFIXES, *_PACKAGE_SUFFIXES)
+        if path.suffix.lower() in (*CARD_SUFFIXES, *_TEXT_SUFFIXES, *PACKAGE_SUFFIXES)
         and path.is_file()
         and path.resolve().is_relative_to(folder.root)
     ]
@@ -99,7 +99,7 @@ def _read_folder(root: Path, folder: SourceFolder, options: Options, harvest: Ha
         found = _markdown_with_cards(opened(CARD_SUFFIXES), options.form)
     packages = []
     if not found and options.form in (None, "apkg"):
-        packages = [path for path in paths if path.suffix.lower() in _PACKAGE_SUFFIXES]
+        packages = [path for path in paths if path.suffix.lower() in PACKAGE_SUFFIXES]
     if not found and options.form != "apkg":
         files = [file for file in opened(_TEXT_SUFFIXES) if _may_be_deck(file)]
         found = [(_form_of(file), file) for file in files]
@@ -182,7 +182,7 @@ def _may_be_deck(file: TextFile) -> bool:
 
 
 def _is_package(path: Path) -> bool:
-    if path.suffix.lower() in _PACKAGE_SUFFIXES or not path.is_file():
+    if path.suffix.lower() in PACKAGE_SUFFIXES or not path.is_file():
         return path.is_file()
     with path.open("rb") as file:
         return file.read(4) == b"PK\x03\x04"

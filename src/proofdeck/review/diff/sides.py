@@ -11,12 +11,12 @@ from proofdeck import git
 from proofdeck.apkg.reading import open_package
 from proofdeck.config import CONFIG_FILE, config_text
 from proofdeck.diagnostics import Diagnostic, InputError, UsageError
+from proofdeck.mediatypes import PACKAGE_SUFFIXES
 from proofdeck.project import Project, find_root, is_card_file, open_project
 from proofdeck.review.diff.revisions import copy_project, find_revision
 from proofdeck.review.diff.versions import Version, from_package, from_project
 from proofdeck.world import World
 
-_PACKAGE_SUFFIXES = (".apkg", ".colpkg")
 _NO_ID = "unsaved"
 _WORKING_TREE = "the working tree"
 
@@ -61,7 +61,7 @@ class _Reader:
 
     def _why(self, name: str) -> str:
         shallow = git.run(self._home, "rev-parse", "--is-shallow-repository")
-        if name.lower().endswith(_PACKAGE_SUFFIXES):
+        if name.lower().endswith(PACKAGE_SUFFIXES):
             return "there is no such file"
         if shallow is None:
             return f"{self._home} is not in a git repository, or git is not installed"
@@ -163,7 +163,7 @@ def _home(names: list[str]) -> Path:
 
 def _is_source(name: str) -> bool:
     path = Path(name)
-    is_package = path.is_file() and path.suffix.lower() in _PACKAGE_SUFFIXES
+    is_package = path.is_file() and path.suffix.lower() in PACKAGE_SUFFIXES
     return bool(name) and path.exists() and not is_package
 
 
