@@ -97,7 +97,11 @@ def deck_summary(deck: Deck) -> list[str]:
     counts = Counter(claim.verdict for claim in deck.claims)
     unverified: tuple[Verdict, ...] = ("definition", "skipped")
     shown = [verdict for verdict in get_args(Verdict) if verdict not in unverified]
-    verdicts = [f"{counts[one]:,} {one}" for one in shown if counts[one] or one == "proved"]
+    verdicts = [
+        f"{counts[one]:,} {'wrong on purpose' if one == 'wrong' else one}"
+        for one in shown
+        if counts[one] or one == "proved"
+    ]
     lines = [
         f"{inert(deck.name)}: {counted(len(deck.notes), 'note')}, {counted(cards, 'card')}",
         f"  formulas      {', '.join(verdicts)}",
