@@ -67,6 +67,22 @@ def test_the_answer_completes_an_open_question(tmp_path, ending, answer, verdict
     assert verdicts(found) == [(7, verdict)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$(a+b)^2 =$ {{c1::$a^2 + b^2$}}",
+        "{{c1::$(a+b)^2$}} $= a^2 + b^2$",
+        "$(a+b)^2$ = $a^2 + b^2$",
+        "$$(a+b)^2 = (a+b)(a+b)$$\n\n$$= a^2 + b^2$$",
+        "$(a+b)^2$\n\n---\n\n$= a^2 + b^2$",
+        "$2 + 2 = ?$\n\n---\n\n5",
+    ],
+)
+def test_formulas_that_read_as_one_are_judged_as_one(tmp_path, text):
+    found = check(tmp_path, f"## Q\n\n{text}\n")
+    assert [verdict for _, verdict in verdicts(found)] == ["refuted"]
+
+
 def test_blanks_are_filled_in_as_the_learner_sees_them(tmp_path):
     found = check(tmp_path, "## Q\n\n$2a + b = 2{{c1::a + b}}$ and $1 + 1 = {{c2::3}}$\n")
     assert [verdict for _, verdict in verdicts(found)] == ["proved", "refuted"]

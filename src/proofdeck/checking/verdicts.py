@@ -71,7 +71,7 @@ def _names(line: CheckLine, shown: Shown) -> bool:
     def bare(tex: str) -> str:
         return _INVISIBLE.sub("", tex)
 
-    forms = (shown.tex, shown.formula.tex, *([shown.question.tex] if shown.question else []))
+    forms = (shown.tex, *(piece.tex for _, piece in shown.pieces))
     return bare(line.tex) in map(bare, forms) or bare(line.source) == bare(shown.formula.source)
 
 

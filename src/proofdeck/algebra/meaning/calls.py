@@ -58,6 +58,10 @@ def apply(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope)
             order,
             head.at,
         )
+    if variables := setting.partials(head):
+        parameters = setting.functions[stem(head)].parameters
+        inner = {**scope, **dict(zip(parameters, values, strict=False))}
+        return meaning.term(derivatives.partial(head.args[0], variables), inner)
     rule = setting.functions.get(name) or setting.functions.get(stem(head))
     if rule is None and name in setting.values:
         return symbols.symbol(meaning, head, scope)

@@ -16,6 +16,7 @@ from proofdeck.algebra.problem import HIDDEN, Variable
 from proofdeck.algebra.terms import ONE, TWO, ZERO, Term, make
 
 _MAX_AXES = 6
+_CORRELATION = make("var", name="the correlation")
 
 
 class _Block(NamedTuple):
@@ -128,7 +129,34 @@ class Chance:
 
     def expectation(self, body: Term) -> Term:
         names = list(dict.fromkeys(p.name for p in terms.walk(body) if p.op == "random"))
+        if (correlated := self._correlated(body, names)) is not None:
+            return correlated
         self._check_model(body, names)
+        return self._averaged(body, names)
+
+    def _correlated(self, body: Term, names: list[str]) -> Term | None:
+        """A quadratic in two named variables needs only their correlation, which may be any."""
+        if len(names) != 2 or set(names) != set(self.laws) or self.are_independent(*names):
+            return None
+        kinds = [self.kinds[name] for name in names]
+        if degree(body, set(names)) != 2 or any(kind.shape or kind.lengths for kind in kinds):
+            return None
+
+        def corner(*values: Term) -> Term:
+            at = dict(zip(names, values, strict=True))
+            return terms.rewrite(body, lambda part: at[part.name] if part.op == "random" else part)
+
+        def variance(name: str) -> Term:
+            x = make("random", name=name)
+            first, second = (self._under_law(power, name) for power in (x, terms.mul(x, x)))
+            return terms.sub(second, terms.mul(first, first))
+
+        same = terms.add(corner(ONE, ONE), corner(ZERO, ZERO))
+        mixed = terms.sub(same, terms.add(corner(ONE, ZERO), corner(ZERO, ONE)))
+        spread = terms.power(terms.mul(*map(variance, names)), terms.HALF)
+        return terms.add(self._averaged(body, names), terms.mul(_CORRELATION, spread, mixed))
+
+    def _averaged(self, body: Term, names: list[str]) -> Term:
         for name in (name for name in names if name in self.laws):
             body = self._under_law(body, name)
         needed = {self.axes[name] for name in names if name in self.axes}
@@ -260,7 +288,11 @@ class Chance:
         return make("var", name=name)
 
     def requirements(self) -> list[Term]:
-        return [law.requirement() for law in self.laws.values()]
+        found = [law.requirement() for law in self.laws.values()]
+        if len(self.laws) == 2 and not self.are_independent(*self.laws):
+            self.meaning.variables[_CORRELATION.name] = Variable()
+            found.append(terms.compare(r"\le", terms.function("abs", _CORRELATION), ONE))
+        return found
 
     def shown(self) -> list[tuple[str, Term]]:
         """The probability of each combination of events, or of each outcome."""
@@ -280,7 +312,14 @@ class Chance:
                     return terms.div(self.weight(block, indices), self._mass(block, indices))
 
                 shape = (*map(self.size, axes), ONE)[:2]
-                found.append((f"P({', '.join(axes)})", self.shapes.build(shape, chance)))
+                found.append(
+                    (
+                        f"P({', '.join(axes)})"
+                        if len(axes) > 1
+                        else f"the probabilities of {axes[0]}",
+                        self.shapes.build(shape, chance),
+                    )
+                )
         for symbol, owner in self.owners.items():
             if "#" not in symbol and owner in self.axes and not self.kinds[owner].shape:
                 found.append(

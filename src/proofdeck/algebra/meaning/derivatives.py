@@ -258,6 +258,12 @@ def only_variable(meaning: "Elaborator", body: Syntax, at: int, vector: bool) ->
     return Syntax("name", text=(usual or sorted(names) or ["x"])[0], at=at)
 
 
+def partial(body: Syntax, variables: tuple[Syntax, ...]) -> Syntax:
+    for variable in variables:
+        body = Syntax("derivative", (body, variable, UNIT), at=body.at)
+    return body
+
+
 def primed(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     """`(x^2)'` and `f'` are derivatives; `x'` alone is another symbol."""
     name, setting, base = label(node), meaning.setting, node

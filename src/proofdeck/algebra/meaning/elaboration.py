@@ -82,6 +82,8 @@ class Elaborator:
                 return terms.entry(self.term(node.args[0], scope), terms.number(int(node.text)))
             case "sub" if node.args[0].op == "norm":
                 return self._norm(node.args[0], node, scope)
+            case "sub" if variables := self.setting.partials(node):
+                return self.term(derivatives.partial(node.args[0], variables), scope)
             case "sub":
                 return symbols.subscripted(self, node, scope)
             case "norm":
@@ -277,6 +279,9 @@ class Elaborator:
 
     def _norm(self, norm: Syntax, scripted: Syntax | None, scope: Scope) -> Term:
         inside = self.shaped(norm.args[0], scope, "a norm")
+        if scripted is None and inside.shape and ONE not in inside.shape:
+            hint = r"write `\|A\|_F` or `\|A\|_2`"
+            self.doubt("it is false for the Frobenius norm, but names no norm", norm.at, hint)
         if scripted is None or scripted.text in ("F", "Fro"):
             return self.shapes.norm(inside, None, norm.at)
         order = self.term(scripted.args[1], scope)

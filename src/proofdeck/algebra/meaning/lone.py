@@ -31,6 +31,8 @@ def is_lone_name(setting: Setting, tokens: Tokens) -> bool:
 def _is_new(setting: Setting, node: Syntax) -> bool:
     if node.op == "call":
         return _is_new_function(setting, node)
+    if setting.partials(node):
+        return False
     if node.op == "bar":
         return node.text not in setting.values and not _has_known_bar(setting, names_in(node))
     if node.op == "upper":
@@ -108,8 +110,8 @@ def follows_from_givens(setting: Setting, name: Syntax, relation: str, right: Sy
     """Whether a lone name is the subject of a conclusion, as x is in "y = 2x, so x = y/2"."""
     if relation in (r"\succ", r"\succeq", r"\prec", r"\preceq"):
         return any(label(name) in names_in(premise.condition) for premise in setting.premises)
-    if label(name) in setting.constrained:
-        return True
+    if name.op == "sub" and name.text in ("1,2", r"\pm"):
+        return stem(name) in setting.constrained
     reached, nodes = setting.reach([right])
     is_bound = any(node.op == "optimum" for node in nodes)
     return relation == "=" and label(name) in reached - names_in(right) and not is_bound

@@ -70,13 +70,13 @@ def pose_definition(setting: Setting, line: int) -> list[Posed]:
     return found
 
 
-def check_shapes(setting: Setting, sides: list[Syntax], name: Syntax | None, relation: str) -> None:
-    """Raises IllShaped if the sides do not fit together, or fit the declaration of `name`."""
-    meaning = Elaborator(setting, sides)
-    values = [meaning.term(side, {}) for side in sides]
+def check_shapes(setting: Setting, name: Syntax | None, relation: str, value: Syntax) -> None:
+    """Raises IllShaped if the value does not fit together, or fit the declaration of `name`."""
+    meaning = Elaborator(setting, [value])
+    term = meaning.term(value, {})
     kind = setting.kinds.get(label(name)) if name else None
     if name and kind and kind.domain not in ("function", "event") and not kind.lengths:
-        meaning.compare(meaning.term(name, {}), relation, values[0], sides[0].at)
+        meaning.compare(meaning.term(name, {}), relation, term, value.at)
 
 
 def _related(setting: Setting, sides: list[Syntax]) -> list[Syntax]:
@@ -129,7 +129,11 @@ def _premise(meaning: Elaborator, premise: Premise) -> Term:
     """Its condition, for every value of the indices that it leaves free."""
     node = premise.condition
     scripts = (names_in(n.args[1]) for n in node.walk() if n.op in ("sub", "upper"))
-    letters = sorted(set().union(*scripts) & meaning.setting.usage.counters)
+    subscripts = (n for n in node.walk() if n.op == "sub" and _has_entries(meaning, n.args[0]))
+    counters = meaning.setting.usage.counters.union(*(names_in(n.args[1]) for n in subscripts))
+    letters = sorted(
+        name for name in set().union(*scripts) & counters if not meaning.setting.defines(name)
+    )
     letters = [name for name in letters if not _is_size(meaning, name)]
     indices = {name: meaning.shapes.fresh(name) for name in letters}
     condition = meaning.condition(node, indices)
@@ -141,6 +145,11 @@ def _premise(meaning: Elaborator, premise: Premise) -> Term:
         else:
             condition = make("all", condition, index, ONE, terms.number(12), name=name)
     return condition
+
+
+def _has_entries(meaning: Elaborator, base: Syntax) -> bool:
+    kind = meaning.setting.kinds.get(label(base))
+    return base.op == "bracket" or bool(kind and (kind.shape or kind.lengths))
 
 
 def _is_size(meaning: Elaborator, name: str) -> bool:

@@ -15,6 +15,8 @@ from proofdeck.algebra.terms import ONE, TRUE, Term, compare, make
 if TYPE_CHECKING:
     from proofdeck.algebra.meaning.elaboration import Elaborator
 
+_RANGES = {"symmetric", "positive definite"}  # the kinds of matrix that an optimum can run over
+
 
 def accumulated(meaning: "Elaborator", node: Syntax, scope: Scope, op: str = "") -> Term:
     """A sum or product, or with `op`, the least or greatest term."""
@@ -148,7 +150,7 @@ def _unbound_letters(meaning: "Elaborator", body: Syntax, scope: Scope, at: int 
 def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     body, over, upper = node.args
     sense = {"sup": "max", "inf": "min"}.get(node.text, node.text)
-    unknowns, conditions = _unknowns(meaning, over)
+    unknowns, conditions = _unknowns(over)
     names = [label(u.args[0] if u.op == "pow" else u) for u in unknowns]
     subscripts = set().union(*(names_in(n.args[1]) for n in body.walk() if n.op == "sub"))
     if upper is not NOTHING or names[0] in subscripts:
@@ -159,7 +161,7 @@ def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     for name, kind in zip(names, kinds, strict=True):
         if kind is None and is_bold(name):
             symbols.symbol(meaning, Syntax("name", text=name, at=over.at), {})
-        if kind and (kind.domain in INTEGER_DOMAINS or kind.properties or kind.choices):
+        if kind and (kind.domain in INTEGER_DOMAINS or kind.properties - _RANGES or kind.choices):
             message = (
                 f"an optimum over `{name}`, whose values are not a range, is beyond the checker"
             )
@@ -180,6 +182,11 @@ def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     for name, unknown, part, variable in zip(names, unknowns, parts, variables, strict=True):
         is_square = unknown.op == "pow"
         inner[name] = terms.power(part, terms.HALF) if is_square else part
+        if variable.properties:
+            inner[name] = square = terms.mul(terms.HALF, terms.add(part, terms.transpose(part)))
+            domain += [compare(r"\succ", square, terms.zeros(square.shape))] * (
+                "positive definite" in variable.properties
+            )
         kind_of_part = "positive" if is_square else variable.domain
         domain += within(part, kind_of_part)
         if part is whole:
@@ -223,7 +230,7 @@ def within(term: Term, domain: str) -> list[Term]:
     return found
 
 
-def _unknowns(meaning: "Elaborator", over: Syntax) -> tuple[list[Syntax], list[Syntax]]:
+def _unknowns(over: Syntax) -> tuple[list[Syntax], list[Syntax]]:
     unknowns: list[Syntax] = []
     conditions: list[Syntax] = []
     for item in over.bare().items():

@@ -107,6 +107,15 @@ class Setting:
                 waiting += [table[name].body for name in sorted(new) if name in table]
         return names, nodes
 
+    def partials(self, node: Syntax) -> tuple[Syntax, ...]:
+        """The variables of f_{xy}, if a `given` defines f in terms of them."""
+        if node.op != "sub" or self.defines(label(node)) or label(node) in self.kinds:
+            return ()
+        rule, script = self.functions.get(label(node.args[0])), node.args[1]
+        letters = script.args if script.op == "mul" else (script,)
+        is_partial = rule and not rule.indices and set(map(label, letters)) <= set(rule.parameters)
+        return letters if is_partial else ()
+
     def is_random(self, name: str) -> bool:
         return name in self.kinds and self.kinds[name].is_random
 
@@ -288,7 +297,8 @@ class Setting:
         else:
             indices = ()
         kind = self.kinds.get(stem(head), Kind())
-        is_entry = head.op == "sub" and not indices and bool(kind.lengths or kind.shape)
+        is_member = bool(indices) and (bool(kind.lengths) or not kind.shape)
+        is_entry = head.op == "sub" and not is_member and bool(kind.lengths or kind.shape)
         if (
             is_entry
             or self._uses(body, name, side.op == "call", bool(indices))

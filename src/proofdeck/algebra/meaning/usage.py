@@ -76,7 +76,8 @@ class Usage:
         if name in ("H", "I") and all(is_capital(t.text) for t in inside if t.kind == "name"):
             self._entropies.append(inside)
         is_single = len([token for token in inside if token.text != "_"]) == 1
-        is_list = any(token.is_op(",", ";", r"\mid") for token in inside)
+        bars = sum(token.is_op("|", r"\|", "||") for token in inside)
+        is_list = bars == 1 or any(t.text in (",", ";", r"\mid", r"\parallel") for t in inside)
         if after.text == "()" and (
             is_list or primed or (not raised and (is_single or name in _FUNCTION_LETTERS))
         ):

@@ -18,7 +18,9 @@ _ONE = Token("number", "1")
 
 def starts_operator(parser: "Parser") -> bool:
     token = parser.peek()
-    if token.text in (r"\mathbb{E}", "Var") and parser.peek(1).kind == "name":
+    if token.text in (r"\mathbb{E}", "Var") and (
+        parser.peek(1).kind == "name" or parser.peek(1).text in ("|", "||")
+    ):
         return True
     if token.kind == "word":
         if token.text in words.FUNCTIONS:

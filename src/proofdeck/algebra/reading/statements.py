@@ -17,6 +17,10 @@ class Chain(NamedTuple):
     sides: tuple[Tokens, ...]
     relations: tuple[Token, ...]  # one fewer
 
+    def between(self, first: int, last: int) -> "Chain":
+        """From one side to another, both included."""
+        return Chain(self.sides[first : last + 1], self.relations[first:last])
+
 
 class Statement(NamedTuple):
     chain: Chain

@@ -55,7 +55,10 @@ class Optima:
         body, variable, domain = self._parts(optimum)
         wants_place = optimum.name.startswith("arg")
         if not variable.shape:
-            place = _Line(self, body, variable, domain, bound).least()
+            line = _Line(self, body, variable, domain, bound)
+            place = line.least()
+            if not wants_place and not line.reaches(place):
+                raise Unprovable
             return (
                 place
                 if wants_place
@@ -199,6 +202,13 @@ class _Line:
         for base in (pole.as_base_exp()[0] for pole in poles if pole.has(x)):
             if not any(self.signs.holds(sign * base, True, facts) for sign in (1, -1)):
                 raise Unprovable
+
+    def reaches(self, place: Expr) -> bool:
+        """Whether the place is not an open end."""
+        open_ends = (edge for edge in self.edges if edge in self.facts.positive)
+        return all(
+            self.signs.holds(e.xreplace({self.x: place}), True, self.outer) for e in open_ends
+        )
 
     def least(self) -> Expr:
         factors = [

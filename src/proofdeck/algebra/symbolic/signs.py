@@ -66,7 +66,7 @@ class Signs:
 
     def _search(self, expr: Expr, strict: bool, facts: Facts, depth: int) -> bool:
         if values := self._bounded(expr):
-            if depth == 1 and self._by_calculus(expr, strict, facts, depth):
+            if depth == 1 and self._by_calculus(expr, strict, depth):
                 return True
             return any(
                 self.holds(expr.xreplace(v), strict, facts.replaced(v), depth - 1)
@@ -92,9 +92,7 @@ class Signs:
             reduced, strict, facts, depth
         ):
             return True
-        return self._by_calculus(expr, strict, facts, depth) or self._by_bounds(
-            expr, strict, facts, depth
-        )
+        return self._by_calculus(expr, strict, depth) or self._by_bounds(expr, strict, facts, depth)
 
     def _bounded(self, expr: Expr) -> list[dict[Expr, Expr]]:
         """Values that recast a probability, a bit or a square root for sympy."""
@@ -268,7 +266,7 @@ class Signs:
                     return True
         return False
 
-    def _by_calculus(self, expr: Expr, strict: bool, facts: Facts, depth: int) -> bool:
+    def _by_calculus(self, expr: Expr, strict: bool, depth: int) -> bool:
         """A smooth function of one variable that falls towards a point and rises after it."""
         is_smooth = all(f.func in _SMOOTH for f in expr.atoms(sympy.Function))
         if len(expr.free_symbols) != 1 or not expr.has(*_SMOOTH) or not is_smooth or depth > 4:

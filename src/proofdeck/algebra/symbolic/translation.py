@@ -141,7 +141,7 @@ class Translator:
         domain, properties = variable.domain, variable.properties
         if not term.args and not term.shape:
             if term.name not in self.symbols:
-                self.symbols[term.name] = self._symbol(term.name, variable)
+                self.symbols[term.name] = self._symbol(variable)
             return self.symbols[term.name]
         if {choice.value for choice in variable.choices} == {0, 1}:
             domain, properties = "count", properties | {"binary"}
@@ -159,7 +159,7 @@ class Translator:
         place += [index for index, size in zip((i, j), term.shape, strict=False) if size is not ONE]
         return self.atoms.ruled(function(*place))
 
-    def _symbol(self, name: str, variable: Variable) -> Expr:
+    def _symbol(self, variable: Variable) -> Expr:
         if variable.domain == "index":
             return self.atoms.index((S.One, self.scalar(variable.choices[0], {})))
         symbol = self.atoms.symbol(variable.domain)
