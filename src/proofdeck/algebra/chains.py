@@ -180,6 +180,12 @@ def _theorem(setting: Setting, step: Step) -> Ruling | None:
         return None
     ruling = settle(pose(setting, [step], [left, right]), suggests=False)
     is_judged = ruling.verdict in ("refuted", "tested") and _is_rule_of_probability(left, right)
+    # `x = |x|` can be no definition, but `x = x + 1` may be an update.
+    is_judged |= (
+        ruling.verdict == "refuted"
+        and names_in(right) == {label(left)}
+        and right.op in ("abs", "root", "function")
+    )
     return ruling if ruling.verdict == "proved" or is_judged else None
 
 

@@ -53,7 +53,9 @@ def _formula(tokens: Tokens, lines: Sequence[Line]) -> Ruling:
     ]
     rulings = []
     for first, *rest in claims:
-        others = [other for other in definitions if other.sides[0] != first.sides[0]]
+        others = [
+            d for d in definitions if d.sides[0] != first.sides[0] or _is_reworked(found, d, first)
+        ]
         setting = Setting(lines, tokens, own_conditions(found, first) + others)
         ruling = _group(setting, [first, *rest])
         rulings.append(ruling._replace(at=first.relations[0].at) if ruling.at < 0 else ruling)
@@ -77,6 +79,21 @@ def _group(setting: Setting, chains: list[Chain]) -> Ruling:
 
 def _defines(setting: Setting, chain: Chain) -> bool:
     return chain.relations[0].text == "=" and is_lone_name(setting, chain.sides[0])
+
+
+def _is_reworked(found: list[Statement], earlier: Chain, later: Chain) -> bool:
+    """Whether `y = …` in a later row simplifies an earlier one, and is no second curve or case."""
+    has_brackets = any(token.kind in ("group", "frac") for token in earlier.sides[1])
+    letters = _letters(earlier.sides[1])
+    is_plain = all(statement.role == "claim" for statement in found) and found[-1].row > 0
+    is_first = earlier.relations[0].at == found[0].chain.relations[0].at < later.relations[0].at
+    return (
+        is_plain
+        and is_first
+        and has_brackets
+        and bool(letters)
+        and letters == _letters(later.sides[1])
+    )
 
 
 def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) -> Iterator[Ruling]:

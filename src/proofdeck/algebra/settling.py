@@ -46,10 +46,10 @@ def settle(posed: Posed, suggests: bool = True) -> Ruling:
     return Ruling("tested", f"held at {search.held} sampled point{'s' * (search.held > 1)}")
 
 
-def proof_of(problem: Problem) -> str:
+def proof_of(problem: Problem, share: int = 1) -> str:
     from proofdeck.algebra.symbolic.proving import prove  # sympy takes long to load
 
-    return prove(problem)
+    return prove(problem, share)
 
 
 def _uses_both_signs(search: Search) -> bool:

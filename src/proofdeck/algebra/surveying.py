@@ -16,7 +16,7 @@ from proofdeck.algebra.meaning.lone import is_lone_name
 from proofdeck.algebra.meaning.posing import Posed, Step, pose
 from proofdeck.algebra.meaning.setting import CONSTANTS, Setting
 from proofdeck.algebra.meaning.usage import is_bold, is_capital
-from proofdeck.algebra.numeric.search import QUICK, Effort, Search
+from proofdeck.algebra.numeric.search import Effort, Search
 from proofdeck.algebra.problem import HIDDEN, Problem
 from proofdeck.algebra.reading.slips import slips
 from proofdeck.algebra.reading.statements import own_conditions, statements
@@ -30,6 +30,8 @@ _LEAST_SIZE = 6  # nodes; `x^2 = x` is one slip from an identity, but is to be s
 _OPERATORS = ("derivative", "integral", "limit", "sum", "prod")
 _SLOW = ("integral", "limit", "optimum")
 _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "<": r"\ge", ">": r"\le"}
+_PROOF_SHARE = 3  # of the usual steps, since a survey has a whole deck to get through
+_FIRST_LOOK = Effort(points=10, tries=60, steps=1500, limit=15_000)
 _BRIEF = Effort(points=6, tries=24, steps=1000, limit=20_000)
 
 
@@ -45,13 +47,20 @@ def survey(tex: str) -> Ruling | None:
     is_provable = 0 < len(steps) <= MAX_RELATIONS and None not in steps
     problems = []
     for setting, step, posed, at in filter(None, steps):
-        search = _search(posed.problem, QUICK)
+        if posed.doubt and any(part.op in _SLOW for part in terms.walk(posed.problem.claim)):
+            is_provable = False
+            continue
+        search = _search(posed.problem, _FIRST_LOOK)
         if search.counterexample and _looks_like_identity(setting, step, posed):
             hint = "if it is meant to hold only under conditions, state them with `given`"
             return Ruling("refuted", search.counterexample, hint, at)
         is_provable &= bool(search.held) and not search.counterexample and not posed.special_case
         problems.append(posed.problem)
-    methods = list(takewhile(bool, map(proof_of, problems))) if is_provable else []
+    methods = (
+        list(takewhile(bool, (proof_of(problem, _PROOF_SHARE) for problem in problems)))
+        if is_provable
+        else []
+    )
     return Ruling("proved", methods[0]) if is_provable and len(methods) == len(problems) else None
 
 
@@ -187,8 +196,6 @@ def _looks_like_identity(setting: Setting, step: Step, posed: Posed) -> bool:
         return False
     # A slip in a slow formula costs as much to try as many in a quick one.
     count = _MAX_SLIPS // (10 if any(n.op in _SLOW or n.op == "infty" for n in nodes) else 1)
-    if posed.doubt and count < _MAX_SLIPS:
-        return False
     return any(_is_theorem(setting, mended, problem) for mended in islice(_mended(step), count))
 
 

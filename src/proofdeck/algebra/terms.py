@@ -241,6 +241,12 @@ class Names:
         index = self.fresh()
         return total(term_at(index), index, last)
 
+    def inner_product(self, left: Term, right: Term) -> Term:
+        def row(i: Term) -> Term:
+            return self.total(left.columns, lambda j: mul(entry(left, i, j), entry(right, i, j)))
+
+        return self.total(left.rows, row)
+
     def unit(self, shape: Shape, row: Term, column: Term) -> Term:
         """The matrix whose only entry that is not zero is a 1 at this place."""
         return self.build(shape, lambda i, j: mul(delta(i, row), delta(j, column)))

@@ -124,7 +124,7 @@ class Shapes(Names):
 
     def inner(self, left: Term, right: Term, at: int) -> Term:
         self.alike([left, right], at, "{} and {} have no inner product")
-        return self.sum_of_entries(self.hadamard(left, right, at))
+        return self.inner_product(left, right)
 
     def cross(self, left: Term, right: Term) -> Term:
         def component(i: int, j: int) -> Term:

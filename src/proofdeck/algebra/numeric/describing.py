@@ -117,7 +117,7 @@ def _function(evaluator: Evaluator, name: str, places: list[tuple[int, ...]]) ->
     pieces = []
     for n, kind in places:
         if coefficient := evaluator.point.cells[name, (n, kind)]:
-            x = letters[n - 1]
+            x = letters[n - 1] if n else ""
             shapes = {0: "", 1: x, 2: f"{x}²", 3: f"{x}³", 4: f" sin {x}"}
             twice = "²" * (evaluator.point.style == "fraction")
             pieces.append(

@@ -295,11 +295,11 @@ class Evaluator:
         if term.op in ("sum", "prod") and (last is INFINITY or INFINITY in first.args):
             return analysis.endless(self, term)
         start, end = self.integer(first), self.integer(last)
-        if end < start - 1 or (end < start and term.op == "extreme"):
+        if end < start and (term.op == "extreme" or (self.problem.may_diverge and end < start - 1)):
             raise Undefined
         if end - start > MAX_TERMS:
             raise Inconclusive
-        self.budget.spend((end - start) // 2)
+        self.budget.spend(max(end - start, 0) // 2)
         values = [self.at(body, index, n) for n in range(start, end + 1)]
         if term.op == "sum" and term.shape:
             return matrices.total([self._zeros(term), *values])

@@ -38,6 +38,7 @@ class Objective:
         self.wants_place = term.name.startswith("arg")
         self.sign = 1 if term.name.endswith("min") else -1
         rows, self.columns = evaluator.sizes(self.variable)
+        self._values: dict[tuple[Number, ...], Number] = {}
         self.size = rows * self.columns
         equations = [p for p in terms.walk(self.domain) if (p.op, p.name) == ("compare", "=")]
         self.constraints = [terms.sub(*equation.args) for equation in equations]
@@ -51,6 +52,12 @@ class Objective:
 
     def __call__(self, x: Vector) -> Number:
         """Infinite outside the domain. Off an equation's surface, it rises with the distance."""
+        key = (mp.prec, *x)
+        if key not in self._values:
+            self._values[key] = self._value(x)
+        return self._values[key]
+
+    def _value(self, x: Vector) -> Number:
         try:
             if self.allows(near := self.feasible(x)):
                 value = numbers.real(self.evaluator.at(self.body, self.variable, self.shaped(near)))
@@ -110,6 +117,17 @@ class Objective:
             value = self(probe)
             if value < best and self.evaluator.difference(value, best):
                 return probe, value
+        return None
+
+    def tie_with(self, centre: Vector) -> Vector | None:
+        """Another point that is exactly as good."""
+        if self.constraints or self.columns > 1:
+            return None
+        best = self(centre)
+        for probe in self.probes(centre):
+            is_apart = any(abs(a - b) > 0.05 for a, b in zip(probe, centre, strict=True))
+            if is_apart and not numbers.add((self(probe), -best)) and not self.evaluator.error:
+                return probe
         return None
 
 

@@ -291,7 +291,11 @@ def _beaten(evaluator: Evaluator, optimum: Term, candidate: Term, side: str) -> 
             raise Undefined
         return _Failure(objective.shaped(x), 0, f"{claimed}, which is not among the values allowed")
     if (better := objective.better_than(x)) is None:
-        return None
+        if (tie := objective.tie_with(x)) is None:
+            return None
+        return _Failure(
+            value, value, f"{claimed}, but {show(objective.shaped(tie))} is just as good"
+        )
     here, there = show_apart(objective.sign * value, objective.sign * better[1])
     place = show(objective.shaped(better[0]))
     if (

@@ -7,6 +7,7 @@ from sympy import Add, Mul, Piecewise, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from proofdeck.algebra.symbolic.atoms import Atoms, Expr, Range, Unprovable, ordered
+from proofdeck.algebra.symbolic.facts import UNDEFINED, solved_for
 
 _MAX_TERMS = 5000
 _UNFINISHED = (sympy.Sum, sympy.Integral, sympy.Limit, sympy.AccumBounds, sympy.Order)
@@ -70,6 +71,24 @@ class ClosedForms:
         )
         if result.has(*_UNFINISHED, S.ComplexInfinity):
             raise Unprovable
+        # sympy takes every coefficient to be nonzero, so each one's zero is a case of its own.
+        products = (
+            part.as_independent(variable)[0]
+            for part in ordered(body.atoms(Mul))
+            if part.has(variable)
+        )
+        for factor in dict.fromkeys(f for product in products for f in Mul.make_args(product)):
+            if factor.is_zero is None and factor.free_symbols and not factor.is_Pow:
+                symbol = ordered(factor.free_symbols)[0]
+                if (line := solved_for(factor, symbol)) is None:
+                    raise Unprovable
+                special, expected = (expr.xreplace({symbol: line[1]}) for expr in (body, result))
+                is_defined = not special.has(*UNDEFINED) and not expected.has(*UNDEFINED)
+                if (
+                    is_defined
+                    and sympy.expand(self.limit(special, variable, target, side) - expected) != 0
+                ):
+                    raise Unprovable
         return result
 
     def integral(self, body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr:

@@ -41,14 +41,34 @@ class Optima:
         self._are_equal = are_equal
 
     def is_attained_at(self, optimum: Term, candidate: Term) -> bool:
+        """Whether the candidate is the one and only place of the optimum."""
         body, variable, domain = self._parts(optimum)
         if not variable.shape:
-            line = _Line(self, body, variable, domain, {})
-            return line.is_least_at(self.translator.scalar(candidate, {}))
+            line, place = (
+                _Line(self, body, variable, domain, {}),
+                self.translator.scalar(candidate, {}),
+            )
+            return line.is_least_at(place) and line.is_never_flat(place)
         gradient = terms.substitute(self._gradient(body, variable), {variable.name: candidate})
-        return self._are_equal(gradient, terms.zeros(variable.shape)) and self._is_convex(
-            body, variable, domain, {}
+        if not self._are_equal(gradient, terms.zeros(variable.shape)):
+            return False
+        direction = self.translator.new_variable(variable.shape, "nonzero")
+        curvature = self._curvature(body, variable, domain, direction)
+        if self.signs.holds(curvature, True, self.facts):
+            return True
+        # Where the curvature is that of a matrix which the candidate inverts, it is not zero.
+        inverted = (
+            p.args[0]
+            for p in terms.walk(candidate)
+            if p.op == "inverse" and p.rows is variable.rows
         )
+        images = (terms.matmul(matrix, direction) for matrix in inverted)
+        forms = (
+            self.translator.scalar(self.calculus.inner_product(direction, image), {})
+            for image in images
+        )
+        is_strict = any(sympy.cancel(curvature / form).is_nonzero for form in forms)
+        return is_strict and self.signs.holds(curvature, False, self.facts)
 
     def solved(self, optimum: Term, bound: Bindings) -> Term | Expr:
         """Where the optimum is, or its value."""
@@ -57,18 +77,14 @@ class Optima:
         if not variable.shape:
             line = _Line(self, body, variable, domain, bound)
             place = line.least()
-            if not wants_place and not line.reaches(place):
+            if not (line.is_never_flat if wants_place else line.reaches)(place):
                 raise Unprovable
             return (
                 place
                 if wants_place
                 else self.translator.scalar(optimum.args[0], {**bound, variable.name: place})
             )
-        if (
-            degree(body, {variable.name}) != 2
-            or variable.columns is not ONE
-            or not self._is_convex(body, variable, domain, bound)
-        ):
+        if degree(body, {variable.name}) != 2 or variable.columns is not ONE or domain.args:
             raise Unprovable
         gradient = self._gradient(body, variable)
         i, j, step = (self.calculus.fresh() for _ in range(3))
@@ -128,16 +144,17 @@ class Optima:
             body = self.calculus.rate(body, step)
         return terms.substitute(body, {step.name: ZERO})
 
-    def _is_convex(self, body: Term, variable: Term, domain: Term, bound: Bindings) -> bool:
-        point, direction = (self.translator.new_variable(variable.shape) for _ in range(2))
-        curvature = self.translator.scalar(self._along(body, variable, point, direction, 2), bound)
+    def _curvature(self, body: Term, variable: Term, domain: Term, direction: Term) -> Expr:
+        """The second derivative along a line through any point, if all points are allowed."""
         poles = (
             p.args[0]
             for p in terms.walk(body)
             if p.op in ("pow", "inverse") and p.args[-1].value < 1
         )
-        is_smooth = all(variable.name not in base.free for base in poles)
-        return not domain.args and is_smooth and self.signs.holds(curvature, False, self.facts)
+        if domain.args or any(variable.name in base.free for base in poles):
+            raise Unprovable
+        point = self.translator.new_variable(variable.shape)
+        return self.translator.scalar(self._along(body, variable, point, direction, 2), {})
 
 
 class _Line:
@@ -209,6 +226,28 @@ class _Line:
         return all(
             self.signs.holds(e.xreplace({self.x: place}), True, self.outer) for e in open_ends
         )
+
+    def is_never_flat(self, place: Expr) -> bool:
+        """Whether no values of the other symbols make the slope zero everywhere."""
+        divisors = Mul.make_args(sympy.factor(sympy.together(place).as_numer_denom()[1]))
+        nonzero = [divisor.as_base_exp()[0] for divisor in divisors]
+
+        def is_nonzero(expr: Expr) -> bool:
+            bases = (factor.as_base_exp()[0] for factor in Mul.make_args(sympy.factor(expr)))
+            return all(
+                base in nonzero
+                or any(self.signs.holds(s * base, True, self.facts) for s in (1, -1))
+                for base in bases
+            )
+
+        for factor in Mul.make_args(sympy.factor(sympy.together(self.slope).as_numer_denom()[0])):
+            base = factor.as_base_exp()[0]
+            coefficients = (
+                base.as_poly(self.x).all_coeffs() if base.is_polynomial(self.x) else [base]
+            )
+            if base.free_symbols != {self.x} and not any(map(is_nonzero, coefficients)):
+                return False
+        return True
 
     def least(self) -> Expr:
         factors = [

@@ -33,11 +33,11 @@ _ORDERS = {">": (1, True), r"\ge": (1, False), "<": (-1, True), r"\le": (-1, Fal
 _MATRIX_ORDERS = {r"\succ": ">", r"\succeq": r"\ge", r"\prec": "<", r"\preceq": r"\le"}
 
 
-def prove(problem: Problem) -> str:
-    """How the claim was proved, or "" if it was not."""
+def prove(problem: Problem, share: int = 1) -> str:
+    """How the claim was proved, or "" if it was not within `MAX_CALLS / share` steps."""
     clear_cache()  # or the steps that a proof takes would depend on the proofs before it
     # sympy raises many kinds of error on input that it cannot handle; each only means no proof.
-    with suppress(Exception, OutOfSteps), _counting_calls(MAX_CALLS):
+    with suppress(Exception, OutOfSteps), _counting_calls(MAX_CALLS // share):
         methods = [_Prover(case).proof() for case in _cases(problem)]
         return methods[0] if all(methods) else ""
     return ""

@@ -176,6 +176,7 @@ class Translator:
         if count.is_Integer and count <= MAX_UNROLLED:
             join = {"sum": Add, "prod": Mul, "min": sympy.Min, "max": sympy.Max}[op]
             return join(*(term_at(span[0] + k) for k in range(count)))
+        self._require_nonnegative(count)  # closed forms are wrong for limits in the wrong order
         index = self.atoms.index(span)
         if op == "sum" and count.is_finite:
             return self.sums.total(term_at(index), index)
@@ -187,6 +188,16 @@ class Translator:
         if (closed := self.forms.sum(body, index, span)) is None:
             raise Unprovable
         return closed
+
+    def _require_nonnegative(self, count: Expr) -> None:
+        if count.is_extended_nonnegative:
+            return
+        index = next((s for s in ordered(count.free_symbols) if s in self.atoms.ranges), None)
+        if index is None or count.diff(index).has(index):
+            self.forms.conditions.append(count >= 0)
+        else:
+            for end in self.atoms.ranges[index]:
+                self._require_nonnegative(count.xreplace({index: end}))
 
     def _applied(self, term: Term, values: list[Expr]) -> Expr:
         if term.op == "delta":
