@@ -41,6 +41,8 @@ def settle(posed: Posed, suggests: bool = True) -> Ruling:
         return Ruling(
             "undecided" if problem.premises else "refuted", "only one sign of `±` ever holds", hint
         )
+    if search.is_too_coarse:
+        return Ruling("undecided", "so many decimal places cannot be confirmed", r"write `\approx`")
     if posed.special_case:
         return Ruling("undecided", posed.special_case.message, posed.special_case.hint)
     return Ruling("tested", f"held at {search.held} sampled point{'s' * (search.held > 1)}")

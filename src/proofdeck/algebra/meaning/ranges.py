@@ -197,7 +197,8 @@ def optimum(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         if any(label(side) in names for side in premise.condition.args)
         and premise.condition.text != "="
     ]
-    domain += [meaning.condition(condition, inner) for condition in conditions]
+    stated = (meaning.condition(condition, inner) for condition in conditions)
+    domain += [condition for condition in stated if condition is not TRUE]
     if any(part.op == "whole" for part in terms.walk(*domain)):
         raise Unreadable("an optimum over whole numbers is beyond the checker", over.at)
     if node.text in ("sup", "inf"):

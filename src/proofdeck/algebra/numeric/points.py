@@ -39,6 +39,7 @@ _POOLS: dict[str, list[Fraction]] = {
 }
 _POOLS["mixed"] = [_F(x) for x in ("-2", "-1", "-1", "2", "2", "1/2", "1/2", "-1/2", "3", "0")]
 _POOLS["least"] = _POOLS["small"] = [_F(n) for n in (1, 1, 2, 2, 0, -1)]
+_POOLS["far"] = [s * _F(10) ** k for s in (1, -1) for k in (-6, -3, 2, 3, 4, 6)]
 _POOLS["fine"] = [_F(n * 7919 % 12_007 - 4000, 1000) for n in range(1, 400)]
 _POOLS |= {"sparse": _POOLS["signed"], "level": _POOLS["signed"], "near": _POOLS["signed"]}
 _PROBABILITIES = [_F(p) for p in ("1/2", "1/3", "1/4", "2/3", "3/4", "1/5", "2/5", "3/5", "1/10")]
@@ -116,6 +117,8 @@ class Point:
         pool: list[Value] = _POOLS[self.style]
         if self.style == "near" and self._landmarks and self.random.random() < 0.8:
             pool = self._landmarks
+        if variable.domain in INTEGER_DOMAINS and self.style == "far":
+            pool = [_F(n) for n in (20, 50, 100)]
         if variable.domain in INTEGER_DOMAINS and self.style in (
             "fraction",
             "unit",

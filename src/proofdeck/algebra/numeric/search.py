@@ -62,9 +62,10 @@ class Search:
         self._is_slow = any(p.op in _SLOW or p.name == "zeta" or p is terms.INFINITY for p in parts)
         self._landmarks = _landmarks(parts)
         self._edges = [] if self._is_slow else _edges(problem.claim)
+        self._styles: tuple[str, ...] = STYLES
         self._largest_size = 5 if any(part.shape for part in parts) else 9
         if problem.claim.name != "=":  # an inequality can hold for a long way, and then fail
-            self._landmarks += [Fraction(10) ** k for k in (-6, -3, 2, 3, 4, 6)]
+            self._styles += () if self._is_slow else ("far",)
             has_matrices = any(part.shape and terms.ONE not in part.shape for part in parts)
             self._largest_size = 5 if has_matrices or self._is_slow else 40
 
@@ -73,6 +74,12 @@ class Search:
         """Whether the claim held at enough points, and was not out of reach at most."""
         enough = self.held >= _ENOUGH_POINTS or (self._is_closed and self.held > 0)
         return enough and self.held >= self.inconclusive
+
+    @property
+    def is_too_coarse(self) -> bool:
+        """Whether the claim has more decimal places than an integral or a limit is known to."""
+        parts = terms.walk(self.problem.claim)
+        return self._is_slow and any(part.value.denominator >= 10**9 for part in parts)
 
     def run(self, effort: Effort) -> None:
         self.budget.steps, self.is_exhausted = effort.limit, False
@@ -95,7 +102,7 @@ class Search:
     def _next_point(self) -> Point:
         """Tries a style again while its points fall outside the domain, then moves on."""
         self._tries += 1
-        style = STYLES[(self.held + (self._tries - 1 - self.held) // 3) % len(STYLES)]
+        style = self._styles[(self.held + (self._tries - 1 - self.held) // 3) % len(self._styles)]
         return Point(self._tries, style, self._landmarks, self._largest_size)
 
     def _try(self, point: Point, climbs: bool) -> None:
@@ -346,7 +353,7 @@ def _landmarks(parts: list[Term]) -> list[Value]:
     for value in (part.value for part in parts if part.op == "number" and abs(part.value) < 10**12):
         for x in (value, -value, *([1 / value] if value else [])):
             found |= dict.fromkeys(
-                (x, x + 1, x - 1, x + Fraction(1, 10), x - Fraction(1, 10), 2 * x)
+                (x, x + 1, x - 1, x + Fraction(1, 10), x - Fraction(1, 10), 2 * x, 4 * x)
             )
     if any(part is terms.PI or part.name in ("sin", "cos", "tan") for part in parts):
         with mp.workprec(_FINE_BITS + 300):

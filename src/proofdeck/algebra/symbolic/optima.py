@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import sympy
-from sympy import Mul, S
+from sympy import Add, Mul, S
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.degrees import degree
@@ -54,7 +54,10 @@ class Optima:
             return False
         direction = self.translator.new_variable(variable.shape, "nonzero")
         curvature = self._curvature(body, variable, domain, direction)
-        if self.signs.holds(curvature, True, self.facts):
+        if variable.rows.op == "number" and variable.columns is ONE:
+            if self.signs.is_definite(self._hessian(body, variable, candidate), True, self.facts):
+                return self.signs.holds(curvature, False, self.facts)
+        elif self.signs.holds(curvature, True, self.facts):
             return True
         # Where the curvature is that of a matrix which the candidate inverts, it is not zero.
         inverted = (
@@ -86,20 +89,9 @@ class Optima:
             )
         if degree(body, {variable.name}) != 2 or variable.columns is not ONE or domain.args:
             raise Unprovable
-        gradient = self._gradient(body, variable)
-        i, j, step = (self.calculus.fresh() for _ in range(3))
-        moved = terms.substitute(
-            gradient, {variable.name: terms.mul(step, self.calculus.unit(variable.shape, j, ONE))}
-        )
-        hessian = terms.make(
-            "build",
-            terms.entry(self.calculus.rate(moved, step), i),
-            i,
-            j,
-            shape=(variable.rows,) * 2,
-        )
-        at_zero = terms.substitute(gradient, {variable.name: terms.zeros(variable.shape)})
-        hessian = terms.substitute(hessian, {step.name: ZERO})
+        origin = terms.zeros(variable.shape)
+        hessian = self._hessian(body, variable, origin)
+        at_zero = terms.substitute(self._gradient(body, variable), {variable.name: origin})
         if not self.signs.is_definite(hessian, True, self.facts):
             raise Unprovable
         place = terms.neg(terms.matmul(terms.inverse(hessian), at_zero))
@@ -136,6 +128,13 @@ class Optima:
             )
 
         return self.calculus.build(variable.shape, slope)
+
+    def _hessian(self, body: Term, variable: Term, point: Term) -> Term:
+        i, j, step = (self.calculus.fresh() for _ in range(3))
+        moved = terms.add(point, terms.mul(step, self.calculus.unit(variable.shape, j, ONE)))
+        gradient = terms.substitute(self._gradient(body, variable), {variable.name: moved})
+        rate = terms.substitute(self.calculus.rate(gradient, step), {step.name: ZERO})
+        return terms.make("build", terms.entry(rate, i), i, j, shape=(variable.rows,) * 2)
 
     def _along(self, body: Term, variable: Term, point: Term, direction: Term, order: int) -> Term:
         step = self.calculus.fresh("t")
@@ -210,6 +209,12 @@ class _Line:
         ):
             raise Unprovable
         value = translator.scalar(body, {**bound, variable.name: x})
+        powers = (factor for factor in Mul.make_args(value) if factor.is_Pow and factor.has(x))
+        if any(not power.exp.is_Rational for power in powers):
+            for sign in (sign for sign in (1, -1) if self.signs.holds(sign * value, True, facts)):
+                # The slope of a likelihood has the sign of that of its logarithm, which is simpler.
+                parts = Add.make_args(sympy.expand_mul(self.slope / (sign * value), deep=False))
+                self.slope = Add(*(sympy.powsimp(part, combine="exp") for part in parts))
         poles = Mul.make_args(
             sympy.factor(
                 sympy.together(value).as_numer_denom()[1]

@@ -225,6 +225,13 @@ class Translator:
             abs(n) > _MAX_COUNT for value in values for n in value.atoms(sympy.Rational)
         ):
             raise Unprovable
+        if (
+            term.name == "binomial"
+            and all(n.is_integer and n.is_nonnegative for n in (values[1], values[0] - values[1]))
+            and not values[1].is_number
+        ):
+            n, k = values  # sympy does not know that it is positive
+            return sympy.factorial(n) / (sympy.factorial(k) * sympy.factorial(n - k))
         if term.name in ("gcd", "lcm"):
             return S(getattr(sympy, "i" + term.name)(*values))
         return getattr(sympy, _RENAMED.get(term.name, term.name))(*values)
