@@ -20,7 +20,7 @@ from measuring import (
 )
 
 _ENVIRONMENTS = Path(sys.prefix, "peers")
-_SLOW_SECONDS = 30  # a peer that takes longer is timed once
+_SLOW_SECONDS = 30  # a peer that takes longer is timed once, and not on larger decks
 
 
 def compare(scratch: Path, sizes: list[int], runs: int, md2anki_python: str) -> None:
@@ -57,6 +57,8 @@ def compare(scratch: Path, sizes: list[int], runs: int, md2anki_python: str) -> 
         theirs = [took.get(name, "–") for name in ("ankdown", "md2anki")]
         print_row(f"{size:,}", *theirs, *ours[0], *ours[1], round(memory))
         shutil.rmtree(folder)
+        if took.get("md2anki", 0) > _SLOW_SECONDS:
+            del peers["md2anki"]
 
 
 def _install(requirement: str, python: str) -> Path | None:

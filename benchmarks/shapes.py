@@ -1,5 +1,6 @@
 """Every command, on decks of awkward shapes."""
 
+import json
 import os
 import random
 import shutil
@@ -106,15 +107,37 @@ def time_shapes(scratch: Path, scale: float) -> None:
         shutil.rmtree(scratch / "in")
 
 
+def _time_claims(project: Path, repository: Path, runs: int) -> float:
+    """The false ones are marked `wrong`, which is the same work and lets the check pass."""
+    texts = []
+    for line in (repository / "tests/claims/sample.jsonl").read_text(encoding="utf-8").splitlines():
+        claim = json.loads(line)
+        lines = [f"let {symbol} : {kind}" for symbol, kind in claim["symbols"].items()]
+        lines += [f"given {premise}" for premise in claim["given"]]
+        lines += [] if claim["truth"] else [f"wrong {claim['claim']}"]
+        texts.append(
+            "\n".join([f"## {claim['id']}", f"$${claim['claim']}$$", "```check", *lines, "```\n"])
+        )
+    cards.write_files(project, texts, 100)
+    times = []
+    for _ in range(runs):
+        forget(project)
+        times.append(seconds(PROOFDECK, "check", ".", folder=project))
+    return median(times)
+
+
 def time_course(scratch: Path, repository: Path, runs: int) -> None:
     def make_deck() -> float:
-        return seconds("make", "deck", folder=repository)
+        return seconds("make", "deck", "ARGS=", folder=repository)
 
     cold = []
     for _ in range(runs):
         shutil.rmtree(os.environ["PROOFDECK_CACHE_DIR"], ignore_errors=True)
         cold.append(make_deck())
-    print_header("The course deck", "Seconds")
+    print_header("Work", "Seconds")
+    print_row(
+        "`check` of 180 claims, cold cache", _time_claims(scratch / "claims", repository, runs)
+    )
     print_row("`make deck`, cold cache: every proof and figure", median(cold))
     print_row("`make deck`, nothing changed", median(make_deck() for _ in range(runs)))
     print_row(
