@@ -40,9 +40,9 @@ def open_project(path: Path | None) -> Project:
         except InputError as error:
             raise InputError(*error.diagnostics, root=root) from None
     elif path:
-        alone = start.is_file() and sum(map(is_card_file, os.listdir(folder))) == 1  # noqa: PTH208
-        name = deck_name(start.stem if alone else folder.name) or "Deck"
-        config = Config("unsaved", name, False, {})
+        if start.is_file():
+            return _lone_file(start)
+        config = _unsaved_config(start.name)
     else:
         raise UsageError(
             f"there is no {CONFIG_FILE} in this folder or above it; name a folder of cards,"
@@ -64,6 +64,18 @@ def open_project(path: Path | None) -> Project:
     problems = [one for one in problems if one.span.path.startswith(scope + "/")]
     others = sorted(set(files) - set(inside), key=_source_order)
     return Project(root, config, inside, others, scope, has_config, problems)
+
+
+def _lone_file(file: Path) -> Project:
+    """Its folder may be anything, such as a home folder, so nothing below that is searched."""
+    siblings = (other for other in file.parent.iterdir() if other != file and other.is_file())
+    others = sorted(other.name for other in siblings if is_card_file(other.name))
+    config = _unsaved_config(file.parent.name if others else file.stem)
+    return Project(file.parent, config, [file.name], others, file.name, False, [])
+
+
+def _unsaved_config(name: str) -> Config:
+    return Config("unsaved", deck_name(name) or "Deck", False, {})
 
 
 def find_root(start: Path) -> Path | None:

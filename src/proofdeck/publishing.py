@@ -84,7 +84,7 @@ def publish(
             message = f"this record is damaged and was started anew, {_UPDATES} once"
             warnings.append(Diagnostic("record", Span(records.RECORD), message, "", "warning"))
             record = {}
-        stamps = stamp_notes(deck, project, record, now)
+        stamps = stamp_notes(deck, project, record, now, world.progress)
         if stamps.history_is_partial:
             fault = _history_fault(
                 "this clone lacks old files", "clone it without --filter", frozen

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from proofdeck import git
 from proofdeck.config import CONFIG_FILE, Config, read_config
 from proofdeck.diagnostics import InputError
-from proofdeck.model import Deck, MediaRequest, Note
+from proofdeck.model import Deck, MediaRequest, Note, Progress
 from proofdeck.project import Project, is_card_file, read_source
 from proofdeck.updates import versions
 from proofdeck.updates.commits import WORKING_COPY, Commit, read_history
@@ -33,7 +33,9 @@ class _Version(NamedTuple):
         return self.tree.get(path, "")
 
 
-def last_changes(notes: list[Note], deck: Deck, project: Project, now: int) -> Changes | None:
+def last_changes(
+    notes: list[Note], deck: Deck, project: Project, now: int, progress: Progress
+) -> Changes | None:
     """None without commits. Raises FileNotFoundError if a partial clone lacks an old file."""
     with git.Blobs(project.root) as blobs:
         walk = _Walk(notes, deck, project, blobs)
@@ -43,7 +45,8 @@ def last_changes(notes: list[Note], deck: Deck, project: Project, now: int) -> C
         uncommitted = history.commits[0].time
         times = dict.fromkeys(walk.pending, uncommitted)
         tree, config = history.tree, project.config
-        for commit in history.commits:
+        for done, commit in enumerate(history.commits, start=1):
+            progress("Reading the history", done, len(history.commits) if walk.pending else done)
             if not walk.pending:
                 break
             changed, config = walk.step_over(commit, _Version(tree, config))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from proofdeck.model import Deck
+from proofdeck.model import Deck, Progress
 from proofdeck.project import Project
 from proofdeck.updates.record import Record, digest
 
@@ -14,7 +14,9 @@ class Stamps(NamedTuple):
     history_is_partial: bool = False
 
 
-def stamp_notes(deck: Deck, project: Project, record: Record, now: int) -> Stamps:
+def stamp_notes(
+    deck: Deck, project: Project, record: Record, now: int, progress: Progress
+) -> Stamps:
     times, news, unknown = [], {}, []
     for index, note in enumerate(deck.notes):
         content = digest(note)
@@ -32,7 +34,9 @@ def stamp_notes(deck: Deck, project: Project, record: Record, now: int) -> Stamp
     from proofdeck.updates.history import last_changes
 
     try:
-        changes = last_changes([deck.notes[index] for index in unknown], deck, project, now)
+        changes = last_changes(
+            [deck.notes[index] for index in unknown], deck, project, now, progress
+        )
     except FileNotFoundError:
         return Stamps(times, news, len(news), history_is_partial=True)
     from_clock = len(news)
