@@ -3,6 +3,7 @@
 from contextlib import suppress
 from itertools import pairwise
 
+from proofdeck.algebra import pretences
 from proofdeck.algebra.errors import FormulaError, IllShaped, Unreadable
 from proofdeck.algebra.meaning import lone
 from proofdeck.algebra.meaning.lone import is_lone_name
@@ -145,6 +146,8 @@ def _check_shapes(setting: Setting, pair: Chain) -> None:
     if relation in JUDGED or relation in _SAME_SHAPE:
         with suppress(Unreadable):
             name, value = lone.subject_of(pair.sides[0]), setting.parse(pair.sides[1])
+            if name:
+                pretences.check_indices(setting, name, value)
             check_shapes(setting, name, relation if relation in JUDGED else "=", value)
 
 
@@ -157,6 +160,7 @@ def _definition(setting: Setting, pair: Chain) -> Ruling:
         step = _parsed(setting, pair)
         return (
             _misspelt(setting, step)
+            or pretences.of_divergence(setting, pair)
             or _theorem(setting, step)
             or _impossible(setting, step)
             or _DEFINITION
@@ -179,7 +183,9 @@ def _theorem(setting: Setting, step: Step) -> Ruling | None:
     if label(left.args[0] if left.op == "call" else left) not in names_in(right):
         return None
     ruling = settle(pose(setting, [step], [left, right]), suggests=False)
-    is_judged = ruling.verdict in ("refuted", "tested") and _is_rule_of_probability(left, right)
+    is_judged = ruling.verdict in ("refuted", "tested") and pretences.is_rule_of_probability(
+        left, right
+    )
     # `x = |x|` can be no definition, but `x = x + 1` may be an update.
     is_judged |= (
         ruling.verdict == "refuted"
@@ -187,13 +193,6 @@ def _theorem(setting: Setting, step: Step) -> Ruling | None:
         and right.op in ("abs", "root", "function")
     )
     return ruling if ruling.verdict == "proved" or is_judged else None
-
-
-def _is_rule_of_probability(left: Syntax, right: Syntax) -> bool:
-    """Bayes' rule, a marginal, or a rule of entropies. A product may define independence."""
-    heads = {label(node.args[0]) for node in (left, *right.walk()) if node.op == "call"}
-    is_of_densities = heads == {"p"} and right.op in ("div", "sum", "integral")
-    return left.op == "call" and (is_of_densities or heads <= {"H", "I", "KL", "D_{KL}"})
 
 
 def _impossible(setting: Setting, step: Step) -> Ruling | None:

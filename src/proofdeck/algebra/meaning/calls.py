@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import Unreadable
-from proofdeck.algebra.meaning import calculus, derivatives, statistics, symbols
+from proofdeck.algebra.meaning import calculus, derivatives, ranges, statistics, symbols
 from proofdeck.algebra.meaning.symbols import Scope
 from proofdeck.algebra.problem import Variable
 from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, stem
@@ -22,6 +22,11 @@ _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}")
 def call(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     head, setting = node.args[0], meaning.setting
     if head.op == "pow":
+        is_sigmoid = label(head.args[0]) == r"\sigma" and not (
+            setting.defines(r"\sigma") or r"\sigma" in setting.kinds
+        )
+        if is_sigmoid and meaning.term(head.args[1], scope) is terms.MINUS_ONE:
+            return standard(meaning, Syntax("function", node.arguments(), "logit", node.at), scope)
         if head.args[1].op == "neg":
             raise Unreadable("an inverse function is beyond the checker", head.at)
         inner = Syntax("call", (head.args[0], *node.args[1:]), at=node.at)
@@ -89,6 +94,17 @@ def apply(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope)
             values[0].shape, lambda i, j: value_at([entry(values[0], i, j)])
         )
     return value_at(values)
+
+
+def by_entry(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
+    """Its value where a vector is wanted, so that σ'(z) is the slopes and not the Jacobian."""
+    value = meaning.term(node, scope)
+    if node.op != "call" or node.args[0].op != "prime" or ONE in (value.rows, value.columns):
+        return value
+    point = meaning.term(node.args[1], scope)
+    return meaning.shapes.build(
+        point.shape, lambda i, j: apply(meaning, node.args[0], [entry(point, i, j)], scope)
+    )
 
 
 def _undefined(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope) -> Term:
@@ -165,6 +181,12 @@ def standard(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
         if name == "rank":
             return make("rank", matrix)
         return shapes.trace(matrix, at) if name == "trace" else shapes.determinant(matrix, at)
+    if (
+        name == "diag"
+        and len(node.args) == 1
+        and (listed := ranges.listed(meaning, node.args[0], scope))
+    ):
+        return shapes.diagonal(listed, at)
     values = [meaning.term(arg, scope) for arg in node.args]
     if name in ("diag", "softmax", "logsumexp"):
         vector = shapes.matrix([[value] for value in values], at)
@@ -246,6 +268,8 @@ def enclosed(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     if meaning.is_event(inside):
         raise Unreadable("the size of a set is beyond the checker", node.at)
     value = meaning.term(inside, scope)
+    if derivatives.is_jacobian(inside) and node.op == "abs":  # the factor in a change of variables
+        value = shapes.determinant(value, node.at)
     if node.op != "abs" or not value.shape:
         return shapes.entrywise(node.op, value)
     return (

@@ -199,6 +199,9 @@ class Chance:
     def _under_law(self, body: Term, name: str) -> Term:
         kind, law = self.kinds[name], self.laws[name]
         shape = kind.shape or law.parameters[0].shape
+        if any(self.meaning.setting.law_indices.get(name) in p.free for p in law.parameters):
+            message = f"the members of `{name}` differ in distribution, which is beyond the checker"
+            raise Unreadable(message)
         if kind.lengths:
             ends = [p.args[3] for p in terms.walk(body) if p.op == "sum" and name in p.free]
             length = kind.lengths[0] or next(iter(ends), None)

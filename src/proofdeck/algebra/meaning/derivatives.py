@@ -73,8 +73,22 @@ def dependence(setting: Setting, nodes: list[Syntax]) -> dict[str, tuple[str, ..
     return {name: tuple(dict.fromkeys(own)) for name, own in direct.items()}
 
 
+def is_jacobian(node: Syntax) -> bool:
+    """Whether it is ∂(x, y)/∂(u, v), which in every book has a row for each of x and y."""
+    is_first = node.op == "derivative" and node.args[2] == UNIT
+    return is_first and all(part.bare().op == "list" for part in node.args[:2])
+
+
 def derivative(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
     body, variable, order = node.args
+    if is_jacobian(node):
+        rows = [
+            [meaning.term(partial(value, (axis,)), scope) for axis in variable.bare().args]
+            for value in body.bare().args
+        ]
+        return meaning.shapes.matrix(rows, node.at)
+    if body.op == "derivative" and body.args[1:] == (variable, order) == (NOTHING, UNIT):  # ∇∇
+        body, order = body.args[0], Syntax("number", text="2")
     count = meaning.scalar(order, scope, "the order")
     meaning.narrow(count, "natural")
     if variable.op in ("mark", "pow") and "T" in (
@@ -228,7 +242,7 @@ def _by_parameter(
     values = [meaning.term(item, scope) for item in items]
     if len(places) > 1 and any(value.shape for value in values):
         return None
-    if len(places) > 1 and order is not ONE:
+    if len(places) > 1 and order is not ONE and not meaning.has_matrices:
         meaning.doubt(
             "`∇²` could be the Hessian or the Laplacian", body.at, "write out the Laplacian"
         )

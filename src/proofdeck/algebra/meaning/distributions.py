@@ -98,6 +98,15 @@ DISTRIBUTIONS = {
         r"p^k \prod_{j=1}^k (n - j + 1)",
         "(1 - p + p e^x)^n",
     ),
+    "discrete uniform": Distribution(
+        ("a", "b"),
+        r"a \le b",
+        True,
+        "a",
+        "b",
+        r"\frac{1}{b - a + 1}",
+        r"\frac{\prod_{j=0}^k (b + 1 - j) - \prod_{j=0}^k (a - j)}{(k + 1)(b - a + 1)}",
+    ),
     "poisson": Distribution(
         ("r",),
         "r > 0",
@@ -130,6 +139,7 @@ NAMES = spellings(
         "log-normal": "LogNormal Lognormal",
         "bernoulli": "Bernoulli Bern Ber",
         "binomial": r"Binomial Binom Bin B \mathcal{B}",
+        "discrete uniform": "DiscreteUniform DUnif",
         "poisson": r"Poisson Pois Poi Po \mathcal{P}",
         "geometric": "Geometric Geom Geo",
     }

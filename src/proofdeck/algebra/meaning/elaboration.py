@@ -33,12 +33,14 @@ class Elaborator:
         self.variables: dict[str, Variable] = {}
         self.ranges: dict[str, Term] = {}  # the last value of each index, by where it is used
         self.doubts: list[Unreadable] = []  # guesses on which no refutation may rest
+        self.requirements: list[Term] = []  # of the parameters of the distributions that it names
         self.mentioned, self.nodes = setting.reach(sides)
         self.has_matrices = any(node.op == "matrix" for node in self.nodes) or any(
             kind.shape for name, kind in setting.kinds.items() if name in self.mentioned
         )
         self.dependence = derivatives.dependence(setting, self.nodes)
         self.has_transform = False  # a Laplace transform is stated where it converges
+        self.has_entropy = False
         self._steps = 0
         self._open: list[tuple[str, int]] = []  # the definitions being filled in, and their uses
 
@@ -70,11 +72,16 @@ class Elaborator:
                     [self.term(arg, scope) for arg in calls.applied(self, node.args)], at
                 )
             case "div":
-                above = self.term(node.args[0], scope)
-                return terms.div(above, self.scalar(node.args[1], scope, "a denominator"))
+                above, below = (self.term(arg, scope) for arg in node.args)
+                return shapes.quotient(above, below, node.args[1].at)
             case "hadamard" if calls.names_functions(self, node) and label(node.args[0]):
                 return self.apply(node.args[0], [self.term(node.args[1], scope)], scope)
-            case "dot" | "cross" | "hadamard" | "mod":
+            case "hadamard":
+                return self._binary(node, *(calls.by_entry(self, arg, scope) for arg in node.args))
+            case "kronecker":
+                left, right = (self.shaped(arg, scope, "a Kronecker product") for arg in node.args)
+                return shapes.kronecker(left, right, at)
+            case "dot" | "cross" | "mod":
                 return self._binary(node, *(self.term(arg, scope) for arg in node.args))
             case "bracket" | "list":
                 return self._bracket(node, scope)
@@ -329,7 +336,10 @@ class Elaborator:
                 and {"A", "B"} <= names_in(base)
             ):
                 self.shaped(base, scope, "an inverse")  # (AB)⁻¹ is never about numbers
-            return self.shapes.power(self.term(base, scope), exponent, node.at)
+            value = self.term(base, scope)
+            if base.op in ("function", "call") and ONE in value.shape and not exponent.shape:
+                return self.shapes.entry_powers(value, exponent)  # as in tanh²(z)
+            return self.shapes.power(value, exponent, node.at)
         if mark == r"\circ":
             return terms.mul(self.scalar(base, scope, "an angle"), _DEGREE)
         if mark == "*" and self.is_complex(names_in(base)):
@@ -369,7 +379,7 @@ def _unknown(node: Syntax) -> Unreadable:
     if node.op == "dots":
         hint = r"write it with `\sum` or `\prod`"
         return Unreadable("cannot tell what the dots stand for", node.at, hint)
-    thing = {"chain": "a relation", "kronecker": "a Kronecker product"}.get(node.op, "a set")
+    thing = "a relation" if node.op == "chain" else "a set"
     return Unreadable(f"cannot read {thing} here", node.at)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from math import comb, factorial
 from typing import TYPE_CHECKING
 
@@ -11,8 +12,10 @@ from proofdeck.algebra import terms
 from proofdeck.algebra.degrees import degree
 from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.meaning.distributions import DISTRIBUTIONS, NAMES, Distribution
+from proofdeck.algebra.meaning.symbols import Scope
+from proofdeck.algebra.reading.fingerprints import fingerprint
 from proofdeck.algebra.reading.parser import parse
-from proofdeck.algebra.reading.syntax import Syntax, label
+from proofdeck.algebra.reading.syntax import UNIT, Syntax, label
 from proofdeck.algebra.reading.tokens import tokenize
 from proofdeck.algebra.terms import HALF, ONE, TRUE, ZERO, Term, compare, make, number
 
@@ -50,6 +53,8 @@ class Law:
             return compare(r"\succ", self.parameters[1], terms.zeros(self.parameters[1].shape))
         if self.name == "binomial":
             self.meaning.narrow(self.parameters[0], "natural")
+        for end in self.parameters if self.name == "discrete uniform" else ():
+            self.meaning.narrow(end, "integer")
         return self.meaning.condition(_syntax(self.distribution.requires), self._scope())
 
     def ends(self) -> tuple[Term, Term]:
@@ -265,7 +270,16 @@ def law_of(meaning: "Elaborator", head: Syntax, parameters: list[Term]) -> Law |
     return Law(meaning, name, tuple(parameters))
 
 
-def stated_law(meaning: "Elaborator", node: Syntax) -> Law:
+def _is_run(items: tuple[Syntax, ...]) -> bool:
+    """Whether they are `1, 2, …, n`, in steps of one."""
+    dots = [item.op == "dots" for item in items]
+    if dots.count(True) != 1 or dots[0] or dots[-1]:
+        return False
+    neighbours = (pair for pair in pairwise(items) if "dots" not in (pair[0].op, pair[1].op))
+    return all(fingerprint(Syntax("add", (a, UNIT))) == fingerprint(b) for a, b in neighbours)
+
+
+def stated_law(meaning: "Elaborator", node: Syntax, scope: Scope | None = None) -> Law:
     """The law on the right of `X \\sim`."""
     if node.op == "table":
         cells = (cell for row in node.args for cell in (row.args[0].args[1].args[1], row.args[1]))
@@ -276,11 +290,18 @@ def stated_law(meaning: "Elaborator", node: Syntax) -> Law:
         head, items = node.args[0], node.args[1].items()
     elif node.op == "mul" and len(node.args) == 2 and node.args[1].op == "bracket":
         head, items = node.args[0], node.args[1].args[0].items()
+    is_set = "{}" in (node.text, *(arg.text for arg in node.args[1:2]))
+    if is_set and NAMES.get(label(head)) == "uniform":
+        items = items[0].args[0].items() if len(items) == 1 and items[0].args else items
+        if not _is_run(items):
+            hint = r"write `\{1, \dots, n\}`, or give each `P(X = …)`"
+            raise Unreadable("cannot tell which values this set holds", node.at, hint)
+        head, items = Syntax("name", text="DiscreteUniform"), (items[0], items[-1])
     if head.op == "pow" and head.args[1].text == "2":
         head = head.args[0]
     if head.op == "sub" and not items:
         head, items = head.args[0], (head.args[1],)
-    law = law_of(meaning, head, [meaning.term(item, {}) for item in items])
+    law = law_of(meaning, head, [meaning.term(item, scope or {}) for item in items])
     if law is None or (node.op == "call" and label(head) == r"\chi" and len(items) != 1):
         hint = "the known ones are " + ", ".join(DISTRIBUTIONS)
         raise Unreadable("this is not a known distribution with its parameters", node.at, hint)

@@ -4,11 +4,13 @@ import re
 
 from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.meaning.distributions import NAMES
+from proofdeck.algebra.meaning.information import DIVERGENCES, names_law
+from proofdeck.algebra.meaning.kinds import Kind
 from proofdeck.algebra.meaning.setting import CONSTANTS, SPECIAL_FUNCTIONS, Setting, parameters
 from proofdeck.algebra.meaning.usage import bold_forms
 from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.parser import parse
-from proofdeck.algebra.reading.syntax import Syntax, label, names_in, stem
+from proofdeck.algebra.reading.syntax import NOTHING, Syntax, label, names_in, stem
 from proofdeck.algebra.reading.tokens import Tokens
 
 _FONT = re.compile(r"\\math[a-z]+|\\vec|[{}]|(?<=\\)var")
@@ -96,6 +98,10 @@ def _is_new_function(setting: Setting, call: Syntax) -> bool:
         return False
     if kind := setting.kinds.get(name):
         return kind.domain == "function" or not kind.shape
+    if name in DIVERGENCES and call.args[2] is not NOTHING:
+        return not all(_is_distribution(setting, argument) for argument in arguments)
+    if name == "H" and all(names_law(setting, item) for item in call.arguments()):
+        return False
     is_about_chance = any(setting.is_random(n) or setting.is_random(n.upper()) for n in arguments)
     if base in words.STATISTICS:
         return base == "V" and not is_about_chance
@@ -104,6 +110,16 @@ def _is_new_function(setting: Setting, call: Syntax) -> bool:
     if base in ("f", "F", "M"):
         return not setting.laws or not (is_about_chance or head.op == "sub")
     return not (base in ("p", "H", "I") and is_about_chance)
+
+
+def _is_distribution(setting: Setting, name: str) -> bool:
+    kind = setting.kinds.get(name, Kind())
+    is_listed = name in setting.values or name in setting.families
+    return (
+        is_listed
+        or bool(kind.shape or kind.lengths)
+        or names_law(setting, Syntax("name", text=name))
+    )
 
 
 def follows_from_givens(setting: Setting, name: Syntax, relation: str, right: Syntax) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import FormulaError, Unreadable
-from proofdeck.algebra.meaning import derivatives, laws, symbols
+from proofdeck.algebra.meaning import calls, derivatives, laws, symbols
 from proofdeck.algebra.meaning.chance import Chance
 from proofdeck.algebra.meaning.distributions import CONVENTIONS
 from proofdeck.algebra.meaning.elaboration import PLUS_OR_MINUS, Elaborator
@@ -55,7 +55,9 @@ def pose_definition(setting: Setting, line: int) -> list[Posed]:
     found = []
     for table in (setting.values, setting.families, setting.functions):
         for name, rule in table.items():
-            if rule.line == line:
+            # The x of `h(x) = …` is not the sequence x, but may be one of its members.
+            kinds = (setting.kinds.get(parameter) for parameter in rule.parameters)
+            if rule.line == line and not any(kind and kind.lengths for kind in kinds):
                 node = Syntax("name", text=name) if table is setting.values else rule.body
                 meaning = Elaborator(setting, [node])
                 # A body may be unreadable until its arguments are known; its uses will say so.
@@ -86,6 +88,10 @@ def _related(setting: Setting, sides: list[Syntax]) -> list[Syntax]:
 
 def _comparison(meaning: Elaborator, step: Step, context: list[Syntax]) -> tuple[Term, str]:
     left, right = (meaning.term(side, {}) for side in (step.left, step.right))
+    if ONE in right.shape and left.shape:
+        left = calls.by_entry(meaning, step.left, {}) if step.left.op == "call" else left
+    elif not right.shape and derivatives.is_jacobian(step.left):
+        left = meaning.shapes.determinant(left, step.left.at)  # which has the same notation
     integrals = [part for part in terms.walk(left, right) if part.op == "antiderivative"]
     variable = integrals[0].args[1] if integrals else None
     if variable is None and any(
@@ -176,6 +182,7 @@ def _with_premises(
     own: list[Term] | None = None,
 ) -> Posed:
     setting, chosen = meaning.setting, [*(own or []), *_kind_conditions(meaning)]
+    chosen += [part for condition in meaning.requirements for part in _conjuncts(condition)]
     doubts = list(meaning.doubts)
     waiting: list[Term] = []
     for premise in premises:
@@ -200,16 +207,16 @@ def _with_premises(
             break
         chosen += dict.fromkeys(more)
     for condition in chosen[:]:
-        calls = [
+        applied = [
             p for p in terms.walk(condition) if p.op == "apply" and any(a.free for a in p.args)
         ]
         if (
-            calls
+            applied
             and condition.name == "="
-            and (rates := _differentiated(meaning, condition, calls))
+            and (rates := _differentiated(meaning, condition, applied))
         ):
             chosen += rates
-        elif (calls and condition.name == "=") or (condition.op == "all" and condition.name):
+        elif (applied and condition.name == "=") or (condition.op == "all" and condition.name):
             message = (
                 "a premise about all values of a function or an endless sequence cannot be sampled"
             )
@@ -226,6 +233,7 @@ def _with_premises(
         meaning.variables[name].domain == "complex" for name in claim.free
     )
     remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in chance.laws.values())]
+    remarks += ["entropy is in nats"] * meaning.has_entropy
     problem = Problem(
         claim, tuple(chosen), meaning.variables, is_complex, tuple(shown), meaning.has_transform
     )
@@ -234,10 +242,10 @@ def _with_premises(
     )
 
 
-def _differentiated(meaning: Elaborator, equation: Term, calls: list[Term]) -> list[Term]:
+def _differentiated(meaning: Elaborator, equation: Term, applied: list[Term]) -> list[Term]:
     """An equation such as x² + y² = 1, in which y depends on x, also holds once differentiated."""
-    variables = {argument for call in calls for argument in call.args}
-    is_implicit = all(call.name[:-2] not in meaning.setting.usage.bracketed for call in calls)
+    variables = {argument for call in applied for argument in call.args}
+    is_implicit = all(call.name[:-2] not in meaning.setting.usage.bracketed for call in applied)
     if not is_implicit or len(variables) > 1 or (x := variables.pop()).op != "var" or x.shape:
         return []
     t = meaning.shapes.fresh("t")

@@ -58,6 +58,19 @@ def accumulated(meaning: "Elaborator", node: Syntax, scope: Scope, op: str = "")
     return result
 
 
+def listed(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
+    """The vector of a general entry, as in diag(p_i (1 − p_i))."""
+    letters = _unbound_letters(meaning, node, scope)
+    if len(letters) != 1:
+        return None
+    index = meaning.shapes.fresh(letters[0])
+    body = meaning.term(node, {**scope, letters[0]: index})
+    length = meaning.ranges.get(index.name)
+    if body.shape or length is None or index.name not in body.free:
+        return None
+    return make("build", body, index, meaning.shapes.fresh(), shape=(length, ONE))
+
+
 def _unstated_length(meaning: "Elaborator") -> Term:
     return meaning.size(Syntax("name", text=HIDDEN + "length"))
 

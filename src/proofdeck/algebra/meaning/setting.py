@@ -11,7 +11,7 @@ from proofdeck.algebra.meaning.usage import Usage, bold_forms, is_capital, is_wo
 from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.parser import parse
 from proofdeck.algebra.reading.statements import Chain, statements
-from proofdeck.algebra.reading.syntax import Syntax, label, names_in, stem
+from proofdeck.algebra.reading.syntax import UNIT, Syntax, label, names_in, stem
 from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, tokenize, walk
 from proofdeck.algebra.rulings import Line
 
@@ -44,11 +44,13 @@ class Setting:
         formula: Tokens = (),
         conditions: Sequence[Chain] = (),
     ) -> None:
+        self.lines = lines
         self.kinds: dict[str, Kind] = {}
         self.values: dict[str, Definition] = {}  # x = …
         self.families: dict[str, Definition] = {}  # s_i = …
         self.functions: dict[str, Definition] = {}  # f(x) = …
         self.laws: dict[str, Premise] = {}  # X \sim …
+        self.law_indices: dict[str, str] = {}  # the i of X_i \sim …
         self.independences: list[Independence] = []
         self.premises: list[Premise] = []
         self.constrained: set[str] = set()  # the names in equations that define no one of them
@@ -241,10 +243,23 @@ class Setting:
         if not name:
             raise Unreadable("only a single symbol can be given a distribution", item.at)
         self.laws[name] = law
+        if is_family:
+            self.law_indices[name] = label(item.args[1])
         spread = law.condition.arguments()[-1] if law.condition.op == "call" else law.condition
         if spread.op == "pow" and spread.args[1].text == "2" and label(spread.args[0]):
             self.kinds.setdefault(label(spread.args[0]), Kind("positive"))  # a standard deviation
+        sizes = map(self._plain_shape, law.condition.arguments()[:2])
+        shape = next(((size[0], UNIT) for size in sizes if size and not is_family), ())
         self.kinds[name] = self.kinds.get(name, Kind())._replace(is_random=True)
+        if shape and not self.kinds[name].shape:  # a vector, since its mean is one
+            self.kinds[name] = self.kinds[name]._replace(shape=shape)
+
+    def _plain_shape(self, node: Syntax) -> tuple[Syntax, ...]:
+        """That of the first factor of `μ` or `Xw + b`, if every factor is a declared matrix."""
+        node = node.args[0] if node.op == "add" else node
+        factors = node.args if node.op == "mul" else (node,)
+        shapes = [self.kinds.get(label(factor), Kind()).shape for factor in factors]
+        return shapes[0] if all(shapes) else ()
 
     def _assume_orthogonal(self, line: int, chain: Chain) -> None:
         last, *given = split(chain.sides[-1], "op", r"\mid", "|")
@@ -279,6 +294,7 @@ class Setting:
         kind = self.kinds.get(name, Kind())
         is_plain = not kind.properties and kind.domain in ("real", "positive", "probability")
         is_size = name in self.usage.counters
+        is_plain &= (name, meaning.op) != (r"\Omega", "or")  # the union of a partition
         is_new = name not in self.constrained and not self._uses(meaning, name)
         return self._can_define(side) and side.op != "sub" and is_plain and is_new and not is_size
 

@@ -1,5 +1,7 @@
 """Operations on vectors and matrices, each of which checks the shapes that it joins."""
 
+from collections import Counter
+
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import IllShaped, Unreadable
 from proofdeck.algebra.terms import ONE, TWO, Names, Shape, Term, entry, make, mul
@@ -42,11 +44,18 @@ class Shapes(Names):
         one, other = self.known(one), self.known(other)
         if one is other or (one.op == other.op == "add" and set(one.args) == set(other.args)):
             return True
+        if one.op == other.op == "mul" and self._factors(one) == self._factors(other):
+            return True
         for unknown, size in ((one, other), (other, one)):
             if _is_open(unknown) and size is not ONE:
                 self._sizes[unknown.name] = size
                 return True
         return False
+
+    def _factors(self, size: Term) -> Counter[Term]:
+        if size.op != "mul":
+            return Counter([self.known(size)])
+        return sum(map(self._factors, size.args), Counter())
 
     def describe(self, term: Term) -> str:
         return describe(tuple(map(self.known, term.shape)))
@@ -61,6 +70,9 @@ class Shapes(Names):
         return [terms.zeros(model.shape) if terms.is_zero(part) else part for part in parts]
 
     def add(self, parts: list[Term], at: int) -> Term:
+        is_entrywise = _is_negated_vector(parts[-1]) or _is_exponentials(parts[-1])
+        if len(parts) == 2 and parts[0] is ONE and is_entrywise:  # as in 1 − y and 1 + exp(z)
+            parts = [self.build(parts[1].shape, lambda i, j: ONE), parts[1]]
         return terms.add(*self.alike(parts, at, "cannot add {} and {}"))
 
     def product(self, factors: list[Term], at: int) -> Term:
@@ -113,9 +125,31 @@ class Shapes(Names):
     def entrywise(self, name: str, term: Term) -> Term:
         return self.build(term.shape, lambda i, j: terms.function(name, entry(term, i, j)))
 
+    def entry_powers(self, term: Term, exponent: Term) -> Term:
+        return self.build(term.shape, lambda i, j: terms.power(entry(term, i, j), exponent))
+
+    def quotient(self, above: Term, below: Term, at: int) -> Term:
+        if above is ONE and below.op == "add" and _is_exponentials(below.args[-1]):  # a sigmoid
+            return self.entry_powers(below, terms.MINUS_ONE)
+        return terms.div(above, self.scalar(below, at, "a denominator"))
+
     def hadamard(self, left: Term, right: Term, at: int) -> Term:
         self.alike([left, right], at, "cannot multiply {} and {} entry by entry")
         return self.build(left.shape, lambda i, j: mul(entry(left, i, j), entry(right, i, j)))
+
+    def kronecker(self, left: Term, right: Term, at: int) -> Term:
+        if left.shape and right.shape and left.columns is right.columns is ONE:
+            message = "this could be an outer product or a Kronecker product"
+            raise Unreadable(message, at, r"write `u v^\top` for the outer product")
+        if any(_is_open(self.known(size)) for size in (*left.shape, *right.shape)):
+            raise Unreadable("a factor of this product has no size", at, "write `I_n` for `I`")
+
+        def entry_at(i: Term, j: Term) -> Term:
+            rows = _block_and_place(i, left.rows, right.rows)
+            columns = _block_and_place(j, left.columns, right.columns)
+            return mul(entry(left, rows[0], columns[0]), entry(right, rows[1], columns[1]))
+
+        return self.build((mul(left.rows, right.rows), mul(left.columns, right.columns)), entry_at)
 
     def sum_of_entries(self, term: Term) -> Term:
         return self.total(
@@ -199,6 +233,21 @@ class Shapes(Names):
         if not all(self.same(size, sizes[0]) for size in sizes):
             raise IllShaped("the blocks of this matrix do not fit together", at)
         return sizes[0] if sizes else self.unknown()
+
+
+def _is_exponentials(term: Term) -> bool:
+    return ONE in term.shape and term.op == "build" and term.args[0].name == "exp"
+
+
+def _is_negated_vector(term: Term) -> bool:
+    return ONE in term.shape and term.op == "mul" and term.args[0] is terms.MINUS_ONE
+
+
+def _block_and_place(index: Term, blocks: Term, length: Term) -> tuple[Term, Term]:
+    if blocks is ONE or length is ONE:
+        return (ONE, index) if blocks is ONE else (index, ONE)
+    place = terms.add(terms.function("mod", terms.sub(index, ONE), length), ONE)
+    return terms.add(terms.div(terms.sub(index, place), length), ONE), place
 
 
 def _sized(cells: list[Term]) -> list[Term]:

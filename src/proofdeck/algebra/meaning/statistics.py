@@ -1,12 +1,11 @@
 """E, P, variance, densities and entropies, all in terms of one operator: the expectation."""
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import Unreadable
-from proofdeck.algebra.meaning import laws, symbols
+from proofdeck.algebra.meaning import information, laws, symbols
 from proofdeck.algebra.meaning.distributions import NAMES
 from proofdeck.algebra.meaning.kinds import Kind
 from proofdeck.algebra.meaning.symbols import Scope
@@ -17,7 +16,6 @@ from proofdeck.algebra.terms import HALF, ONE, TRUE, ZERO, Term, compare, entry,
 if TYPE_CHECKING:
     from proofdeck.algebra.meaning.elaboration import Elaborator
 
-_DIVERGENCE = re.compile(r"(D_\{KL\}|KL|D)")
 _CONSTANT_LETTERS = set("abck")
 
 
@@ -37,15 +35,16 @@ def known(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
         if name != "Beta" or len(values) > 2:
             if (law := laws.law_of(meaning, head, values[1:])) is None:
                 raise Unreadable("a density takes a point, then its parameters", node.at)
-            return (
-                law.density_anywhere(values[0]) if law.name == "uniform" else law.density(values[0])
-            )
+            is_flat = law.name.endswith("uniform")
+            return law.density_anywhere(values[0]) if is_flat else law.density(values[0])
     if name in ("f", "p", "F", "M") and (owner := _law_owner(meaning, head, inside)):
         return _of_law(meaning, name, owner, meaning.term(inside, scope))
     if words.STATISTICS.get(name, name) in ("p", "P") and is_plain:
         return _joint_density(meaning, node, scope)
-    if name in ("H", r"\mathbb{H}", "I") or _DIVERGENCE.fullmatch(label(head)):
-        return _information(meaning, node, scope)
+    if name in ("H", r"\mathbb{H}", "I") or label(head) in information.DIVERGENCES:
+        value = _information(meaning, node, scope)
+        meaning.has_entropy |= value is not None and name in ("H", r"\mathbb{H}")
+        return value
     return None
 
 
@@ -196,6 +195,8 @@ def _joint_density(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | 
 def _information(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
     """Entropy, cross-entropy, mutual information and KL divergence, in nats."""
     name = stem(node.args[0])
+    if name != "I" and (named := information.of_named_laws(meaning, node, scope)) is not None:
+        return named
     inside, given = (
         [] if p is NOTHING else [meaning.term(i, scope) for i in p.items()] for p in node.args[1:]
     )

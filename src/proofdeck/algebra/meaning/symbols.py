@@ -60,6 +60,12 @@ def symbol(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
 def free(meaning: "Elaborator", name: str, kind: Kind | None, indices: tuple[Term, ...]) -> Term:
     if kind and kind.domain == "imaginary unit":
         return terms.IMAGINARY
+    if kind and kind.domain == "event" and indices:  # each member is an event of its own
+        if any(index.op not in ("number", "var") or index.args for index in indices):
+            hint = f"write the events out, as `{name}_1` and `{name}_2`"
+            raise Unreadable("an index that runs over events is beyond the checker", 0, hint)
+        name = f"{name}_{','.join(index.name for index in indices)}"
+        return free(meaning, name, Kind("event"), ())
     if name not in meaning.variables:
         meaning.variables[name] = variable_of(meaning, kind, len(indices))
     variable = meaning.variables[name]

@@ -54,7 +54,7 @@ class Usage:
                 self.counters |= {t.text for t in script.parts[0] if t.kind == "name"}
 
     def _note(self, name: str, following: Tokens) -> None:
-        after, primed, raised = Token(""), False, False
+        after, primed, exponent = Token(""), False, ""
         for after in (*following, Token("")):
             if after.text == "_" or (after.text == "^" and _is_upper_index(after)):
                 inside = after.parts[0]
@@ -62,7 +62,7 @@ class Usage:
             elif after.is_op("'") or (after.text == "^" and r"\prime" in spell(after.parts[0])):
                 primed = True
             elif after.text == "^":
-                raised = True
+                exponent = spell(after.parts[0])
             else:
                 break
         if after.kind != "group" or after.text not in ("()", "[]", "{}"):
@@ -78,9 +78,9 @@ class Usage:
         is_single = len([token for token in inside if token.text != "_"]) == 1
         bars = sum(token.is_op("|", r"\|", "||") for token in inside)
         is_list = bars == 1 or any(t.text in (",", ";", r"\mid", r"\parallel") for t in inside)
-        if after.text == "()" and (
-            is_list or primed or (not raised and (is_single or name in _FUNCTION_LETTERS))
-        ):
+        is_plain = not exponent and (is_single or name in _FUNCTION_LETTERS)
+        is_inverse = exponent == "-1" and is_single and name in _FUNCTION_LETTERS
+        if after.text == "()" and (is_list or primed or is_plain or is_inverse):
             self.applied.add(name)
             if is_list:
                 self.bare.discard(name)

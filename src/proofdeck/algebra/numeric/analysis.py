@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from math import comb
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,14 @@ def _extra_bits(bits: int) -> Any:
     return mp.extraprec(bits)
 
 
+@lru_cache(maxsize=64)
+def _is_piecewise(body: Term) -> bool:
+    return any(
+        part.op in ("cases", "extreme") or part.name in ("abs", "sign", "max", "min")
+        for part in terms.walk(body)
+    )
+
+
 def derivative(evaluator: "Evaluator", term: Term) -> Any:
     """The mean of a forward and a backward difference. Where they disagree, there is none."""
     body, variable, point, order = term.args
@@ -35,6 +44,7 @@ def derivative(evaluator: "Evaluator", term: Term) -> Any:
     if not 0 <= n <= _MAX_ORDER:
         raise Undefined
     bits = evaluator.accuracy // 2 + 8
+    is_piecewise = _is_piecewise(body)
     with _extra_bits(n * bits + 20):
         step = mp.ldexp(1, -bits)
         values = [evaluator.at(body, variable, x + k * step if k else x) for k in range(-n, n + 1)]
@@ -51,6 +61,8 @@ def derivative(evaluator: "Evaluator", term: Term) -> Any:
                 raise Undefined
             mean = (forward + backward) / 2
             evaluator.error = max(evaluator.error, mp.ldexp(1, min(size, 30) - 2 * bits + 24))
+            if is_piecewise:  # where the next derivative jumps, the mean is no better than each
+                evaluator.error = max(evaluator.error, abs(forward - backward))
             return mean if magnitude(mean) > min(size - 2 * bits + 14, -bits) else 0
 
         if not body.shape:

@@ -25,6 +25,7 @@ _SLOW = ("integral", "limit", "optimum", "derivative", "spectral norm")
 _ENOUGH_POINTS = 5
 _SHRINKING_STEPS = 2500
 _FEW_NUMBERS = 3
+_MAX_COEFFICIENTS = 4
 _HOPELESS = 300  # tries without meeting the premises
 
 
@@ -62,6 +63,7 @@ class Search:
         self._is_slow = any(p.op in _SLOW or p.name == "zeta" or p is terms.INFINITY for p in parts)
         self._landmarks = _landmarks(parts)
         self._edges = [] if self._is_slow else _edges(problem.claim)
+        self._coefficients = _coefficients(problem.claim) if self._is_slow else []
         self._styles: tuple[str, ...] = STYLES
         self._largest_size = 5 if any(part.shape for part in parts) else 9
         if problem.claim.name != "=":  # an inequality can hold for a long way, and then fail
@@ -116,7 +118,9 @@ class Search:
                     self._climb(point)
             self._judge(point)
             if climbs and self._tries % 5 == 0 and self._edges and not self.counterexample:
-                self._try_edge(point)
+                self._try_edge(point, point.random.choice(self._edges))
+            elif climbs and self._coefficients and not self.counterexample:
+                self._try_edge(point, self._coefficients.pop())
         except Divergent:
             if not self.divergence:
                 self.divergence = describe_point(self._evaluator(point)) or " "
@@ -127,10 +131,15 @@ class Search:
         finally:
             self._is_closed = not point.cells and self.budget.spent <= self.budget.steps
 
-    def _try_edge(self, point: Point) -> None:
+    def _try_edge(self, point: Point, part: Term) -> None:
         """Moves to where one part of the claim is zero, which sampling alone would never hit."""
-        edge = terms.compare("=", point.random.choice(self._edges), terms.ZERO)
+        edge = terms.compare("=", part, terms.ZERO)
         narrowed = self.problem._replace(premises=(*self.problem.premises, edge))
+        if (root := _root(part)) is not None:  # Newton's method does not move whole numbers
+            (name,) = part.free
+            variable = self.problem.variables[name]
+            if allows(variable, root) and not variable.choices and not variable.properties:
+                point.cells[name, ()] = root
         with suppress(Undefined, Inconclusive):
             if premises.satisfy(narrowed, point, self.budget, persist=False):
                 self._judge(point)
@@ -293,7 +302,11 @@ def _beaten(evaluator: Evaluator, optimum: Term, candidate: Term, side: str) -> 
     claimed = f"the {side} side is {show(objective.shaped(x))}"
     value = objective(x)
     if value == mp.inf or not objective.allows(x):
-        nudged = ([cell + step for cell in x] for step in (0, mp.ldexp(1, -60), -mp.ldexp(1, -60)))
+        steps = (0, mp.ldexp(1, -60), -mp.ldexp(1, -60))
+        nudged = [[cell + step for cell in x] for step in steps]
+        if candidate.shape and candidate.rows is candidate.columns:  # it may be just semidefinite
+            stride = evaluator.integer(candidate.rows) + 1
+            nudged.append([cell + steps[1] * (n % stride == 0) for n, cell in enumerate(x)])
         if any(objective.allows(near) for near in nudged):
             raise Undefined
         return _Failure(objective.shaped(x), 0, f"{claimed}, which is not among the values allowed")
@@ -340,6 +353,28 @@ def _edges(claim: Term) -> list[Term]:
             found.append(terms.sub(*part.args))
         elif part.name in ("abs", "sign") or (part.op == "pow" and is_strict):
             found.append(part.args[0])
+    return _movable(found)
+
+
+def _coefficients(claim: Term) -> list[Term]:
+    """The factors and exponents, such as a − 37, at whose zeros a limit or an integral can jump."""
+    products = (part for part in terms.walk(claim) if part.op in ("mul", "pow"))
+    sums = dict.fromkeys(arg for part in products for arg in part.args if arg.op == "add")
+    return _movable(list(sums))[:_MAX_COEFFICIENTS]
+
+
+def _root(term: Term) -> Fraction | None:
+    """The zero of a line in one variable."""
+    if len(term.free) != 1 or degree(term, set(term.free)) != 1:
+        return None
+    start, end = (
+        terms.substitute(term, dict.fromkeys(term.free, x)) for x in (terms.ZERO, terms.ONE)
+    )
+    is_sloped = start.op == end.op == "number" and start is not end
+    return start.value / (start.value - end.value) if is_sloped else None
+
+
+def _movable(found: list[Term]) -> list[Term]:
     return [
         term
         for term in found
