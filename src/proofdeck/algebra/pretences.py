@@ -1,16 +1,16 @@
 """Finds the formulas that have the form of a definition, but cannot be one."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from proofdeck.algebra.errors import FormulaError, IllShaped
 from proofdeck.algebra.meaning.information import DIVERGENCES
 from proofdeck.algebra.meaning.lone import subject_of
 from proofdeck.algebra.meaning.posing import Step, pose
 from proofdeck.algebra.meaning.setting import FROM_FORMULA, Setting, index_letters, parameters
+from proofdeck.algebra.meaning.usage import COUNTERS
 from proofdeck.algebra.reading.statements import Chain
 from proofdeck.algebra.reading.syntax import NOTHING, UNIT, Syntax, label, names_in
-from proofdeck.algebra.reading.tokens import Token, Tokens, walk
+from proofdeck.algebra.reading.tokens import Token, Tokens
 from proofdeck.algebra.rulings import Line, Ruling
 from proofdeck.algebra.settling import settle
 
@@ -24,7 +24,13 @@ def check_indices(setting: Setting, name: Syntax, value: Syntax) -> None:
         body, lower, _ = loop.args
         index = label(lower.args[0] if lower.text == "=" else lower)
         names, nodes = setting.reach([body])
-        if not index or index in names or any(setting.defines(other) for other in names):
+        is_counter = lower.text == "=" or index in COUNTERS
+        if (
+            not index
+            or not is_counter
+            or index in names
+            or any(setting.defines(other) for other in names)
+        ):
             continue
         inside = {id(node) for node in body.walk()}
         bound = {label(node) for node in (*name.walk(), *value.walk()) if id(node) not in inside}
@@ -65,7 +71,7 @@ def of_divergence(setting: Setting, pair: Chain) -> Ruling | None:
     names = parameters(call)
     is_known = any(name in setting.kinds or setting.defines(name) for name in names)
     has_conditions = any(line == FROM_FORMULA for line, _ in setting.givens)
-    if len(names) != 2 or is_known or has_conditions or _has_other_base(pair.sides[1]):
+    if len(names) != 2 or is_known or has_conditions:
         return None
     loops = (node for node in setting.parse(pair.sides[1]).walk() if node.op == "sum")
     size = next((loop.args[2].text for loop in loops if loop.args[2].op in ("name", "number")), "")
@@ -91,11 +97,6 @@ def of_divergence(setting: Setting, pair: Chain) -> Ruling | None:
         return None  # the outcomes are numbered from 1 here
     ruling = settle(posed, suggests=False)
     return ruling if ruling.verdict in ("proved", "tested", "refuted") else None
-
-
-def _has_other_base(tokens: Tokens) -> bool:
-    pairs = pairwise(walk(tokens))
-    return any(one.text == "lg" or (one.text, other.text) == ("log", "_") for one, other in pairs)
 
 
 def _subscripted(tokens: Tokens, names: tuple[str, ...]) -> Tokens:

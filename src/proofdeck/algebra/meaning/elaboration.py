@@ -33,7 +33,7 @@ class Elaborator:
         self.variables: dict[str, Variable] = {}
         self.ranges: dict[str, Term] = {}  # the last value of each index, by where it is used
         self.doubts: list[Unreadable] = []  # guesses on which no refutation may rest
-        self.requirements: list[Term] = []  # of the parameters of the distributions that it names
+        self.requirements: list[Term] = []  # of the distributions that the formula names
         self.mentioned, self.nodes = setting.reach(sides)
         self.has_matrices = any(node.op == "matrix" for node in self.nodes) or any(
             kind.shape for name, kind in setting.kinds.items() if name in self.mentioned

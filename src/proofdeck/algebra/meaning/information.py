@@ -17,6 +17,14 @@ if TYPE_CHECKING:
 DIVERGENCES = ("D_{KL}", "KL", "D")
 
 
+def is_in_bits(nodes: list[Syntax]) -> bool:
+    """Whether there are logarithms, all to base 2. The parser writes one as log x / log 2."""
+    logs = [node for node in nodes if (node.op, node.text) == ("function", "log")]
+    quotients = (node.args[1] for node in nodes if node.op == "div" and node.text != "frac")
+    bases = [node for node in quotients if node in logs and node.args[0].text == "2"]
+    return bool(logs) and len(logs) == 2 * len(bases)
+
+
 def names_law(setting: Setting, node: Syntax) -> bool:
     return _statement(setting, node) is not None
 

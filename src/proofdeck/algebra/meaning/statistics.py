@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from proofdeck.algebra import terms
+from proofdeck.algebra.degrees import degree
 from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.meaning import information, laws, symbols
 from proofdeck.algebra.meaning.distributions import NAMES
@@ -43,6 +44,8 @@ def known(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
         return _joint_density(meaning, node, scope)
     if name in ("H", r"\mathbb{H}", "I") or label(head) in information.DIVERGENCES:
         value = _information(meaning, node, scope)
+        if value is not None and information.is_in_bits(meaning.nodes):
+            return terms.div(value, terms.function("log", terms.TWO))
         meaning.has_entropy |= value is not None and name in ("H", r"\mathbb{H}")
         return value
     return None
@@ -218,6 +221,16 @@ def _information(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | No
     p, q = meaning.shapes.alike(
         [values[0], values[-1]], node.at, "one distribution is {}, the other {}"
     )
+
+    for weights in (p, q) if name in ("D", "KL") else ():
+        if (
+            not any("#" in free for free in weights.free)
+            and degree(weights, set(weights.free)) == 1
+        ):
+            meaning.requirements += [
+                compare(r"\ge", weights, terms.zeros(weights.shape)),
+                compare("=", meaning.shapes.sum_of_entries(weights), ONE),
+            ]
 
     def term_at(i: Term) -> Term:
         ratio = terms.div(entry(p, i) if name in ("D", "KL") else ONE, entry(q, i))

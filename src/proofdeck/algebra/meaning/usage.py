@@ -7,7 +7,7 @@ from proofdeck.algebra.reading import vocabulary as words
 from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, walk
 
 _FUNCTION_LETTERS = {*"fghFGHu", r"\delta", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma"}
-_COUNTERS = set("ijklmn")
+COUNTERS = frozenset("ijklmn")
 
 
 class Usage:
@@ -15,7 +15,7 @@ class Usage:
         self.bare: set[str] = set()  # written somewhere with no bracket after it
         self.bracketed: set[str] = set()
         self.applied: set[str] = set()  # before a bracket that no product would need
-        self.counters = set(_COUNTERS)  # letters that can be indices
+        self.counters = set(COUNTERS)  # letters that can be indices
         self.subscripts: dict[str, list[Tokens]] = {}
         self.statistics: list[tuple[str, Tokens]] = []  # each E[…] or P(…), with its inside
         self.transposes_only = True  # whether T appears only as a whole exponent
