@@ -28,7 +28,7 @@ def settle(posed: Posed, suggests: bool = True) -> Ruling:
         is_open
         and not posed.special_case
         and _uses_both_signs(search)
-        and (method := proof_of(problem))
+        and (method := proof_of(posed.to_prove or problem))
     ):
         return Ruling("proved", method)
     search.run(THOROUGH)

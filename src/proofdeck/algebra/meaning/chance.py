@@ -27,12 +27,18 @@ class _Block(NamedTuple):
 
 
 class Chance:
-    def __init__(self, meaning: Elaborator, conditions: list[Term]) -> None:
+    def __init__(
+        self,
+        meaning: Elaborator,
+        conditions: list[Term],
+        assumed: dict[str, laws.Law] | None = None,
+    ) -> None:
         self.meaning, self.shapes = meaning, meaning.shapes
         parts = list(terms.walk(*conditions))
         names = list(dict.fromkeys(part.name for part in parts if part.op == "random"))
         stated = meaning.setting.laws
         self.laws = {n: laws.stated_law(meaning, stated[n].condition) for n in names if n in stated}
+        self.laws |= assumed or {}
         self.kinds = {name: meaning.variables[name] for name in names}
         # A symbol that a random variable is set equal to stands for one of its values.
         self.owners = {
@@ -42,9 +48,18 @@ class Chance:
             if part.args[0].op == "random" and part.args[1].op in ("var", "bound")
             if not part.args[1].args and not part.args[0].args
         }
+        self.families = [
+            n for n in names if self.kinds[n].domain == "event" and self.kinds[n].lengths
+        ]
         self.special_case: Unreadable | None = None  # set if the model assumes more than is given
         self._has_entropy = any(p.name == "log" and p.args[0].op == "observed" for p in parts)
         generic = [name for name in names if name not in self.laws]
+        for fact in meaning.setting.independences:
+            members = (name.partition("_") for group in fact.groups for name in group)
+            if any(name in self.families and index for name, _, index in members):
+                raise Unreadable(
+                    "independence of members of a sequence of events is beyond the checker"
+                )
         self.axes: dict[str, str] = {}
         self.blocks = self._blocks(generic)
         if len(set(self.axes.values())) > _MAX_AXES:
@@ -88,7 +103,11 @@ class Chance:
         )
 
     def size(self, axis: str) -> Term:
-        if axis in self.kinds and self.kinds[axis].domain == "event":
+        setting = self.meaning.setting
+        if axis in setting.disjoint:  # an outcome is the event that happens, or that none does
+            (count,) = filter(None, self.kinds[axis].lengths)
+            return count if axis in setting.partitions else terms.add(count, ONE)
+        if axis in self.kinds and self.kinds[axis].domain == "event" and axis not in self.families:
             return TWO
         name = f"{HIDDEN}outcomes of {axis}"
         self.meaning.variables[name] = Variable(
@@ -98,6 +117,8 @@ class Chance:
 
     def value(self, part: Term, index: Term) -> Term:
         kind = self.kinds[part.name]
+        if part.name in self.families:
+            return self._happens(part.name, part.args[0], index)
         if kind.domain == "event":
             return terms.sub(index, ONE)
         is_apart = self.axes[part.name] == part.name and part.name in self.owners.values()
@@ -106,6 +127,18 @@ class Chance:
             properties=kind.properties | {"distinct" if is_apart else "outcome"},
         )
         return make("var", index, *part.args, name=part.name, shape=part.shape)
+
+    def _happens(self, family: str, member: Term, outcome: Term) -> Term:
+        """1 if the outcome lies in that member of a sequence of events, and else 0."""
+        setting = self.meaning.setting
+        if family in setting.disjoint:
+            return terms.delta(
+                outcome, member if family in setting.partitions else terms.add(member, ONE)
+            )
+        name = f"{HIDDEN}members of {family}"
+        lengths = (self.size(family), *self.kinds[family].lengths)
+        self.meaning.variables[name] = Variable(lengths=lengths, choices=(ZERO, ONE))
+        return make("var", outcome, member, name=name)
 
     def weight(self, block: _Block, indices: dict[str, Term]) -> Term:
         axes = (*block.parents, *block.axes)
@@ -297,17 +330,44 @@ class Chance:
             found.append(terms.compare(r"\le", terms.function("abs", _CORRELATION), ONE))
         return found
 
+    def remarks(self) -> list[str]:
+        """What is missing for a sequence of events to be a partition."""
+        setting = self.meaning.setting
+        return [
+            f"no `given` says that the events {name}_i "
+            + ("cover Ω" if name in setting.disjoint else "are disjoint")
+            for name in self.families
+            if name not in setting.partitions
+        ]
+
+    def _probability(self, *tests: Term) -> Term:
+        return self.expectation(terms.indicator(make("and", *tests)))
+
+    def _of_members(self, family: str, tests: list[Term], in_pairs: bool = False) -> Term:
+        def chance(i: Term, j: Term) -> Term:
+            members = (make("random", k, name=family) for k in (i, j)[: 1 + in_pairs])
+            return self._probability(*tests, *(terms.compare("=", m, ONE) for m in members))
+
+        (count,) = filter(None, self.kinds[family].lengths)
+        return self.shapes.build((count, count if in_pairs else ONE), chance)
+
     def shown(self) -> list[tuple[str, Term]]:
         """The probability of each combination of events, or of each outcome."""
-        events = [name for name in self.axes if self.kinds[name].domain == "event"]
+        every = [name for name in self.axes if self.kinds[name].domain == "event"]
+        events = [name for name in every if name not in self.families]
         found = []
         for bits in product((ONE, ZERO), repeat=len(events)) if events else ():
             pairs = list(zip(events, bits, strict=True))
-            tests = (terms.compare("=", make("random", name=name), bit) for name, bit in pairs)
+            tests = [terms.compare("=", make("random", name=name), bit) for name, bit in pairs]
             text = " ∩ ".join(name if bit is ONE else name + "ᶜ" for name, bit in pairs)
-            found.append((f"P({text})", self.expectation(terms.indicator(make("and", *tests)))))
+            found.append((f"P({text})", self._probability(*tests)))
+            found += [(f"P({text} ∩ {n}_i)", self._of_members(n, tests)) for n in self.families]
+        for name in self.families:
+            is_apart = name in self.meaning.setting.disjoint
+            text = f"P({name}_i)" if is_apart else f"P({name}_i ∩ {name}_j)"
+            found.append((text, self._of_members(name, [], in_pairs=not is_apart)))
         for block in self.blocks:
-            axes = [axis for axis in block.axes if axis not in events]
+            axes = [axis for axis in block.axes if axis not in every]
             if 0 < len(axes) == len(block.axes) <= 2 and not block.parents:
 
                 def chance(i: Term, j: Term, block: _Block = block) -> Term:
@@ -335,6 +395,8 @@ def _by_index(meaning: Elaborator, part: Term) -> Term:
     """Distinct values are equal exactly when their places are."""
     if (part.op, part.name) == ("compare", "="):
         left, right = part.args
+        if left.op == "delta" and right is ONE:
+            return terms.compare("=", *left.args)
         if (
             left.op == right.op == "var"
             and left.name == right.name

@@ -181,7 +181,7 @@ class Elaborator:
         if node.op == "name" and node.text.startswith(r"\bar{"):
             return self.is_event(Syntax("name", text=node.text[5:-1]))
         is_derived = node.op in ("bracket", "bar", "mark", "pow", "prime", "mul", "add")
-        return node.op in ("and", "or", "not", "without", "emptyset") or (
+        return node.op in ("and", "or", "not", "without", "emptyset", "bigcup", "bigcap") or (
             is_derived and self.is_event(node.args[0])
         )
 
@@ -198,6 +198,8 @@ class Elaborator:
             if node.op == "without":
                 parts[1] = make("not", parts[1])
             return make({"emptyset": "or", "or": "or", "not": "not"}.get(node.op, "and"), *parts)
+        if node.op in ("bigcup", "bigcap"):
+            return ranges.joined(self, node, scope)
         if node.op == "bracket":
             return self.condition(node.args[0], scope)
         if node.op == "add" and len(node.args) == 2 and node.args[1].op == "neg":

@@ -17,13 +17,13 @@ from proofdeck.algebra.reading.fingerprints import fingerprint
 from proofdeck.algebra.reading.parser import parse
 from proofdeck.algebra.reading.syntax import UNIT, Syntax, label
 from proofdeck.algebra.reading.tokens import tokenize
+from proofdeck.algebra.reading.vocabulary import FLIPPED
 from proofdeck.algebra.terms import HALF, ONE, TRUE, ZERO, Term, compare, make, number
 
 if TYPE_CHECKING:
     from proofdeck.algebra.meaning.elaboration import Elaborator
 
 _MAX_DEGREE = 12
-_FLIPPED = {"<": ">", r"\le": r"\ge", ">": "<", r"\ge": r"\le", "=": "=", r"\ne": r"\ne"}
 
 
 @cache
@@ -245,7 +245,7 @@ def _bounds(condition: Term, x: Term) -> list[tuple[str, Term]] | None:
         return None
     (left, right), sign = condition.args, condition.name
     if x.name in right.free:
-        left, right, sign = right, left, _FLIPPED[sign]
+        left, right, sign = right, left, FLIPPED[sign]
     if x.name in right.free:
         return None
     if left.name == "abs" and sign in ("<", r"\le"):

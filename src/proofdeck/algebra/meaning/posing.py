@@ -9,6 +9,7 @@ from proofdeck.algebra.meaning import calls, derivatives, laws, symbols
 from proofdeck.algebra.meaning.chance import Chance
 from proofdeck.algebra.meaning.distributions import CONVENTIONS
 from proofdeck.algebra.meaning.elaboration import PLUS_OR_MINUS, Elaborator
+from proofdeck.algebra.meaning.moments import by_moments
 from proofdeck.algebra.meaning.ranges import within
 from proofdeck.algebra.meaning.setting import Premise, Setting
 from proofdeck.algebra.problem import HIDDEN, Problem
@@ -29,6 +30,7 @@ class Posed(NamedTuple):
     doubt: Unreadable | None = None  # why a counterexample would settle nothing
     special_case: Unreadable | None = None  # why the lack of one would settle nothing
     remark: str = ""  # what a reader of a counterexample should know
+    to_prove: Problem | None = None  # the same claim, if another form of it suits the prover
 
 
 def pose(setting: Setting, steps: list[Step], context: list[Syntax]) -> Posed:
@@ -143,6 +145,8 @@ def _premise(meaning: Elaborator, premise: Premise) -> Term:
     letters = [name for name in letters if not _is_size(meaning, name)]
     indices = {name: meaning.shapes.fresh(name) for name in letters}
     condition = meaning.condition(node, indices)
+    if premise.guards:
+        condition = _guarded(condition, meaning.condition(Syntax("and", premise.guards), indices))
     for name, index in indices.items():
         if index.name not in condition.free:
             continue
@@ -151,6 +155,15 @@ def _premise(meaning: Elaborator, premise: Premise) -> Term:
         else:
             condition = make("all", condition, index, ONE, terms.number(12), name=name)
     return condition
+
+
+def _guarded(condition: Term, guard: Term) -> Term:
+    """An equation stays one, since that is what sampling can solve."""
+    if (condition.op, condition.name) != ("compare", "="):
+        return make("or", make("not", guard), condition)
+    gap = terms.sub(*condition.args)
+    zero = terms.zeros(gap.shape)
+    return terms.compare("=", make("cases", gap, guard, zero, TRUE, shape=gap.shape), zero)
 
 
 def _has_entries(meaning: Elaborator, base: Syntax) -> bool:
@@ -221,18 +234,40 @@ def _with_premises(
                 "a premise about all values of a function or an endless sequence cannot be sampled"
             )
             doubts.append(Unreadable(message, 0, "define it outright"))
-    chance = Chance(meaning, [claim, *chosen])
+    for name, rule in setting.values.items():
+        if rule.body.op == "bigcup" and setting.disjoint and name not in meaning.mentioned:
+            hint = r"if it is the whole sample space, write `\Omega`"
+            doubts.append(Unreadable(f"nothing says what `{name}` is", 0, hint))
+    moments = by_moments(meaning, claim, chosen)
+    # Both are made first, since lowering changes what the random variables are.
+    over_outcomes = Chance(meaning, [claim, *chosen])
+    over_moments = Chance(meaning, [claim, *chosen], moments) if moments else None
+    posed = _without_chance(over_outcomes, claim, chosen, doubts, remark)
+    if over_moments:
+        with suppress(Unreadable):  # it has more than means and covariances
+            sampled = _without_chance(over_moments, claim, chosen, doubts, remark)
+            return posed._replace(problem=sampled.problem, to_prove=posed.problem)
+    return posed
+
+
+def _without_chance(
+    chance: Chance, claim: Term, premises: list[Term], doubts: list[Unreadable], remark: str
+) -> Posed:
+    meaning = chance.meaning
     known = len(meaning.doubts)
-    chosen += [part for condition in chance.requirements() for part in _conjuncts(condition)]
+    chosen = premises + [
+        part for condition in chance.requirements() for part in _conjuncts(condition)
+    ]
     lowered = [chance.lowered(condition) for condition in (claim, *chosen)]
     shown = chance.shown()
     default = meaning.size(Syntax("name", text=HIDDEN + "size"))
     claim, *chosen = (meaning.shapes.settled(condition, default) for condition in lowered)
-    doubts += meaning.doubts[known:]
+    doubts = doubts + meaning.doubts[known:]
     is_complex = terms.IMAGINARY in terms.walk(claim, *chosen) or any(
         meaning.variables[name].domain == "complex" for name in claim.free
     )
     remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in chance.laws.values())]
+    remarks += chance.remarks()
     remarks += ["entropy is in nats"] * meaning.has_entropy
     problem = Problem(
         claim, tuple(chosen), meaning.variables, is_complex, tuple(shown), meaning.has_transform

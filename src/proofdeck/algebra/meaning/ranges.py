@@ -58,6 +58,16 @@ def accumulated(meaning: "Elaborator", node: Syntax, scope: Scope, op: str = "")
     return result
 
 
+def joined(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
+    """A union happens if some of its events do, and an intersection if none fails to."""
+    event, *limits = node.args
+    counted = event if node.op == "bigcup" else Syntax("not", (event,))
+    one = Syntax("cases", (UNIT, counted, Syntax("number", text="0"), NOTHING))
+    count = accumulated(meaning, Syntax("sum", (one, *limits), at=node.at), scope)
+    some = compare(">", count, terms.ZERO)
+    return some if node.op == "bigcup" else make("not", some)
+
+
 def listed(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term | None:
     """The vector of a general entry, as in diag(p_i (1 − p_i))."""
     letters = _unbound_letters(meaning, node, scope)

@@ -1,22 +1,28 @@
 """All that a card's `let` and `given` lines say, sorted into kinds, definitions and premises."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from contextlib import suppress
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from proofdeck.algebra.errors import FormulaError, Unreadable
+from proofdeck.algebra.meaning.guards import guards_in
 from proofdeck.algebra.meaning.kinds import Kind, read_declaration
+from proofdeck.algebra.meaning.partitions import covering_family, disjoint_family
 from proofdeck.algebra.meaning.refinements import probability_tables, refined
 from proofdeck.algebra.meaning.usage import Usage, bold_forms, is_capital, is_word
 from proofdeck.algebra.reading import vocabulary as words
+from proofdeck.algebra.reading.operators import LOOPS
 from proofdeck.algebra.reading.parser import parse
 from proofdeck.algebra.reading.statements import Chain, statements
-from proofdeck.algebra.reading.syntax import UNIT, Syntax, label, names_in, stem
+from proofdeck.algebra.reading.syntax import NOTHING, UNIT, Syntax, label, names_in, stem
 from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, tokenize, walk
 from proofdeck.algebra.rulings import Line
 
 CONSTANTS = {"e", r"\pi", r"\mathbf{I}", r"\mathbb{I}", r"\mathbf{0}", r"\mathbf{1}"}
 SPECIAL_FUNCTIONS = {r"\Gamma", r"\zeta", r"\mathcal{N}", r"\mathbb{1}", r"\mathbb{I}"}
+_UNIONS = ("or", "bigcup")
 FROM_FORMULA = -1  # in place of a line's number, for a condition in the formula itself
 
 
@@ -30,6 +36,7 @@ class Definition(NamedTuple):
 class Premise(NamedTuple):
     condition: Syntax
     line: int
+    guards: tuple[Syntax, ...] = ()  # for which indices it holds
 
 
 class Independence(NamedTuple):
@@ -53,6 +60,8 @@ class Setting:
         self.law_indices: dict[str, str] = {}  # the i of X_i \sim …
         self.independences: list[Independence] = []
         self.premises: list[Premise] = []
+        self.disjoint: set[str] = set()  # the sequences of events of which no two happen at once
+        self.partitions: set[str] = set()  # of those, the ones that leave nothing out
         self.constrained: set[str] = set()  # the names in equations that define no one of them
         self.errors: list[tuple[int, FormulaError]] = []
         self.givens = [(FROM_FORMULA, chain) for chain in conditions]
@@ -61,14 +70,17 @@ class Setting:
                 self._read(number, line)
             except FormulaError as error:
                 self.errors.append((number, error))
+        self._formula = list(walk(formula))
         self.usage = Usage([formula, *(side for _, c in self.givens for side in c.sides)])
         self.usage.counters |= self._counting_letters()
         self._heads = {h for _, chain in self.givens if (h := self._defined_head(chain))}
-        for number, chain in self.givens:
-            try:
-                self._assume(number, chain)
-            except FormulaError as error:
-                self.errors.append((number, error))
+        for number, group in groupby(self.givens, key=itemgetter(0)):
+            for chain in self._assume_guarded(number, [chain for _, chain in group]):
+                try:
+                    self._assume(number, chain)
+                except FormulaError as error:
+                    self.errors.append((number, error))
+        self._find_partitions()
         self._guess_random()
         for name, rows in probability_tables([p.condition for p in self.premises]).items():
             lines_used = [p.line for p in self.premises if p.condition in rows]
@@ -209,6 +221,8 @@ class Setting:
             self.kinds |= names
         lone = next((side for side in sides[:1] if self._can_define(side)), None)
         for (left, right), relation in zip(pairwise(sides), relations, strict=True):
+            if label(left) == r"\Omega" and right.op in _UNIONS and relation == "=":
+                left, right = right, left
             if relation == "=" and self._define(line, left, right):
                 continue
             if relation == "=" and not lone and self._is_abbreviation(right, left):
@@ -227,6 +241,32 @@ class Setting:
                 for other in rights
             ]
         return None
+
+    def _assume_guarded(self, line: int, chains: list[Chain]) -> list[Chain]:
+        """Takes `A_{ij} = 0, i \\ne j` as one premise, and returns the rest of its line."""
+        nodes: dict[Chain, Syntax] = {}
+        for chain in chains if len(chains) > 1 and line != FROM_FORMULA else ():
+            signs = [relation.text for relation in chain.relations]
+            if set(signs) <= set(words.JUDGED):
+                with suppress(FormulaError):  # `_assume` reports it
+                    sides = tuple(map(self.parse, chain.sides))
+                    nodes[chain] = Syntax("chain", sides, " ".join(signs))
+        used = set()
+        for chain, node in nodes.items():
+            found = {other: guards_in(self.kinds, nodes[other], node) for other in nodes}
+            if guards := tuple(guard for own in found.values() for guard in own):
+                self.premises.append(Premise(node, line, guards))
+                self.constrained |= names_in(node) if node.text == "=" else set()
+                used |= {chain, *(other for other in found if found[other])}
+        return [chain for chain in chains if chain not in used]
+
+    def _find_partitions(self) -> None:
+        """Takes out the premises that the model of a sequence of events meets by its form."""
+        apart = {p: disjoint_family(self.kinds, p.condition, p.guards) for p in self.premises}
+        self.disjoint = set(apart.values()) - {""}
+        whole = {p: covering_family(self.kinds, p.condition) for p in self.premises}
+        self.partitions = self.disjoint.intersection(whole.values())
+        self.premises = [p for p in self.premises if not apart[p] and whole[p] not in self.disjoint]
 
     def _assume_range(self, line: int, chain: Chain) -> None:
         """`k = 0, 1, \\dots, n`"""
@@ -294,16 +334,38 @@ class Setting:
         kind = self.kinds.get(name, Kind())
         is_plain = not kind.properties and kind.domain in ("real", "positive", "probability")
         is_size = name in self.usage.counters
-        is_plain &= (name, meaning.op) != (r"\Omega", "or")  # the union of a partition
+        is_plain &= name != r"\Omega" or meaning.op not in _UNIONS  # the union of a partition
+        has_matrices = any(self.kinds.get(n, Kind()).shape for n in self.reach([meaning])[0])
+        is_plain &= name not in ("I", "O") or name in self.kinds or not has_matrices
+        is_plain &= not self._is_common_value(side, meaning, is_last=True)
         is_new = name not in self.constrained and not self._uses(meaning, name)
         return self._can_define(side) and side.op != "sub" and is_plain and is_new and not is_size
+
+    def _is_common_value(self, side: Syntax, body: Syntax, is_last: bool = False) -> bool:
+        """Whether it is the μ of `\\mu = E[X_i]` or the c of `x_i^2 = c`: one value for every i."""
+        loops = [node.args[1] for node in body.walk() if "\\" + node.op in LOOPS]
+        is_statistic = body.op == "call" and stem(body.args[0]) in words.STATISTICS
+        if side.op != "name" or NOTHING in loops or not (is_statistic or is_last):
+            return False
+        bound = set[str]().union(*map(names_in, loops))
+        has_loop = any(token.is_op(*LOOPS) for token in self._formula)
+        for node in body.walk():
+            free = set(index_letters(node, self.usage.counters)) - bound
+            kind = self.kinds.get(stem(node), Kind())
+            is_named = any(token.text in free for token in self._formula)
+            is_general = (
+                kind.lengths if is_statistic else kind.shape and not kind.lengths and not is_named
+            )
+            if free and stem(node) not in self.laws and (has_loop or is_general):
+                return True
+        return False
 
     def _define(self, line: int, side: Syntax, body: Syntax) -> bool:
         if len(parts := _tuple_items(side)) > 1 and all(map(self._can_define, parts)):
             for place, part in enumerate(parts, 1):
                 self._define(line, part, Syntax("item", (body,), str(place), body.at))
             return True
-        if not self._can_define(side):
+        if not self._can_define(side) or self._is_common_value(side, body):
             return False
         head = side.args[0] if side.op == "call" else side
         name = head.text if head.op == "bar" else label(head)

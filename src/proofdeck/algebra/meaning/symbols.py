@@ -60,10 +60,10 @@ def symbol(meaning: "Elaborator", node: Syntax, scope: Scope) -> Term:
 def free(meaning: "Elaborator", name: str, kind: Kind | None, indices: tuple[Term, ...]) -> Term:
     if kind and kind.domain == "imaginary unit":
         return terms.IMAGINARY
-    if kind and kind.domain == "event" and indices:  # each member is an event of its own
+    if kind and kind.domain == "event" and indices and not _is_family(meaning, name, kind):
         if any(index.op not in ("number", "var") or index.args for index in indices):
-            hint = f"write the events out, as `{name}_1` and `{name}_2`"
-            raise Unreadable("an index that runs over events is beyond the checker", 0, hint)
+            hint = f"add `let {name} : sequence(n) of event`, and say with `given` how they overlap"
+            raise Unreadable(f"nothing says how many events `{name}` has", 0, hint)
         name = f"{name}_{','.join(index.name for index in indices)}"
         return free(meaning, name, Kind("event"), ())
     if name not in meaning.variables:
@@ -81,6 +81,12 @@ def free(meaning: "Elaborator", name: str, kind: Kind | None, indices: tuple[Ter
         meaning.note_index(index, length)
     is_random = kind is not None and (kind.is_random or kind.domain == "event")
     return make("random" if is_random else "var", *indices, name=name, shape=variable.shape)
+
+
+def _is_family(meaning: "Elaborator", name: str, kind: Kind) -> bool:
+    """Whether events have to be taken together. B_1 and B_2 alone are each an event of its own."""
+    setting = meaning.setting
+    return len(kind.lengths) == 1 and (setting.usage.is_indexed(name) or name in setting.disjoint)
 
 
 def variable_of(meaning: "Elaborator", kind: Kind | None, indices: int = 0) -> Variable:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from proofdeck.algebra.reading import vocabulary as words
+from proofdeck.algebra.reading.operators import LOOPS
 from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, walk
 
 _FUNCTION_LETTERS = {*"fghFGHu", r"\delta", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma"}
@@ -39,7 +40,7 @@ class Usage:
                 self._note(token.text, row[position + 1 : position + 6])
             if token.is_op(r"\cup", r"\cap"):
                 self.statistics += [("P", side) for side in split(row, "relation")]
-            if token.is_op(r"\sum", r"\prod"):
+            if token.is_op(*LOOPS):
                 self._note_range(row[position + 1 : position + 3])
             if token.text == "^" and spell(token.parts[0]) in ("T", "-T"):
                 continue

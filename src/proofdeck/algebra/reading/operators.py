@@ -11,7 +11,8 @@ from proofdeck.algebra.reading.tokens import Token, Tokens, spell, split, walk
 if TYPE_CHECKING:
     from proofdeck.algebra.reading.parser import Parser
 
-COMMANDS = (r"\sum", r"\prod", r"\int", r"\iint", r"\iiint", r"\nabla", r"\partial")
+LOOPS = (r"\sum", r"\prod", r"\bigcup", r"\bigcap")
+COMMANDS = (*LOOPS, r"\int", r"\iint", r"\iiint", r"\nabla", r"\partial")
 _INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 _ONE = Token("number", "1")
 
@@ -33,7 +34,7 @@ def read(parser: "Parser") -> Syntax:
     token = parser.take()
     if token.kind == "frac":
         return _derivative(parser, token)
-    if token.text in (r"\sum", r"\prod"):
+    if token.text in LOOPS:
         return _sum(parser, token)
     if token.text in _INTEGRALS:
         return _integral(parser, token)

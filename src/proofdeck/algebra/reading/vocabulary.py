@@ -66,6 +66,7 @@ FRACTIONS = spellings({"frac": r"\frac \dfrac \tfrac \cfrac", "binom": r"\binom 
 INFIX_FRACTIONS = {r"\over": "frac", r"\choose": "binom"}
 
 JUDGED = _words(r"= < > \le \ge \ne \succ \succeq \prec \preceq")
+FLIPPED = {"<": ">", r"\le": r"\ge", ">": "<", r"\ge": r"\le", "=": "=", r"\ne": r"\ne"}
 NEGATIONS = {"=": r"\ne", "<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", r"\in": r"\notin"}
 RELATIONS = spellings(
     {
