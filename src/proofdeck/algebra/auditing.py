@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from proofdeck.algebra.errors import FormulaError, IllShaped
+from proofdeck.algebra.meaning.givens import read_setting
 from proofdeck.algebra.meaning.posing import pose_definition, pose_premises
-from proofdeck.algebra.meaning.setting import Setting
 from proofdeck.algebra.numeric.search import THOROUGH, Search
 from proofdeck.algebra.problem import Problem
 from proofdeck.algebra.rulings import Fault, Line
 
 
 def audit(lines: Sequence[Line]) -> list[Fault]:
-    setting = Setting(lines)
+    setting = read_setting(lines)
     faults = [_fault(lines, number, error) for number, error in setting.errors]
     setting.errors = []
     premises = setting.premises

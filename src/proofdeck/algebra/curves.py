@@ -8,7 +8,7 @@ from mpmath import mp
 from proofdeck.algebra import terms
 from proofdeck.algebra.errors import FormulaError, OutOfSteps
 from proofdeck.algebra.meaning.elaboration import Elaborator
-from proofdeck.algebra.meaning.setting import Setting
+from proofdeck.algebra.meaning.givens import read_setting
 from proofdeck.algebra.numeric.evaluation import Budget, Evaluator
 from proofdeck.algebra.numeric.numbers import Inconclusive, Undefined, real
 from proofdeck.algebra.numeric.points import Point
@@ -30,7 +30,7 @@ def read_curve(tex: str, variable: str) -> Callable[[float], float]:
     """The function gives nan where the formula is undefined, or where the work runs out."""
     try:
         tokens = tokenize(tex)
-        setting = Setting([Line("let", f"{variable} : real")], tokens)
+        setting = read_setting([Line("let", f"{variable} : real")], tokens)
         node, name = setting.parse(tokens), label(setting.parse(tokenize(variable)))
         meaning = Elaborator(setting, [node])
         x = meaning.shapes.fresh(name)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from proofdeck.algebra.chains import judge_alternatives, judge_chain, of_error, worst
 from proofdeck.algebra.errors import FormulaError, Unreadable
+from proofdeck.algebra.meaning.givens import read_setting
 from proofdeck.algebra.meaning.lone import is_lone_name
 from proofdeck.algebra.meaning.setting import Setting
 from proofdeck.algebra.reading.statements import (
@@ -44,7 +45,7 @@ def _formula(tokens: Tokens, lines: Sequence[Line]) -> Ruling:
     claims = _grouped([statement for statement in found if statement.role != "condition"])
     if not claims:
         return Ruling("skipped", "it states only a condition, or what follows from something else")
-    plain = Setting(lines, tokens, [s.chain for s in found if s.role == "condition"])
+    plain = read_setting(lines, tokens, [s.chain for s in found if s.role == "condition"])
     if len(claims) == 1:
         return _group(plain, claims[0])
     # In `a = 2, b = 3, a + b = 5`, each definition serves the other statements.
@@ -56,7 +57,7 @@ def _formula(tokens: Tokens, lines: Sequence[Line]) -> Ruling:
         others = [
             d for d in definitions if d.sides[0] != first.sides[0] or _is_reworked(found, d, first)
         ]
-        setting = Setting(lines, tokens, own_conditions(found, first) + others)
+        setting = read_setting(lines, tokens, own_conditions(found, first) + others)
         ruling = _group(setting, [first, *rest])
         rulings.append(ruling._replace(at=first.relations[0].at) if ruling.at < 0 else ruling)
     return worst(rulings)
@@ -107,7 +108,9 @@ def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) 
             conditions.append(statement.chain)
         else:
             stages[-1].append(statement)
-    yield from _hypotheses(Setting(lines, tokens), [statement.chain for statement in stages[0]])
+    yield from _hypotheses(
+        read_setting(lines, tokens), [statement.chain for statement in stages[0]]
+    )
     if len(stages) == 1:
         yield _NOT_WHOLE
     for earlier, later in pairwise(stages):
@@ -115,7 +118,7 @@ def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) 
             yield _NOT_WHOLE
             continue
         premises = [statement.chain for statement in earlier] + conditions
-        setting = Setting(lines, tokens, premises)
+        setting = read_setting(lines, tokens, premises)
         for chains in _grouped(later):
             ruling = _group(setting, chains)
             is_refuted = ruling.verdict == "refuted" and _is_whole(setting, premises, chains)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from proofdeck.algebra.errors import FormulaError, IllShaped
+from proofdeck.algebra.meaning.givens import read_setting
 from proofdeck.algebra.meaning.information import DIVERGENCES
 from proofdeck.algebra.meaning.lone import subject_of
 from proofdeck.algebra.meaning.posing import Step, pose
@@ -79,7 +80,7 @@ def of_divergence(setting: Setting, pair: Chain) -> Ruling | None:
     lines = [Line("let", f"{', '.join(names)} : sequence({size}) of positive")]
     lines += [Line("given", rf"\sum_i {name}_i = 1") for name in names]
     sides = [_subscripted(side, names) for side in pair.sides]
-    general = Setting([*setting.lines, *lines], sides[0] + sides[1])
+    general = read_setting([*setting.lines, *lines], sides[0] + sides[1])
     try:
         left, right = (_summed(general.parse(side)) for side in sides)
         step = Step(left, pair.relations[0].text, right)

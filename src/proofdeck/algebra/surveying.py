@@ -12,6 +12,7 @@ from proofdeck.algebra import terms
 from proofdeck.algebra.degrees import degree
 from proofdeck.algebra.errors import FormulaError
 from proofdeck.algebra.judging import MAX_RELATIONS
+from proofdeck.algebra.meaning.givens import read_setting
 from proofdeck.algebra.meaning.lone import is_lone_name
 from proofdeck.algebra.meaning.posing import Posed, Step, pose
 from proofdeck.algebra.meaning.setting import CONSTANTS, Setting
@@ -94,7 +95,10 @@ def _steps(tokens: Tokens) -> Iterator[tuple[Setting, Step, Posed, int] | None]:
     """Each step with the place of its relation, or None for a definition or what cannot be read."""
     found, lines = statements(tokens), _likely_kinds(tokens)
     for claim in (statement for statement in found if statement.role == "claim"):
-        setting, chain = Setting(lines, tokens, own_conditions(found, claim.chain)), claim.chain
+        setting, chain = (
+            read_setting(lines, tokens, own_conditions(found, claim.chain)),
+            claim.chain,
+        )
         for place, (left, right) in enumerate(pairwise(chain.sides)):
             relation, result = chain.relations[place], None
             if relation.text in ("=", *_REVERSED) and (place or not is_lone_name(setting, left)):
