@@ -81,6 +81,10 @@ def apply(meaning: "Elaborator", head: Syntax, values: list[Term], scope: Scope)
 
     def value_at(arguments: list[Term]) -> Term:
         inner = {**scope, **bound, **dict(zip(rule.parameters, arguments, strict=True))}
+        varies = any(part.op in ("bound", "random") for part in terms.walk(*arguments))
+        # A case that is not taken asks nothing of its arguments.
+        if not varies and not any(node.op == "cases" for node in meaning.nodes):
+            meaning.requirements += [meaning.condition(c, inner) for c in setting.domain_of(rule)]
         return symbols.defined(meaning, name, rule, inner, head.at)
 
     kind = setting.kinds.get(rule.parameters[0])

@@ -38,6 +38,10 @@ class Chance:
         names = list(dict.fromkeys(part.name for part in parts if part.op == "random"))
         stated = meaning.setting.laws
         self.laws = {n: laws.stated_law(meaning, stated[n].condition) for n in names if n in stated}
+        for name, law in self.laws.items():
+            if any(part.op == "random" for part in terms.walk(*law.parameters)):
+                message = f"`{name}` has a random parameter, which is beyond the checker"
+                raise Unreadable(message)
         self.laws |= assumed or {}
         self.kinds = {name: meaning.variables[name] for name in names}
         # A symbol that a random variable is set equal to stands for one of its values.

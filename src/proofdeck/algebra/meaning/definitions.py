@@ -95,11 +95,15 @@ def define(setting: Setting, line: int, side: Syntax, body: Syntax) -> bool:
     head = side.args[0] if side.op == "call" else side
     name = head.text if head.op == "bar" else label(head)
     indices = index_letters(head, setting.usage.counters) if name not in setting.kinds else ()
+    kind = setting.kinds.get(stem(head), Kind())
+    if any(kind.ends_at(index) and index not in names_in(body) for index in indices):
+        return False
+    if side.op == "call" and _is_one_value(side, body, kind):
+        return False
     if indices and (set(indices) & names_in(body) or stem(head) in setting.kinds):
         name = label(head.args[0])
     else:
         indices = ()
-    kind = setting.kinds.get(stem(head), Kind())
     is_member = bool(indices) and (bool(kind.lengths) or not kind.shape)
     is_entry = head.op == "sub" and not is_member and bool(kind.lengths or kind.shape)
     if (
@@ -113,6 +117,14 @@ def define(setting: Setting, line: int, side: Syntax, body: Syntax) -> bool:
     )
     table[name] = Definition(body, indices, parameters(side), line)
     return True
+
+
+def _is_one_value(call: Syntax, body: Syntax, kind: Kind) -> bool:
+    """Whether it is `f(a) = 0` or `f(x_0) = y_0`, which do not make f constant."""
+    letters = parameters(call)
+    are_points = all(name in ("a", "b", "c") or name.endswith(("_0", "^*")) for name in letters)
+    is_open = kind.domain == "function" and not names_in(body)
+    return (are_points or is_open) and names_in(body).isdisjoint(letters)
 
 
 def _tuple_items(side: Syntax) -> tuple[Syntax, ...]:

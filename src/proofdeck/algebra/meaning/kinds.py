@@ -35,6 +35,10 @@ class Kind(NamedTuple):
     choices: tuple[Syntax, ...] = ()
     is_random: bool = False
 
+    def ends_at(self, index: str) -> bool:
+        """Whether the letter is its size, so that x_N is the last member and not every one."""
+        return index in map(label, (*self.shape, *self.lengths))
+
 
 def read_declaration(tex: str) -> dict[str, Kind]:
     """The symbols of `a, b : KIND`, each with that kind."""

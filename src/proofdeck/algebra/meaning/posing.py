@@ -176,15 +176,24 @@ def _is_size(meaning: Elaborator, name: str) -> bool:
     return any(name in names_in(size) for kind in kinds for size in (*kind.shape, *kind.lengths))
 
 
-def _kind_conditions(meaning: Elaborator) -> list[Term]:
-    """What `let` lines say of the names that a `given` defines, and of full-rank matrices."""
-    found: list[Term] = []
-    for name, kind in meaning.setting.kinds.items():
-        if name in meaning.mentioned and name in meaning.setting.values and not kind.is_random:
-            value = symbols.symbol(meaning, Syntax("name", text=name), {})
-            if not any(part.op in ("optimum", "random") for part in terms.walk(value)):
-                found += within(value, kind.domain)
+def _kind_conditions(meaning: Elaborator, name: str) -> list[Term]:
+    """What a `let` line says of a name that a `given` defines."""
+    kind = meaning.setting.kinds[name]
+    if kind.is_random or (kind.domain == "real" and not kind.properties):
+        return []
+    value = symbols.symbol(meaning, Syntax("name", text=name), {})
+    if any(part.op in ("optimum", "random") for part in terms.walk(value)):
+        return []
+    found = within(value, kind.domain)
+    if "symmetric" in kind.properties and value is not terms.transpose(value):
+        found.append(terms.compare("=", value, terms.transpose(value)))
     return found
+
+
+def _is_used_elsewhere(applied: list[Term], claim: Term) -> bool:
+    """Whether the claim takes a premise's function at other points, which it may speak of too."""
+    names = {call.name for call in applied}
+    return any(p.op == "apply" and p.name in names and p not in applied for p in terms.walk(claim))
 
 
 def _with_premises(
@@ -194,10 +203,16 @@ def _with_premises(
     remark: str,
     own: list[Term] | None = None,
 ) -> Posed:
-    setting, chosen = meaning.setting, [*(own or []), *_kind_conditions(meaning)]
+    setting, chosen = meaning.setting, list(own or [])
+    declared = [name for name in setting.kinds if name in setting.values]
+    for name in filter(meaning.mentioned.__contains__, declared):
+        chosen += _kind_conditions(meaning, name)
     chosen += [part for condition in meaning.requirements for part in _conjuncts(condition)]
     doubts = list(meaning.doubts)
     waiting: list[Term] = []
+    for name in (name for name in declared if name not in meaning.mentioned):
+        with suppress(FormulaError):  # the audit of its line reports it
+            waiting += _kind_conditions(meaning, name)
     for premise in premises:
         try:
             waiting.append(_premise(meaning, premise))
@@ -229,7 +244,11 @@ def _with_premises(
             and (rates := _differentiated(meaning, condition, applied))
         ):
             chosen += rates
-        elif (applied and condition.name == "=") or (condition.op == "all" and condition.name):
+        elif (
+            (applied and condition.name == "=")
+            or _is_used_elsewhere(applied, claim)
+            or (condition.op == "all" and condition.name)
+        ):
             message = (
                 "a premise about all values of a function or an endless sequence cannot be sampled"
             )

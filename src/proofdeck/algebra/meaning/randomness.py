@@ -1,6 +1,6 @@
 """Reads distributions and independence, and finds the symbols that are random."""
 
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 
 from proofdeck.algebra.errors import Unreadable
 from proofdeck.algebra.meaning.kinds import Kind
@@ -49,9 +49,11 @@ def assume_orthogonal(setting: Setting, line: int, chain: Chain) -> None:
     sides = [setting.parse(side).bare() for side in (*chain.sides[:-1], last, *given)]
     groups = tuple(tuple(label(item) for item in side.items()) for side in sides)
     if any(k.shape and not k.is_random for n, k in setting.kinds.items() if n in groups[0]):
-        product = Syntax("inner", (Syntax("list", tuple(sides[:2])),))
         zero = Syntax("number", text="0")
-        setting.premises.append(Premise(Syntax("chain", (product, zero), "="), line))
+        for left, right in combinations(sides[: len(chain.sides)], 2):
+            for pair in product(left.items(), right.items()):
+                inner = Syntax("inner", (Syntax("list", pair),))
+                setting.premises.append(Premise(Syntax("chain", (inner, zero), "="), line))
         return
     if not all(name for group in groups for name in group):
         raise Unreadable("only symbols can be independent", sides[0].at, "name each one")

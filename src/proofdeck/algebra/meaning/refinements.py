@@ -48,6 +48,8 @@ def refined(
         ):
             for item in subject.items():
                 is_family = item.op == "sub" and label(item.args[1]) in counters
+                if is_family and kinds.get(stem(item), Kind()).ends_at(label(item.args[1])):
+                    continue
                 name = stem(item) if is_family and label(item) not in kinds else label(item)
                 kind = found.get(name) or kinds.get(name, Kind())
                 if name and sign and (narrowed := _narrowed(item, kind, sign, other)) != kind:

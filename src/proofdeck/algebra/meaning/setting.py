@@ -100,6 +100,11 @@ class Setting:
         is_partial = rule and not rule.indices and set(map(label, letters)) <= set(rule.parameters)
         return letters if is_partial else ()
 
+    def domain_of(self, rule: Definition) -> list[Syntax]:
+        """The conditions that a function's own line puts on its arguments, as `x > 0`."""
+        beside = (p.condition for p in self.premises if p.line == rule.line != FROM_FORMULA)
+        return [c for c in beside if any(label(side) in rule.parameters for side in c.args)]
+
     def is_random(self, name: str) -> bool:
         return name in self.kinds and self.kinds[name].is_random
 
