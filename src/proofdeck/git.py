@@ -17,6 +17,11 @@ def _environment() -> dict[str, str]:
     return os.environ | quiet
 
 
+def top_folder(root: Path) -> Path | None:
+    """Of the repository that holds `root`. It is found without git, which may be missing."""
+    return next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
+
+
 def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What a git command prints, or None if git is missing or the command fails."""
     try:

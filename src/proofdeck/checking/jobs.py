@@ -40,7 +40,7 @@ def run_jobs(jobs: Iterable[Job], world: World) -> dict[Job, Any]:
 
 def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, Any]]:
     from proofdeck.algebra.reading.statements import may_state_relation
-    from proofdeck.workers import Stopped, run_in_workers
+    from proofdeck.workers import Stopped, can_fork, run_in_workers
 
     done: dict[Job, Any] = {
         j: None for j in jobs if j.task != "audit" and not may_state_relation(j.tex)
@@ -51,7 +51,7 @@ def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, 
         return done, stopped
     import proofdeck.algebra.judging  # noqa: F401
 
-    if len(jobs) > _FEW and sys.platform == "linux":
+    if len(jobs) > _FEW and can_fork():
         preload()
     for count, (index, result) in enumerate(run_in_workers(_work, jobs, seconds=_SECONDS), 1):
         job = jobs[index]

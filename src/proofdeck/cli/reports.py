@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from proofdeck import git
 from proofdeck.diagnostics import Diagnostic
 from proofdeck.model import Deck
 
@@ -33,9 +34,7 @@ def json_report(deck: Deck | None, diagnostics: list[Diagnostic]) -> str:
 
 def annotations(diagnostics: list[Diagnostic], root: Path | None) -> list[str]:
     """GitHub wants paths from the top of the repository, where the project may not be."""
-    folders = (root, *root.parents) if root else ()
-    top = next((folder for folder in folders if (folder / ".git").exists()), root)
-    prefix = root.relative_to(top) if root and top else Path()
+    prefix = root.relative_to(git.top_folder(root) or root) if root else Path()
     lines = []
     for code, span, message, hint, severity in diagnostics:
         file = (prefix / span.path).as_posix().translate(_IN_PROPERTY)

@@ -27,7 +27,7 @@ class History(NamedTuple):
 
 def repository_fault(root: Path) -> tuple[str, str] | None:
     """Why the history cannot be trusted, and the remedy. A project without git has no fault."""
-    if not any((folder / ".git").exists() for folder in (root, *root.parents)):
+    if not git.top_folder(root):
         return None
     answer = git.run(root, "rev-parse", "--is-shallow-repository")
     if answer is None:
