@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.kinds import Kind
 
-Kind = Literal["basic", "reversed", "typed", "cloze"]
 Side = Literal["question", "answer", "extra"]
 Verdict = Literal["proved", "tested", "definition", "wrong", "skipped", "refuted", "undecided"]
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
@@ -23,7 +23,7 @@ class Note(NamedTuple):
     guid: str
     kind: Kind
     deck: str  # the full name, such as "Course::Algebra"
-    fields: tuple[str, ...]  # HTML, in the order of apkg.notetypes
+    fields: tuple[str, ...]  # HTML, in the order of `kind.fields`
     tags: tuple[str, ...]
     cards: tuple[int, ...]  # Anki's ordinals: the template's, or the cloze number less one
     question: str  # as the source has it, on one line
@@ -33,6 +33,21 @@ class Note(NamedTuple):
     @property
     def span(self) -> Span:
         return Span(self.path, self.line)
+
+    def field(self, name: str) -> str:
+        return self.fields[self.kind.fields.index(name)]
+
+    @property
+    def front(self) -> str:
+        return self.field("Text" if self.kind.is_cloze else "Front")
+
+    @property
+    def back(self) -> str:
+        return self.field("Extra" if self.kind.is_cloze else "Back")
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        return self.front, self.back
 
 
 def deck_names(notes: list[Note]) -> set[str]:

@@ -8,7 +8,7 @@ sheet may change, along with MODIFIED.
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.model import Kind
+from proofdeck.kinds import BASIC_FIELDS, CLOZE_FIELDS, Kind
 
 # Anki updates a note type only if this is newer than its copy. A test holds it to the text.
 MODIFIED = 1_798_848_000
@@ -53,7 +53,7 @@ _CLOZE_TEXT = '<div class="text">{{cloze:Text}}</div>'
 BASIC = NoteType(
     1_798_848_000_101,
     "proofdeck Basic",
-    ("Front", "Back", "Extra", "Reverse", "TypeAnswer", "Topic", "ID", "Spare"),
+    BASIC_FIELDS,
     (
         Template(
             "Forward",
@@ -70,13 +70,13 @@ BASIC = NoteType(
 CLOZE = NoteType(
     1_798_848_000_201,
     "proofdeck Cloze",
-    ("Text", "Extra", "Topic", "ID", "Spare"),
+    CLOZE_FIELDS,
     (Template("Cloze", _side(_CLOZE_TEXT), _answer_side(_CLOZE_TEXT)),),
 )
 
 
 def note_type(kind: Kind) -> NoteType:
-    return CLOZE if kind == "cloze" else BASIC
+    return CLOZE if kind.is_cloze else BASIC
 
 
 def style_sheet() -> str:

@@ -85,7 +85,7 @@ def _note_rows(notes: list[Note], times: Sequence[int], first: int) -> Iterator[
     basic, cloze = notetypes.BASIC.id, notetypes.CLOZE.id
     for note_id, (note, time) in enumerate(zip(notes, times, strict=True), start=first):
         tags = f" {' '.join(note.tags)} " if note.tags else ""
-        type_id = cloze if note.kind == "cloze" else basic
+        type_id = cloze if note.kind.is_cloze else basic
         # Anki works out the sort field and its checksum as it imports.
         yield note_id, note.guid, type_id, time, tags, "\x1f".join(note.fields), note.id
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proofdeck.diagnostics import Diagnostic, Span, counted
 from proofdeck.importers.media import MediaFolder
-from proofdeck.model import Kind
+from proofdeck.kinds import Kind
 
 TOPIC_SEPARATOR = " › "  # between a note and the headings in it
 
@@ -28,7 +28,7 @@ class Card:
     question: str  # of a cloze: the text with its blanks
     answer: str = ""
     extra: str = ""
-    kind: Kind = "basic"
+    kind: Kind = Kind.BASIC
     deck: DeckPath = ()
     tags: tuple[str, ...] = ()
     guid: str = ""

@@ -12,6 +12,7 @@ from proofdeck.importers.cards import Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.stretches import Stretch, stretches
 from proofdeck.importers.writer import NO_ANSWER, Entry, card_text
+from proofdeck.kinds import Kind
 
 _MEDIA = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<(?:img|audio|source|video)\b[^<>]*>")
 _STRAY_MARK = re.compile(r"\$\$|\\(?:[(\[]|begin)|\{(?=\{c)|<(?=!--|<{6})|`{3,}|~{3,}|#")
@@ -61,10 +62,10 @@ def show_as_source(entry: Entry, error: Diagnostic, *, keep_blanks: bool) -> Non
         entry.text = _fenced(entry.text)
         return
     question, answer, extra = (_fenced(side) for side in card.sides)
-    if card.kind == "cloze" and keep_blanks:
+    if card.kind.is_cloze and keep_blanks:
         question = spelling.fence(spelling.cleaned(card.question))
-    elif card.kind == "cloze":
-        card.kind, answer, extra = "basic", extra or NO_ANSWER, ""
+    elif card.kind.is_cloze:
+        card.kind, answer, extra = Kind.BASIC, extra or NO_ANSWER, ""
     entry.settings = entry.settings.replace("; kind: typed", "")
     entry.text = card_text(question, answer, extra, entry.settings, card)
 

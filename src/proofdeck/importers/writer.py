@@ -110,7 +110,7 @@ def _with_media_path(markdown: str, folder: str) -> str:
 def card_text(question: str, answer: str, extra: str, settings: str, card: Card) -> str:
     heading, rest = _split_heading(question, card)
     blocks = [f"## {heading}".rstrip() + f"\n{settings}", rest]
-    if card.kind == "cloze":
+    if card.kind.is_cloze:
         blocks += ["---", extra] if extra else []
     else:
         is_alert = card.headed is not None and extra.startswith("> [!")
@@ -227,7 +227,7 @@ def _is_valid(key: str, value: str) -> bool:
 
 def _entry(card: Card, shared_tags: list[str], identities: _Identities) -> Entry:
     question, answer, extra = card.sides
-    if _is_blank(answer) and card.kind != "cloze":
+    if _is_blank(answer) and not card.kind.is_cloze:
         if extra and not extra.startswith("> [!"):
             answer, extra = f"{answer}\n\n{extra}".strip(), ""
         else:
@@ -241,7 +241,7 @@ def _entry(card: Card, shared_tags: list[str], identities: _Identities) -> Entry
     settings = comment(
         id=identities.id_of(card),
         guid=identities.guid_of(card),
-        kind=card.kind if card.kind in ("reversed", "typed") else "",
+        kind="" if card.kind.is_inferred else card.kind,
         tags=" ".join(dict.fromkeys(tags)),
     )
     return Entry(card_text(question, answer, extra, settings, card), card, settings, card.remarks)
@@ -274,12 +274,12 @@ def _split_heading(question: str, card: Card) -> tuple[str, str]:
     first = " ".join(line.strip() for line in lines[:end])
     rest = "\n".join(lines[end:]).lstrip("\n")
     if _HARD_BREAK.search(lines[end - 1]):
-        if card.kind == "cloze":  # its lines are one text
+        if card.kind.is_cloze:  # its lines are one text
             return "", question
         first = re.sub(r"\\$|<br>$", "", first)
     if card.headed is False or (end > 1 and "%" in first) or closer_left_open(first):
         return "", question
-    limit = _CLOZE_HEADING_LENGTH if card.kind == "cloze" else _HEADING_LENGTH
+    limit = _CLOZE_HEADING_LENGTH if card.kind.is_cloze else _HEADING_LENGTH
     is_short = card.headed or (len(first) <= limit and not first.startswith("!["))
     if is_short and spelling.fits_heading(first) and (not rest or _is_closed(first)):
         return first, rest

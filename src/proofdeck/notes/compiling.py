@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from proofdeck import limits
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.kinds import Kind
 from proofdeck.model import CheckLine, Note
 from proofdeck.notes.compiled import Compiled, Description
 from proofdeck.notes.formulas import card_formulas, check_lines, expanded_plot, prepare_formulas
@@ -80,14 +81,14 @@ def _compile_section(
     if formulas and not setting.checked:
         into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
 
-    renderer = Renderer(card.pieces, formulas, card.kind == "cloze")
+    renderer = Renderer(card.pieces, formulas, card.kind.is_cloze)
     if section.level < 2:
         html = renderer.blocks(card.answer)
         if html or section.level == 1:
             into.descriptions.append(Description(setting.deck, html, span))
         return
     into.notes.append(note := _note(card, renderer, setting, section.line))
-    if not card.problems and not (note.fields[0] and (note.fields[1] or note.kind == "cloze")):
+    if not card.problems and not (note.front and (note.back or note.kind.is_cloze)):
         message = "one side of this card shows nothing"
         into.diagnostics.append(Diagnostic("no-answer", span, message, "add text to it"))
     if not card.pinned:
@@ -95,18 +96,15 @@ def _compile_section(
     if renderer.media:
         media = (expanded_plot(one, setting.macros, into.diagnostics) for one in renderer.media)
         into.media.append((span, tuple(media)))
-    if card.kind == "typed" and card.answer and not typed_answer(card, renderer):
+    if card.kind == Kind.TYPED and card.answer and not typed_answer(card, renderer):
         message = "Anki compares one line of text, and this answer does not start with one"
         hint = "start the answer with what is to be typed, or remove `kind: typed`"
         into.diagnostics.append(Diagnostic("typed", span, message, hint))
 
 
 def _note(card: Card, renderer: Renderer, setting: Setting, line: int) -> Note:
-    cloze = card.kind == "cloze"
-    if cloze:
-        cards = tuple(number - 1 for number in card.numbers)
-    else:
-        cards = (0, 1) if card.kind == "reversed" else (0,)
+    cloze = card.kind.is_cloze
+    cards = tuple(number - 1 for number in card.numbers) if cloze else card.kind.ordinals
     return Note(
         card.id,
         card.guid or derive_guid(setting.deck_id, card.id, cloze),

@@ -47,7 +47,7 @@ def card_formulas(
 ) -> CardFormulas:
     question = f"{card.heading}\n{_text(card.question)}"
     sides: tuple[tuple[Side, str], ...] = (
-        ("answer" if card.kind == "cloze" else "question", question),  # a cloze asks nothing more
+        ("answer" if card.kind.is_cloze else "question", question),  # a cloze asks nothing more
         ("answer", _text(card.answer)),
         ("extra", _text(card.extra)),
     )

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 from operator import attrgetter
 
-from proofdeck.apkg.notetypes import note_type
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import Note
 
@@ -26,11 +25,11 @@ def with_unique_ids(notes: list[Note], unpinned: set[Span], deck_id: str) -> lis
                 new_id = f"{note.id}-{copies[note.id] + 1}"
             taken.add(new_id)
             if new_id != note.id:
-                cloze = note.kind == "cloze"
+                cloze = note.kind.is_cloze
                 imported = note.guid != derive_guid(deck_id, note.id, cloze)
                 guid = note.guid if imported else derive_guid(deck_id, new_id, cloze)
                 fields = list(note.fields)
-                fields[note_type(note.kind).fields.index("ID")] = new_id
+                fields[note.kind.fields.index("ID")] = new_id
                 note = note._replace(id=new_id, guid=guid, fields=tuple(fields))
         unique.append(note)
     return unique

@@ -20,7 +20,7 @@ def duplicate_questions(deck: Deck) -> list[Diagnostic]:
     first: dict[str, Note] = {}
     problems = []
     for note in deck.notes:
-        front = note.fields[0]
+        front = note.front
         # Case and spacing make no other question, except in a formula or in code.
         exact = "\\" in front or "<code" in front
         earlier = first.setdefault(" ".join((front if exact else front.casefold()).split()), note)

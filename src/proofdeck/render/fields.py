@@ -3,6 +3,7 @@
 import html
 import re
 
+from proofdeck.kinds import Kind
 from proofdeck.render import escaping
 from proofdeck.render.sides import Renderer
 from proofdeck.source.cards import Card
@@ -22,10 +23,10 @@ def note_fields(card: Card, renderer: Renderer, topic: str) -> tuple[str, ...]:
         front += renderer.blocks(card.question)
     back = renderer.blocks(card.answer)
     extra = renderer.blocks(card.extra) if card.extra else ""
-    if card.kind == "cloze":
+    if card.kind.is_cloze:
         return front, extra, topic, card.id, ""
-    reverse = "y" if card.kind == "reversed" else ""
-    typed = escaping.escaped(typed_answer(card, renderer), False) if card.kind == "typed" else ""
+    reverse = "y" if card.kind == Kind.REVERSED else ""
+    typed = escaping.escaped(typed_answer(card, renderer), False) if card.kind == Kind.TYPED else ""
     return front, back, extra, reverse, typed, topic, card.id, ""
 
 

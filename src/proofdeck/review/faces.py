@@ -31,7 +31,7 @@ class _Blank:
 
 
 def card_labels(note: Note) -> list[str]:
-    if note.kind == "cloze":
+    if note.kind.is_cloze:
         return [f"c{ordinal + 1}" for ordinal in note.cards]
     templates = note_type(note.kind).templates
     return [templates[ordinal].name for ordinal in note.cards] if len(note.cards) > 1 else [""]
@@ -43,7 +43,7 @@ def cards_of(note: Note) -> list[Card]:
     values["Subdeck"] = html.escape(note.deck.rpartition("::")[2], quote=False)
     cards = []
     for label, ordinal in zip(card_labels(note), note.cards or (0,), strict=False):
-        template = model.templates[0 if note.kind == "cloze" else ordinal]
+        template = model.templates[0 if note.kind.is_cloze else ordinal]
         front = _fill(template.front, values, ordinal + 1, asking=True)
         back = _fill(template.back, values, ordinal + 1, asking=False)
         cards.append(Card(label, front, back))

@@ -4,7 +4,6 @@ import html
 import re
 
 from proofdeck import limits
-from proofdeck.apkg.notetypes import note_type
 from proofdeck.model import Note
 
 TAG = re.compile(r"<[^<>]*>")
@@ -40,18 +39,18 @@ def plain_text(field: str) -> str:
 
 def parts_of(note: Note) -> dict[str, str]:
     """The HTML that the author wrote: question, answer and extra, or a cloze's text and extra."""
-    fields = zip(note_type(note.kind).fields, note.fields, strict=True)
+    fields = zip(note.kind.fields, note.fields, strict=True)
     return {_PART_OF_FIELD[name]: field for name, field in fields if name in _PART_OF_FIELD}
 
 
 def title_of(note: Note) -> str:
     """The question on one line, without what a cloze hides."""
-    heading = _HEADING.match(note.fields[0])
-    parts = (heading[0], note.fields[0][heading.end() :]) if heading else note.fields[:1]
+    heading = _HEADING.match(note.front)
+    parts = (heading[0], note.front[heading.end() :]) if heading else (note.front,)
     title = plain_text(parts[0])
     if len(title) < _TELLING_HEADING and (rest := plain_text("".join(parts[1:]))):
         title += f" · {rest}"
-    for _ in range(limits.NESTING if note.kind == "cloze" else 0):
+    for _ in range(limits.NESTING if note.kind.is_cloze else 0):
         title, blanks = _INNERMOST_BLANK.subn("[…]", title)
         if not blanks:
             break

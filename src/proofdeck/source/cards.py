@@ -1,11 +1,11 @@
 """One section as a card: its sides, its kind and its settings."""
 
 from itertools import takewhile
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.model import Kind
+from proofdeck.kinds import Kind
 from proofdeck.source.addresses import Links
 from proofdeck.source.blocks import Block
 from proofdeck.source.body import Body, RawCheckLine
@@ -57,16 +57,16 @@ def read_card(section: Section, path: str, links: Links) -> Card:
     problems += inline.problems
     answer: list[Block]
     if inline.blanks.found:
-        kind: Kind = "cloze"
+        kind: Kind = Kind.CLOZE
         question, answer, extra = above, [], below + alerts
         first_alert = alerts[0].line if alerts else None
         problems += _cloze_problems(inline.blanks.found, blanks_above, first_alert, metadata)
     else:
-        kind = cast(Kind, metadata.kind or "basic")
+        kind = Kind(metadata.kind or Kind.BASIC)
         question, answer, extra = (above, below, alerts) if divided else ([], above, alerts)
         if not problems:
             problems += _basic_problems(span, kind, bool(heading or question), answer, divided)
-    if question and (kind == "cloze" or divided):
+    if question and (kind.is_cloze or divided):
         end = blocks[divider].line - section.line if divider < len(blocks) else None
         lines = section.text.split("\n")[question[0].line - section.line : end]
         summary = " ".join([summary, *lines])
@@ -110,7 +110,7 @@ def read_description(section: Section, path: str, links: Links) -> Card:
             inline.report("outside-card", piece.request.span, message, hint, "warning")
             inline.pieces[index] = Verbatim(dict(piece.attributes).get("alt", ""))
     return Card(
-        "", True, "", "basic", [], (), "", "", [], blocks, [], inline.pieces, [], inline.problems
+        "", True, "", Kind.BASIC, [], (), "", "", [], blocks, [], inline.pieces, [], inline.problems
     )
 
 
@@ -125,7 +125,7 @@ def _is_alert(block: Block) -> bool:
 def _basic_problems(
     span: Span, kind: Kind, has_question: bool, answer: list[Block], divided: bool
 ) -> list[Diagnostic]:
-    if kind == "cloze":
+    if kind.is_cloze:
         return [Diagnostic("blank", span, "this cloze has no blank", "mark one as {{c1::text}}")]
     if not has_question:
         hint = "write it after `##`, or above a `---` line"
@@ -144,7 +144,7 @@ def _cloze_problems(
     metadata: Metadata,
 ) -> list[Diagnostic]:
     problems = []
-    if metadata.kind not in ("", "cloze"):
+    if metadata.kind not in ("", Kind.CLOZE):
         message = f"a card with blanks is a cloze, and cannot be `{metadata.kind}`"
         problems.append(Diagnostic("blank", blanks[0][1], message, "remove the kind or the blanks"))
     for index, (numbers, span) in enumerate(blanks):

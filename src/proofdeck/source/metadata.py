@@ -5,9 +5,10 @@ import re
 from typing import NamedTuple
 
 from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.kinds import Kind
 
 KEYS = ("id", "guid", "kind", "tags")
-KINDS = ("basic", "reversed", "typed", "cloze")
+KINDS = tuple(Kind)
 
 _SETTINGS = "a card's settings are id, kind, tags and guid, as in <!-- id: a; kind: typed -->"
 _KEY = "|".join(KEYS)

@@ -17,6 +17,7 @@ from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.stretches import stretches
 from proofdeck.importers.media import FindMedia
+from proofdeck.kinds import Kind
 
 _ANSWER_RULE = re.compile(r"<hr\b[^<>]*>", re.IGNORECASE)
 _OUTER_RULES = re.compile(r"\A(?:\*\*\*(?:\n\n|\Z))+|(?:\n\n\*\*\*){1,5}\Z")
@@ -74,7 +75,7 @@ class _NoteReader:
             question = self._markdown(text, blanks=True)
             extra = self._markdown(_html(first.back) + unshown)
             self._remark_on_decks()
-            return [Card(question, "", extra, "cloze", self._deck)]
+            return [Card(question, "", extra, Kind.CLOZE, self._deck)]
         if others and _are_mirrored(first, others[0]):
             self._remark_on_decks(2)
             cards = [self._reversed(first, others.pop(0), unshown)]
@@ -99,7 +100,7 @@ class _NoteReader:
             )
         card.answer, card.extra = map(self.converter.field, (field["Back"], field["Extra"]))
         if cloze or field["Reverse"] or field["TypeAnswer"]:
-            card.kind = "cloze" if cloze else "reversed" if field["Reverse"] else "typed"
+            card.kind = Kind.CLOZE if cloze else Kind.REVERSED if field["Reverse"] else Kind.TYPED
         card.deck, card.id, card.topic = self._deck, words_of(field["ID"]), words_of(field["Topic"])
         card.headed = front.startswith('<div class="heading">')
         return card
@@ -158,7 +159,7 @@ class _NoteReader:
         answer, extra = _split_extra(sides.back)
         card = Card(self._markdown(_html(sides.front)), deck=deck_path(sides.deck))
         if sides.typed:
-            card.kind = "typed"
+            card.kind = Kind.TYPED
             answer = [Part(self._fields[sides.typed])]
             extra = _without_fields(sides.back, {sides.typed})
         card.answer = self._markdown(_html(answer))
@@ -173,7 +174,7 @@ class _NoteReader:
             self._harvest.left_behind["typing boxes of reversed notes"] += 1
         sides = (_html(forward.front), _html(backward.front), extra + unshown)
         question, answer, extra = map(self._markdown, sides)
-        return Card(question, answer, extra, "reversed", self._deck)
+        return Card(question, answer, extra, Kind.REVERSED, self._deck)
 
     def _markdown(self, side: str, *, blanks: bool = False) -> str:
         return _OUTER_RULES.sub("", self.converter.field(side, blanks=blanks))

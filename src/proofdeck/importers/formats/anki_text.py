@@ -11,7 +11,7 @@ from proofdeck.importers.formats.anki_batches import add_notes
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
 from proofdeck.importers.markup.from_plain import looks_like_html, plain_as_field
 from proofdeck.importers.text_file import TextFile
-from proofdeck.model import Kind
+from proofdeck.kinds import Kind
 
 _HEADER = re.compile(
     r"#(separator|html|tags|columns|notetype|deck|if matches|match scope"
@@ -39,11 +39,17 @@ def recognises(text: str) -> bool:
 
 
 def kind_named(name: str) -> Kind:
-    return "reversed" if _REVERSED.search(name) else "typed" if _TYPED.search(name) else "basic"
+    return (
+        Kind.REVERSED
+        if _REVERSED.search(name)
+        else Kind.TYPED
+        if _TYPED.search(name)
+        else Kind.BASIC
+    )
 
 
 def is_optionally_reversed(name: str) -> bool:
-    return kind_named(name) == "reversed" and bool(_OPTIONAL.search(name))
+    return kind_named(name) == Kind.REVERSED and bool(_OPTIONAL.search(name))
 
 
 def read(file: TextFile, harvest: Harvest) -> None:
@@ -89,7 +95,7 @@ def _note(cells: list[str], layout: _Layout, default_deck: str) -> reading.Note:
     if len(fields) == 2:  # "Cards in Plain Text" repeats the front on the back
         fields[1] = re.split(r'<hr id="?answer"?>', fields[1], maxsplit=1)[-1]
     name = about.get("notetype") or headers.get("notetype", "")
-    may_be_cloze = kind_named(name) == "basic" and name != "Basic"
+    may_be_cloze = kind_named(name) == Kind.BASIC and name != "Basic"
     cloze = may_be_cloze and any(map(BLANK_OPENING.search, fields[:1]))
     note_type = _note_type(name, len(fields), cloze)
     is_one_way = is_optionally_reversed(name) and not "".join(fields[2:3]).strip()
@@ -128,11 +134,11 @@ def _note_type(name: str, count: int, cloze: bool) -> reading.NoteType:
     fields = tuple(f"F{number}" for number in range(max(count, 3)))
     first_extra = 1 if cloze else 3 if optional else 2
     extra = "".join(f"{{{{#{f}}}}}<p>{{{{{f}}}}}</p>{{{{/{f}}}}}" for f in fields[first_extra:])
-    typing = "{{type:F1}}" if kind == "typed" else ""
+    typing = "{{type:F1}}" if kind == Kind.TYPED else ""
     sides = [
         ("{{cloze:F0}}", extra) if cloze else ("{{F0}}" + typing, "<hr id=answer>{{F1}}" + extra)
     ]
-    if kind == "reversed":
+    if kind == Kind.REVERSED:
         sides.append(("{{#F2}}{{F1}}{{/F2}}" if optional else "{{F1}}", "<hr id=answer>{{F0}}"))
     templates = tuple(notetypes.Template("", front, back) for front, back in sides)
     return reading.NoteType(0, name, cloze, fields, templates)

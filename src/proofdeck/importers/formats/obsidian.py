@@ -11,6 +11,7 @@ from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
 from proofdeck.importers.markup.stretches import masked
 from proofdeck.importers.text_file import TextFile, split_front_matter, words_in
+from proofdeck.kinds import Kind
 
 _SETTINGS_FILE = ".obsidian/plugins/obsidian-spaced-repetition/data.json"
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)[ ]?")
@@ -205,7 +206,7 @@ def _card(lines: list[_Line], syntax: Syntax, converter: MarkdownConverter) -> C
         text, place = lines[0].text, prose.index(mark)
         question = re.sub(r"^\s*(?:[-*+]|\d+[.)]|#{1,6}) ", "", text[:place])
         card = converter.card(question.strip(), text[place + len(mark) :].strip())
-        card.kind = "reversed" if mark == syntax.inline_reversed else "basic"
+        card.kind = Kind.REVERSED if mark == syntax.inline_reversed else Kind.BASIC
         return card
     texts = [line.text for line in lines]
     for index, line in enumerate(lines):
@@ -213,8 +214,8 @@ def _card(lines: list[_Line], syntax: Syntax, converter: MarkdownConverter) -> C
             question = "\n".join(texts[:index])
             question = _HEADING.sub("", question, count=1) if _HEADING.match(question) else question
             card = converter.card(question, "\n".join(texts[index + 1 :]))
-            if mark == syntax.multiline_reversed and card.kind != "cloze":
-                card.kind = "reversed"
+            if mark == syntax.multiline_reversed and not card.kind.is_cloze:
+                card.kind = Kind.REVERSED
             return card
     text = _with_blanks(lines, syntax) if syntax.blanks else "\n".join(texts)
     return converter.card(text) if BLANK_OPENING.search(text) else None

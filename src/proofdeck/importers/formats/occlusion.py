@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 from proofdeck.importers.cards import Card, Harvest, Remark
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.media import FindMedia
+from proofdeck.kinds import Kind
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -50,7 +51,7 @@ def occlusion_card(
         if text := _numbered_masks(file, values[0], harvest):
             message = "the masks are now drawn into the picture, with a blank for each"
             question, extra = _joined(header, text), _joined(converter.field(values[1]), *notes)
-            return Card(question, "", extra, "cloze", remarks=[Remark("occlusion", message)])
+            return Card(question, "", extra, Kind.CLOZE, remarks=[Remark("occlusion", message)])
     if all(name in fields for name in _ADD_ON_FIELDS):
         image, *masks = (picture(fields[name]) for name in _ADD_ON_FIELDS)
         if image and all(masks):

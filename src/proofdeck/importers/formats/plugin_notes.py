@@ -74,7 +74,9 @@ def _card(type_name: str, lines: list[str], converter: MarkdownConverter) -> Car
     if cloze and not BLANK_OPENING.search(front):
         front = _with_curly_blanks(front)
     card = converter.card(front, back, "\n\n".join(fields.values()))
-    if card.kind != "cloze" and (switch.strip() or not anki_text.is_optionally_reversed(type_name)):
+    if not card.kind.is_cloze and (
+        switch.strip() or not anki_text.is_optionally_reversed(type_name)
+    ):
         card.kind = anki_text.kind_named(type_name)
     card.tags = tuple(tags.split())
     return card

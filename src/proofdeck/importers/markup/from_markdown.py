@@ -12,6 +12,7 @@ from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING, tex_without_blanks
 from proofdeck.importers.markup.stretches import masked, stretches
 from proofdeck.importers.media import FindMedia
+from proofdeck.kinds import Kind
 from proofdeck.source import addresses
 from proofdeck.source.metadata import is_metadata
 
@@ -53,7 +54,7 @@ class MarkdownConverter:
         self._remarks = []
         if BLANK_OPENING.search(question):
             extra = "\n\n".join(filter(None, (self.text(answer), self.text(extra))))
-            card = Card(self.text(question, blanks=True), "", extra, "cloze")
+            card = Card(self.text(question, blanks=True), "", extra, Kind.CLOZE)
         else:
             card = Card(self.text(question), self.text(answer), self.text(extra))
         card.remarks = self._remarks

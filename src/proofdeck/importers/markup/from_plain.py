@@ -8,6 +8,7 @@ from proofdeck.importers.cards import Card
 from proofdeck.importers.markup.anki_syntax import BLANK_OPENING, KNOWN_TAG
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.stretches import delimited, stretches
+from proofdeck.kinds import Kind
 
 _BULLET = re.compile(r"\s*[•◦▪‣]\s*(?=\S)")
 _NUMBER = re.compile(r"\s*([0-9]{1,3})\.\s+(?=\S)")
@@ -32,7 +33,7 @@ def plain_card(converter: HtmlConverter, question: str, answer: str, extra: str 
     if BLANK_OPENING.search(question):
         extra = converter.field(f"<div>{answer}</div>{extra}")
         return Card(
-            converter.field(question, blanks=True), "", extra, "cloze", remarks=converter.remarks
+            converter.field(question, blanks=True), "", extra, Kind.CLOZE, remarks=converter.remarks
         )
     question, answer, extra = map(converter.field, (question, answer, extra))
     return Card(question, answer, extra, remarks=converter.remarks)

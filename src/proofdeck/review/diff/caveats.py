@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proofdeck.diagnostics import counted
+from proofdeck.kinds import Kind
 from proofdeck.model import Note, deck_names
 from proofdeck.project import source_lines
 from proofdeck.review.diff.changes import Comparison, Pair, changes_note_type
@@ -95,7 +96,7 @@ def _is_derived(note: Note, version: Version) -> bool:
     """Whether the GUID comes from the ids, and not from a `guid:` in the card's comment."""
     if version.deck_id is None:
         return bool(re.fullmatch("[0-9a-f]{20}", note.guid))
-    return note.guid == derive_guid(version.deck_id, note.id, note.kind == "cloze")
+    return note.guid == derive_guid(version.deck_id, note.id, note.kind.is_cloze)
 
 
 def _changed_ids(
@@ -131,11 +132,11 @@ class _Restorer:
         self._lines_of = cache(partial(source_lines, version.root or Path()))
 
     def caveat(self, code: str, message: str, old: Note, new: Note) -> Caveat:
-        derived = derive_guid(self._deck_id or "", old.id, old.kind == "cloze") == old.guid
+        derived = derive_guid(self._deck_id or "", old.id, old.kind.is_cloze) == old.guid
         line = comment(
             id=old.id,
             guid="" if derived or self._deck_id is None else old.guid,
-            kind=new.kind if new.kind in ("reversed", "typed") else "",
+            kind="" if new.kind.is_inferred else new.kind,
             tags=" ".join(self._own_tags(new)),
         )
         place = f" (under {new.path}:{new.line})" if new.path else ""
@@ -162,9 +163,9 @@ def _lost_cards(comparison: Comparison, old: Note, new: Note) -> Iterator[Caveat
             message = f"{change}: Anki takes it as a new note, without the learner's history."
             remedy = "The old note stays, and this search in Anki's browser finds it:"
             yield Caveat("kind-changed", [new], message, remedy, anki_searches(comparison, [old]))
-    elif new.kind == "cloze":
+    elif new.kind.is_cloze:
         yield from _changed_blanks(old, new)
-    elif old.kind == "reversed" != new.kind:
+    elif old.kind == Kind.REVERSED != new.kind:
         yield Caveat(
             "reverse-removed",
             [new],
@@ -176,7 +177,7 @@ def _lost_cards(comparison: Comparison, old: Note, new: Note) -> Iterator[Caveat
 def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
     before, after = (
         {number: plain_text(", ".join(texts)) for number, texts in hidden_texts(text).items()}
-        for text in (old.fields[0], new.fields[0])
+        for text in (old.front, new.front)
     )
     for number, was in sorted(before.items()):
         now = after.get(number)

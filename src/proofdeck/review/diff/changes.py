@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from proofdeck.apkg.notetypes import note_type
 from proofdeck.model import Claim, Note, deck_names
 from proofdeck.review.diff.scripts import still_draws
 from proofdeck.review.diff.versions import Version
@@ -86,11 +85,11 @@ def compare(old: Version, new: Version) -> Comparison:
 
 
 def changes_note_type(old: Note, new: Note) -> bool:
-    return (old.kind == "cloze") != (new.kind == "cloze")
+    return (old.kind.is_cloze) != (new.kind.is_cloze)
 
 
 def field_of(note: Note, name: str) -> str:
-    return note.fields[note_type(note.kind).fields.index(name)]
+    return note.field(name)
 
 
 def media_names(note: Note) -> list[str]:

@@ -25,14 +25,14 @@ def _likeness(first: frozenset[str], second: frozenset[str]) -> float:
 
 def mixed_up_notes(edited: list[Pair], removed: list[Note], added: list[Note]) -> list[Pair]:
     """Notes whose very text is now under another id, where an id has passed to another card."""
-    lost = {old.fields[:2]: old for old, new in edited if old.fields[:2] != new.fields[:2]}
-    gained = [new for old, new in edited if old.fields[:2] != new.fields[:2]]
-    gone = {note.fields[:2]: note for note in removed} | lost
+    lost = {old.sides: old for old, new in edited if old.sides != new.sides}
+    gained = [new for old, new in edited if old.sides != new.sides]
+    gone = {note.sides: note for note in removed} | lost
     return [
-        Pair(sources[note.fields[:2]], note)
+        Pair(sources[note.sides], note)
         for notes, sources in ((gained, gone), (added, lost))
         for note in notes
-        if note.fields[:2] in sources
+        if note.sides in sources
     ]
 
 

@@ -11,8 +11,9 @@ from proofdeck.apkg import reading
 from proofdeck.apkg.notetypes import BASIC, CLOZE
 from proofdeck.diagnostics import Diagnostic, InputError
 from proofdeck.files import decode
+from proofdeck.kinds import Kind
 from proofdeck.mediatypes import input_digest
-from proofdeck.model import Claim, Kind, Note
+from proofdeck.model import Claim, Note
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import Project, is_card_file, read_source
 from proofdeck.review import SCRIPT_NOT_RUN
@@ -159,11 +160,11 @@ def _as_note(note: reading.Note) -> Note:
     else:
         rest = "".join(f"<div>{field}</div>" for field in note.fields[1:] if field)
         values = dict(zip(model.fields, (note.fields[0], rest), strict=False))
-    kind: Kind = "cloze"
+    kind: Kind = Kind.CLOZE
     if model is BASIC and values.get("Reverse"):
-        kind, cards = "reversed", (0, 1)
+        kind, cards = Kind.REVERSED, (0, 1)
     elif model is BASIC:
-        kind, cards = "typed" if values.get("TypeAnswer") else "basic", (0,)
+        kind, cards = Kind.TYPED if values.get("TypeAnswer") else Kind.BASIC, (0,)
     fields = tuple(values.get(name, "") for name in model.fields)
     card_id = values.get("ID") or note.guid
     return Note(card_id, note.guid, kind, note.deck, fields, note.tags, cards, "", "", 0)
