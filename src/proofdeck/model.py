@@ -119,6 +119,9 @@ class Claim(NamedTuple):
     span: Span
     verdict: Verdict
     detail: str = ""  # the reason for skipping, the counterexample, or how it was proved
+    assumptions: tuple[str, ...] = ()  # what was taken for granted: words, with TeX between dollars
+    steps: tuple[str, ...] = ()  # how the verdict was reached, written in the same way
+    remedy: tuple[str, ...] = ()  # lines to paste into a `check` block
 
 
 class Deck(NamedTuple):
