@@ -3,18 +3,14 @@
 import html
 import re
 
-from proofdeck import limits
+from proofdeck.apkg.syntax import SOUND, TAG, blanks_in, filled, parse_cloze
 from proofdeck.model import Note
-
-TAG = re.compile(r"<[^<>]*>")
-SOUND = re.compile(r"\[sound:([^\[\]]+)\]")
 
 _BREAK = re.compile(r"<(?:br|hr|/?(?:p|div|li|ul|ol|tr|pre|h\d|blockquote))\b[^<>]*>")
 _NEXT_CELL = re.compile(r"</t[dh]>\s*(?=<t[dh])")
 _PICTURE = re.compile(r"<img\b[^<>]*>")
 _ALT = re.compile(r'\balt="([^"]+)"')
 _HEADING = re.compile(r'<div class="heading">.*?</div>', re.DOTALL)
-_INNERMOST_BLANK = re.compile(r"\{\{c[\d,]+::(?:(?!\}\}|\{\{c\d).)*\}\}")
 _TITLE_LENGTH = 200
 _TELLING_HEADING = 40  # characters; a shorter one, such as "Simplify", needs what follows it
 _PART_OF_FIELD = {"Front": "question", "Back": "answer", "Text": "text", "Extra": "extra"}
@@ -45,16 +41,22 @@ def parts_of(note: Note) -> dict[str, str]:
 
 def title_of(note: Note) -> str:
     """The question on one line, without what a cloze hides."""
-    heading = _HEADING.match(note.front)
-    parts = (heading[0], note.front[heading.end() :]) if heading else (note.front,)
+    front = filled(parse_cloze(note.front), lambda _: "[…]") if note.kind.is_cloze else note.front
+    heading = _HEADING.match(front)
+    parts = (heading[0], front[heading.end() :]) if heading else (front,)
     title = plain_text(parts[0])
     if len(title) < _TELLING_HEADING and (rest := plain_text("".join(parts[1:]))):
         title += f" · {rest}"
-    for _ in range(limits.NESTING if note.kind.is_cloze else 0):
-        title, blanks = _INNERMOST_BLANK.subn("[…]", title)
-        if not blanks:
-            break
     return shortened(title, _TITLE_LENGTH)
+
+
+def hidden_texts(note: Note) -> dict[int, str]:
+    """What each cloze number hides."""
+    hidden: dict[int, list[str]] = {}
+    for blank in blanks_in(parse_cloze(note.front)):
+        for number in blank.numbers:
+            hidden.setdefault(number, []).append(plain_text(filled(blank.parts)))
+    return {number: ", ".join(texts) for number, texts in hidden.items()}
 
 
 def shortened(text: str, length: int) -> str:

@@ -12,8 +12,8 @@ from proofdeck.review.diff import wording
 from proofdeck.review.diff.caveats import Caveat
 from proofdeck.review.diff.changes import Comparison, media_names
 from proofdeck.review.diff.versions import Version
-from proofdeck.review.faces import cards_of
 from proofdeck.review.plain import title_of
+from proofdeck.review.rendering import render_cards
 
 
 def render(comparison: Comparison, caveats: list[Caveat]) -> str:
@@ -40,7 +40,7 @@ def _page_data(comparison: Comparison, caveats: list[Caveat]) -> dict[str, objec
             for name in media_names(note)
             if (data := version.read_media(name))
         }
-        return {"cards": cards_of(note), "media": places}
+        return {"cards": render_cards(note), "media": places}
 
     def entry(status: str, old: Note | None, new: Note | None, note: Note) -> dict[str, object]:
         return {

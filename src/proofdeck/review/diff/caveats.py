@@ -16,8 +16,7 @@ from proofdeck.review.diff.changes import Comparison, Pair, changes_note_type
 from proofdeck.review.diff.likeness import mixed_up_notes, same_notes
 from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.diff.versions import Version
-from proofdeck.review.faces import hidden_texts
-from proofdeck.review.plain import plain_text, shortened
+from proofdeck.review.plain import hidden_texts, shortened
 from proofdeck.source.ids import derive_guid
 from proofdeck.source.metadata import comment, read_metadata, split_tags
 
@@ -175,10 +174,7 @@ def _lost_cards(comparison: Comparison, old: Note, new: Note) -> Iterator[Caveat
 
 
 def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
-    before, after = (
-        {number: plain_text(", ".join(texts)) for number, texts in hidden_texts(text).items()}
-        for text in (old.front, new.front)
-    )
+    before, after = hidden_texts(old), hidden_texts(new)
     for number, was in sorted(before.items()):
         now = after.get(number)
         if now == was:

@@ -15,8 +15,8 @@ from proofdeck.model import Deck, Note
 from proofdeck.project import source_lines
 from proofdeck.review import SCRIPT_NOT_RUN
 from proofdeck.review.assets import MATHJAX, WEB
-from proofdeck.review.faces import card_labels, cards_of
 from proofdeck.review.plain import parts_of, plain_text, title_of
+from proofdeck.review.rendering import card_labels, render_cards
 
 PAGE_SIZE = 25  # notes whose faces the browser loads together
 _MAX_PROBLEMS = 200
@@ -56,7 +56,7 @@ class Site(NamedTuple):
     def _page(self, number: int) -> bytes:
         notes = [
             {
-                "cards": [(card.front, card.back) for card in cards_of(note)],
+                "cards": [(card.front, card.back) for card in render_cards(note)],
                 "media": self.note_media.get(note.id, []),
             }
             for note in map(Note._make, self.notes[number * PAGE_SIZE : (number + 1) * PAGE_SIZE])

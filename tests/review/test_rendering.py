@@ -11,7 +11,7 @@ from support import run, write
 from proofdeck.cli.printing import make_world
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import open_project
-from proofdeck.review.faces import cards_of
+from proofdeck.review.rendering import render_cards
 
 CARDS = {
     "basic": "## What is $a<b$?\n\n**Less**\n\n> [!NOTE]\n> Extra",
@@ -52,7 +52,7 @@ def as_anki_shows(card):
 def as_we_show(note):
     return [
         [re.sub("<center><input[^>]*></center>", "<input>", card.front), card.back]
-        for card in cards_of(note)
+        for card in render_cards(note)
     ]
 
 
@@ -74,7 +74,7 @@ def test_a_card_is_filled_as_in_anki(project, learner, source):
 def test_the_topic_is_the_title_if_there_is_one(project, learner):
     note = build(project, learner, "# Sets & maps\n\n## Q\n\nA")
     assert as_we_show(note) == [list(as_anki_shows(card)) for card in learner.cards()]
-    assert ">Sets & maps<" in html.unescape(cards_of(note)[0].front)
+    assert ">Sets & maps<" in html.unescape(render_cards(note)[0].front)
 
 
 WORDS = st.sampled_from(["a", " ", "<b>x</b>", "{ }", "&lt;", ": "])

@@ -1,0 +1,56 @@
+"""Fills the note types' templates as Anki does, for every page that shows a card."""
+
+import html
+from typing import NamedTuple
+
+from proofdeck.apkg import syntax
+from proofdeck.apkg.notetypes import note_type
+from proofdeck.model import Note
+
+_TYPING_BOX = '<center><input type="text" id="typeans" aria-label="Your answer"></center>'
+
+
+class RenderedCard(NamedTuple):
+    label: str  # "" for a note's only card, else such as "c2" or "Reverse"
+    front: str  # HTML, to go in an element of class "card"
+    back: str
+
+
+def card_labels(note: Note) -> list[str]:
+    if note.kind.is_cloze:
+        return [f"c{ordinal + 1}" for ordinal in note.cards]
+    templates = note_type(note.kind).templates
+    return [templates[ordinal].name for ordinal in note.cards] if len(note.cards) > 1 else [""]
+
+
+def render_cards(note: Note) -> list[RenderedCard]:
+    model = note_type(note.kind)
+    values = dict(zip(model.fields, note.fields, strict=True))
+    values["Subdeck"] = html.escape(note.deck.rpartition("::")[2], quote=False)
+    cards = []
+    for label, ordinal in zip(card_labels(note), note.cards or (0,), strict=False):
+        template = model.templates[0 if note.kind.is_cloze else ordinal]
+        front = _fill(template.front, values, ordinal + 1, asking=True)
+        back = _fill(template.back, values, ordinal + 1, asking=False)
+        cards.append(RenderedCard(label, front, back))
+    return cards
+
+
+def _fill(template: str, values: dict[str, str], number: int, *, asking: bool) -> str:
+    def text_of(token: syntax.Token) -> str:
+        if token.kind == "text":
+            return token.value
+        value = values[token.value]
+        if "cloze" in token.filters:
+            return syntax.cloze_side(value, number, asking=asking)
+        if "type" in token.filters:
+            expected = f'<div><code id="typeans">{syntax.TAG.sub("", value)}</code></div>'
+            return _TYPING_BOX if asking else expected
+        return value
+
+    tokens = syntax.template_tokens(template)
+    shown = syntax.shown_tokens(tokens, lambda name: not syntax.is_empty(values[name]))
+    side = "".join(text_of(token) for token, _ in shown)
+    return syntax.SOUND.sub(
+        lambda sound: f'<audio controls src="{html.escape(sound[1])}"></audio>', side
+    )
