@@ -3,33 +3,66 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.files import decode, unix_lines
+from proofdeck.files import decode, encode_like, unix_lines
 from proofdeck.tex.macros import Macro, Macros, from_config
 
 CONFIG_FILE = "deck.toml"
 CONTENT_FOLDER = "content"
 
-_EXAMPLES = {
-    "id": 'id = "my-deck-7f3a"',
-    "name": 'name = "My Deck"',
-    "check": "check = true",
-    "macros": "a [macros] table, with lines such as R = '\\mathbb{R}'",
-}
-_TYPES = {"id": str, "name": str, "check": bool, "macros": dict}
 _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
 _NOT_IN_NAMES = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_CARDS_OPENING = re.compile(r"""(?:^|(?<=\r))[ \t\xa0"']*cards[ \t\xa0"']*=\s*\[""", re.MULTILINE)
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{1,8})*")
 
 
 class Config(NamedTuple):
     id: str
     name: str
-    check: bool
+    check: bool | None  # None where it is left out
     macros: Macros
     cards_folder: str = ""  # "content", or "" where the cards are under the root
+    lang: str = ""
+    cards: tuple[str, ...] = ()  # the deck's files and folders, if not all of `cards_folder`
+
+
+def is_language(value: object) -> bool:
+    """Whether it has the form of a language tag, such as `ja` or `pt-BR`."""
+    return isinstance(value, str) and bool(_LANGUAGE.fullmatch(value))
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and bool(_levels(value))
+
+
+def _is_path_list(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(map(_is_inner_path, value))
+
+
+def _is_inner_path(value: object) -> bool:
+    if not isinstance(value, str) or _NOT_IN_NAMES.search(value):
+        return False
+    path = PureWindowsPath(value)  # which takes either slash
+    return bool(path.parts) and not path.anchor and ".." not in path.parts
+
+
+# What each setting accepts, and an example.
+_SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
+    "id": (_is_name, 'id = "my-deck-7f3a"'),
+    "name": (_is_name, 'name = "My Deck"'),
+    "check": (lambda value: isinstance(value, bool), "check = true"),
+    "lang": (is_language, 'lang = "ja" or lang = "pt-BR"'),
+    "cards": (_is_path_list, 'cards = ["week-1.md", "a-folder"], with paths inside the project'),
+    "macros": (
+        lambda value: isinstance(value, dict),
+        "a [macros] table, with lines such as R = '\\mathbb{R}'",
+    ),
+}
 
 
 def deck_name(top: str, *levels: str) -> str:
@@ -44,13 +77,24 @@ def _levels(name: str) -> list[str]:
     return [level for part in name.split("::") if (level := part.strip().strip(":").strip())]
 
 
-def config_text(deck_id: str, name: str) -> str:
+def config_text(deck_id: str, name: str, cards: Sequence[str] = ()) -> str:
+    return (
+        f"id = {_quoted(deck_id)}  # part of every card's identity in Anki: never change it\n"
+        f"name = {_quoted(name)}\n"
+    ) + (f"cards = [{_quoted(*cards)}]  # nothing else here is in the deck\n" if cards else "")
+
+
+def with_cards(data: bytes, paths: Sequence[str]) -> bytes:
+    """A deck.toml with more paths at the start of its `cards`, and otherwise as it was."""
+    text = decode(data, CONFIG_FILE)
+    longer = _CARDS_OPENING.sub(lambda found: f"{found[0]}{_quoted(*paths)}, ", text, count=1)
+    return encode_like(data, longer)
+
+
+def _quoted(*texts: str) -> str:
     import json
 
-    return (
-        f"id = {json.dumps(deck_id)}  # part of every card's identity in Anki: never change it\n"
-        f"name = {json.dumps(name, ensure_ascii=False)}\n"
-    )
+    return ", ".join(json.dumps(text, ensure_ascii=False) for text in texts)
 
 
 def read_config(data: bytes) -> Config:
@@ -59,14 +103,14 @@ def read_config(data: bytes) -> Config:
     table = _parse(text)
     problems = []
     for key, value in table.items():
-        if key not in _TYPES:
-            hint = f"the settings are {', '.join(_TYPES)}"
+        if key not in _SETTINGS:
+            hint = f"the settings are {', '.join(_SETTINGS)}"
             problems.append(_problem(text, key, f"`{key}` is no setting", hint))
-        elif not isinstance(value, _TYPES[key]) or (isinstance(value, str) and not _levels(value)):
+        elif not _SETTINGS[key][0](value):
             message = f"`{key}` cannot have this value"
-            problems.append(_problem(text, key, message, f"write it like {_EXAMPLES[key]}"))
+            problems.append(_problem(text, key, message, f"write it like {_SETTINGS[key][1]}"))
     if "id" not in table:
-        hint = f"add a line such as {_EXAMPLES['id']} at the top, and never change it"
+        hint = f"add a line such as {_SETTINGS['id'][1]} at the top, and never change it"
         problems.append(_problem(text, "id", "the deck has no `id`", hint))
     macros = {}
     for name, body in table["macros"].items() if isinstance(table.get("macros"), dict) else ():
@@ -74,13 +118,14 @@ def read_config(data: bytes) -> Config:
             macros[name.removeprefix("\\")] = _macro(name, body)
         except ValueError as error:
             hint = "write a macro in single quotes: norm = '\\lVert #1 \\rVert'"
-            if name in _TYPES:
+            if name in _SETTINGS:
                 hint = f"if you meant the deck's `{name}`, move this line above [macros]"
             problems.append(_problem(text, name, f"macro `{name}`: {error}", hint))
     if problems:
         raise InputError(*problems)
     name = deck_name(table.get("name", table["id"]))
-    return Config(table["id"], name, table.get("check", False), macros)
+    cards = tuple(PureWindowsPath(path).as_posix() for path in table.get("cards", ()))
+    return Config(table["id"], name, table.get("check"), macros, "", table.get("lang", ""), cards)
 
 
 def _parse(text: str) -> dict[str, Any]:
