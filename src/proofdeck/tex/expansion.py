@@ -5,6 +5,7 @@ from string import ascii_letters, digits
 from proofdeck.tex.arguments import Expectation
 from proofdeck.tex.blanks import closes_blank
 from proofdeck.tex.macros import BUILT_IN, DEFINERS, Macro, Macros, read_definition
+from proofdeck.tex.packages import SIUNITX
 from proofdeck.tex.problems import MAX_LENGTH, MAX_NESTING, ExpansionError, Problem
 from proofdeck.tex.reader import Reader, body_pieces, braced, made_from
 from proofdeck.tex.roots import ROOTS, radicand
@@ -58,6 +59,10 @@ class Expansion:
             self._place_mark(token)
         elif depth == _FINAL:
             return False
+        elif text in SIUNITX and mode == "m" and self._is_siunitx(text):
+            from proofdeck.tex import siunitx
+
+            self._replace(token, siunitx.expand(self._reader, token, self._macro))
         elif text[0] == "\\" and (macro := self._macro(text[1:])):
             self._call(token, macro)
         elif text == group.closer == r"\)" or (text == r"\(" and mode == "t"):
@@ -87,6 +92,13 @@ class Expansion:
 
     def _macro(self, name: str) -> Macro | None:
         return self._own_macros.get(name) or self._macros.get(name) or BUILT_IN.get(name)
+
+    def _is_siunitx(self, command: str) -> bool:
+        """An author's own macro wins. The physics package, which has overloads, shares `\\qty`."""
+        from proofdeck.tex import siunitx
+
+        macro = self._macro(command[1:])
+        return not macro or (bool(macro.overloads) and siunitx.is_quantity(self._reader))
 
     def _define(self, token: Token) -> None:
         text, offset, depth = token

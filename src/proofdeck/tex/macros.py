@@ -37,6 +37,7 @@ DEFINERS = frozenset(
         *_COMMAND_DEFINERS,
         *("def", "gdef", "let", "newenvironment", "renewenvironment", "DeclareMathOperator"),
         *("DeclarePairedDelimiter", "DeclarePairedDelimiters", "definecolor", "require"),
+        "DeclareSIUnit",
     )
 )
 
@@ -122,6 +123,8 @@ def _read_macro(reader: "_Reader", definer: str, starred: bool, macros: Macros) 
         return Macro(reader.argument(), count, default)
     if definer == "DeclareMathOperator":
         return Macro(f"\\operatorname{'*' * starred}{{{reader.argument()}}}")
+    if definer == "DeclareSIUnit":
+        return Macro(reader.argument())
     if definer == "let":
         reader.accept("=")
         target = reader.argument()

@@ -15,7 +15,7 @@ _STACK = (
 )  # less than a thread has on Windows, so that QuickJS stops before the system does
 _FILES = ("startup.js", "core.js", "input/tex-full.js")
 
-Kind = Literal["macro", "environment"]
+NameClass = Literal["macro", "environment"]
 
 _one_at_a_time = threading.Lock()
 
@@ -37,9 +37,9 @@ def judge(tex: str) -> Judgement:
 
 
 @cache
-def names(kind: Kind) -> list[str]:
+def names(of: NameClass) -> list[str]:
     """Every command or environment that MathJax knows."""
-    return sorted(set(_call("names", kind)))
+    return sorted(set(_call("names", of)))
 
 
 def _call(function: str, argument: str) -> Any:

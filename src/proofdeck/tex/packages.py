@@ -1,10 +1,16 @@
 """What stands in for `\\require`, which in Anki would stay in force on every later card."""
 
-# Anki has these loaded already, except `textmacros`, for want of which there are warnings.
+# Anki has these loaded already, except `siunitx` and `textmacros`, whose lack gets warnings.
 NEEDLESS = frozenset(
     """action ams amscd bbox boldsymbol braket bussproofs cancel cases centernot color colortbl
     configmacros empheq enclose extpfeil gensymb html mathtools mhchem newcommand noerrors
-    noundefined tagformat textcomp textmacros unicode upgreek verb""".split()
+    noundefined siunitx tagformat textcomp textmacros unicode upgreek verb""".split()
+)
+
+# The commands that tex/siunitx.py expands in every deck.
+SIUNITX = frozenset(
+    r"""\SI \qty \si \unit \num \ang \SIrange \qtyrange \numrange \SIlist \qtylist
+    \numlist""".split()
 )
 
 # The commands of the `physics` package that are in common use.

@@ -151,7 +151,7 @@ def literal_in_text(text: str, offset: int) -> Problem:
 
 
 @lru_cache(maxsize=1024)
-def _closest(name: str, kind: mathjax.Kind) -> str:
+def _closest(name: str, kind: mathjax.NameClass) -> str:
     known = [other.lstrip("\\") for other in mathjax.names(kind)]
     known += BUILT_IN if kind == "macro" else ()
     common = [other for other in known if "\\" + other in COMMON_TOKENS or other in BUILT_IN]
