@@ -122,6 +122,7 @@ class Claim(NamedTuple):
     assumptions: tuple[str, ...] = ()  # what was taken for granted: words, with TeX between dollars
     steps: tuple[str, ...] = ()  # how the verdict was reached, written in the same way
     remedy: tuple[str, ...] = ()  # lines to paste into a `check` block
+    tex: str = ""  # as it was judged: macros expanded, blanks and a drill's numbers filled in
 
 
 class Deck(NamedTuple):

@@ -122,7 +122,7 @@ def _settle(
 ) -> list[tuple[Setting, Section]]:
     # Only the few sections that bear on others are read here.
     may_define = bool(DEFINER.search(text))
-    checked = config.check
+    checked = bool(config.check)
     may_check = not checked and ("```" in text or "~~~" in text) and "check" in text.lower()
     titles: dict[int, str] = {}
     checks: dict[int, list[RawCheckLine]] = {}
