@@ -15,6 +15,11 @@ from proofdeck.tex.macros import Macro, Macros, from_config
 CONFIG_FILE = "deck.toml"
 CONTENT_FOLDER = "content"
 
+# tomllib takes quadratic time and memory over one.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+LONG_KEY = re.compile(
+    rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{{limits.SETTINGS_KEY_PARTS}}}", re.MULTILINE
+)
 _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
 _NOT_IN_NAMES = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _CARDS_OPENING = re.compile(r"""(?:^|(?<=\r))[ \t\xa0"']*cards[ \t\xa0"']*=\s*\[""", re.MULTILINE)
@@ -134,6 +139,9 @@ def _parse(text: str) -> dict[str, Any]:
     span, limit = Span(CONFIG_FILE), limits.SETTINGS_CHARACTERS
     if len(text) > limit:
         raise InputError(limits.exceeded(span, "this file", limit, "characters", ""))
+    if long_key := LONG_KEY.search(text):
+        span, parts = span.advanced(text, long_key.start()), limits.SETTINGS_KEY_PARTS
+        raise InputError(limits.exceeded(span, "this dotted key", parts, "parts", ""))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -1,5 +1,6 @@
 """Reading text, and writing files so that no failure leaves half of one."""
 
+import errno
 import os
 import re
 import sys
@@ -40,15 +41,21 @@ def unix_lines(text: str) -> str:
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[BinaryIO]:
-    """Writes beside `target`, and renames over it only if the block succeeds."""
-    target = target.resolve()
+def replacing(target: Path, *, keep_links: bool = False) -> Iterator[BinaryIO]:
+    """Writes beside `target`, and renames over it only if the block succeeds.
+
+    With `keep_links`, a file that has other names is written in place, so that they stay one file.
+    """
+    target = Path(os.path.realpath(target))
     draft = target.with_name(f".{target.name[:40]}.{os.getpid()}.proofdeck-draft")
     try:
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if keep_links and target.stat().st_nlink > 1:
+            _overwrite(target, draft.read_bytes())
+            return
         with suppress(FileNotFoundError):
             draft.chmod(target.stat().st_mode)
         if sys.platform != "win32":
@@ -62,6 +69,22 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    with target.open("r+b", buffering=0) as file:
+        old = file.readall()
+        try:
+            file.seek(0)
+            if file.write(data) != len(data):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            file.truncate()
+            os.fsync(file.fileno())
+        except BaseException:
+            file.seek(0)
+            file.write(old)
+            file.truncate()
+            raise
 
 
 def remove_drafts(targets: Iterable[Path]) -> None:

@@ -1,7 +1,7 @@
 """Finds a project's root, its settings and its card files."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,9 +17,28 @@ from proofdeck.config import (
 )
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
 from proofdeck.files import decode, unix_lines
-from proofdeck.project.folders import outside, source_order, unreadable, walk
+from proofdeck.project.folders import (
+    CARD_SUFFIXES,
+    is_card_file,
+    is_within,
+    outside,
+    source_order,
+    unreadable,
+    walk,
+)
+from proofdeck.project.strays import cards_left_out, empty_submodules
 
-CARD_SUFFIXES = (".md", ".markdown")
+__all__ = [
+    "CARD_SUFFIXES",
+    "Project",
+    "find_root",
+    "is_card_file",
+    "is_within",
+    "open_project",
+    "read_source",
+    "settings_to_save",
+    "source_lines",
+]
 
 
 class Project(NamedTuple):
@@ -60,10 +79,13 @@ def open_project(*paths: Path | None) -> Project:
 
     problems: list[Diagnostic] = []
     files = _card_files(root, config.cards or [config.cards_folder], problems)
+    problems += empty_submodules(root, config.cards or [config.cards_folder])
     scopes = tuple(start.relative_to(root).as_posix() for start in starts)
     inside = {file for file in files if is_within(file, scopes)}
     # From a folder without cards, such as media/, a command without a PATH means the whole deck.
     if {".", config.cards_folder} & set(scopes) or not (named or inside):
+        if config.cards_folder and not config.cards:
+            problems += cards_left_out(root)
         return Project(root, config, files, [], (), bool(saved), problems)
     inside |= {scope for scope in scopes if (root / scope).is_file()}
     if config.cards:  # a file beside the listed ones may join them, so its ids are kept free
@@ -137,15 +159,6 @@ def settings_to_save(project: Project) -> bytes | None:
     return with_cards(read_source(project.root, CONFIG_FILE), new) if new else None
 
 
-def is_within(path: str, places: Iterable[str]) -> bool:
-    return any(path == place or path.startswith(f"{place}/") for place in places)
-
-
-def is_card_file(path: str) -> bool:
-    hidden = path.startswith(".") or "/." in path
-    return not hidden and path.lower().endswith(CARD_SUFFIXES)
-
-
 def read_source(root: Path, path: str, limit: int = limits.FILE_BYTES) -> bytes:
     """Raises InputError, which names the file."""
     try:
@@ -173,6 +186,10 @@ def source_lines(root: Path, path: str) -> list[str]:
 def _card_files(root: Path, places: Sequence[str], problems: list[Diagnostic]) -> list[str]:
     files = set()
     for place in places:
+        if place and not os.path.lexists(root / place):
+            hint = f"correct or remove its name in the `cards` of {CONFIG_FILE}"
+            problems.append(Diagnostic("unreadable", Span(place), "this does not exist", hint))
+            continue
         if is_card_file(place) and not (root / place).is_dir():
             found = [(place, False)]
         else:

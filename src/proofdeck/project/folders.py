@@ -4,13 +4,24 @@ import os
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, Span
 
+CARD_SUFFIXES = (".md", ".markdown")
+
 _INSTALLED = frozenset({"__pycache__", "node_modules", "site-packages"})
+
+
+def is_card_file(path: str) -> bool:
+    hidden = path.startswith(".") or "/." in path
+    return not hidden and path.lower().endswith(CARD_SUFFIXES)
+
+
+def is_within(path: str, places: Iterable[str]) -> bool:
+    return any(path == place or path.startswith(f"{place}/") for place in places)
 
 
 def is_passed_over(folder: str | os.PathLike[str]) -> bool:
