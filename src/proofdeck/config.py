@@ -29,7 +29,7 @@ _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{1,8})*")
 class Config(NamedTuple):
     id: str
     name: str
-    check: bool
+    check: bool | None  # None where it is left out
     macros: Macros
     cards_folder: str = ""  # "content", or "" where the cards are under the root
     lang: str = ""
@@ -130,9 +130,7 @@ def read_config(data: bytes) -> Config:
         raise InputError(*problems)
     name = deck_name(table.get("name", table["id"]))
     cards = tuple(PureWindowsPath(path).as_posix() for path in table.get("cards", ()))
-    return Config(
-        table["id"], name, table.get("check", False), macros, "", table.get("lang", ""), cards
-    )
+    return Config(table["id"], name, table.get("check"), macros, "", table.get("lang", ""), cards)
 
 
 def _parse(text: str) -> dict[str, Any]:

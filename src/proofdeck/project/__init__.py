@@ -128,7 +128,7 @@ def _unsaved_project(starts: list[Path]) -> tuple[Path, Config]:
             name = common.stem
     elif root != Path.cwd().resolve() and any("/" in path for path in listed):
         raise UsageError(f"these paths are in no project; put a {CONFIG_FILE} above them")
-    return root, Config("unsaved", deck_name(name) or "Deck", False, {}, cards=listed)
+    return root, Config("unsaved", deck_name(name) or "Deck", None, {}, cards=listed)
 
 
 def find_root(start: Path) -> Path | None:

@@ -1,5 +1,6 @@
 """Cards that were in the deck, and that a build would now leave out without a word."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -35,13 +36,9 @@ def cards_left_out(root: Path) -> Iterator[Diagnostic]:
         if not (card := next((found for found in cards if found["card"]), None)):
             continue
         if linked is None:
-            linked = {
-                Path(one).resolve() for _, one in walk(root, CONTENT_FOLDER, []) if one.is_file()
-            }
-        if root / path not in linked:
-            message = (
-                f"this card has an id, but lies outside {CONTENT_FOLDER}/ and so outside the deck"
-            )
+            linked = {os.path.realpath(one) for _, one in walk(root, CONTENT_FOLDER, [])}
+        if str(root / path) not in linked:
+            message = f"this card has an id, but has left the deck: it is not in {CONTENT_FOLDER}/"
             hint = (
                 f"move the file into {CONTENT_FOLDER}/; to leave out all else on purpose,"
                 f' put cards = ["{CONTENT_FOLDER}"] in {CONFIG_FILE}'
@@ -60,7 +57,7 @@ def empty_submodules(root: Path, places: Sequence[str]) -> Iterator[Diagnostic]:
         is_hidden = any(is_passed_over(root / up) for up in (path, *path.parents[:-1]))
         if ("" in places or is_within(path.as_posix(), places)) and not is_hidden:
             message = "this git submodule is empty, so any cards in it would leave the deck"
-            hint = "run `git submodule update --init`; in a workflow, check out with `submodules: true`"
+            hint = "run `git submodule update --init`; a workflow needs `submodules: true`"
             yield Diagnostic("empty-submodule", Span(path.as_posix()), message, hint)
 
 
