@@ -3,7 +3,7 @@
 import pytest
 
 from proofdeck.algebra.curves import read_curve
-from proofdeck.algebra.meaning.distributions import DISTRIBUTIONS
+from proofdeck.algebra.library.distributions import DISTRIBUTIONS
 
 VALUES = {"m": "0.5", "v": "0.25", "a": "2", "b": "3", "r": "1.5", "n": "5", "p": "0.3"}
 

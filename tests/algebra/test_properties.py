@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 import sympy
 
-from proofdeck.algebra.auditing import audit
-from proofdeck.algebra.judging import judge
-from proofdeck.algebra.reading.statements import may_state_relation
-from proofdeck.algebra.rulings import FROM_WORST, Line
-from proofdeck.algebra.surveying import survey
+from proofdeck.algebra.cards.survey import survey
+from proofdeck.algebra.check.audit import audit
+from proofdeck.algebra.check.formula import judge
+from proofdeck.algebra.core.results import FROM_WORST, Line
+from proofdeck.algebra.syntax.statements import may_state_relation
 
 SCALE = int(os.environ.get("PROOFDECK_FUZZ", "1"))
 ACCEPTED = ("proved", "tested")
@@ -103,8 +103,8 @@ def test_mangled_formulas_get_a_verdict(seed):
         tex = mangled(random, claim["claim"], donor)
         if may_state_relation(tex):
             assert judge(tex, lines).verdict in FROM_WORST, (tex, lines)
-        if random.random() < 0.1 and (ruling := survey(tex)):
-            assert ruling.verdict in ("proved", "refuted"), tex
+        if random.random() < 0.1 and (result := survey(tex)):
+            assert result.verdict in ("proved", "refuted"), tex
 
 
 @pytest.mark.parametrize(

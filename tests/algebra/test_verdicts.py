@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from proofdeck.algebra.judging import judge
-from proofdeck.algebra.rulings import Line
+from proofdeck.algebra.check.formula import judge
+from proofdeck.algebra.core.results import Line
 
 CASES = [
     pytest.param(line, id=f"{file.stem}:{number}")
@@ -19,5 +19,5 @@ CASES = [
 def test_gets_its_verdict(case):
     verdict, rest = case.split(maxsplit=1)
     formula, *lines = rest.split(" @ ")
-    ruling = judge(formula, [Line(*line.split(maxsplit=1)) for line in lines])
-    assert ruling.verdict == verdict, ruling
+    result = judge(formula, [Line(*line.split(maxsplit=1)) for line in lines])
+    assert result.verdict == verdict, result

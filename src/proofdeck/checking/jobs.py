@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from proofdeck.algebra.rulings import Line, Ruling
+from proofdeck.algebra.core.results import Line, Result
 from proofdeck.cache import cache_key
 from proofdeck.world import World
 
@@ -39,17 +39,17 @@ def run_jobs(jobs: Iterable[Job], world: World) -> dict[Job, Any]:
 
 
 def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, Any]]:
-    from proofdeck.algebra.reading.statements import may_state_relation
+    from proofdeck.algebra.syntax.statements import may_state_relation
     from proofdeck.workers import Stopped, can_fork, run_in_workers
 
     done: dict[Job, Any] = {
         j: None for j in jobs if j.task != "audit" and not may_state_relation(j.tex)
     }
-    done |= {job: Ruling("skipped") for job in jobs if job.task == "count" and job not in done}
+    done |= {job: Result("skipped") for job in jobs if job.task == "count" and job not in done}
     stopped: dict[Job, Any] = {}
     if not (jobs := [job for job in jobs if job not in done]):
         return done, stopped
-    import proofdeck.algebra.judging  # noqa: F401
+    import proofdeck.algebra.check.formula  # noqa: F401
 
     if len(jobs) > _FEW and can_fork():
         preload()
@@ -66,15 +66,15 @@ def _computed(jobs: list[Job], world: World) -> tuple[dict[Job, Any], dict[Job, 
 
 def preload() -> None:
     """Loads the algebra and sympy, for forked workers to inherit."""
-    from proofdeck.algebra.symbolic.proving import warm_up
+    from proofdeck.algebra.prove.prover import warm_up
 
     warm_up()
 
 
 def _work(job: Job) -> Any:
-    from proofdeck.algebra.auditing import audit
-    from proofdeck.algebra.judging import judge
-    from proofdeck.algebra.surveying import survey
+    from proofdeck.algebra.check.audit import audit
+    from proofdeck.algebra.check.formula import judge
+    from proofdeck.algebra.cards.survey import survey
 
     sys.setrecursionlimit(_RECURSION_LIMIT)
     try:
@@ -87,4 +87,4 @@ def _work(job: Job) -> Any:
 
 def _unsettled(job: Job, cause: str) -> Any:
     """An audit that fails finds no fault: the claims that rest on its lines will fail too."""
-    return [] if job.task == "audit" else Ruling("undecided", f"checking it {cause}")
+    return [] if job.task == "audit" else Result("undecided", f"checking it {cause}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from proofdeck.algebra.rulings import Line, Ruling
+from proofdeck.algebra.core.results import Line, Result
 from proofdeck.checking.directives import Directives, directives_of
 from proofdeck.checking.jobs import Job, run_jobs
 from proofdeck.checking.shown import Shown, shown_on, span_in
@@ -82,7 +82,7 @@ def _faults(plan: _Plan, results: dict[Job, Any]) -> Iterator[Diagnostic]:
         yield Diagnostic(fault.code, span, fault.message, fault.hint)
 
 
-def _outcome(plan: _Plan, shown: Shown, ruling: Ruling) -> tuple[Claim | None, Diagnostic | None]:
+def _outcome(plan: _Plan, shown: Shown, ruling: Result) -> tuple[Claim | None, Diagnostic | None]:
     formula, exception = shown.formula, plan.exceptions.get(shown)
     claim = Claim(plan.card.card, formula.source, formula.span, ruling.verdict, ruling.message)
     span = shown.span_at(ruling.at)

@@ -25,8 +25,16 @@ def json_report(deck: Deck | None, diagnostics: list[Diagnostic]) -> str:
             for code, span, message, hint, severity in diagnostics
         ],
         "claims": [
-            {**span._asdict(), "card": card, "tex": source, "verdict": verdict, "detail": detail}
-            for card, source, span, verdict, detail in claims
+            {
+                **claim.span._asdict(),
+                "card": claim.card,
+                "tex": claim.source,
+                "verdict": claim.verdict,
+                "detail": claim.detail,
+                "assumptions": claim.assumptions,
+                "steps": claim.steps,
+            }
+            for claim in claims
         ],
     }
     return json.dumps(report, indent=2)

@@ -1,0 +1,1 @@
+"""What a card says besides its formulas: values, definitions and what it asks."""

@@ -1,0 +1,1 @@
+"""Verdicts: of a formula, from those of its chains and their steps."""

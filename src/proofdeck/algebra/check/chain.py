@@ -1,0 +1,210 @@
+"""Judges a chain of relations step by step, telling definitions from claims."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+from proofdeck.algebra.check import definition, disguised_claims
+from proofdeck.algebra.check.definition import is_lone_name
+from proofdeck.algebra.check.goals import Comparison, check_shapes, elaborate_claim
+from proofdeck.algebra.check.step import decide
+from proofdeck.algebra.context.context import FROM_FORMULA, Context
+from proofdeck.algebra.core.errors import FormulaError, IllShaped, Unreadable
+from proofdeck.algebra.core.results import FROM_WORST, Result
+from proofdeck.algebra.library.relations import COMPARISONS, NEGATIONS, ORDERS
+from proofdeck.algebra.syntax.cursor import unexpected
+from proofdeck.algebra.syntax.statements import Chain
+from proofdeck.algebra.syntax.tokens import Tok, spell, walk
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
+
+_SAME_SHAPE = (r"\approx", r"\leftarrow", r"\gets")
+_DEFINITION = Result("definition")
+
+
+def worst(results: list[Result]) -> Result:
+    return min(results, key=lambda result: FROM_WORST.index(result.verdict))
+
+
+def of_error(error: FormulaError) -> Result:
+    if isinstance(error, IllShaped):
+        hint = error.hint or "check the order, the transposes and the `let` lines"
+        return Result("refuted", error.message, hint, error.at, is_ill_shaped=True)
+    return Result("undecided", error.message, error.hint, error.at)
+
+
+def judge_alternatives(context: Context, chains: list[Chain]) -> Result:
+    """`x = 1 \\text{ or } x = -1`"""
+    if any(chain.relations[1:] or chain.relations[0].text not in COMPARISONS for chain in chains):
+        return Result("skipped", "these alternatives are not judged")
+    if all(is_lone_name(context, chain.sides[0]) for chain in chains):
+        return _DEFINITION
+    try:
+        steps = [_parsed(context, chain) for chain in chains]
+        return decide(
+            elaborate_claim(context, steps, [side for step in steps for side in step[::2]])
+        )
+    except FormulaError as error:
+        return of_error(error)
+
+
+def judge_chain(context: Context, chain: Chain) -> Result:
+    first, last = int(not chain.sides[0]), len(chain.relations) - (not chain.sides[-1])
+    if first >= last:
+        return Result("skipped", "one side of the relation is not in the formula")
+    chain = chain.between(first, last)
+    neighbours = []
+    for side in chain.sides:
+        with suppress(Unreadable):  # the step that needs it will say why
+            neighbours.append(context.parse(side))
+    results, count = _range_ends(context, chain, neighbours), len(chain.relations)
+    for place, relation in enumerate(chain.relations):
+        try:
+            result = _step(context, chain, place, neighbours)
+        except FormulaError as error:
+            result = of_error(error)
+        if count > 1 and result.verdict in ("refuted", "undecided"):
+            message = f"step {place + 1} of {count}: {result.message}"
+            result = result._replace(
+                message=message, at=result.at if result.at > 0 else relation.at
+            )
+        results.append(result)
+        if result.verdict == "refuted" or [r.verdict for r in results].count("undecided") > 1:
+            break
+    return worst(results)
+
+
+def _parsed(context: Context, pair: Chain) -> Comparison:
+    return Comparison(
+        context.parse(pair.sides[0]), pair.relations[0].text, context.parse(pair.sides[1])
+    )
+
+
+def _range_ends(context: Context, chain: Chain, sides: list[Syntax]) -> list[Result]:
+    """`5 < x < 3` says nothing of x, but is false."""
+    rises = all(relation.text in ("<", r"\le") for relation in chain.relations)
+    if not (rises and len(sides) == len(chain.sides) == 3) or names_in(sides[0]) | names_in(
+        sides[2]
+    ):
+        return []
+    return [decide(elaborate_claim(context, [Comparison(sides[0], r"\le", sides[2])], sides))]
+
+
+def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) -> Result:
+    pair = chain.between(place, place + 1)
+    relation = pair.relations[0].text
+    if any(line != FROM_FORMULA and _repeats(pair, given) for line, given in context.givens):
+        _check_shapes(context, pair)
+        return _DEFINITION
+    if relation not in COMPARISONS:
+        _check_shapes(context, pair)
+        return Result("skipped", f"`{relation}` is not judged")
+    if any(token.is_op(r"\pmod", r"\pod") for token in chain.sides[-1]):
+        return Result("skipped", "a congruence is not judged")
+    if _is_definition(context, chain, place):
+        return _definition(context, pair)
+    step = _parsed(context, pair)
+    if (
+        step.left.op == Node.SUB
+        and step.left.text in ("1,2", r"\pm")
+        and stem(step.left) in context.constrained
+    ):
+        step = step._replace(left=step.left.args[0])  # the two roots
+    result = decide(elaborate_claim(context, [step], neighbours))
+    word = spell(pair.sides[0])
+    is_acronym = (
+        word.isalpha()
+        and word.isupper()
+        and set(word).isdisjoint({*context.types, *names_in(step.right)})
+    )
+    if result.verdict == "refuted" and is_acronym:
+        return result._replace(
+            hint=rf"`{word}` reads as a product; as a name, write `\mathrm{{{word}}}`"
+        )
+    return result
+
+
+def _repeats(pair: Chain, given: Chain) -> bool:
+    steps = zip(pairwise(given.sides), given.relations, strict=True)
+    orders = (pair.sides, pair.sides[::-1]) if pair.relations[0].text == "=" else (pair.sides,)
+    return any(sides in orders and relation == pair.relations[0] for sides, relation in steps)
+
+
+def _is_definition(context: Context, chain: Chain, place: int) -> bool:
+    """Whether a step starts from a lone name, or bounds one as both steps of `0 < p < 1` do."""
+    pair = chain.between(place, place + 1)
+    inner = [side for side in pair.sides if side in chain.sides[1:-1]]
+    if pair.relations[0].text != "=" and any(is_lone_name(context, side) for side in inner):
+        return True
+    if place or not is_lone_name(context, pair.sides[0]):
+        return False
+    try:
+        return not definition.follows_from_givens(context, *_parsed(context, pair))
+    except Unreadable:
+        return True
+
+
+def _check_shapes(context: Context, pair: Chain) -> None:
+    """Of a step that is not judged, as far as it can be read."""
+    relation = pair.relations[0].text
+    if relation in COMPARISONS or relation in _SAME_SHAPE:
+        with suppress(Unreadable):
+            name, value = definition.subject_of(pair.sides[0]), context.parse(pair.sides[1])
+            if name:
+                disguised_claims.check_indices(context, name, value)
+            check_shapes(context, name, relation if relation in COMPARISONS else "=", value)
+
+
+def _definition(context: Context, pair: Chain) -> Result:
+    """Nothing is verified but the shapes, unless the relation is more than it seems."""
+    if stray := next((t for t in walk(pair.sides[1]) if t.kind in (Tok.OPEN, Tok.CLOSE)), None):
+        raise unexpected(stray)
+    _check_shapes(context, pair)
+    try:
+        step = _parsed(context, pair)
+        return (
+            _misspelt(context, step)
+            or disguised_claims.of_divergence(context, pair)
+            or _theorem(context, step)
+            or _impossible(context, step)
+            or _DEFINITION
+        )
+    except Unreadable:
+        return _DEFINITION
+
+
+def _misspelt(context: Context, step: Comparison) -> Result | None:
+    name = label(step.left)
+    if meant := definition.near_miss(context, name):
+        hint = f"write it the same way, or if it is another symbol, add `let {name} : …`"
+        return Result("undecided", f"a `given` defines `{meant}`, but not `{name}`", hint)
+    return None
+
+
+def _theorem(context: Context, step: Comparison) -> Result | None:
+    """With the name on both sides, `x \\le |x|` is proved, but `A = A^T` stays a definition."""
+    left, _, right = step
+    if label(left.args[0] if left.op == Node.CALL else left) not in names_in(right):
+        return None
+    result = decide(elaborate_claim(context, [step], [left, right]), suggests=False)
+    is_judged = result.verdict in ("refuted", "tested") and disguised_claims.is_rule_of_probability(
+        left, right
+    )
+    # `x = |x|` can be no definition, but `x = x + 1` may be an update.
+    is_judged |= (
+        result.verdict == "refuted"
+        and names_in(right) == {label(left)}
+        and right.op in (Node.ABS, Node.ROOT, Node.FUNCTION)
+    )
+    return result if result.verdict == "proved" or is_judged else None
+
+
+def _impossible(context: Context, step: Comparison) -> Result | None:
+    """`x < 0`, of an x that is declared positive."""
+    name = label(step.left)
+    if name not in context.types or step.relation not in ORDERS:
+        return None
+    opposite = elaborate_claim(
+        context, [step._replace(relation=NEGATIONS[step.relation])], [step.left, step.right]
+    )
+    if decide(opposite, suggests=False).verdict != "proved":
+        return None
+    return Result("refuted", f"no value that `{name}` can take meets it")

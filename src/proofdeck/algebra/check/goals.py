@@ -1,0 +1,342 @@
+"""Poses one step of a claim as a problem, with the premises that bear on it."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from proofdeck.algebra.check.rules import FullElaborator
+from proofdeck.algebra.context.context import Context, Premise
+from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.errors import FormulaError, Unreadable
+from proofdeck.algebra.core.goal import HIDDEN, Goal
+from proofdeck.algebra.core.terms import ONE, TRUE, Op, Term, make
+from proofdeck.algebra.elaborate import calls, derivatives, symbols
+from proofdeck.algebra.elaborate.elaborator import PLUS_OR_MINUS, Elaborator
+from proofdeck.algebra.elaborate.ranges import within
+from proofdeck.algebra.library.distributions import CONVENTIONS
+from proofdeck.algebra.probability import laws
+from proofdeck.algebra.probability.moments import by_moments
+from proofdeck.algebra.probability.sample_space import SampleSpace
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
+
+_CONSTANTS_OF_INTEGRATION = ("C", "c", "K")
+
+
+class Comparison(NamedTuple):
+    left: Syntax
+    relation: str
+    right: Syntax
+
+    def as_syntax(self) -> Syntax:
+        return Syntax(Node.CHAIN, (self.left, self.right), self.relation, self.left.at)
+
+
+class Elaborated(NamedTuple):
+    goal: Goal
+    doubt: Unreadable | None = None  # why a counterexample would settle nothing
+    special_case: Unreadable | None = None  # why the lack of one would settle nothing
+    remark: str = ""  # what a reader of a counterexample should know
+    to_prove: Goal | None = None  # the same claim, if another form of it suits the prover
+
+
+def elaborate_claim(
+    context: Context, steps: list[Comparison], neighbours: list[Syntax]
+) -> Elaborated:
+    """The claim that one of the steps holds. `context` has all the sides of their chain."""
+    elab = FullElaborator(context, [*neighbours, *_related(context, neighbours)])
+    remark = ""
+    if len(steps) == 1 and not elab.is_event(steps[0].left):
+        claim, remark = _comparison(elab, steps[0], neighbours)
+    else:
+        claim = make(Op.OR, *(elab.condition(step.as_syntax(), {}) for step in steps))
+        claim = claim.args[0] if len(steps) == 1 else claim
+    return _with_premises(elab, claim, context.premises, remark)
+
+
+def elaborate_premises(context: Context, premises: list[Premise]) -> Elaborated:
+    """A claim that is true wherever these premises, and those that bear on them, can be met."""
+    elab = FullElaborator(context, [premise.condition for premise in context.premises + premises])
+    conditions = [_premise(elab, premise) for premise in premises]
+    return _with_premises(elab, TRUE, context.premises, "", conditions)
+
+
+def elaborate_definition(context: Context, line: int) -> list[Elaborated]:
+    """What must hold for the definitions and distributions on one line to fit their kinds."""
+    found = []
+    for table in (context.values, context.families, context.functions):
+        for name, rule in table.items():
+            # The x of `h(x) = …` is not the sequence x, but may be one of its members.
+            types = (context.types.get(parameter) for parameter in rule.parameters)
+            if rule.line == line and not any(kind and kind.lengths for kind in types):
+                node = Syntax(Node.NAME, text=name) if table is context.values else rule.body
+                elab = FullElaborator(context, [node])
+                # A body may be unreadable until its arguments are known; its uses will say so.
+                with suppress(Unreadable):
+                    elab.term(node, {})
+                    found.append(_with_premises(elab, TRUE, context.premises, ""))
+    for law in context.laws.values():
+        if law.line == line:
+            elab = FullElaborator(context, [law.condition])
+            requirement = laws.stated_law(elab, law.condition).requirement()
+            found.append(_with_premises(elab, TRUE, context.premises, "", [requirement]))
+    return found
+
+
+def check_shapes(context: Context, name: Syntax | None, relation: str, value: Syntax) -> None:
+    """Raises IllShaped if the value does not fit together, or fit the declaration of `name`."""
+    elab = FullElaborator(context, [value])
+    term = elab.term(value, {})
+    kind = context.types.get(label(name)) if name else None
+    if name and kind and kind.domain not in ("function", "event") and not kind.lengths:
+        elab.compare(elab.term(name, {}), relation, term, value.at)
+
+
+def _related(context: Context, sides: list[Syntax]) -> list[Syntax]:
+    names = context.reach(sides)[0]
+    return [p.condition for p in context.premises if names & names_in(p.condition)]
+
+
+def _comparison(elab: Elaborator, step: Comparison, neighbours: list[Syntax]) -> tuple[Term, str]:
+    left, right = (elab.term(side, {}) for side in (step.left, step.right))
+    if ONE in right.shape and left.shape:
+        left = calls.by_entry(elab, step.left, {}) if step.left.op == Node.CALL else left
+    elif not right.shape and derivatives.is_jacobian(step.left):
+        left = elab.shapes.determinant(left, step.left.at)  # which has the same notation
+    integrals = [part for part in terms.walk(left, right) if part.op == Op.ANTIDERIVATIVE]
+    variable = integrals[0].args[1] if integrals else None
+    if variable is None and any(
+        name in left.free and name in right.free for name in _CONSTANTS_OF_INTEGRATION
+    ):
+        indefinite = (
+            n
+            for s in neighbours
+            for n in s.walk()
+            if n.op == Node.INTEGRAL and n.args[2].op == Node.NOTHING
+        )
+        variable = next((elab.term(node.args[1], {}) for node in indefinite), None)
+    if variable is not None:
+        if step.relation != "=" or variable.op != Op.VAR:
+            raise Unreadable(
+                "an indefinite integral has no single value here", step.left.at, "give it limits"
+            )
+        left, right = (
+            derivatives.undo_integrals(elab, side, variable, step.left.at) for side in (left, right)
+        )
+        return elab.compare(left, "=", right, step.right.at), "once both are differentiated"
+    if (
+        {step.left.op, step.right.op} & {Node.BRACKET}
+        and left.shape == right.shape[::-1]
+        and any(side.op == Node.BRACKET and side.args[0].op == Node.LIST for side in step[::2])
+    ):
+        right = terms.transpose(right)  # a list in brackets is a row or a column, as needed
+    claim = elab.compare(left, step.relation, right, step.right.at)
+    is_shared = any(n.op in (Node.PM, Node.MP) for n in step.left.walk())
+    if not is_shared and any(n.op in (Node.PM, Node.MP) for n in step.right.walk()):
+        signed = (
+            terms.substitute(claim.args[1], {PLUS_OR_MINUS: s}) for s in (ONE, terms.MINUS_ONE)
+        )
+        claim = make(
+            Op.OR,
+            *(terms.compare(step.relation, claim.args[0], side) for side in signed),
+            name=PLUS_OR_MINUS,
+        )
+    return claim, ""
+
+
+def _premise(elab: Elaborator, premise: Premise) -> Term:
+    """Its condition, for every value of the indices that it leaves free."""
+    node = premise.condition
+    scripts = (names_in(n.args[1]) for n in node.walk() if n.op in (Node.SUB, Node.UPPER))
+    subscripts = (n for n in node.walk() if n.op == Node.SUB and _has_entries(elab, n.args[0]))
+    counters = elab.context.usage.counters.union(*(names_in(n.args[1]) for n in subscripts))
+    letters = sorted(
+        name for name in set().union(*scripts) & counters if not elab.context.defines(name)
+    )
+    letters = [name for name in letters if not _is_size(elab, name)]
+    indices = {name: elab.shapes.fresh(name) for name in letters}
+    condition = elab.condition(node, indices)
+    if premise.guards:
+        condition = _guarded(condition, elab.condition(Syntax(Node.AND, premise.guards), indices))
+    for name, index in indices.items():
+        if index.name not in condition.free:
+            continue
+        if (last := elab.ranges.get(index.name)) is not None:
+            condition = make(Op.ALL, condition, index, ONE, last)
+        else:
+            condition = make(Op.ALL, condition, index, ONE, terms.number(12), name=name)
+    return condition
+
+
+def _guarded(condition: Term, guard: Term) -> Term:
+    """An equation stays one, since that is what sampling can solve."""
+    if (condition.op, condition.name) != (Op.COMPARE, "="):
+        return make(Op.OR, make(Op.NOT, guard), condition)
+    gap = terms.sub(*condition.args)
+    zero = terms.zeros(gap.shape)
+    return terms.compare("=", make(Op.CASES, gap, guard, zero, TRUE, shape=gap.shape), zero)
+
+
+def _has_entries(elab: Elaborator, base: Syntax) -> bool:
+    kind = elab.context.types.get(label(base))
+    return base.op == Node.BRACKET or bool(kind and (kind.shape or kind.lengths))
+
+
+def _is_size(elab: Elaborator, name: str) -> bool:
+    types = elab.context.types.values()
+    return any(name in names_in(size) for kind in types for size in (*kind.shape, *kind.lengths))
+
+
+def _kind_conditions(elab: Elaborator, name: str) -> list[Term]:
+    """What a `let` line says of a name that a `given` defines."""
+    kind = elab.context.types[name]
+    if kind.is_random or (kind.domain == "real" and not kind.properties):
+        return []
+    value = symbols.symbol(elab, Syntax(Node.NAME, text=name), {})
+    if any(part.op in (Op.OPTIMUM, Op.RANDOM) for part in terms.walk(value)):
+        return []
+    found = within(value, kind.domain)
+    if "symmetric" in kind.properties and value is not terms.transpose(value):
+        found.append(terms.compare("=", value, terms.transpose(value)))
+    return found
+
+
+def _is_used_elsewhere(applied: list[Term], claim: Term) -> bool:
+    """Whether the claim takes a premise's function at other points, which it may speak of too."""
+    names = {call.name for call in applied}
+    return any(p.op == Op.APPLY and p.name in names and p not in applied for p in terms.walk(claim))
+
+
+def _with_premises(
+    elab: Elaborator,
+    claim: Term,
+    premises: list[Premise],
+    remark: str,
+    own: list[Term] | None = None,
+) -> Elaborated:
+    context, chosen = elab.context, list(own or [])
+    declared = [name for name in context.types if name in context.values]
+    for name in filter(elab.mentioned.__contains__, declared):
+        chosen += _kind_conditions(elab, name)
+    chosen += [part for condition in elab.requirements for part in _conjuncts(condition)]
+    doubts = list(elab.doubts)
+    waiting: list[Term] = []
+    for name in (name for name in declared if name not in elab.mentioned):
+        with suppress(FormulaError):  # the audit of its line reports it
+            waiting += _kind_conditions(elab, name)
+    for premise in premises:
+        try:
+            waiting.append(_premise(elab, premise))
+        except FormulaError as error:
+            if names_in(premise.condition) & elab.mentioned:
+                doubts.append(
+                    Unreadable(f"a premise cannot be used: {error.message}", 0, error.hint)
+                )
+    doubts += [
+        Unreadable(f"a `check` line cannot be used: {e.message}", 0, e.hint)
+        for _, e in context.errors
+    ]
+    waiting = [part for condition in waiting for part in _conjuncts(condition)]
+    while True:
+        names = _bearing(elab, [claim, *chosen])
+        more = [
+            c for c in waiting if c not in chosen and (_own_names(elab, c) & names or not c.free)
+        ]
+        if not more:
+            break
+        chosen += dict.fromkeys(more)
+    for condition in chosen[:]:
+        applied = [
+            p for p in terms.walk(condition) if p.op == Op.APPLY and any(a.free for a in p.args)
+        ]
+        if (
+            applied
+            and condition.name == "="
+            and (rates := _differentiated(elab, condition, applied))
+        ):
+            chosen += rates
+        elif (
+            (applied and condition.name == "=")
+            or _is_used_elsewhere(applied, claim)
+            or (condition.op == Op.ALL and condition.name)
+        ):
+            message = (
+                "a premise about all values of a function or an endless sequence cannot be sampled"
+            )
+            doubts.append(Unreadable(message, 0, "define it outright"))
+    for name, rule in context.values.items():
+        if rule.body.op == Node.BIGCUP and context.disjoint and name not in elab.mentioned:
+            hint = r"if it is the whole sample space, write `\Omega`"
+            doubts.append(Unreadable(f"nothing says what `{name}` is", 0, hint))
+    moments = by_moments(elab, claim, chosen)
+    # Both are made first, since lowering changes what the random variables are.
+    over_outcomes = SampleSpace(elab, [claim, *chosen])
+    over_moments = SampleSpace(elab, [claim, *chosen], moments) if moments else None
+    elaborated = _without_chance(over_outcomes, claim, chosen, doubts, remark)
+    if over_moments:
+        with suppress(Unreadable):  # it has more than means and covariances
+            sampled = _without_chance(over_moments, claim, chosen, doubts, remark)
+            return elaborated._replace(goal=sampled.goal, to_prove=elaborated.goal)
+    return elaborated
+
+
+def _without_chance(
+    space: SampleSpace, claim: Term, premises: list[Term], doubts: list[Unreadable], remark: str
+) -> Elaborated:
+    elab = space.elab
+    known = len(elab.doubts)
+    chosen = premises + [
+        part for condition in space.requirements() for part in _conjuncts(condition)
+    ]
+    lowered = [space.lowered(condition) for condition in (claim, *chosen)]
+    shown = space.shown()
+    default = elab.size(Syntax(Node.NAME, text=HIDDEN + "size"))
+    claim, *chosen = (elab.shapes.settled(condition, default) for condition in lowered)
+    doubts = doubts + elab.doubts[known:]
+    is_complex = terms.IMAGINARY in terms.walk(claim, *chosen) or any(
+        elab.variables[name].domain == "complex" for name in claim.free
+    )
+    remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in space.laws.values())]
+    remarks += space.remarks()
+    remarks += ["entropy is in nats"] * elab.has_entropy
+    goal = Goal(claim, tuple(chosen), elab.variables, is_complex, tuple(shown), elab.has_transform)
+    return Elaborated(
+        goal, next(iter(doubts), None), space.special_case, "; ".join(filter(None, remarks))
+    )
+
+
+def _differentiated(elab: Elaborator, equation: Term, applied: list[Term]) -> list[Term]:
+    """An equation such as x² + y² = 1, in which y depends on x, also holds once differentiated."""
+    variables = {argument for call in applied for argument in call.args}
+    is_implicit = all(call.name[:-2] not in elab.context.usage.bracketed for call in applied)
+    if not is_implicit or len(variables) > 1 or (x := variables.pop()).op != Op.VAR or x.shape:
+        return []
+    t = elab.shapes.fresh("t")
+    gap = terms.substitute(terms.sub(*equation.args), {x.name: t})
+    rates = (make(Op.DERIVATIVE, gap, t, x, order, shape=gap.shape) for order in (ONE, terms.TWO))
+    return [terms.compare("=", rate, terms.zeros(gap.shape)) for rate in rates]
+
+
+def _conjuncts(condition: Term) -> list[Term]:
+    return (
+        [c for part in condition.args for c in _conjuncts(part)]
+        if condition.op == Op.AND
+        else [condition]
+    )
+
+
+def _own_names(elab: Elaborator, condition: Term) -> frozenset[str]:
+    """The names that a premise constrains. One about a matrix does not constrain its size."""
+    sizes = {
+        n for n in condition.free if n in elab.variables and "size" in elab.variables[n].properties
+    }
+    return condition.free - sizes or condition.free
+
+
+def _bearing(elab: Elaborator, conditions: list[Term]) -> set[str]:
+    names = set().union(*(condition.free for condition in conditions))
+    for name in sorted(names):
+        if name in elab.context.laws:
+            law = laws.stated_law(elab, elab.context.laws[name].condition)
+            names.update(*(parameter.free for parameter in law.parameters))
+        if variable := elab.variables.get(name):
+            names.update(*(length.free for length in variable.lengths if length))
+    return names

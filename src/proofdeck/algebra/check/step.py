@@ -1,0 +1,171 @@
+"""Settles one step: first a search for a counterexample, then a proof, then a longer search."""
+
+from proofdeck.algebra.check.goals import Elaborated
+from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.goal import HIDDEN, Goal, Variable
+from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.core.terms import Op
+from proofdeck.algebra.refute.counterexamples import plain_name
+from proofdeck.algebra.refute.search import QUICK, THOROUGH, Search
+
+_MAX_REPAIRS = 8
+_IN_WORDS = {
+    "integer": "an integer",
+    "imaginary unit": "the imaginary unit",
+    "probability": "between 0 and 1",
+}
+
+
+def decide(elaborated: Elaborated, suggests: bool = True) -> Result:
+    goal = elaborated.goal
+    if (goal.claim.op, goal.claim.name) == (Op.COMPARE, r"\ne"):
+        return _unequal(elaborated)
+    search = Search(goal)
+    search.run(QUICK)
+    is_open = not search.counterexample and (
+        search.held or search.inconclusive or search.is_exhausted
+    )
+    if (
+        is_open
+        and not elaborated.special_case
+        and _uses_both_signs(search)
+        and (method := proof_of(elaborated.to_prove or goal))
+    ):
+        return Result("proved", method)
+    search.run(THOROUGH)
+    if search.counterexample or (search.divergence and not search.held and not search.inconclusive):
+        return _refutation(elaborated, search, suggests)
+    if not search.is_convincing:
+        return _unsettled(search)
+    if not _uses_both_signs(search):
+        hint = "write the one sign that holds"
+        return Result(
+            "undecided" if goal.premises else "refuted", "only one sign of `±` ever holds", hint
+        )
+    if search.is_too_coarse:
+        return Result("undecided", "so many decimal places cannot be confirmed", r"write `\approx`")
+    if elaborated.special_case:
+        return Result("undecided", elaborated.special_case.message, elaborated.special_case.hint)
+    return Result("tested", f"held at {search.held} sampled point{'s' * (search.held > 1)}")
+
+
+def proof_of(goal: Goal, share: int = 1) -> str:
+    from proofdeck.algebra.prove.prover import prove  # sympy takes long to load
+
+    return prove(goal, share)
+
+
+def _uses_both_signs(search: Search) -> bool:
+    if search.goal.claim.name != "±" or len(search.alone) != 1:
+        return True
+    search.run(THOROUGH)
+    return len(search.alone) != 1 and not search.counterexample
+
+
+def _refutation(elaborated: Elaborated, search: Search, suggests: bool) -> Result:
+    if elaborated.doubt:
+        return Result(
+            "undecided", elaborated.doubt.message, elaborated.doubt.hint, elaborated.doubt.at
+        )
+    where = f"for {search.divergence}, " if search.divergence.strip() else ""
+    message = search.counterexample or f"{where}a side diverges, or has no limit"
+    if elaborated.remark:
+        message += f" ({elaborated.remark})"
+    return Result(
+        "refuted",
+        message,
+        _repair(elaborated.goal) if suggests and search.budget.spent < 20_000 else "",
+    )
+
+
+def _unsettled(search: Search) -> Result:
+    if search.is_exhausted or search.inconclusive:
+        return Result(
+            "undecided", "it could be neither proved nor evaluated within the limit on work"
+        )
+    if not search.satisfied:
+        hint = "check the `given` lines, or state them as definitions"
+        return Result("undecided", "no values were found that meet its premises", hint)
+    hint = "look for a zero denominator, or add a `given` line that says where it is defined"
+    if not search.goal.is_complex:
+        hint += "; complex numbers need `let i : imaginary unit`"
+    return Result("undecided", "a side is undefined at nearly every point that was tried", hint)
+
+
+def _unequal(elaborated: Elaborated) -> Result:
+    """`AB \\ne BA` means "not in general"; with a constant side, `\\ne` means "never"."""
+    goal = elaborated.goal
+    search = Search(goal)
+    search.run(THOROUGH)
+    if not search.counterexample:
+        if method := search.held and proof_of(goal):
+            return Result("proved", method)
+        return (
+            Result("tested", "the sides differed at every point")
+            if search.is_convincing
+            else _unsettled(search)
+        )
+    if not all(side.free for side in goal.claim.args):
+        return _refutation(elaborated, search, suggests=False)
+    opposite = decide(
+        elaborated._replace(goal=goal._replace(claim=terms.compare("=", *goal.claim.args))),
+        False,
+    )
+    if opposite.verdict == "refuted":
+        return Result("skipped", f"the sides differ in general, but {search.counterexample}")
+    if opposite.verdict == "undecided":
+        return opposite
+    if not any(goal.variables[name].declared for name in goal.claim.free):
+        return Result(
+            "refuted",
+            "the sides are always equal",
+            "letters are real numbers unless a `let` line says otherwise",
+        )
+    return Result("refuted", f"the sides are always equal: {search.counterexample}")
+
+
+def _repair(goal: Goal) -> str:
+    """A narrower kind under which no counterexample is found."""
+    names = [name for name in goal.variables if name in goal.claim.free and name[0] != HIDDEN]
+    pairs = [(name, kind) for name in names for kind in _narrower(name, goal.variables[name])]
+    options = [([name], kind) for name, kind in pairs[:_MAX_REPAIRS]]
+    for kind in ("positive", "symmetric", "diagonal"):
+        if len(group := [name for name, other in pairs if other == kind]) > 1:
+            options.append((group, kind))
+    for names, kind in options:
+        if kind == "imaginary unit":
+            claim = terms.substitute(goal.claim, {names[0]: terms.IMAGINARY})
+            changed = goal._replace(claim=claim, is_complex=True)
+        else:
+            narrowed = {name: _as_kind(goal.variables[name], kind) for name in names}
+            changed = goal._replace(variables=goal.variables | narrowed)
+        search = Search(changed)
+        search.run(QUICK._replace(points=14, tries=30, steps=2500, limit=12_000))
+        if search.is_convincing and not search.counterexample:
+            subject = " and ".join(map(plain_name, names)) + (" are" if len(names) > 1 else " is")
+            line = f"let {', '.join(name.strip() for name in names)} : {kind}"
+            line += " matrix(…)" * bool(goal.variables[names[0]].shape)
+            condition = f"{subject} {_IN_WORDS.get(kind, kind)}"
+            return f"it holds if {condition}; if that is meant, write `{line}`"
+    return ""
+
+
+def _narrower(name: str, variable: Variable) -> list[str]:
+    if variable.shape:
+        is_square = variable.shape[0] is variable.shape[1]
+        return [
+            k
+            for k in ("symmetric", "orthogonal", "diagonal")
+            if is_square and k not in variable.properties
+        ]
+    if variable.domain != "real" or variable.choices or variable.properties:
+        return []
+    if name in ("i", "j") and not variable.declared:
+        return ["imaginary unit"]
+    return ["positive", "integer"] if name in "nmk" else ["positive", "probability"]
+
+
+def _as_kind(variable: Variable, kind: str) -> Variable:
+    if variable.shape:
+        return variable._replace(properties=variable.properties | {kind})
+    return variable._replace(domain=kind)

@@ -1,0 +1,1 @@
+"""What each symbol is: from `let` and `given` lines, and else by a named convention."""

@@ -1,0 +1,152 @@
+"""All that a card's `let` and `given` lines say, sorted into kinds, definitions and premises."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from proofdeck.algebra.context.types import Type
+from proofdeck.algebra.context.usage import Usage, bold_forms, is_word
+from proofdeck.algebra.core.errors import FormulaError
+from proofdeck.algebra.core.results import Line
+from proofdeck.algebra.syntax import vocabulary
+from proofdeck.algebra.syntax.parser import parse
+from proofdeck.algebra.syntax.statements import Chain
+from proofdeck.algebra.syntax.tokens import Tokens, walk
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
+
+CONSTANTS = {"e", r"\pi", r"\mathbf{I}", r"\mathbb{I}", r"\mathbf{0}", r"\mathbf{1}"}
+SPECIAL_FUNCTIONS = {r"\Gamma", r"\zeta", r"\mathcal{N}", r"\mathbb{1}", r"\mathbb{I}"}
+UNIONS = (Node.OR, Node.BIGCUP)
+
+FROM_FORMULA = -1  # in place of a line's number, for a condition in the formula itself
+
+
+class Definition(NamedTuple):
+    body: Syntax
+    indices: tuple[str, ...]
+    parameters: tuple[str, ...]
+    line: int
+
+
+class Premise(NamedTuple):
+    condition: Syntax
+    line: int
+    guards: tuple[Syntax, ...] = ()  # for which indices it holds
+
+
+class Independence(NamedTuple):
+    groups: tuple[tuple[str, ...], ...]
+    given: tuple[str, ...]
+
+
+class Context:
+    def __init__(self, lines: Sequence[Line], formula: Tokens) -> None:
+        self.lines = lines
+        self.types: dict[str, Type] = {}
+        self.values: dict[str, Definition] = {}  # x = …
+        self.families: dict[str, Definition] = {}  # s_i = …
+        self.functions: dict[str, Definition] = {}  # f(x) = …
+        self.laws: dict[str, Premise] = {}  # X \sim …
+        self.law_indices: dict[str, str] = {}  # the i of X_i \sim …
+        self.independences: list[Independence] = []
+        self.premises: list[Premise] = []
+        self.disjoint: set[str] = set()  # the sequences of events of which no two happen at once
+        self.partitions: set[str] = set()  # of those, the ones that leave nothing out
+        self.constrained: set[str] = set()  # the names in equations that define no one of them
+        self.errors: list[tuple[int, FormulaError]] = []
+        self.givens: list[tuple[int, Chain]] = []  # each with the number of its line
+        self.formula = list(walk(formula))
+        self.usage = Usage([])
+        self.heads: set[str] = set()  # the f of each `f(x) = …`
+
+    def parse(self, tokens: Tokens) -> Syntax:
+        return parse(tokens, self.is_function)
+
+    def is_function(self, name: str, base: str) -> bool:
+        """Whether a bracket after this symbol holds arguments."""
+        if name in self.heads or base in self.heads:
+            return True
+        if kind := self.types.get(name) or self.types.get(base):
+            return kind.domain == "function"
+        if base in vocabulary.FUNCTIONS:
+            return False
+        if base in vocabulary.STATISTICS:
+            return len(base) > 1 or base not in self.usage.bare
+        is_applied = base in self.usage.applied and base not in self.usage.bare
+        return is_applied or base in SPECIAL_FUNCTIONS or is_word(base) or base == r"\mathbf{1}"
+
+    def defines(self, name: str) -> bool:
+        return name in self.values or name in self.functions or name in self.families
+
+    def is_free(self, node: Syntax) -> bool:
+        """Whether no line declares or defines the symbol, so that it keeps its usual meaning."""
+        return not any(self.defines(n) or n in self.types for n in (label(node), stem(node)))
+
+    def reach(self, sides: Sequence[Syntax]) -> tuple[set[str], list[Syntax]]:
+        """The names and nodes of the sides, and of the definitions that they use."""
+        names: set[str] = set()
+        nodes: list[Syntax] = []
+        waiting = list(sides)[::-1]
+        while waiting:
+            side = waiting.pop()
+            nodes += side.walk()
+            new = names_in(side) - names
+            new |= {name[5:-1] for name in new if name.startswith((r"\bar{", r"\dot{"))} - names
+            names |= new
+            for table in (self.values, self.families, self.functions):
+                waiting += [table[name].body for name in sorted(new) if name in table]
+        return names, nodes
+
+    def partials(self, node: Syntax) -> tuple[Syntax, ...]:
+        """The variables of f_{xy}, if a `given` defines f in terms of them."""
+        if node.op != Node.SUB or self.defines(label(node)) or label(node) in self.types:
+            return ()
+        rule, script = self.functions.get(label(node.args[0])), node.args[1]
+        letters = script.args if script.op == Node.MUL else (script,)
+        is_partial = rule and not rule.indices and set(map(label, letters)) <= set(rule.parameters)
+        return letters if is_partial else ()
+
+    def domain_of(self, rule: Definition) -> list[Syntax]:
+        """The conditions that a function's own line puts on its arguments, as `x > 0`."""
+        beside = (p.condition for p in self.premises if p.line == rule.line != FROM_FORMULA)
+        return [c for c in beside if any(label(side) in rule.parameters for side in c.args)]
+
+    def is_random(self, name: str) -> bool:
+        return name in self.types and self.types[name].is_random
+
+    def matrix_of(self, letter: str, indices: int) -> str:
+        """The vector or matrix that x_i or a_{ij} is an entry of, or ""."""
+        forms = bold_forms(letter)
+        if indices == 2:
+            forms += (letter.upper(), *bold_forms(letter.upper()))
+        for form in forms:
+            kind = self.types.get(form)
+            is_matrix = (kind and kind.shape and not kind.lengths) or (
+                not kind and form in self.values
+            )
+            if is_matrix and not self.spells_out(form, letter):
+                return form
+        return ""
+
+    def spells_out(self, name: str, letter: str) -> bool:
+        """Whether a name is defined by subscripted letters, as in w = (w_1, w_2)."""
+        nodes = self.values[name].body.walk() if name in self.values else ()
+        return any(node.op == Node.SUB and label(node.args[0]) == letter for node in nodes)
+
+    def is_size(self, name: str) -> bool:
+        return name in self.usage.counters
+
+
+def parameters(call: Syntax) -> tuple[str, ...]:
+    """The arguments of a call, if they are distinct symbols."""
+    if call.op != Node.CALL:
+        return ()
+    names = tuple(map(label, call.arguments()))
+    return names if all(names) and len(set(names)) == len(names) else ()
+
+
+def index_letters(node: Syntax, counters: set[str]) -> tuple[str, ...]:
+    if node.op not in (Node.SUB, Node.UPPER):
+        return ()
+    script = node.args[1]
+    letters = tuple(map(label, script.args if script.op in (Node.MUL, Node.LIST) else (script,)))
+    return letters if set(letters) <= counters else ()

@@ -1,0 +1,1 @@
+"""Terms, goals, proofs and results: the values that the other parts exchange."""

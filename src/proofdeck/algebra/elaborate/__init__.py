@@ -1,0 +1,1 @@
+"""Syntax to typed terms, in a context that no longer changes."""

@@ -1,0 +1,102 @@
+"""Integrals and limits."""
+
+from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.core.terms import ZERO, Op, Term, entry, make
+from proofdeck.algebra.elaborate.derivatives import only_variable
+from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
+from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in
+
+
+def integral(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    body, variable, lower, upper = node.args
+    name = label(variable)
+    if name in elab.dependence and len(elab.dependence[name]) == 1:  # as in ∫ u dv
+        inner = Syntax(Node.NAME, text=elab.dependence[name][0])
+        body = Syntax(Node.MUL, (body, Syntax(Node.DERIVATIVE, (variable, inner, UNIT))))
+        return integral(elab, Syntax(Node.INTEGRAL, (body, inner, lower, upper), at=node.at), scope)
+    kind = elab.context.types.get(name)
+    if kind and kind.shape:
+        raise Unreadable("an integral over a vector is beyond the checker", variable.at)
+    bound = elab.shapes.fresh(name)
+    value = elab.scalar(body, {**scope, name: bound}, "an integrand")
+    if _has_outcomes(value, bound) and (lower is NOTHING or upper.op == Node.INFTY):
+        return make(Op.OUTCOMES, value, bound, name="integral")
+    if lower is NOTHING:
+        point = elab.term(variable, scope)
+        return make(Op.ANTIDERIVATIVE, terms.substitute(value, {bound.name: point}), point)
+    return make(
+        Op.INTEGRAL, value, bound, *(elab.scalar(end, scope, "a limit") for end in (lower, upper))
+    )
+
+
+def laplace_transform(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    """From t to s."""
+    t, s = elab.shapes.fresh("t"), elab.term(Syntax(Node.NAME, text="s"), scope)
+    body = elab.scalar(node.args[1], {**scope, "t": t}, "what is transformed")
+    if t.name not in body.free and body.free:
+        raise Unreadable(
+            "nothing here depends on t", node.at, "write the function with its argument"
+        )
+    elab.narrow(s, "positive")
+    elab.has_transform = True
+    for part in terms.walk(body):
+        if part.op == Op.POW and part.args[0] is t and part.args[1].name == "n":
+            elab.narrow(part.args[1], "count")
+    kernel = terms.function("exp", terms.neg(terms.mul(s, t)))
+    return make(Op.INTEGRAL, terms.mul(kernel, body), t, ZERO, terms.INFINITY)
+
+
+def _has_outcomes(body: Term, variable: Term) -> bool:
+    return any(
+        part.op == Op.COMPARE
+        and part.args[0].op == Op.RANDOM
+        and part.args[1] is variable
+        and part.name == "="
+        for part in terms.walk(body)
+    )
+
+
+def evaluated(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    """`[F(x)]_a^b`, and `f(x)|_{x=a}`."""
+    body, lower, upper = node.args
+    if lower.op in (Node.CHAIN, Node.LIST):
+        names = [label(item.args[0]) if item.op == Node.CHAIN else "" for item in lower.items()]
+    else:
+        used = names_in(body) - names_in(lower) - names_in(upper)
+        integrated = [
+            label(n.args[1]) for n in elab.nodes if n.op in (Node.INTEGRAL, Node.DERIVATIVE)
+        ]
+        names = [n for n in integrated if n in used][:1]
+        names = names or [only_variable(elab, body, node.at, vector=False).text]
+    if not all(names):
+        raise Unreadable("cannot tell what is put in for what", lower.at, "write `x = a`")
+
+    def value_at(end: Syntax) -> Term:
+        ends = [item.args[-1] if item.op == Node.CHAIN else item for item in end.items()]
+        values = [elab.term(item, scope) for item in ends]
+        if terms.INFINITY in terms.walk(values[0]):
+            return limit(
+                elab, Syntax(Node.LIMIT, (body, Syntax(Node.NAME, text=names[0]), ends[0])), scope
+            )
+        return elab.term(body, {**scope, **dict(zip(names, values, strict=False))})
+
+    return value_at(lower) if upper is NOTHING else terms.sub(value_at(upper), value_at(lower))
+
+
+def limit(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    body, variable, target = node.args
+    if not (name := label(variable)):
+        raise Unreadable("a limit in several variables is beyond the checker", variable.at)
+    bound = elab.shapes.fresh(name)
+    value = elab.term(body, {**scope, name: bound})
+    end = elab.scalar(target, scope, "what a variable tends to")
+    kind = elab.context.types.get(name)
+    is_whole = kind.domain in ("natural", "integer") if kind else name in ("n", "k", "m", "N")
+    side = node.text or ("+" if kind and kind.domain == "positive" and end is ZERO else "")
+    side = "whole" if is_whole and end is terms.INFINITY else side
+
+    def limit_at(i: Term, j: Term) -> Term:
+        return make(Op.LIMIT, entry(value, i, j), bound, end, name=side)
+
+    return elab.shapes.build(value.shape, limit_at)

@@ -1,0 +1,258 @@
+"""Functions applied to arguments: the standard ones, those a `given` defines, and unknown ones."""
+
+from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.core.goal import Variable
+from proofdeck.algebra.core.terms import HALF, ONE, Op, Term, entry, function, make
+from proofdeck.algebra.elaborate import calculus, derivatives, ranges, symbols
+from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
+from proofdeck.algebra.library import functions
+from proofdeck.algebra.library.functions import BY_LETTER, term_of
+from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
+
+_OF_MATRICES = {"det": "a determinant", "trace": "a trace", "rank": "a rank", "adj": "an adjugate"}
+_INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}")
+
+
+def call(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    head, context = node.args[0], elab.context
+    if head.op == Node.POW:
+        is_sigmoid = label(head.args[0]) == r"\sigma" and not (
+            context.defines(r"\sigma") or r"\sigma" in context.types
+        )
+        if is_sigmoid and elab.term(head.args[1], scope) is terms.MINUS_ONE:
+            return standard(elab, Syntax(Node.FUNCTION, node.arguments(), "logit", node.at), scope)
+        if head.args[1].op == Node.NEG:
+            raise Unreadable("an inverse function is beyond the checker", head.at)
+        inner = Syntax(Node.CALL, (head.args[0], *node.args[1:]), at=node.at)
+        return elab.term(Syntax(Node.POW, (inner, head.args[1]), at=node.at), scope)
+    if (label(head), node.text) == (r"\mathcal{L}", "{}") and not context.defines(label(head)):
+        return calculus.laplace_transform(elab, node, scope)
+    if label(head).startswith((r"\dot{", r"\ddot{")) and not context.defines(label(head)):
+        accent, _, name = label(head).partition("{")
+        head = Syntax(Node.NAME, text=name[:-1], at=head.at)
+        for _ in range(accent.count("d")):
+            head = Syntax(Node.PRIME, (head,), at=head.at)
+    if label(head) in _INDICATORS and node.args[1].op == Node.CHAIN and context.is_free(head):
+        return terms.indicator(elab.condition(node.args[1], scope))
+    values = [elab.term(item, scope) for item in node.arguments()]
+    if label(head) in _INDICATORS:
+        return elab.shapes.product([elab.term(head, scope), *values], node.at)
+    return apply(elab, head, values, scope)
+
+
+def apply(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> Term:
+    name, context = label(head), elab.context
+    if head.op in (Node.PRIME, Node.UPPER) and name not in context.functions:
+        if len(values) != 1:
+            raise Unreadable("a prime needs a function of one variable", head.at, r"use \partial")
+        order = ONE if head.op == Node.PRIME else elab.scalar(head.args[1], scope, "the order")
+        elab.narrow(order, "natural")
+        return derivatives.differentiate(
+            elab,
+            lambda point: apply(elab, head.args[0], [point], scope),
+            values[0],
+            order,
+            head.at,
+        )
+    if variables := context.partials(head):
+        parameters = context.functions[stem(head)].parameters
+        inner = {**scope, **dict(zip(parameters, values, strict=False))}
+        return elab.term(derivatives.partial(head.args[0], variables), inner)
+    rule = context.functions.get(name) or context.functions.get(stem(head))
+    if rule is None and name in context.values:
+        return symbols.symbol(elab, head, scope)
+    if rule is None:
+        return _undefined(elab, head, values, scope)
+    if len(values) != len(rule.parameters):
+        count = len(rule.parameters)
+        raise Unreadable(f"`{name}` is defined with {count} argument{'s' * (count > 1)}", head.at)
+    bound: dict[str, Term] = {}
+    if rule.indices and head.op == Node.SUB:
+        bound = dict(zip(rule.indices, symbols.indices_of(elab, head, scope), strict=False))
+
+    def value_at(arguments: list[Term]) -> Term:
+        inner = {**scope, **bound, **dict(zip(rule.parameters, arguments, strict=True))}
+        varies = any(part.op in (Op.BOUND, Op.RANDOM) for part in terms.walk(*arguments))
+        # A case that is not taken asks nothing of its arguments.
+        if not varies and not any(node.op == Node.CASES for node in elab.nodes):
+            elab.requirements += [elab.condition(c, inner) for c in context.domain_of(rule)]
+        return symbols.defined(elab, name, rule, inner, head.at)
+
+    kind = context.types.get(rule.parameters[0])
+    takes_numbers = not (kind and (kind.shape or kind.lengths)) and "{" not in rule.parameters[0]
+    is_indexed = any(
+        n.op in (Node.SUB, Node.NORM, Node.MARK) and rule.parameters[0] in map(label, n.args[:1])
+        for n in rule.body.walk()
+    )
+    if len(values) == 1 and values[0].shape and takes_numbers and not is_indexed:
+        return elab.shapes.build(values[0].shape, lambda i, j: value_at([entry(values[0], i, j)]))
+    return value_at(values)
+
+
+def by_entry(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    """Its value where a vector is wanted, so that σ'(z) is the slopes and not the Jacobian."""
+    value = elab.term(node, scope)
+    if node.op != Node.CALL or node.args[0].op != Node.PRIME or ONE in (value.rows, value.columns):
+        return value
+    point = elab.term(node.args[1], scope)
+    return elab.shapes.build(
+        point.shape, lambda i, j: apply(elab, node.args[0], [entry(point, i, j)], scope)
+    )
+
+
+def _undefined(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> Term:
+    name, types = label(head), elab.context.types
+    if name not in types and stem(head) not in types:
+        if name in BY_LETTER and len(values) == 1 and not elab.random_names() & values[0].free:
+            return elab.shapes.build(
+                values[0].shape, lambda i, j: term_of(BY_LETTER[name], entry(values[0], i, j))
+            )
+        if name in ("B", "Beta") and len(values) == 2:
+            gammas = [function("gamma", value) for value in (*values, terms.add(*values))]
+            return terms.div(terms.mul(*gammas[:2]), gammas[2])
+        hint = f"add `given {name}(x) = …`, or `let {name} : function` if any function will do"
+        if name not in elab.context.constrained:
+            elab.doubt(f"nothing says what `{name}` is", head.at, hint)
+    if head.op == Node.SUB and symbols.is_index(elab, head, scope):
+        name, values = stem(head), [*values, *symbols.indices_of(elab, head, scope)]
+    name += "()"
+    elab.variables[name] = Variable("function")
+    return make(Op.APPLY, *values, name=name)
+
+
+def implied(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
+    """A function that is written without its arguments, as in dL/dw."""
+    name = label(node)
+    rule = elab.context.functions.get(name)
+    is_implicit = name in elab.dependence and (
+        name not in elab.context.usage.bare
+        or name not in elab.context.usage.bracketed
+        or name in elab.context.types
+    )
+    if rule is None and not is_implicit:
+        return None
+    with elab.inside(name, -1, node.at):
+        names = rule.parameters if rule else elab.dependence[name]
+        values = [elab.term(Syntax(Node.NAME, text=other, at=node.at), scope) for other in names]
+    return apply(elab, node, values, scope)
+
+
+def names_functions(elab: Elaborator, node: Syntax) -> bool:
+    """Whether it is made of functions without their arguments, as f ∘ g and (fg)' are."""
+    names = {part.text for part in node.walk() if part.op == Node.NAME}
+    known = {*elab.context.functions, *elab.dependence}
+    return bool(names) and names <= known and not any(part.op == Node.CALL for part in node.walk())
+
+
+def applied(elab: Elaborator, factors: tuple[Syntax, ...]) -> list[Syntax]:
+    """The factors of a product, with the x of `(f + g)(x)` taken as an argument."""
+    found: list[Syntax] = []
+    for factor in factors:
+        is_argument = (factor.op, factor.text) == (Node.BRACKET, "()") and not names_functions(
+            elab, factor
+        )
+        if (
+            is_argument
+            and found
+            and found[-1].op in (Node.BRACKET, Node.PRIME)
+            and not label(found[-1])
+            and names_functions(elab, found[-1])
+        ):
+            variable = derivatives.only_variable(elab, found[-1], factor.at, vector=False)
+            place = Syntax(Node.CHAIN, (variable, factor.args[0]), "=")
+            factor = Syntax(Node.EVALUATE, (found.pop(), place, NOTHING), at=factor.at)
+        found.append(factor)
+    return found
+
+
+def standard(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    name, at, shapes = node.text, node.at, elab.shapes
+    if name in _OF_MATRICES and len(node.args) == 1:
+        matrix = elab.shaped(node.args[0], scope, _OF_MATRICES[name])
+        if name == "adj":
+            return terms.mul(shapes.determinant(matrix, at), terms.inverse(matrix))
+        if name == "rank":
+            return make(Op.RANK, matrix)
+        return shapes.trace(matrix, at) if name == "trace" else shapes.determinant(matrix, at)
+    if (
+        name == "diag"
+        and len(node.args) == 1
+        and (listed := ranges.listed(elab, node.args[0], scope))
+    ):
+        return shapes.diagonal(listed, at)
+    values = [elab.term(arg, scope) for arg in node.args]
+    if name in ("diag", "softmax", "logsumexp"):
+        vector = shapes.matrix([[value] for value in values], at)
+        if len(values) == 1:
+            vector = elab.shaped(node.args[0], scope, "entries")
+        if name == "diag":
+            return shapes.diagonal(vector, at)
+        weights = shapes.entrywise("exp", vector)
+        whole = shapes.sum_of_entries(weights)
+        return terms.div(weights, whole) if name == "softmax" else function("log", whole)
+    record = functions.FUNCTIONS.get(name)
+    if record and record.arity is None and len(values) > 1:
+        shape = next((value.shape for value in values if value.shape), ())
+        return shapes.build(shape, lambda i, j: function(name, *(entry(v, i, j) for v in values)))
+    if name in ("min", "max") and values[0].shape and values[0].columns is ONE:
+        index = shapes.fresh()
+        return make(Op.EXTREME, entry(values[0], index), index, ONE, values[0].rows, name=name)
+    if not record or record.arity != 1 or len(values) > 1:
+        raise Unreadable(f"`{name}` cannot take this many arguments", at)
+    (value,) = values
+    if value.shape and ONE not in value.shape and not record.is_entrywise:
+        raise Unreadable(f"`{name}` of a matrix has more than one meaning", at)
+    inner = node.args[0]
+    if (
+        name == "log"
+        and inner.op == Node.POW
+        and (inner.args[0].op, inner.args[1].text) == (Node.BRACKET, "2")
+    ):
+        hint = r"write `\log^2(…)` for the square of a logarithm"
+        elab.doubt("it is false if the square is inside the logarithm", inner.at, hint)
+    if name.startswith("factorial"):
+        elab.narrow(value, "count")
+    return shapes.build(value.shape, lambda i, j: term_of(name, entry(value, i, j)))
+
+
+def root(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    value = elab.term(node.args[0], scope)
+    if len(node.args) == 1:
+        return elab.shapes.power(value, HALF, node.at)
+    degree = elab.scalar(node.args[1], scope, "the degree of a root")
+    elab.narrow(degree, "natural")
+    return function("root", elab.shapes.scalar(value, node.at, "what is under a root"), degree)
+
+
+def binomial(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    above, below = (elab.scalar(arg, scope, "each part of a binomial") for arg in node.args)
+    elab.narrow(below, "count")
+    if above.free <= elab.context.usage.counters:
+        elab.narrow(above, "count")
+    return function("binomial", above, below)
+
+
+def enclosed(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    inside, shapes = node.args[0], elab.shapes
+    if node.op == Node.INNER:
+        if len(inside.items()) != 2:
+            raise Unreadable(
+                "cannot read these angle brackets", node.at, r"write \langle u, v \rangle"
+            )
+        left, right = (elab.shaped(item, scope, "an inner product") for item in inside.items())
+        return shapes.inner(left, right, node.at)
+    if elab.is_event(inside):
+        raise Unreadable("the size of a set is beyond the checker", node.at)
+    value = elab.term(inside, scope)
+    if (
+        derivatives.is_jacobian(inside) and node.op == Node.ABS
+    ):  # the factor in a change of variables
+        value = shapes.determinant(value, node.at)
+    if node.op != Node.ABS or not value.shape:
+        return shapes.entrywise(node.op.value, value)
+    return (
+        shapes.norm(value, None, node.at)
+        if ONE in value.shape
+        else shapes.determinant(value, node.at)
+    )

@@ -1,0 +1,1 @@
+"""One record for each function, relation, matrix property, distribution and definition."""

@@ -1,0 +1,96 @@
+"""Functions whose values need more care than mpmath takes: at zeros, poles and whole numbers."""
+
+import math
+from collections.abc import Callable
+
+from mpmath import mp, mpc, mpf
+
+from proofdeck.algebra.core.numbers import (
+    GUARD_BITS,
+    Inconclusive,
+    Number,
+    Undefined,
+    add,
+    magnitude,
+    narrowed,
+    power,
+    real,
+    whole,
+)
+
+
+def wave(function: Callable[[Number], Number]) -> Callable[[Number], Number]:
+    """sin π is 0, and so tan(π/2) is undefined."""
+
+    def exact(x: Number) -> Number:
+        value = function(x)
+        return 0 if magnitude(value) < magnitude(x) - mp.prec + GUARD_BITS < -8 else value
+
+    return exact
+
+
+def log(x: Number) -> Number:
+    if not x:
+        raise Undefined
+    return mp.log(x) if add((x, -1)) else 0
+
+
+def root(x: Number, degree: Number) -> Number:
+    if type(x) is not mpc and x < 0 and (whole(degree) or 0) % 2:
+        return -power(-x, 1 / mpf(degree), False)
+    return power(x, 1 / mpf(degree), True)
+
+
+def factorial(x: Number) -> Number:
+    count = whole(x)
+    return (
+        narrowed(math.factorial(count))
+        if count is not None and 0 <= count < 200
+        else mp.factorial(x)
+    )
+
+
+def binomial(above: Number, below: Number) -> Number:
+    n, k = whole(above), whole(below)
+    if k is not None and k < 0:
+        return 0
+    return (
+        narrowed(math.comb(n, k))
+        if n is not None and k is not None and 0 <= n < 500
+        else mp.binomial(above, below)
+    )
+
+
+def floor(x: Number) -> Number:
+    return found if (found := whole(real(x))) is not None else mp.floor(x)
+
+
+def argument(x: Number) -> Number:
+    if not x:
+        raise Undefined
+    return mp.arg(x)
+
+
+def arccot(x: Number) -> Number:
+    if real(x) <= 0:
+        raise Undefined  # books disagree
+    return mp.acot(x)
+
+
+def mod(x: Number, y: Number) -> Number:
+    return add((x, -y * floor(mp.convert(x) / y)))
+
+
+def zeta(x: Number) -> Number:
+    if magnitude(x) > 8 or mp.prec > 500:
+        raise Inconclusive
+    return mp.zeta(x)
+
+
+def heaviside(x: Number) -> Number:
+    if not real(x):
+        raise Undefined  # books disagree
+    return int(x > 0)
+
+
+sin, cos = wave(mp.sin), wave(mp.cos)

@@ -1,1 +1,0 @@
-"""Syntax trees to typed terms, by the declarations and premises of a card."""

@@ -1,0 +1,1 @@
+"""Expectations, densities and distributions, lowered to sums and integrals."""

@@ -1,0 +1,24 @@
+"""The rule that evaluates each kind of term."""
+
+from typing import Any
+
+from proofdeck.algebra.core.terms import INFINITY, Op, Term
+from proofdeck.algebra.refute import analysis, integrals, optima
+from proofdeck.algebra.refute.evaluator import EXACT_RULES, Evaluator
+
+
+def _accumulated(evaluator: Evaluator, term: Term) -> Any:
+    _, _, first, last = term.args
+    is_endless = last is INFINITY or INFINITY in first.args
+    return (analysis.endless if is_endless else EXACT_RULES[term.op])(evaluator, term)
+
+
+class FullEvaluator(Evaluator):
+    rules = EXACT_RULES | {
+        Op.SUM: _accumulated,
+        Op.PROD: _accumulated,
+        Op.DERIVATIVE: analysis.derivative,
+        Op.LIMIT: analysis.limit,
+        Op.INTEGRAL: integrals.integral,
+        Op.OPTIMUM: optima.optimum,
+    }
