@@ -8,8 +8,7 @@ import pytest
 import yaml
 from support import REPOSITORY, git, run, write
 
-from proofdeck.review.starter import TEMPLATE
-
+TEMPLATE = REPOSITORY / "src/proofdeck/template"
 TEMPLATE_WORKFLOW = TEMPLATE / "dot-github/workflows/deck.yml"
 WORKFLOWS = [*sorted(REPOSITORY.glob(".github/workflows/*.yml")), TEMPLATE_WORKFLOW]
 ALGEBRA = "content/2-checked-formulas.md"

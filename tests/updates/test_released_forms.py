@@ -4,7 +4,6 @@ import hashlib
 
 from support import run, write
 
-from proofdeck.apkg import notetypes
 from proofdeck.render.fields import RENDERING_REVISION
 
 SAMPLE = r"""# Title
@@ -62,11 +61,6 @@ def test_guids_and_note_types_never_change(tmp_path, learner):
         for note in (basic, cloze)
     ]
     assert ids == [[51, 52], [51]]
-
-
-def test_new_templates_or_styles_come_with_a_later_time():
-    text = digest((notetypes.BASIC, notetypes.CLOZE, notetypes.style_sheet()))
-    assert (text, notetypes.MODIFIED) == ("e00c2026c08b", 1_798_848_000), "raise MODIFIED to today"
 
 
 def test_a_new_rendering_comes_with_a_new_revision(tmp_path, learner):

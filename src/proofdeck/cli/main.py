@@ -16,12 +16,14 @@ _COMMANDS = {
     "check": ("check", "run the same checks, and write nothing"),
     "preview": ("preview", "see the cards in a browser as you edit them"),
     "diff": ("diff", "say what changes for a learner between two versions"),
+    "print": ("sheet", "write a revision sheet or a worksheet to print"),
     "import": ("importing", "turn an existing deck into a project"),
     "init": ("init", "start a project with example cards"),
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _open_closed_streams()
     _use_utf8()
     # A large deck is millions of small values and no cycles, which the collector only slows.
     gc.set_threshold(200_000, 20, 100)
@@ -66,6 +68,13 @@ def _parse(words: list[str]) -> argparse.Namespace:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser.parse_args(words)
+
+
+def _open_closed_streams() -> None:
+    """Python leaves None for a stream that the caller has closed, as with `>&-`."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
 
 
 def _use_utf8() -> None:

@@ -9,6 +9,11 @@ def add_path(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help=text)
 
 
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    text = "a project, or folders and files of its cards (default: the project around this folder)"
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=text)
+
+
 def add_frozen(parser: argparse.ArgumentParser) -> None:
     text = "write nothing into the sources; a missing id or deck.toml is an error"
     parser.add_argument("--frozen", action="store_true", help=text)

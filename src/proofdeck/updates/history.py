@@ -18,6 +18,7 @@ from proofdeck.model import Deck, MediaRequest, Note, Progress
 from proofdeck.project import Project, is_card_file, read_source
 from proofdeck.updates import versions
 from proofdeck.updates.commits import WORKING_COPY, Commit, read_history
+from proofdeck.updates.figures import program_digest
 
 
 class Changes(NamedTuple):
@@ -65,12 +66,15 @@ class _Walk:
         self._using: dict[str, set[str]] = defaultdict(set)  # by a file that their media need
         self._searching: dict[str, set[str]] = defaultdict(set)  # by what their scripts may glob
         self._inputs: dict[str, set[str]] = defaultdict(set)  # all that a script reads, by its path
-        self._parsed: dict[str, tuple[str, Config, versions.Cards]] = {}
+        self._drawn_from: set[str] = set()  # all that scripts read
+        self._parsed: dict[str, tuple[str, Config, versions.CardSources]] = {}
         for note in notes:
             self._in_file[note.path].add(note.id)
             for medium in deck.note_media.get(note.id, ()):
                 for path in medium.inputs:
                     self._using[path].add(note.id)
+                    if isinstance(medium.content, bytes):
+                        self._drawn_from.add(path)
                     if path.endswith(".py"):
                         self._inputs[path].update(medium.inputs)
                     elif isinstance(medium.content, bytes):
@@ -132,7 +136,12 @@ class _Walk:
         return rewritten
 
     def _same_note(
-        self, note_id: str, was: versions.Card, is_now: versions.Card, old: _Version, new: _Version
+        self,
+        note_id: str,
+        was: versions.CardSource,
+        is_now: versions.CardSource,
+        old: _Version,
+        new: _Version,
     ) -> bool:
         before, after = versions.rendered(*was), versions.rendered(*is_now)
         if before.content != after.content:
@@ -157,13 +166,13 @@ class _Walk:
     def _same_file(self, path: str, old: str, new: str) -> bool:
         if old == new or not (old and new):
             return old == new
-        if new != WORKING_COPY and not path.endswith(".py"):
-            return False
         was, is_now = self._read(path, old), self._read(path, new)
-        return was == is_now or (path.endswith(".py") and versions.same_program(was, is_now))
+        if path in self._drawn_from or path.endswith(".py"):
+            return program_digest(path, was) == program_digest(path, is_now)
+        return was == is_now
 
-    def _cards(self, files: set[str], version: _Version) -> versions.Cards:
-        cards: versions.Cards = {}
+    def _cards(self, files: set[str], version: _Version) -> versions.CardSources:
+        cards: versions.CardSources = {}
         for path in sorted(files):
             if object_id := version.file(path):
                 # One commit's old version is the next one's new version.

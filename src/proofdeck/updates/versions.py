@@ -1,9 +1,7 @@
 """A card as one version of the project has it, and whether two such versions give the same note."""
 
-import ast
 import posixpath
 import re
-import warnings
 from typing import NamedTuple
 
 from proofdeck.config import Config
@@ -16,8 +14,8 @@ from proofdeck.tex.macros import Macro, Macros
 
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 
-Card = tuple[Setting, Section]
-Cards = dict[object, Card]
+CardSource = tuple[Setting, Section]
+CardSources = dict[object, CardSource]
 
 
 class Rendered(NamedTuple):
@@ -25,9 +23,9 @@ class Rendered(NamedTuple):
     media: tuple[MediaRequest, ...]
 
 
-def cards_of(data: bytes, path: str, config: Config) -> Cards:
+def cards_of(data: bytes, path: str, config: Config) -> CardSources:
     """A file's cards by all that they are made from. The same key means the same note."""
-    cards: Cards = {}
+    cards: CardSources = {}
     for setting, section in outline_of(data, path, config).sections:
         if section.level == 2:
             text = section.text.rstrip("\n")
@@ -38,7 +36,7 @@ def cards_of(data: bytes, path: str, config: Config) -> Cards:
                 setting.tags,
                 posixpath.dirname(path) if "![" in text or "src" in text.lower() else "",
                 tuple(setting.links.items()) if setting.links and "[" in text else (),
-                _macros_in(text, setting.macros) if setting.macros else (),
+                macros_in(text, setting.macros) if setting.macros else (),
             )
             cards[key] = setting, section
     return cards
@@ -54,16 +52,7 @@ def rendered(setting: Setting, section: Section) -> Rendered:
     return Rendered(content, compiled.media[0][1] if compiled.media else ())
 
 
-def same_program(old: bytes, new: bytes) -> bool:
-    """Comments and layout change no figure."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(old)) == ast.dump(ast.parse(new))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-
-
-def _macros_in(text: str, macros: Macros) -> frozenset[tuple[str, Macro]]:
+def macros_in(text: str, macros: Macros) -> frozenset[tuple[str, Macro]]:
     used: dict[str, Macro] = {}
     waiting = [text]
     while waiting:

@@ -1,0 +1,24 @@
+"""Whether a file that a figure is drawn from has changed. History and the diff both ask here."""
+
+import ast
+import hashlib
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+
+def program_digest(path: str, data: bytes) -> str:
+    """Line endings change no figure, and neither do a script's comments and layout."""
+    if path.endswith(".py"):
+        unparsable = SyntaxError, ValueError, RecursionError, MemoryError
+        with suppress(*unparsable), warnings.catch_warnings(action="ignore"):
+            data = ast.unparse(ast.parse(data)).encode()
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def file_digest(file: Path) -> str:
+    """Empty if the file is gone."""
+    try:
+        return program_digest(file.name, file.read_bytes())
+    except OSError:
+        return ""
