@@ -29,6 +29,12 @@ class Note(NamedTuple):
     question: str  # as the source has it, on one line
     path: str
     line: int
+    variants: tuple[str, ...] = ()  # a drill's numbers, such as "a = 2, n = 3", for each variant
+    draft: bool = False
+    release: str = ""  # the first day on which it is packed, as 2027-02-01
+    # Raised for the notes alone that a release of ours renders differently, and added to their
+    # times, so that they reach learners and no other note is rewritten.
+    revision: int = 0
 
     @property
     def span(self) -> Span:
@@ -72,6 +78,26 @@ def media_slot(number: int) -> str:
     return f"\x02{number}\x03"
 
 
+MASKS_SLOT = re.compile(r"\x04([0-9]+)\x03")
+
+
+def masks_slot(number: int) -> str:
+    """Stands for the masks over the labels of a note's nth medium, until it is drawn."""
+    return f"\x04{number}\x03"
+
+
+class Mask(NamedTuple):
+    """A part of a picture that is hidden, in per cent of the picture's width and height."""
+
+    number: int  # of the card that asks for it
+    left: float
+    top: float
+    width: float
+    height: float
+    is_ellipse: bool = False
+    corners: tuple[tuple[float, float], ...] = ()  # if it is a polygon
+
+
 class Media(NamedTuple):
     name: str  # in the package: ASCII, made from the content's hash
     content: bytes | Path  # empty for a script that was not run, or that failed
@@ -109,6 +135,9 @@ class CardFormulas(NamedTuple):
     open_question: str  # "=" or another relation, if prose after the question's formula asks it
     checked: bool  # False for a card of an unchecked file, which only a survey looks at
     plain_answer: Formula | None = None  # a number typed as prose, if that is how the answer starts
+    kind: Kind = Kind.BASIC
+    options: tuple[tuple[bool, tuple[Formula, ...]], ...] = ()  # of a choice: marked, and formulas
+    variant: str = ""  # of a drill, such as "a = 2, n = 3"; each has an entry of its own
 
 
 class Claim(NamedTuple):
@@ -140,3 +169,4 @@ class Deck(NamedTuple):
     unchecked_equations: int
     figures: int
     figures_drawn: int  # of `figures`, those that were not in the cache
+    withheld: tuple[Note, ...] = ()  # the drafts and later releases that were taken out of `notes`

@@ -7,9 +7,12 @@ from proofdeck.model import Claim, Deck, Media, Note
 from proofdeck.notes import decks, identity
 from proofdeck.notes.compiled import Compiled
 from proofdeck.notes.loading import load_files
-from proofdeck.notes.media import gather_media, with_media
+from proofdeck.notes.media import gather_media, mask_problems, with_media
+from proofdeck.notes.withholding import lenient_to_drafts, released
 from proofdeck.project import Project
 from proofdeck.world import World
+
+__all__ = ["compile_deck", "in_source_order", "released"]
 
 
 def compile_deck(
@@ -28,8 +31,9 @@ def compile_deck(
     note_media: dict[str, tuple[Media, ...]] = {}
     for span, requests in compiled.media:
         media = [gathered.media.get(request) for request in requests]
+        names = [one.name if one else "" for one in media]
         note = notes[places[span]]
-        notes[places[span]] = with_media(note, [one.name if one else "" for one in media])
+        notes[places[span]] = with_media(note, names, gathered.masks)
         note_media[note.id] = tuple(one for one in media if one)
 
     claims: list[Claim] = []
@@ -46,6 +50,8 @@ def compile_deck(
         claims, faults = check_cards(cards, world)
 
     diagnostics = project.problems + compiled.diagnostics + clashes + gathered.diagnostics + faults
+    diagnostics += mask_problems(notes, note_media, gathered.masks) if gathered.masks else []
+    diagnostics = lenient_to_drafts(diagnostics, compiled) + decks.without_cards(project, compiled)
     return Deck(
         name=project.config.name,
         notes=notes,
@@ -53,7 +59,7 @@ def compile_deck(
         media={media.name: media for media in gathered.media.values()},
         note_media=note_media,
         claims=claims,
-        diagnostics=in_source_order(diagnostics + decks.without_cards(project, compiled), project),
+        diagnostics=in_source_order(diagnostics, project),
         unpinned=[notes[places[span]] for span in compiled.unpinned],
         sources=sources,
         unchecked_equations=sum(compiled.unchecked_equations),

@@ -10,12 +10,12 @@ PIXEL = b'<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="1"/>'
 
 def part(side, name):
     """The HTML of the question, answer, text or extra on one side of a card."""
-    ending = r'</div>\s*(?:<hr id="answer">|<div class="(?:extra|card-id)"|\[\[type|</div>$)'
+    ending = r'</div>\s*(?:<hr id="answer">|<div class="(?:extra|card-id)"|\[\[type|</div><script>)'
     return re.search(rf'<div class="{name}">(.*?){ending}', side, re.DOTALL)[1]
 
 
 def visible(markup):
-    return html.unescape(re.sub(r"<style>.*</style>|<[^>]*>", "", markup, flags=re.DOTALL))
+    return html.unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]*>", "", markup, flags=re.DOTALL))
 
 
 FORMULAS = [
@@ -153,7 +153,7 @@ def test_markup_stays_text(imported, blank, text):
     (card,) = imported(f"## Q\n{blank}{text}\n\n`{text}`\n")
     assert visible(card.answer()).count(text) == 2
     assert not card.answer_av_tags()
-    assert not re.search(r"<(script|img|a|iframe)\b", card.answer())
+    assert not re.search(r"<(script|img|a|iframe)\b", "".join(card.note().fields))
 
 
 def test_delimiters_in_code_are_not_a_formula_even_on_a_cloze(imported):

@@ -4,7 +4,6 @@ import hashlib
 
 from support import run, write
 
-from proofdeck.render.fields import RENDERING_REVISION
 
 SAMPLE = r"""# Title
 ## Basic *one*
@@ -65,4 +64,4 @@ def test_guids_and_note_types_never_change(tmp_path, learner):
 
 def test_a_new_rendering_comes_with_a_new_revision(tmp_path, learner):
     fields = digest([note.fields for note in sample_notes(tmp_path, learner)])
-    assert (fields, RENDERING_REVISION) == ("7734199a94b1", 0), "raise RENDERING_REVISION by one"
+    assert fields == "7734199a94b1", "raise `Note.revision` for the notes that render differently"

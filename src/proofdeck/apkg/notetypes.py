@@ -11,7 +11,7 @@ from typing import NamedTuple
 from proofdeck.kinds import BASIC_FIELDS, CLOZE_FIELDS, Kind
 
 # Anki updates a note type only if this is newer than its copy. A test holds it to the text.
-MODIFIED = 1_798_848_000
+MODIFIED = 1_799_071_200
 
 
 class Template(NamedTuple):
@@ -27,16 +27,29 @@ class NoteType(NamedTuple):
     templates: tuple[Template, ...]
 
 
-def _side(body: str, foot: str = "") -> str:
+def card_script() -> str:
+    """Declares `showProofdeckCard`, which takes a side's outermost element."""
+    return Path(__file__).with_name("card.js").read_text(encoding="utf-8")
+
+
+# In the released note types, so that a card that becomes a drill or a choice keeps its history.
+_SCRIPT = (
+    f'<script>\n{card_script()}showProofdeckCard(document.querySelector(".proofdeck"));\n</script>'
+)
+
+
+def _side(body: str, foot: str = "", classes: str = "proofdeck") -> str:
     # A file without a title leaves Topic empty, so that renaming it rewrites no note.
     topic = "{{Topic}}{{^Topic}}{{text:Subdeck}}{{/Topic}}"
-    return f'<div class="proofdeck">\n<div class="topic">{topic}</div>\n{body}\n{foot}</div>'
+    return (
+        f'<div class="{classes}">\n<div class="topic">{topic}</div>\n{body}\n{foot}</div>{_SCRIPT}'
+    )
 
 
 def _answer_side(body: str) -> str:
     # The id is on the back alone, since it often gives the answer away.
     extra = '{{#Extra}}<div class="extra">{{Extra}}</div>{{/Extra}}'
-    return _side(body, extra + '\n<div class="card-id">{{ID}}</div>\n')
+    return _side(body, extra + '\n<div class="card-id">{{ID}}</div>\n', "proofdeck back")
 
 
 def _question(field: str) -> str:
@@ -73,6 +86,7 @@ CLOZE = NoteType(
     CLOZE_FIELDS,
     (Template("Cloze", _side(_CLOZE_TEXT), _answer_side(_CLOZE_TEXT)),),
 )
+ALL = (BASIC, CLOZE)
 
 
 def note_type(kind: Kind) -> NoteType:

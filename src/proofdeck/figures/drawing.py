@@ -1,6 +1,5 @@
 """Finds each figure in the cache, or has it drawn in another process."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import NamedTuple
 
 from proofdeck.cache import cache_key
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.model import MediaRequest
+from proofdeck.figures.pictures import Drawing, state_of
+from proofdeck.model import Mask, MediaRequest
 from proofdeck.world import World
 
 SECONDS = 30.0  # for one figure
@@ -21,12 +21,8 @@ class Figure(NamedTuple):
     content: bytes
     suffix: str
     inputs: tuple[str, ...]  # the script, and every file of the project that it read
+    masks: tuple[Mask, ...]
     drawn: bool  # not from the cache
-
-
-class Drawing(NamedTuple):
-    content: bytes
-    states: dict[str, str]  # of the paths that it read, as they were just before
 
 
 def draw_figures(
@@ -59,20 +55,6 @@ def draw_figures(
     return in_order, sorted(set(diagnostics), key=lambda problem: (problem.span, problem.message))
 
 
-def state_of(root: Path, path: str) -> str:
-    """A digest of a file, or of the names in a folder; empty if there is nothing to read."""
-    try:
-        if path.endswith("/"):
-            names = sorted(entry.name for entry in (root / path).iterdir())
-            return hashlib.sha256(ascii(names).encode()).hexdigest()
-        if (root / path).is_file():
-            with (root / path).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        pass
-    return ""
-
-
 def _from_cache(names: list[Name], world: World) -> dict[Name, Figure]:
     """The cache holds the paths that a figure last read, and a figure for each state of them."""
     if not names:
@@ -93,7 +75,7 @@ def _key(name: Name, states: dict[str, str]) -> bytes:
 
 def _figure(drawing: Drawing, *, drawn: bool) -> Figure:
     inputs = (path for path, state in drawing.states.items() if state and not path.endswith("/"))
-    return Figure(drawing.content, ".png", tuple(inputs), drawn)
+    return Figure(drawing.content, ".png", tuple(inputs), drawing.masks, drawn)
 
 
 def _moved(problem: Diagnostic, drawn: MediaRequest, copy: MediaRequest) -> Diagnostic:

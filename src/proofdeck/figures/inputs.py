@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from proofdeck.figures.drawing import state_of
+from proofdeck.figures.pictures import state_of
 
 
 class Inputs:

@@ -9,7 +9,7 @@ from functools import cache
 from proofdeck.algebra.curves import CurveError, read_curve
 from proofdeck.diagnostics import Diagnostic, InputError
 from proofdeck.figures import sampling, style
-from proofdeck.figures.drawing import Drawing
+from proofdeck.figures.pictures import Drawing
 from proofdeck.figures.plot_blocks import Piece, Plot, Range, plot_error, read_plot
 from proofdeck.figures.sampling import Function, Interval
 from proofdeck.model import MediaRequest

@@ -12,8 +12,9 @@ from typing import NoReturn
 
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.figures import style
-from proofdeck.figures.drawing import Drawing
 from proofdeck.figures.inputs import Inputs
+from proofdeck.figures.labels import Box, Labels, masks_of
+from proofdeck.figures.pictures import Drawing
 from proofdeck.model import MediaRequest
 
 # isort: split
@@ -37,9 +38,9 @@ def run_script(root: Path, request: MediaRequest, seconds: float) -> Drawing | l
     try:
         _isolate(script, seconds)
         sys.addaudithook(inputs.audit)
-        pictures = camera.finish(_run(script))
-        if pictures:
-            return Drawing(style.to_png(pictures), inputs.states)
+        if photographs := camera.finish(_run(script)):
+            content = style.to_png([picture for picture, _ in photographs])
+            return Drawing(content, inputs.states, masks_of(photographs))
     except BaseException as error:
         return [_explain(error, request, inputs, seconds)]
     finally:
@@ -92,7 +93,8 @@ class _Camera:
     """Takes the place of windows and files: keeps each figure that is shown, saved or left open."""
 
     def __init__(self) -> None:
-        self._pictures: dict[object, Image.Image] = {}
+        self._pictures: dict[object, tuple[Image.Image, list[Box]]] = {}
+        self._labels = Labels()
         for owner, name, stand_in in (
             (
                 Figure,
@@ -107,7 +109,7 @@ class _Camera:
         ):
             setattr(owner, name, stand_in)
 
-    def finish(self, variables: dict[str, object]) -> list[Image.Image]:
+    def finish(self, variables: dict[str, object]) -> list[tuple[Image.Image, list[Box]]]:
         self._take_open_figures()
         if not self._pictures:  # it may have done without pyplot, or closed its figure
             for value in variables.values():
@@ -125,7 +127,9 @@ class _Camera:
         if contents:
             key = (figure.axes or contents)[0]
             if figure.stale or key not in self._pictures:
-                self._pictures[key] = style.photograph(figure, tight=box == "tight")
+                self._labels.take()  # those of the script's own draws
+                picture = style.photograph(figure, tight=box == "tight")
+                self._pictures[key] = picture, self._labels.take()
                 figure.stale = False
 
 

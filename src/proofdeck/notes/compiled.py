@@ -1,7 +1,8 @@
 """What a run of sections comes to. This is what the cache holds."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import CardFormulas, MediaRequest, Note
@@ -26,7 +27,7 @@ class Compiled(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Compiled":
-        return cls([], [], [], [], [], [], [])
+        return cls(*([] for _ in cls._fields))
 
     def extend(self, other: "Compiled") -> None:
         mine: Any
@@ -35,29 +36,40 @@ class Compiled(NamedTuple):
 
     def moved(self, lines: int) -> "Compiled":
         """The same, further down its file."""
+        moved: Compiled = _moved(self, lines)
+        return moved
 
-        def at(span: Span) -> Span:
-            return Span(span.path, span.line + lines, span.column)
 
-        def each(items: Iterable[Any]) -> list[Any]:
-            return [item._replace(span=at(item.span)) for item in items]
+_new: Callable[..., Any] = tuple.__new__  # twice as quick as calling a named tuple's class
 
-        return Compiled(
-            [Note(*note[:-1], note.line + lines) for note in self.notes],
-            [at(span) for span in self.unpinned],
-            [(at(span), tuple(each(requests))) for span, requests in self.media],
-            [
-                (
-                    at(span),
-                    card._replace(
-                        formulas=tuple(each(card.formulas)),
-                        file_lines=tuple(each(card.file_lines)),
-                        card_lines=tuple(each(card.card_lines)),
-                    ),
-                )
-                for span, card in self.formulas
-            ],
-            each(self.descriptions),
-            each(self.diagnostics),
-            self.unchecked_equations,
-        )
+
+def _moved(value: Any, lines: int) -> Any:
+    """Finds every place by the types' annotations, so that a new field cannot be missed."""
+    kind: Any = type(value)
+    if kind is list or kind is tuple:
+        return kind([_moved(item, lines) for item in value]) if value else value
+    line, holders = _layout(kind)
+    if line is None and not holders:
+        return value
+    fields = list(value)
+    if line is not None:
+        fields[line] += lines
+    for index in holders:
+        fields[index] = _moved(fields[index], lines)
+    return _new(kind, fields)
+
+
+@cache
+def _layout(kind: Any) -> tuple[int | None, tuple[int, ...]]:
+    """The index of a named tuple's own line, and those of its fields that may hold a place."""
+    if not hasattr(kind, "_fields"):
+        return None, ()
+    hints = get_type_hints(kind).values()
+    holders = tuple(index for index, hint in enumerate(hints) if _holds_place(hint))
+    return kind._fields.index("line") if "line" in kind._fields else None, holders
+
+
+def _holds_place(hint: Any) -> bool:
+    if hasattr(hint, "_fields"):
+        return _layout(hint) != (None, ())
+    return any(map(_holds_place, get_args(hint)))

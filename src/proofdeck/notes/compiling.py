@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from proofdeck import limits
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.kinds import Kind
 from proofdeck.model import CheckLine, Note
 from proofdeck.notes.compiled import Compiled, Description
 from proofdeck.notes.formulas import card_formulas, check_lines, expanded_plot, prepare_formulas
 from proofdeck.render.escaping import verbatim
-from proofdeck.render.fields import note_fields, typed_answer
+from proofdeck.render.fields import Content, content_of, note_fields
 from proofdeck.render.sides import Renderer
 from proofdeck.source.cards import Card, read_card, read_description
 from proofdeck.source.ids import derive_guid
@@ -65,9 +64,10 @@ def _compile_section(
     into: Compiled,
 ) -> None:
     span = Span(setting.path, section.line)
-    card = (read_card if section.level == 2 else read_description)(
-        section, setting.path, setting.links
-    )
+    if section.level == 2:
+        card = read_card(section, setting.path, setting.links, setting.defaults)
+    else:
+        card = read_description(section, setting.path, setting.links)
     into.diagnostics.extend(card.problems)
     formulas = (
         prepare_formulas(card.pieces, setting.macros, into.diagnostics) if card.pieces else {}
@@ -81,41 +81,43 @@ def _compile_section(
     if formulas and not setting.checked:
         into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
 
-    renderer = Renderer(card.pieces, formulas, card.kind.is_cloze)
+    renderer = Renderer(card, formulas, [])
     if section.level < 2:
         html = renderer.blocks(card.answer)
         if html or section.level == 1:
             into.descriptions.append(Description(setting.deck, html, span))
         return
-    into.notes.append(note := _note(card, renderer, setting, section.line))
-    if not card.problems and not (note.front and (note.back or note.kind.is_cloze)):
-        message = "one side of this card shows nothing"
-        into.diagnostics.append(Diagnostic("no-answer", span, message, "add text to it"))
+    content = content_of(card, renderer, span, into.diagnostics)
+    into.notes.append(note_of(card, content, setting, section.line))
     if not card.pinned:
         into.unpinned.append(span)
     if renderer.media:
         media = (expanded_plot(one, setting.macros, into.diagnostics) for one in renderer.media)
         into.media.append((span, tuple(media)))
-    if card.kind == Kind.TYPED and card.answer and not typed_answer(card, renderer):
-        message = "Anki compares one line of text, and this answer does not start with one"
-        hint = "start the answer with what is to be typed, or remove `kind: typed`"
-        into.diagnostics.append(Diagnostic("typed", span, message, hint))
 
 
-def _note(card: Card, renderer: Renderer, setting: Setting, line: int) -> Note:
-    cloze = card.kind.is_cloze
-    cards = tuple(number - 1 for number in card.numbers) if cloze else card.kind.ordinals
+def note_of(card: Card, content: Content, setting: Setting, line: int) -> Note:
+    kind, settings = card.kind, card.settings
+    if card.numbers:
+        from proofdeck.notes.clozes import portable
+
+        if (front := portable(content.front)) != content.front:
+            content = content._replace(front=front, is_mended=True)
     return Note(
         card.id,
-        card.guid or derive_guid(setting.deck_id, card.id, cloze),
-        card.kind,
+        settings.guid or derive_guid(setting.deck_id, card.id, kind.is_cloze),
+        kind,
         setting.deck,
-        note_fields(card, renderer, verbatim(setting.topic)),
+        note_fields(kind, content, verbatim(setting.topic), card.id),
         _tag_set((*setting.tags, *card.tags)) if card.tags or setting.tags else (),
-        cards,
+        content.ordinals,
         card.summary,
         setting.path,
         line,
+        (),
+        settings.is_draft,
+        settings.release,
+        int(content.is_mended),
     )
 
 

@@ -1,12 +1,10 @@
 """What `check` warns of in a deck that builds."""
 
-import os
-from pathlib import Path
-
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.mediatypes import IMAGES, SOUNDS
 from proofdeck.model import Deck, Note
 from proofdeck.project import Project
+from proofdeck.project.folders import walk
 
 MEDIA_FOLDER = "media"
 _HIDE_NOTHING = frozenset(
@@ -43,16 +41,9 @@ def unused_media(deck: Deck, project: Project) -> list[Diagnostic]:
         suffixes = (
             IMAGES | SOUNDS | ({".py"} if top and "scripts-not-allowed" not in errors else set())
         )
-        for folder, subfolders, names in os.walk(project.root / top):
-            hidden = "pyvenv.cfg" in names
-            subfolders[:] = [] if hidden else [name for name in subfolders if name[0] != "."]
-            prefix = Path(folder).relative_to(project.root).as_posix()
-            for name in names:
-                path = f"{prefix}/{name}".removeprefix("./")
-                is_media = name[0] != "." and name[name.rfind(".") :].lower() in suffixes
-                if is_media and path not in used and not Path(folder, name).is_symlink():
-                    message, hint = "no card uses this file", "show it with ![…](…), or remove it"
-                    problems.append(
-                        Diagnostic("unused-media", Span(path), message, hint, "warning")
-                    )
+        for path, entry in walk(project.root, top, []):
+            is_media = path[path.rfind(".") :].lower() in suffixes
+            if is_media and path not in used and not entry.is_symlink():
+                message, hint = "no card uses this file", "show it with ![…](…), or remove it"
+                problems.append(Diagnostic("unused-media", Span(path), message, hint, "warning"))
     return problems

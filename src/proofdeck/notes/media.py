@@ -9,16 +9,20 @@ from unicodedata import normalize
 
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, InputError
+from proofdeck.kinds import Kind
 from proofdeck.mediatypes import IMAGES, SOUNDS, packed_name
-from proofdeck.model import MEDIA_SLOT, Media, MediaRequest, Note
+from proofdeck.model import MASKS_SLOT, MEDIA_SLOT, Mask, Media, MediaRequest, Note
 from proofdeck.project import read_source
 from proofdeck.world import World
 
 _SHOWN = IMAGES | SOUNDS
 
+Masks = dict[str, tuple[Mask, ...]]  # over the labels of each figure that was drawn, by its name
+
 
 class Gathered(NamedTuple):
     media: dict[MediaRequest, Media]  # for the requests that could be met
+    masks: Masks
     diagnostics: list[Diagnostic]
     figures: int
     figures_drawn: int
@@ -44,25 +48,59 @@ def gather_media(requests: list[MediaRequest], world: World) -> Gathered:
         except InputError as error:
             diagnostics += error.diagnostics
     if not to_draw:
-        return Gathered(media, diagnostics, 0, 0)
+        return Gathered(media, {}, diagnostics, 0, 0)
 
     from proofdeck.figures.drawing import draw_figures
 
+    masks = {}
     figures, problems = draw_figures(list(to_draw.values()), world)
     for request, located in to_draw.items():
         if figure := figures.get((located.kind, located.source)):
             name = packed_name(figure.content, figure.suffix)
             media[request] = Media(name, figure.content, figure.inputs)
+            masks[name] = figure.masks
         elif request.kind == "script":  # a diff can still tell whether the script changed
             name = packed_name(located.source.encode("utf-8", "replace"), ".png")
             media[request] = Media(name, b"", (located.source,))
     drawn = sum(figure.drawn for figure in figures.values())
-    return Gathered(media, diagnostics + problems, len(figures), drawn)
+    return Gathered(media, masks, diagnostics + problems, len(figures), drawn)
 
 
-def with_media(note: Note, names: list[str]) -> Note:
-    filled = (MEDIA_SLOT.sub(lambda slot: names[int(slot[1])], field) for field in note.fields)
-    return note._replace(fields=tuple(filled))
+def with_media(note: Note, names: list[str], by_name: Masks) -> Note:
+    fields = [MEDIA_SLOT.sub(lambda slot: names[int(slot[1])], field) for field in note.fields]
+    if note.kind is not Kind.OCCLUSION:
+        return note._replace(fields=tuple(fields))
+    from proofdeck.render.occlusion import masks_html
+
+    masks = [by_name.get(name, ()) for name in names]
+    asked = {
+        mask.number - 1 for slot in MASKS_SLOT.findall(note.front) for mask in masks[int(slot)]
+    }
+    fields = [MASKS_SLOT.sub(lambda slot: masks_html(masks[int(slot[1])]), one) for one in fields]
+    return note._replace(fields=tuple(fields), cards=tuple(sorted({*note.cards, *asked})))
+
+
+def mask_problems(
+    notes: list[Note], note_media: dict[str, tuple[Media, ...]], masks: Masks
+) -> list[Diagnostic]:
+    """Only once its script has run is it known whether a picture has masks."""
+    figures = [
+        (note, one.name)
+        for note in notes
+        for one in note_media.get(note.id, ())
+        if one.name in masks
+    ]
+    masked = {name for note, name in figures if note.kind is Kind.OCCLUSION}
+    problems = []
+    for note, name in figures:
+        if note.kind is Kind.OCCLUSION and not note.cards:
+            hint = "add a `masks` block, or write labels as {{c1::text}} in the figure's script"
+            problems.append(Diagnostic("mask", note.span, "this occlusion has no mask", hint))
+        elif masks[name] and name not in masked:
+            message = "this card's figure has labels written as blanks, and no card masks them"
+            hint = "give the card `kind: occlusion`"
+            problems.append(Diagnostic("mask", note.span, message, hint, "warning"))
+    return problems
 
 
 def _read(request: MediaRequest, locator: "_Locator") -> Media:

@@ -2,40 +2,95 @@
 
 import html
 import re
+from typing import NamedTuple
 
+from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.kinds import Kind
+from proofdeck.model import MASKS_SLOT
 from proofdeck.render import escaping
 from proofdeck.render.sides import Renderer
 from proofdeck.source.cards import Card
 from proofdeck.source.pieces import index_of, plain_text
 
-# Counts the releases that render the same source differently. It is added to the times taken from
-# git, so that such a release reaches learners. A test holds it to the rendering of a sample.
-RENDERING_REVISION = 0
-
 _EMPHASIS_TAG = re.compile(r"</?(?:em|strong|del)>")
 
 
-def note_fields(card: Card, renderer: Renderer, topic: str) -> tuple[str, ...]:
-    """In the order of apkg.notetypes."""
-    front = f'<div class="heading">{renderer.inline(card.heading)}</div>' if card.heading else ""
+class Content(NamedTuple):
+    """What a card shows, as HTML."""
+
+    front: str
+    back: str  # empty where Anki makes the back from the front's blanks
+    extra: str
+    typed: str  # what the learner must type
+    ordinals: tuple[int, ...]  # of Anki's cards
+    is_mended: bool  # the first release of proofdeck rendered it otherwise
+
+
+def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagnostic]) -> Content:
+    kind, back, typed = card.kind, "", ""
+    renderer.may_mask = kind is Kind.OCCLUSION
+    front = renderer.heading(card.heading) if card.heading else ""
     if card.question:
         front += renderer.blocks(card.question)
-    back = renderer.blocks(card.answer)
+    renderer.may_mask = False
+    numbers = card.numbers
+    if kind is Kind.STEPS:
+        from proofdeck.render.steps import steps_html
+
+        try:
+            steps, in_order = steps_html(card, renderer, span)
+            front, numbers = front + steps, tuple(sorted(in_order))
+        except InputError as error:
+            problems += error.diagnostics
+    elif kind is Kind.OCCLUSION:
+        numbers = tuple(
+            sorted({one.number for block in card.masks.values() for one in block.masks})
+        )
+    elif card.options:
+        from proofdeck.render.choices import options_html
+
+        bare, marked = options_html(card, renderer)
+        front, back = front + bare, marked + renderer.blocks(card.answer)
+    else:
+        back = renderer.blocks(card.answer)
     extra = renderer.blocks(card.extra) if card.extra else ""
-    if card.kind.is_cloze:
-        return front, extra, topic, card.id, ""
-    reverse = "y" if card.kind == Kind.REVERSED else ""
-    typed = escaping.escaped(typed_answer(card, renderer), False) if card.kind == Kind.TYPED else ""
-    return front, back, extra, reverse, typed, topic, card.id, ""
+    if card.citation:
+        extra += f'<div class="source">{renderer.inline(card.citation)}</div>'
+    if kind is Kind.TYPED and card.answer:
+        typed = escaping.escaped(_typed_answer(card, renderer, span, problems), cloze=False)
+    if not card.problems and not (kind.is_cloze or (front and back)):
+        message = "one side of this card shows nothing"
+        problems.append(Diagnostic("no-answer", span, message, "add text to it"))
+    elif kind is Kind.OCCLUSION and not (card.problems or numbers or MASKS_SLOT.search(front)):
+        hint = "show a picture, and add a `masks` block under it"
+        problems.append(Diagnostic("mask", span, "this occlusion has no mask", hint))
+    if lang := card.settings.lang:
+        front, back, extra = (
+            one and f'<div lang="{lang}">{one}</div>' for one in (front, back, extra)
+        )
+    ordinals = tuple(number - 1 for number in numbers) if kind.is_cloze else kind.ordinals
+    return Content(front, back, extra, typed, ordinals, renderer.is_mended)
 
 
-def typed_answer(card: Card, renderer: Renderer) -> str:
-    """What the learner types: the answer's first paragraph or line of code, else nothing."""
-    if not card.answer or card.answer[0].kind not in ("paragraph", "code"):
-        return ""
-    first = card.answer[0]
-    if first.kind == "code" and "\n" in getattr(card.pieces[index_of(first.text)], "text", ""):
-        return ""
-    text = html.unescape(_EMPHASIS_TAG.sub("", renderer.emphasised(first.text)))
-    return plain_text(text, card.pieces)
+def note_fields(kind: Kind, content: Content, topic: str, card_id: str) -> tuple[str, ...]:
+    """In the order of `kind.fields`."""
+    front, back, extra, typed = content[:4]
+    if kind.is_cloze:
+        return front, extra, topic, card_id, ""
+    return front, back, extra, "y" if kind is Kind.REVERSED else "", typed, topic, card_id, ""
+
+
+def _typed_answer(card: Card, renderer: Renderer, span: Span, problems: list[Diagnostic]) -> str:
+    """The answer's first paragraph, or its one line of code."""
+    first, text = card.answer[0], ""
+    is_line = first.kind == "code" and "\n" not in getattr(
+        card.pieces[index_of(first.text)], "text", ""
+    )
+    if first.kind == "paragraph" or is_line:
+        text = html.unescape(_EMPHASIS_TAG.sub("", renderer.emphasised(first.text)))
+        text = plain_text(text, card.pieces)
+    if not text:
+        message = "Anki compares one line of text, and this answer does not start with one"
+        hint = "start the answer with what is to be typed, or remove `kind: typed`"
+        problems.append(Diagnostic("typed", span, message, hint))
+    return text

@@ -1,14 +1,14 @@
 """Scanned blocks to HTML."""
 
-import posixpath
 import re
 from collections.abc import Mapping
 
-from proofdeck.mediatypes import SOUNDS
 from proofdeck.model import MediaRequest, media_slot
 from proofdeck.render import escaping
 from proofdeck.render.code import blank_edges, code_html
+from proofdeck.render.occlusion import masked_picture
 from proofdeck.source.blocks import Block
+from proofdeck.source.cards import Card
 from proofdeck.source.pieces import (
     FIRST_PLACEHOLDER,
     PLACEHOLDER,
@@ -16,7 +16,6 @@ from proofdeck.source.pieces import (
     Code,
     Embed,
     Math,
-    Piece,
     Tag,
     Verbatim,
     index_of,
@@ -33,12 +32,19 @@ _PIECE = re.compile(rf"({PLACEHOLDER.pattern})([.,;:?!)]*)")
 class Renderer:
     """Renders the sides of one card. `media` gathers what their slots stand for."""
 
-    def __init__(self, pieces: list[Piece], formulas: Mapping[int, Prepared], cloze: bool) -> None:
-        self.media: list[MediaRequest] = []
-        self._pieces, self._formulas, self._cloze = pieces, formulas, cloze
+    def __init__(
+        self, card: Card, formulas: Mapping[int, Prepared], media: list[MediaRequest]
+    ) -> None:
+        self.media, self.formulas = media, formulas
+        self._card, self._pieces, self._cloze = card, card.pieces, card.kind.is_cloze
+        self.is_mended = False
+        self.may_mask = False  # while the question of an occlusion is rendered
 
     def blocks(self, blocks: list[Block], tight: bool = False) -> str:
         return "".join([self._block(block, tight) for block in blocks])
+
+    def heading(self, text: str) -> str:
+        return f'<div class="heading">{self.inline(text)}</div>'
 
     def inline(self, text: str) -> str:
         return self._filled(self.emphasised(text))
@@ -65,7 +71,7 @@ class Renderer:
         if kind == "list":
             items = (self.blocks(item.children, tight=not block.loose) for item in block.children)
             html = "".join(f"<li>{item}</li>" for item in items)
-            if not block.info[0].isdigit():
+            if not block.is_numbered:
                 return f"<ul>{html}</ul>"
             first = int(block.info[:-1])
             return f"<ol>{html}</ol>" if first == 1 else f'<ol start="{first}">{html}</ol>'
@@ -100,7 +106,7 @@ class Renderer:
     def _piece(self, index: int) -> str:
         match piece := self._pieces[index]:
             case Math():
-                return self._math(piece, self._formulas[index])
+                return self._math(piece, self.formulas[index])
             case Code():
                 return code_html(piece, self._cloze)
             case BlankEdge():
@@ -110,7 +116,7 @@ class Renderer:
             case Tag():
                 return f"<{piece.name}{_attributes(piece.attributes)}>"
             case Embed():
-                return self._embed(piece)
+                return self._embed(piece, index)
 
     def _math(self, math: Math, prepared: Prepared) -> str:
         tex = (
@@ -126,15 +132,21 @@ class Renderer:
             html = html.translate(dict(enumerate(edges, start=FIRST_PLACEHOLDER)))
         return f"\\[{html}\\]" if math.display else f"\\({html}\\)"
 
-    def _embed(self, embed: Embed) -> str:
-        request, slot = embed.request, media_slot(len(self.media))
+    def _embed(self, embed: Embed, index: int) -> str:
+        request, number = embed.request, len(self.media)
         self.media.append(request)
-        if request.kind != "file":
-            attributes = {"class": "figure", **dict(embed.attributes)}
-            return f'<img{_attributes(tuple(attributes.items()))} src="{slot}">'
-        if posixpath.splitext(request.source)[1].lower() in SOUNDS:
-            return f"[sound:{slot}]"
-        return f'<img{_attributes(embed.attributes)} src="{slot}">'
+        if embed.is_sound:
+            return f"[sound:{media_slot(number)}]"
+        attributes = {} if request.kind == "file" else {"class": "figure"}
+        attributes |= embed.attributes
+        html = f'<img{_attributes(tuple(attributes.items()))} src="{media_slot(number)}">'
+        masks = self._card.masks.get(index)
+        if self.may_mask and (masks or request.kind == "script"):
+            labels = [(one.number, self.inline(one.text)) for one in masks.labels] if masks else []
+            return masked_picture(
+                html, attributes, masks, labels, number if request.kind == "script" else None
+            )
+        return html
 
 
 def _tidy(tex: str) -> str:

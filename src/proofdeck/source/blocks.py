@@ -46,6 +46,10 @@ class Block:
         self.indent = 0
         self.loose = False
 
+    @property
+    def is_numbered(self) -> bool:
+        return self.kind == "list" and self.info[0].isdigit()
+
 
 def walk(blocks: list[Block]) -> Iterator[Block]:
     for block in blocks:

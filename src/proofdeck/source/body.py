@@ -4,13 +4,16 @@ import re
 from typing import NamedTuple
 
 from proofdeck import limits
-from proofdeck.diagnostics import Span
+from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import MediaRequest
 from proofdeck.source import addresses
 from proofdeck.source.blocks import Block, BlockScanner
 from proofdeck.source.inline import InlineScanner
+from proofdeck.source.masks import MaskBlock, read_masks
 from proofdeck.source.pieces import Code, Embed
 from proofdeck.source.sections import Section
+
+TICKED, UNTICKED = "☑", "☐"  # the boxes of a task list
 
 _ALERT = re.compile(r"\s*\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][-+]?", re.IGNORECASE)
 _TASK = re.compile(r"\s*\[([ xX])\](?=\s)")
@@ -29,6 +32,11 @@ class RawCheckLine(NamedTuple):
     span: Span
 
 
+class RawBlock(NamedTuple):
+    text: str
+    span: Span  # of its first line
+
+
 class Body:
     """A section's top-level blocks, which `scan` turns into what is shown."""
 
@@ -37,6 +45,8 @@ class Body:
         self.inline = InlineScanner(links)
         self.checks: list[RawCheckLine] = []
         self.has_check_block = False
+        self.drill: list[RawBlock] = []
+        self.masks: list[tuple[int, MaskBlock]] = []  # each after the count of pieces before it
         text, span = section.text, Span(path, section.line)
         if len(text) > limits.CARD_CHARACTERS:
             hint = "split it, and keep pictures in files"
@@ -64,6 +74,21 @@ class Body:
             self.inline.end_side()
         return shown
 
+    def masks_by_picture(self, problems: list[Diagnostic]) -> dict[int, MaskBlock]:
+        """A block belongs to the last picture above it, or else to the first below."""
+        pieces = enumerate(self.inline.pieces)
+        pictures = [n for n, piece in pieces if isinstance(piece, Embed) and not piece.is_sound]
+        found: dict[int, MaskBlock] = {}
+        for position, block in self.masks:
+            picture = max((n for n in pictures if n < position), default=min(pictures, default=-1))
+            if picture < 0:
+                hint = "show a file of the project above them, with ![…](…)"
+                problems.append(Diagnostic("mask", block.span, "these masks have no picture", hint))
+            elif found.setdefault(picture, block) is not block:
+                message = "the picture above already has a block of masks"
+                problems.append(Diagnostic("mask", block.span, message, "join the two"))
+        return found
+
     def _scan_container(self, block: Block) -> None:
         first = block.children[0] if block.children else None
         if first and first.kind == "paragraph":
@@ -71,7 +96,7 @@ class Body:
                 block.info = alert[1].lower()
                 first.text = " " * alert.end() + first.text[alert.end() :]
             elif block.kind == "item" and (task := _TASK.match(first.text)):
-                box = "☐" if task[1] == " " else "☑"
+                box = UNTICKED if task[1] == " " else TICKED
                 first.text = box.rjust(task.end()) + first.text[task.end() :]
         block.children = self.scan(block.children, nested=True)
 
@@ -120,6 +145,13 @@ class Body:
                 if (found := _CHECK_LINE.search(line)) and found[1][0] not in "#%":
                     place = Span(self.path, number, span.column + found.start(2))
                     self.checks.append(RawCheckLine(found[1], found[2], place))
+            return ""
+        if language == "drill":
+            self.drill.append(RawBlock(block.text, span))
+            return ""
+        if language == "masks":
+            position = len(self.inline.pieces)
+            self.masks.append((position, read_masks(block.text, span, self.inline)))
             return ""
         if language == "plot":
             alt = rest or "Plot"

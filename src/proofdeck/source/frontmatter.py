@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.source.metadata import split_tags
+from proofdeck.source.metadata import NO_SETTINGS, SHARED_KEYS, Metadata, shared_fault, split_tags
 
 if TYPE_CHECKING:
     from yaml import MappingNode, ScalarNode
@@ -16,15 +16,16 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(r"^(?:(?P<fence>---|\.\.\.)[ \t]*$|##[ \t])", re.MULTILINE)
 # YAML would take the `#` of `tags: #a` and of `deck: Week #1` for the start of a comment.
-_HASH_IN_VALUE = re.compile(r"^(?:tags|deck|[ ]*-)[: ].*", re.MULTILINE | re.IGNORECASE)
+_HASH_IN_VALUE = re.compile(r"^(?:tags|deck|source|[ ]*-)[: ].*", re.MULTILINE | re.IGNORECASE)
 _HASH = "\ue000"
-_MISSPELT = {"tag": "tags", "decks": "deck", "subdeck": "deck"}
+_MISSPELT = {"tag": "tags", "decks": "deck", "subdeck": "deck", "drafts": "draft"}
 _EXAMPLE = "front matter is YAML, such as `tags: [a, b]` and `deck: Topic::Part`"
 
 
 class FrontMatter(NamedTuple):
     tags: tuple[str, ...] = ()
     deck: str = ""
+    defaults: Metadata = NO_SETTINGS  # for the file's cards
     end: int = 0  # the offset of the text after it
 
 
@@ -82,6 +83,19 @@ def _read_settings(
         elif name in ("deck", "tags"):
             wanted = "one name" if name == "deck" else "a list of words"
             problems.append(Diagnostic("front-matter", place, f"`{name}` takes {wanted}", _EXAMPLE))
+        elif name in SHARED_KEYS:
+            value = "; ".join(
+                _text(one)
+                for one in ([node] if single else node.value)
+                if isinstance(one, yaml.ScalarNode)
+            )
+            value = " ".join(value.split())
+            if value and (fault := shared_fault(name, value)):
+                problems.append(Diagnostic("front-matter", place, *fault))
+            elif node.value and not (value or single):
+                problems.append(Diagnostic("front-matter", place, f"`{name}` takes text", _EXAMPLE))
+            else:
+                matter = matter._replace(defaults=matter.defaults._replace(**{name: value}))
         elif name in _MISSPELT:  # other keys belong to other tools
             message, hint = f"`{name}` is no setting", f"did you mean `{_MISSPELT[name]}`?"
             problems.append(Diagnostic("front-matter", place, message, hint, "warning"))

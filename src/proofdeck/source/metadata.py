@@ -2,19 +2,28 @@
 
 import json
 import re
+from datetime import date
 from typing import NamedTuple
 
+from proofdeck import limits
+from proofdeck.config import is_language
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import Kind
 
-KEYS = ("id", "guid", "kind", "tags")
+_OWN_KEYS = ("id", "guid", "kind", "tags")
+SHARED_KEYS = ("source", "draft", "release", "lang")  # front matter can set these for a file
+KEYS = (*_OWN_KEYS, *SHARED_KEYS, "steps")
 KINDS = tuple(Kind)
 
-_SETTINGS = "a card's settings are id, kind, tags and guid, as in <!-- id: a; kind: typed -->"
+_SETTINGS = f"a card's settings are {', '.join(KEYS)}, as in <!-- id: a; kind: typed -->"
 _KEY = "|".join(KEYS)
-_IS_METADATA = re.compile(rf"\s*+(?:(?:{_KEY})|.*;[ \t]*+(?:gu)?id)[ \t]*+[:=]", re.IGNORECASE)
+_IS_METADATA, _IS_OWN_METADATA = (
+    re.compile(rf"\s*+(?:(?:{keys})|.*;[ \t]*+(?:gu)?id)[ \t]*+[:=]", re.IGNORECASE)
+    for keys in (rf"{'|'.join(_OWN_KEYS + SHARED_KEYS)}|steps(?=:[0-9\s,]*+$)", "|".join(_OWN_KEYS))
+)
 _MISSPELT = re.compile(
-    r"\s*+(?:(?:tag|type|kinds|ids|deck)\s*+:|(?:kind\s+)?(?:reversed?|typed)\s*+$)", re.IGNORECASE
+    r"\s*+(?:(?:tag|type|kinds|ids|deck)\s*+:|(?:kind\s+)?(?:reversed?|typed|draft)\s*+$)",
+    re.IGNORECASE,
 )
 _ENTRY = re.compile(
     rf"""[\s;,]*+(?P<key>[^\s:=;]++)[ \t]*+[:=]?[ \t]*+
@@ -26,6 +35,7 @@ _ID = re.compile(r"\w(?:[\w.-]|[\u0300-\u1fff](?<!\s)){0,199}")  # with the mark
 _ONLY_ID = re.compile(rf" id: ({_ID.pattern}) ")
 _GUID = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _PLAIN_VALUE = re.compile(r'(?!["\[])(?:(?!--|[\s,]\w+:(?!:))[^;<>\n])+')
+_YES, _NO = ("true", "yes"), ("false", "no")
 
 
 class Metadata(NamedTuple):
@@ -33,6 +43,22 @@ class Metadata(NamedTuple):
     guid: str = ""
     kind: str = ""
     tags: str = ""
+    source: str = ""
+    draft: str = ""
+    release: str = ""
+    lang: str = ""
+    steps: str = ""  # the number of each step's card, where that is not its place
+
+    @property
+    def is_draft(self) -> bool:
+        return self.draft.lower() in _YES
+
+    @property
+    def step_numbers(self) -> list[int]:
+        return [int(number) for number in re.findall("[0-9]+", self.steps)]
+
+
+NO_SETTINGS = Metadata()
 
 
 def comment(**values: str) -> str:
@@ -54,14 +80,16 @@ def split_tags(text: str) -> list[str]:
     return [tag.removeprefix("#") for tag in re.findall(r"[^\s,\x00-\x1f\ud800-\udfff]+", text)]
 
 
-def is_metadata(text: str) -> bool:
-    return bool(_IS_METADATA.match(text))
+def is_metadata(text: str, own_only: bool = False) -> bool:
+    return bool((_IS_OWN_METADATA if own_only else _IS_METADATA).match(text))
 
 
-def read_metadata(comments: list[tuple[str, Span]]) -> tuple[Metadata, list[Diagnostic]]:
+def read_metadata(
+    comments: list[tuple[str, Span]], defaults: Metadata = NO_SETTINGS
+) -> tuple[Metadata, list[Diagnostic]]:
     """What a card's comments say of it. Other comments are the author's own."""
     if len(comments) == 1 and (only_id := _ONLY_ID.fullmatch(comments[0][0])):
-        return Metadata(only_id[1]), []
+        return Metadata(only_id[1], *defaults[1:]), []
     values: dict[str, str] = {}
     problems = []
     for text, span in comments:
@@ -82,7 +110,7 @@ def read_metadata(comments: list[tuple[str, Span]]) -> tuple[Metadata, list[Diag
                 problems.append(Diagnostic("metadata", place, *fault))
             else:
                 values[key] = value
-    return Metadata(**values), problems
+    return defaults._replace(**values), problems
 
 
 def _unquoted(value: str) -> str:
@@ -93,6 +121,8 @@ def _unquoted(value: str) -> str:
 
 
 def _fault(key: str, value: str, earlier: dict[str, str]) -> tuple[str, str] | None:
+    if key not in KEYS and "source" in earlier:
+        return f"`{key}` is no setting of a card", "put a source that holds a `;` in double quotes"
     if key not in KEYS:
         return f"`{key}` is no setting of a card", _SETTINGS
     if key in earlier:
@@ -103,5 +133,31 @@ def _fault(key: str, value: str, earlier: dict[str, str]) -> tuple[str, str] | N
     if key == "guid" and not _GUID.fullmatch(value):
         return "this cannot be a GUID", "restore the one that the import wrote, or remove it"
     if key == "kind" and value not in KINDS:
-        return f"`{value}` is no kind of card", "the kinds are basic, reversed and typed"
+        return f"`{value}` is no kind of card", f"the kinds are {', '.join(KINDS)}"
+    if key == "steps" and not _are_card_numbers(value):
+        hint = f"give each step a number of its own up to {limits.CLOZE_NUMBER}: `steps: 1 4 2 3`"
+        return f"`{value}` cannot number the steps", hint
+    return shared_fault(key, value)
+
+
+def shared_fault(key: str, value: str) -> tuple[str, str] | None:
+    """What is wrong with the value of one of SHARED_KEYS, and the remedy."""
+    if key == "draft" and value.lower() not in _YES + _NO:
+        return f"`draft` cannot be `{value}`", "write `draft: true` or `draft: false`"
+    if key == "release" and not _is_day(value):
+        return f"`{value}` is no day", "write year, month and day, as in `release: 2027-02-01`"
+    if key == "lang" and not is_language(value):
+        return f"`{value}` is no language's tag", "write one such as `ja` or `pt-BR`"
     return None
+
+
+def _is_day(value: str) -> bool:
+    try:
+        return date.fromisoformat(value).isoformat() == value
+    except ValueError:
+        return False
+
+
+def _are_card_numbers(value: str) -> bool:
+    words = value.replace(",", " ").split()
+    return len(words) == len(set(words) & set(map(str, range(1, limits.CLOZE_NUMBER + 1))))

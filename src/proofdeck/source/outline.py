@@ -14,6 +14,7 @@ from proofdeck.source import addresses
 from proofdeck.source.blocks import walk
 from proofdeck.source.body import Body, RawCheckLine
 from proofdeck.source.frontmatter import FrontMatter, read_front_matter
+from proofdeck.source.metadata import Metadata
 from proofdeck.source.pieces import Math, Piece, plain_text
 from proofdeck.source.sections import Section, split_sections
 from proofdeck.tex.macros import DEFINER, Macro, Macros, definitions
@@ -37,6 +38,7 @@ class Setting(NamedTuple):
     macros: Macros
     checks: tuple[RawCheckLine, ...]
     checked: bool
+    defaults: Metadata  # the settings of a card that has none of its own
 
 
 class Outline(NamedTuple):
@@ -150,8 +152,9 @@ def _settle(
     first_title = next((line for line in opening if line in titles), None)
     deck, topic = _place(path, config, matter.deck, titles.get(first_title or 0, ""), first=True)
     macros_now = {**config.macros, **first_definitions}
+    defaults = matter.defaults._replace(lang=matter.defaults.lang or config.lang)
     setting = Setting(
-        path, config.id, deck, topic, matter.tags, links, macros_now, file_checks, checked
+        path, config.id, deck, topic, matter.tags, links, macros_now, file_checks, checked, defaults
     )
     settled = []
     for section in sections:

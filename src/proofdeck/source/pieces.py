@@ -3,11 +3,15 @@
 Each piece leaves one character behind, from the private planes of Unicode: its placeholder.
 """
 
+import posixpath
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofdeck.diagnostics import Diagnostic, Severity, Span
+from proofdeck.mediatypes import SOUNDS
 from proofdeck.model import MediaRequest
+from proofdeck.source.blocks import Block, walk
 from proofdeck.tex.formula import Blank
 
 FIRST_PLACEHOLDER = 0xF0000
@@ -45,6 +49,11 @@ class Embed(NamedTuple):
     request: MediaRequest
     attributes: tuple[tuple[str, str], ...]
 
+    @property
+    def is_sound(self) -> bool:
+        suffix = posixpath.splitext(self.request.source)[1]
+        return self.request.kind == "file" and suffix.lower() in SOUNDS
+
 
 class BlankEdge(NamedTuple):
     """Anki's syntax for the start, the hint or the end of a blank in prose."""
@@ -75,6 +84,13 @@ class Findings:
 
 def index_of(placeholder: str) -> int:
     return ord(placeholder) - FIRST_PLACEHOLDER
+
+
+def pieces_in(blocks: list[Block], pieces: list[Piece]) -> Iterator[tuple[int, Piece]]:
+    """Those that scanned blocks hold, each after its index."""
+    for block in walk(blocks):
+        for index in map(index_of, PLACEHOLDER.findall(block.text)):
+            yield index, pieces[index]
 
 
 def plain_text(text: str, pieces: list[Piece]) -> str:

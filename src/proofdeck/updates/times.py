@@ -30,7 +30,6 @@ def stamp_notes(
     if not unknown:
         return Stamps(times, news, len(news))
 
-    from proofdeck.render.fields import RENDERING_REVISION
     from proofdeck.updates.history import last_changes
 
     try:
@@ -44,7 +43,7 @@ def stamp_notes(
         return Stamps(times, news, from_clock)
     for index in unknown:
         note = deck.notes[index]
-        times[index] = changes.times[note.id] + RENDERING_REVISION
+        times[index] = changes.times[note.id] + note.revision
         news[note.guid] = news[note.guid][0], times[index]
         from_clock -= changes.times[note.id] < changes.uncommitted
     return Stamps(times, news, from_clock)

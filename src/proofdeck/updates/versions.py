@@ -34,6 +34,7 @@ def cards_of(data: bytes, path: str, config: Config) -> CardSources:
                 setting.deck_id,
                 setting.topic,
                 setting.tags,
+                setting.defaults,
                 posixpath.dirname(path) if "![" in text or "src" in text.lower() else "",
                 tuple(setting.links.items()) if setting.links and "[" in text else (),
                 macros_in(text, setting.macros) if setting.macros else (),
