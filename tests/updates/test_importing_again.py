@@ -102,7 +102,7 @@ def test_an_edit_arrives_and_history_and_other_notes_tags_stay(author, learner):
         ("media/p.svg", '"1" h', '"2" h', {"picture"}),
         ("content/a.md", "id: plain", "id: plain; tags: x", {"plain"}),
         ("content/a.md", "id: plain", "id: plain; kind: reversed", {"plain"}),
-        ("content/a.md", "# A", "# B", {"plain", "macro", "steady"}),
+        ("content/a.md", "# A", "# B", set()),
         ("content/a.md", "# A\n", "# A\n\\newcommand{\\w}{z}\n", {"macro"}),
         ("content/b.md", "::b", "::c", {"cloze"}),
     ],

@@ -7,37 +7,47 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from proofdeck.apkg import notetypes
 from proofdeck.cache import Cache, cache_key
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.mediatypes import input_digest, packed_name
+from proofdeck.mediatypes import packed_name
+from proofdeck.merge.base import owner_mark, spare_text
+from proofdeck.merge.package import COLLECTION, FORMAT, MANIFEST
+from proofdeck.merge.styles import marked_style_sheet
 from proofdeck.model import Deck, Media, Note, deck_names
-from proofdeck.world import World
 
-MANIFEST = "proofdeck.json"  # for `proofdeck diff`; Anki passes over it
+__all__ = ["MANIFEST", "Manifest", "write_package"]
+
+_SPARE_OPTIONS = {"collapsed": True, "excludeFromSearch": True}
+
+
+class Manifest(NamedTuple):
+    """What the merge and the diff need to know of a package. `merge.package` says what it means."""
+
+    id: str
+    name: str
+    release: int
+    whole: bool
+    withheld: list[str]
+    figures: dict[str, dict[str, str]]  # a digest of each input, by the figure's name
+    format: int = FORMAT
 
 
 def write_package(
-    file: BinaryIO, deck: Deck, deck_id: str, times: Sequence[int], world: World
+    file: BinaryIO, deck: Deck, manifest: Manifest, times: Sequence[int], cache: Cache
 ) -> None:
     """`times` has the second at which each note last changed."""
     media = sorted(deck.media.items())
     with zipfile.ZipFile(file, "w") as archive:
         decks = {name: deck.descriptions.get(name, "") for name in sorted(deck_names(deck.notes))}
-        _add(archive, "collection.anki2", _collection(deck.notes, decks, times, world.cache), True)
+        _add(archive, COLLECTION, _collection(deck.notes, manifest.id, decks, times, cache), True)
         names = {str(number): name for number, (name, _) in enumerate(media)}
         _add(archive, "media", json.dumps(names).encode(), False)
         for number, (name, medium) in enumerate(media):
             _add(archive, str(number), _content(medium), name.endswith(".svg"))
-        figures = {
-            name: {path: input_digest(world.root / path) for path in medium.inputs}
-            for name, medium in media
-            if isinstance(medium.content, bytes) and medium.inputs
-        }
-        manifest = {"id": deck_id, "name": deck.name, "figures": figures}
-        _add(archive, MANIFEST, json.dumps(manifest).encode(), False)
+        _add(archive, MANIFEST, json.dumps(manifest._asdict()).encode(), False)
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes, compress: bool) -> None:
@@ -57,7 +67,7 @@ def _content(medium: Media) -> bytes:
 
 
 def _collection(
-    notes: list[Note], decks: Mapping[str, str], times: Sequence[int], cache: Cache
+    notes: list[Note], deck_id: str, decks: Mapping[str, str], times: Sequence[int], cache: Cache
 ) -> bytes:
     key = cache_key("empty collection", repr(decks))
     empty = cache.get([key]).get(key)
@@ -71,7 +81,7 @@ def _collection(
         # In bulk: genanki's own rows cost ten times as much, and cannot each have their own time.
         database.executemany(
             "INSERT INTO notes VALUES (?, ?, ?, ?, -1, ?, ?, ?, 0, 0, '')",
-            _note_rows(notes, times, first_id),
+            _note_rows(notes, deck_id, times, first_id),
         )
         database.executemany(
             "INSERT INTO cards VALUES (?, ?, ?, ?, ?, -1, 0, 0, ?, 0, 0, 0, 0, 0, 0, 0, 0, '')",
@@ -81,13 +91,16 @@ def _collection(
         return database.serialize()
 
 
-def _note_rows(notes: list[Note], times: Sequence[int], first: int) -> Iterator[tuple[object, ...]]:
+def _note_rows(
+    notes: list[Note], deck_id: str, times: Sequence[int], first: int
+) -> Iterator[tuple[object, ...]]:
     basic, cloze = notetypes.BASIC.id, notetypes.CLOZE.id
     for note_id, (note, time) in enumerate(zip(notes, times, strict=True), start=first):
         tags = f" {' '.join(note.tags)} " if note.tags else ""
         type_id = cloze if note.kind.is_cloze else basic
+        spare = spare_text(owner_mark(deck_id, note.guid), note.deck, note.fields, note.tags)
         # Anki works out the sort field and its checksum as it imports.
-        yield note_id, note.guid, type_id, time, tags, "\x1f".join(note.fields), note.id
+        yield note_id, note.guid, type_id, time, tags, "\x1f".join(note.fields) + spare, note.id
 
 
 def _card_rows(
@@ -112,12 +125,16 @@ def _empty_collection(decks: Mapping[str, str]) -> bytes:
     for note_type in (notetypes.BASIC, notetypes.CLOZE):
         fields = enumerate(note_type.fields, start=note_type.id + 1)
         templates = enumerate(note_type.templates, start=note_type.id + 51)
+        sides = [side for one in note_type.templates for side in (one.front, one.back)]
         model = genanki.Model(
             note_type.id,
             note_type.name,
-            [{"id": number, "name": name} for number, name in fields],
+            [
+                {"id": n, "name": name} | (_SPARE_OPTIONS if name == "Spare" else {})
+                for n, name in fields
+            ],
             [{"id": n, "name": t.name, "qfmt": t.front, "afmt": t.back} for n, t in templates],
-            notetypes.style_sheet(),
+            marked_style_sheet(notetypes.style_sheet(), sides, notetypes.MODIFIED),
             genanki.Model.CLOZE if note_type is notetypes.CLOZE else genanki.Model.FRONT_BACK,
         )
         all_decks[0].add_model(model)

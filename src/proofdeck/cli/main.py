@@ -17,6 +17,8 @@ _COMMANDS = {
     "preview": ("preview", "see the cards in a browser as you edit them"),
     "diff": ("diff", "say what changes for a learner between two versions"),
     "print": ("sheet", "write a revision sheet or a worksheet to print"),
+    "definitions": ("definitions", "list the standard definitions that cards are compared with"),
+    "sync": ("sync", "merge a package into a collection that Anki does not have open"),
     "import": ("importing", "turn an existing deck into a project"),
     "init": ("init", "start a project with example cards"),
 }

@@ -3,6 +3,9 @@
 import argparse
 from pathlib import Path
 
+from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
+from proofdeck.merge.package import Package, Refusal, read_package
+
 
 def add_path(parser: argparse.ArgumentParser) -> None:
     text = "a project, or a folder or file of cards (default: the project around this folder)"
@@ -22,3 +25,12 @@ def add_frozen(parser: argparse.ArgumentParser) -> None:
 def add_allow_scripts(parser: argparse.ArgumentParser) -> None:
     text = "run the deck's figure scripts, which can do whatever you can"
     parser.add_argument("--allow-scripts", action="store_true", help=text)
+
+
+def read_own_package(path: Path) -> Package:
+    if not path.is_file():
+        raise UsageError(f"{path} is not a file")
+    try:
+        return read_package(path.read_bytes())
+    except Refusal as refusal:
+        raise InputError(Diagnostic("package", Span(str(path)), str(refusal))) from None

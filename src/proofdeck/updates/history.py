@@ -6,8 +6,9 @@ No script is run, and only the cards whose source differs between two versions a
 import os
 import posixpath
 from collections import ChainMap, defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +18,15 @@ from proofdeck.diagnostics import InputError
 from proofdeck.model import Deck, MediaRequest, Note, Progress
 from proofdeck.project import Project, is_card_file, read_source
 from proofdeck.updates import versions
-from proofdeck.updates.commits import WORKING_COPY, Commit, read_history
+from proofdeck.updates.commits import WORKING_COPY, Commit, read_history, submodule_of
 from proofdeck.updates.figures import program_digest
 
 
 class Changes(NamedTuple):
     times: dict[str, int]  # by note id
     uncommitted: int  # the time of a note that differs from its last commit
+    last_commit: int
+    has_future_commit: bool
 
 
 class _Version(NamedTuple):
@@ -38,7 +41,8 @@ def last_changes(
     notes: list[Note], deck: Deck, project: Project, now: int, progress: Progress
 ) -> Changes | None:
     """None without commits. Raises FileNotFoundError if a partial clone lacks an old file."""
-    with git.Blobs(project.root) as blobs:
+    with ExitStack() as stack:
+        blobs = cache(lambda folder: stack.enter_context(git.Blobs(folder)))
         walk = _Walk(notes, deck, project, blobs)
         history = read_history(project.root, walk.paths_in_use(), now)
         if not history:
@@ -53,13 +57,15 @@ def last_changes(
             changed, config = walk.step_over(commit, _Version(tree, config))
             times |= dict.fromkeys(changed, commit.time)
             tree |= commit.before
-    return Changes(times, uncommitted)
+    return Changes(times, uncommitted, history.commits[1].time, history.has_future_commit)
 
 
 class _Walk:
     """`pending` has the ids of the notes that are the same in every version passed so far."""
 
-    def __init__(self, notes: list[Note], deck: Deck, project: Project, blobs: git.Blobs) -> None:
+    def __init__(
+        self, notes: list[Note], deck: Deck, project: Project, blobs: Callable[[Path], git.Blobs]
+    ) -> None:
         self.pending = {note.id for note in notes}
         self._root, self._blobs = project.root, blobs
         self._in_file: dict[str, set[str]] = defaultdict(set)  # note ids, by their file
@@ -187,7 +193,7 @@ class _Walk:
         # No package can have come from a version whose deck.toml was broken or missing.
         if files.get(CONFIG_FILE):
             with suppress(InputError):
-                settings = read_config(self._blobs.read(files[CONFIG_FILE]))
+                settings = read_config(self._blobs(self._root).read(files[CONFIG_FILE]))
                 config = settings._replace(cards_folder=config.cards_folder)
         folder = f"{config.cards_folder}/"
         if config.cards_folder and "" in files.values():
@@ -198,7 +204,7 @@ class _Walk:
 
     def _read(self, path: str, object_id: str) -> bytes:
         if object_id != WORKING_COPY:
-            return self._blobs.read(object_id)
+            return self._blobs(self._root / submodule_of(self._root, path)).read(object_id)
         with suppress(InputError):
             return read_source(self._root, path)
         return b""

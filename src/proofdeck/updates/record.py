@@ -4,11 +4,12 @@ import hashlib
 import json
 import sqlite3
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from proofdeck.files import replacing
+from proofdeck.merge.package import Package, PackedNote
 from proofdeck.model import Note
 
 FOLDER = ".proofdeck"
@@ -17,11 +18,35 @@ _LOCK = f"{FOLDER}/lock"
 _IGNORE = f"{FOLDER}/.gitignore"
 
 Record = dict[str, tuple[str, int]]  # digest and time, by GUID
+WHOLE_DECK = "whole deck"  # in place of a GUID: its outline's digest, and its release number
 
 
-def digest(note: Note) -> str:
-    """Of all that an import would replace. A card's deck is not part of that."""
-    return hashlib.sha1("\x1f".join(note.fields + note.tags).encode()).hexdigest()[:16]
+def digest(fields: tuple[str, ...], tags: tuple[str, ...]) -> str:
+    """Of all that is worth rewriting a note for.
+
+    That leaves out Spare, and Topic: an import moves no card, so the old title is still right.
+    """
+    return _digest((*fields[:-3], "", fields[-2], "", *tags))
+
+
+def format_1_digest(note: Note) -> str:
+    """As records of that format have it, with the topic."""
+    return _digest(note.fields + note.tags)
+
+
+def outline_digest(notes: Iterable[Note | PackedNote], descriptions: Mapping[str, str]) -> str:
+    """Of what can change while no note does: which notes there are, and their decks."""
+    described = sorted(name + text for name, text in descriptions.items() if text)
+    return _digest([*(note.guid + note.deck for note in notes), *described])
+
+
+def _digest(texts: Sequence[str]) -> str:
+    return hashlib.sha1("\x1f".join(texts).encode()).hexdigest()[:16]
+
+
+def record_of(package: Package) -> Record:
+    record = {note.guid: (digest(note.fields, note.tags), note.time) for note in package.notes}
+    return record | {WHOLE_DECK: (outline_digest(package.notes, package.decks), package.release)}
 
 
 def read_record(root: Path) -> Record:

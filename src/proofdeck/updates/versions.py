@@ -11,6 +11,7 @@ from proofdeck.source.cards import read_card
 from proofdeck.source.outline import Outline, Setting
 from proofdeck.source.sections import Section
 from proofdeck.tex.macros import Macro, Macros
+from proofdeck.updates.record import digest
 
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 
@@ -32,7 +33,6 @@ def cards_of(data: bytes, path: str, config: Config) -> CardSources:
             key = (
                 text,
                 setting.deck_id,
-                setting.topic,
                 setting.tags,
                 setting.defaults,
                 posixpath.dirname(path) if "![" in text or "src" in text.lower() else "",
@@ -49,7 +49,7 @@ def id_of(setting: Setting, section: Section) -> str:
 
 def rendered(setting: Setting, section: Section) -> Rendered:
     compiled = compile_outline(Outline([(setting._replace(checked=False), section)], []), False)
-    content = [(note.guid, note.fields, note.tags) for note in compiled.notes]
+    content = [(note.guid, digest(note.fields, note.tags)) for note in compiled.notes]
     return Rendered(content, compiled.media[0][1] if compiled.media else ())
 
 

@@ -1,0 +1,84 @@
+"""Works out a base for notes that have none, as those from packages of format 1.
+
+Only here do times count, and only to spare the learner clutter: without such evidence, the
+author's text arrives and the learner's is kept as well.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from unicodedata import normalize
+
+from .base import Base, checksum, tag_checksum
+from .fields import addition_to
+from .holdings import HeldNote
+from .package import Package, PackedNote
+
+_UNKNOWN = -1  # the checksum of no text
+_TOPIC, _ID = -3, -2
+_LARGEST_GAP = 100  # between the ids of one package's cards, where some were deleted
+_AUTHORS_BLOCKS = ("<p>", "<div class", "<ul>", "<ol", "<table", "<pre", "<blockquote", "<h")
+
+
+def is_from_deck(note: HeldNote, deck_id: str) -> bool:
+    """By the recipe for GUIDs, which never changes."""
+    kind = "cloze" if note.layout.note_type["type"] else "basic"
+    identity = "\0".join((deck_id, note.layout.ours(note.fields)[_ID], kind))
+    return note.guid == hashlib.sha256(normalize("NFC", identity).encode()).hexdigest()[:20]
+
+
+def package_times(notes: Iterable[HeldNote]) -> dict[int, int]:
+    """By card id, the time of the package that brought it, whose ids count up to that second."""
+    times: dict[int, int] = {}
+    previous = time = 0
+    for card in sorted((card.id for note in notes for card in note.cards), reverse=True):
+        if not time or previous - card > _LARGEST_GAP:
+            time = card // 1000 + 1
+        times[card], previous = time, card
+    return times
+
+
+def guessed_base(
+    held: HeldNote,
+    note: PackedNote,
+    package: Package,
+    times: Mapping[int, int],
+    deck_names: Mapping[int, str],
+) -> Base:
+    theirs = held.layout.ours(held.fields)
+    first = min(held.cards, default=None)
+    place = deck_names.get(first.deck, "") if first else ""
+    deck = _packed_in(place, theirs[_TOPIC], note, package)
+    packed_at = times[first.id] if first else 0
+    # A deck's id is the moment at which it was made, here by the first import.
+    if first and held.time <= packed_at and held.time < first.deck // 1000:
+        tags = frozenset(map(tag_checksum, held.tags))
+        return Base(deck, tuple(map(checksum, theirs[:-1])), tags)
+    fields = [
+        checksum(ours) if _learner_added(text, ours, name, note.time <= packed_at) else _UNKNOWN
+        for name, text, ours in zip(held.layout.names, theirs, note.fields, strict=False)
+    ]
+    if theirs[_TOPIC] == place.rpartition("::")[2]:
+        fields[_TOPIC] = checksum(theirs[_TOPIC])
+    shared = frozenset(map(tag_checksum, held.tags)) & frozenset(map(tag_checksum, note.tags))
+    return Base(deck, tuple(fields[:-1]), shared, is_certain=False)
+
+
+def _packed_in(place: str, topic: str, note: PackedNote, package: Package) -> str:
+    """The author's deck for a card that is now in `place`. Its topic was that deck's title."""
+    if not topic:
+        return place if place in package.decks else note.deck
+    if topic == note.fields[_TOPIC]:
+        return note.deck
+    beside = f"{note.deck.rpartition('::')[0] or note.deck}::{topic}"
+    likely = [place] * place.startswith(f"{package.name}::") + list(package.decks)
+    return next((name for name in likely if name.endswith(f"::{topic}")), beside)
+
+
+def _learner_added(theirs: str, ours: str, name: str, ours_is_unchanged: bool) -> bool:
+    """Whether they have our text and more, where the rest is not something that we took out."""
+    if theirs == ours or not (addition := addition_to(checksum(ours), theirs)):
+        return False
+    is_set_apart = not addition.tags and (name == "Extra" or ours.endswith(">"))
+    return ours_is_unchanged or (
+        is_set_apart and not addition.text.lstrip().startswith(_AUTHORS_BLOCKS)
+    )

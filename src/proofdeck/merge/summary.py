@@ -1,0 +1,48 @@
+"""A plan in words, for the add-on's dialogs and for `proofdeck sync`."""
+
+from .planning import RETIRED_TAG, Plan
+
+SYNC_REMINDER = (
+    "Sync every device first. Anki keeps the later version of a card, so reviews and tags that"
+    " are not synced yet could be lost on the cards that change."
+)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def changes(plan: Plan) -> list[str]:
+    """Empty if the learner would notice nothing."""
+    kept = sum(correction.has_kept_text for correction in plan.corrections)
+    rows = [
+        (len(plan.added), "note", "added"),
+        (len(plan.corrections), "note", "corrected"),
+        (kept, "note", "with your earlier text kept under Extra"),
+        (plan.retagged, "note", "with new tags"),
+        (sum(map(len, plan.moves.values())), "card", "moved"),
+        (len(plan.retired), "card", f"retired (suspended; whole notes are tagged {RETIRED_TAG})"),
+        (len(plan.restored), "card", "restored"),
+        (len(plan.decks.renames), "deck", "renamed"),
+        (len(plan.descriptions), "deck description", "changed"),
+        (len(plan.stylings), "note type", "restyled"),
+    ]
+    return [f"{counted(number, noun)} {what}" for number, noun, what in rows if number]
+
+
+def remarks(plan: Plan) -> list[str]:
+    """What of the package does not arrive."""
+    lines = []
+    if plan.deleted:
+        lines.append(f"Left out: {counted(len(plan.deleted), 'note')} that you deleted.")
+    if plan.foreign:
+        lines.append(
+            f"Left out: {counted(len(plan.foreign), 'note')} that you have under another note type."
+            " Use Notes → Change Note Type to give them proofdeck's, and import again."
+        )
+    if kept := [name for styling in plan.stylings for name in styling.kept_templates]:
+        lines.append(
+            f"Your edits to card templates stay in place of the new ones ({'; '.join(kept)})."
+            " Newer kinds of card may not work with them."
+        )
+    return lines
