@@ -214,8 +214,9 @@ def _manifest(deck: Deck, project: Project, order: Order, release: int) -> Manif
 
         digests = {path: file_digest(project.root / path) for path in inputs}
         figures = {one.name: {p: digests[p] for p in one.inputs} for one in drawn if one.inputs}
+    withheld = [note.guid for note in deck.withheld]
     deck_id = trials.labelled(project.config.id, order.trial)
-    return Manifest(deck_id, deck.name, release, not project.other_files, [], figures)
+    return Manifest(deck_id, deck.name, release, not project.other_files, withheld, figures)
 
 
 def _is_read_only(error: OSError) -> bool:

@@ -170,7 +170,7 @@ class History:
             if not source.is_removed:
                 shown = [text.partition("<details")[0] for text in note.fields]
                 assert source.question in shown[0]
-                assert source.answer in shown[1]
+                assert source.answer in shown[0 if source.blanks else 1]
                 assert source.extra in note["Extra"].partition("<details")[0]
                 assert set(note.tags) & {"a", "b", "c::d"} == source.tags
         assert len(set(homes.values())) == len(homes)

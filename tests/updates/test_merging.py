@@ -244,6 +244,19 @@ def test_an_older_release_is_doubted(course, edit):
     assert "older release" in course.plan(old).doubts[0]
 
 
+@pytest.mark.parametrize("setting", ["draft: true", "release: 2099-01-01"])
+def test_a_card_that_is_held_back_is_neither_sent_nor_retired(held, learner, setting):
+    held.edit("id: square", f"id: square; {setting}")
+    held.edit(WRONG, RIGHT)
+    held.edit(TRACE, TRACE + NEW.replace("id: new", f"id: new; {setting}"))
+    assert not held.merge().corrections
+    assert "held back     2 notes" in held.result.out
+    assert (held.collection.note_count(), held.suspended()) == (6, set())
+    held.edit("; draft: true" * ("draft" in setting), "")
+    plan = held.merge(held.build("--on", "2099-01-01"))
+    assert (len(plan.added), len(plan.corrections)) == (1, 1)
+
+
 def test_an_older_release_than_was_imported_plainly_is_doubted(course, learner):
     old = course.build()
     course.edit(WRONG, RIGHT)

@@ -122,7 +122,7 @@ def _empty_collection(decks: Mapping[str, str]) -> bytes:
     import genanki
 
     all_decks = [genanki.Deck(_deck_id(name), name, text) for name, text in decks.items()]
-    for note_type in (notetypes.BASIC, notetypes.CLOZE):
+    for note_type in notetypes.ALL:
         fields = enumerate(note_type.fields, start=note_type.id + 1)
         templates = enumerate(note_type.templates, start=note_type.id + 51)
         sides = [side for one in note_type.templates for side in (one.front, one.back)]

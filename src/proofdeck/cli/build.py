@@ -6,6 +6,7 @@ import sys
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -15,7 +16,7 @@ from proofdeck.config import CONFIG_FILE
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError, counted, has_errors
 from proofdeck.merge.package import Package
 from proofdeck.model import Deck
-from proofdeck.pipeline import compile_deck
+from proofdeck.pipeline import compile_deck, released
 from proofdeck.project import Project, is_card_file, open_project
 
 _ATTEMPTS = 3
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "pack a separate deck, `<name> (LABEL)`, to try without touching the released notes"
     audience.add_argument("--trial", metavar="LABEL", help=text)
     parser.add_argument("--watch", action="store_true", help="build again on each save")
+    options.add_day(parser)
     options.add_frozen(parser)
     options.add_allow_scripts(parser)
 
@@ -86,7 +88,7 @@ def _build(arguments: argparse.Namespace, since: Package | None) -> _Build:
     default = publishing.default_package(project, label)
     order = publishing.Order(_target(arguments.output, default, project.root), frozen, since, label)
     world = printing.make_world(project.root, arguments.allow_scripts)
-    deck = compile_deck(project, world)
+    deck = released(compile_deck(project, world), arguments.on or date.today())
     problems = [] if since or label else publishing.history_faults(project, frozen)
     problems += deck.diagnostics + (publishing.frozen_faults(project, deck) if frozen else [])
     dating = ""
@@ -116,6 +118,8 @@ def _report(build: _Build) -> int:
         ids = counted(len(deck.unpinned), "id")
         print(f"Wrote {ids} into {where}. Keep each with its card, however the card changes.")
     print(*printing.deck_summary(deck), sep="\n")
+    if deck.withheld:
+        print(f"  held back     {counted(len(deck.withheld), 'note')}, in draft or for a later day")
     print(f"  updates       {dating}")
     print(f"  package       {printing.shown_path(target)}")
     return 0

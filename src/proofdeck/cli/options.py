@@ -1,6 +1,7 @@
 """Arguments that several commands take."""
 
 import argparse
+from datetime import date
 from pathlib import Path
 
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
@@ -15,6 +16,18 @@ def add_path(parser: argparse.ArgumentParser) -> None:
 def add_paths(parser: argparse.ArgumentParser) -> None:
     text = "a project, or folders and files of its cards (default: the project around this folder)"
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=text)
+
+
+def add_day(parser: argparse.ArgumentParser) -> None:
+    text = "include the cards whose `release` is this day or earlier (default: today)"
+    parser.add_argument("--on", type=_day, metavar="DATE", help=text)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"`{text}` is no date such as 2027-02-01") from None
 
 
 def add_frozen(parser: argparse.ArgumentParser) -> None:

@@ -20,5 +20,6 @@ def trial_deck(deck: Deck, label: str) -> Deck:
     return deck._replace(
         name=moved(deck.name),
         notes=[one._replace(guid=other_guid(one.guid), deck=moved(one.deck)) for one in deck.notes],
+        withheld=tuple(one._replace(guid=other_guid(one.guid)) for one in deck.withheld),
         descriptions={moved(name): text for name, text in deck.descriptions.items()},
     )
