@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from proofdeck.algebra.check import definition, disguised_claims
 from proofdeck.algebra.check.definition import is_lone_name
+from proofdeck.algebra.check.distributed import judge_distribution
 from proofdeck.algebra.check.goals import Comparison, check_shapes, elaborate_claim
 from proofdeck.algebra.check.step import decide
 from proofdeck.algebra.context.context import FROM_FORMULA, Context
 from proofdeck.algebra.core.errors import FormulaError, IllShaped, Unreadable
-from proofdeck.algebra.core.results import FROM_WORST, Result
+from proofdeck.algebra.core.results import FROM_WORST, VERIFIED, Result
 from proofdeck.algebra.library.relations import COMPARISONS, NEGATIONS, ORDERS
 from proofdeck.algebra.syntax.cursor import unexpected
 from proofdeck.algebra.syntax.statements import Chain
@@ -21,7 +22,11 @@ _DEFINITION = Result("definition")
 
 
 def worst(results: list[Result]) -> Result:
-    return min(results, key=lambda result: FROM_WORST.index(result.verdict))
+    """With the steps and assumptions of them all."""
+    found = min(results, key=lambda result: FROM_WORST.index(result.verdict))
+    steps = tuple(step for result in results for step in result.steps)
+    assumptions = tuple(dict.fromkeys(text for result in results for text in result.assumptions))
+    return found._replace(steps=steps if found.verdict in VERIFIED else (), assumptions=assumptions)
 
 
 def of_error(error: FormulaError) -> Result:
@@ -66,10 +71,25 @@ def judge_chain(context: Context, chain: Chain) -> Result:
             result = result._replace(
                 message=message, at=result.at if result.at > 0 else relation.at
             )
+        if count > 1 and result.steps:
+            result = result._replace(
+                steps=(f"Step {place + 1} of {count}: {result.steps[0]}", *result.steps[1:])
+            )
         results.append(result)
         if result.verdict == "refuted" or [r.verdict for r in results].count("undecided") > 1:
             break
-    return worst(results)
+    # A chain that opens with a name, or uses a `given` as it stands, claims only its other steps.
+    signs = [relation.text for relation in chain.relations]
+    named = [
+        r
+        for r, sign in zip(results[-count:], signs, strict=False)
+        if r is _DEFINITION and sign == "="
+    ]
+    return worst(
+        [r for r in results if r is not _DEFINITION]
+        if 0 < len(named) == results.count(_DEFINITION) < count
+        else results
+    )
 
 
 def _parsed(context: Context, pair: Chain) -> Comparison:
@@ -94,6 +114,8 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
     if any(line != FROM_FORMULA and _repeats(pair, given) for line, given in context.givens):
         _check_shapes(context, pair)
         return _DEFINITION
+    if relation == r"\sim" and (found := judge_distribution(context, pair, neighbours)):
+        return found
     if relation not in COMPARISONS:
         _check_shapes(context, pair)
         return Result("skipped", f"`{relation}` is not judged")
@@ -182,7 +204,11 @@ def _misspelt(context: Context, step: Comparison) -> Result | None:
 def _theorem(context: Context, step: Comparison) -> Result | None:
     """With the name on both sides, `x \\le |x|` is proved, but `A = A^T` stays a definition."""
     left, _, right = step
-    if label(left.args[0] if left.op == Node.CALL else left) not in names_in(right):
+    name = label(left.args[0] if left.op == Node.CALL else left)
+    is_bounded = step.relation != "=" and any(
+        stem(left) in names_in(p.condition) for p in context.premises
+    )
+    if name not in names_in(right) and not is_bounded:
         return None
     result = decide(elaborate_claim(context, [step], [left, right]), suggests=False)
     is_judged = result.verdict in ("refuted", "tested") and disguised_claims.is_rule_of_probability(
@@ -194,6 +220,7 @@ def _theorem(context: Context, step: Comparison) -> Result | None:
         and names_in(right) == {label(left)}
         and right.op in (Node.ABS, Node.ROOT, Node.FUNCTION)
     )
+    is_judged |= is_bounded and result.verdict == "tested"
     return result if result.verdict == "proved" or is_judged else None
 
 

@@ -3,16 +3,14 @@
 import re
 
 from proofdeck.algebra.context.context import CONSTANTS, SPECIAL_FUNCTIONS, Context, parameters
-from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import bold_forms
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.library.relations import DEFINITENESS
-from proofdeck.algebra.probability.information import DIVERGENCES, names_law
+from proofdeck.algebra.probability.names import is_new_quantity
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.tokens import Tokens
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
 
 _FONT = re.compile(r"\\math[a-z]+|\\vec|[{}]|(?<=\\)var")
 
@@ -99,28 +97,7 @@ def _is_new_function(context: Context, call: Syntax) -> bool:
         return False
     if kind := context.types.get(name):
         return kind.domain == "function" or not kind.shape
-    if name in DIVERGENCES and call.args[2] is not NOTHING:
-        return not all(_is_distribution(context, argument) for argument in arguments)
-    if name == "H" and all(names_law(context, item) for item in call.arguments()):
-        return False
-    is_about_chance = any(context.is_random(n) or context.is_random(n.upper()) for n in arguments)
-    if base in vocabulary.STATISTICS:
-        return base == "V" and not is_about_chance
-    if base in SPECIAL_FUNCTIONS or (base in NAMES and len(base) > 1 and len(arguments) > 1):
-        return False
-    if base in ("f", "F", "M"):
-        return not context.laws or not (is_about_chance or head.op == Node.SUB)
-    return not (base in ("p", "H", "I") and is_about_chance)
-
-
-def _is_distribution(context: Context, name: str) -> bool:
-    kind = context.types.get(name, Type())
-    is_listed = name in context.values or name in context.families
-    return (
-        is_listed
-        or bool(kind.shape or kind.lengths)
-        or names_law(context, Syntax(Node.NAME, text=name))
-    )
+    return base not in SPECIAL_FUNCTIONS and is_new_quantity(context, call)
 
 
 def follows_from_givens(context: Context, name: Syntax, relation: str, right: Syntax) -> bool:

@@ -82,7 +82,7 @@ def of_divergence(context: Context, pair: Chain) -> Result | None:
     lines = [Line("let", f"{', '.join(names)} : sequence({size}) of positive")]
     lines += [Line("given", rf"\sum_i {name}_i = 1") for name in names]
     sides = [_subscripted(side, names) for side in pair.sides]
-    general = read_context([*context.lines, *lines], sides[0] + sides[1])
+    general = read_context([*context.lines, *lines], sides[0] + sides[1], (), context.mode)
     try:
         left, right = (_summed(general.parse(side)) for side in sides)
         step = Comparison(left, pair.relations[0].text, right)

@@ -5,8 +5,10 @@ from itertools import pairwise
 
 from proofdeck.algebra.check.chain import judge_alternatives, judge_chain, of_error, worst
 from proofdeck.algebra.check.definition import is_lone_name
-from proofdeck.algebra.context.context import Context
+from proofdeck.algebra.check.rivals import weighed
+from proofdeck.algebra.context.context import Context, Mode
 from proofdeck.algebra.context.givens import read_context
+from proofdeck.algebra.core.assumptions import Assumption, Rival
 from proofdeck.algebra.core.errors import FormulaError, Unreadable
 from proofdeck.algebra.core.results import Line, Result
 from proofdeck.algebra.syntax.statements import (
@@ -24,15 +26,46 @@ _DERIVATIVES = (r"\frac{d}", r"\frac{\partial}", r"\nabla")
 _NOT_WHOLE = Result("skipped", "an implication that rests on more than the formula is not judged")
 
 
-def judge(tex: str, lines: Sequence[Line], lenient: bool = False) -> Result:
-    """With `lenient`, what any common convention makes true is not refuted."""
+class _Formula:
+    """Reads the contexts of one formula's statements, and gathers what they assume."""
+
+    def __init__(self, tokens: Tokens, lines: Sequence[Line], mode: Mode) -> None:
+        self.tokens, self._lines, self._mode = tokens, lines, mode
+        self.assumptions: list[Assumption] = []
+
+    def context(self, conditions: Sequence[Chain] = ()) -> Context:
+        context = read_context(self._lines, self.tokens, conditions, self._mode)
+        self.assumptions += context.assumptions
+        return context
+
+    def judged(self) -> Result:
+        try:
+            return _formula(self)
+        except FormulaError as error:
+            return of_error(error)
+
+
+def judge(tex: str, lines: Sequence[Line], lenient: bool = False, brief: bool = False) -> Result:
+    """With `lenient`, what any common convention makes true is not refuted.
+
+    With `brief`, there is only a short search: no proof, and unless lenient no rival reading.
+    """
     try:
-        return _formula(tokenize(tex), lines)
+        tokens = tokenize(tex)
     except FormulaError as error:
         return of_error(error)
 
+    def retry(rival: Rival) -> Result:
+        mode = Mode(rival.reading, True, lenient)
+        return _Formula(tokens, [*lines, *rival.lines], mode).judged()
 
-def _formula(tokens: Tokens, lines: Sequence[Line]) -> Result:
+    formula = _Formula(tokens, lines, Mode(None, brief, lenient))
+    result = formula.judged()
+    return result if brief and not lenient else weighed(result, formula.assumptions, retry, lenient)
+
+
+def _formula(formula: _Formula) -> Result:
+    tokens = formula.tokens
     connectives = [token.text if token.kind == Tok.CONNECTIVE else "" for token in tokens]
     if "iff" in connectives or "exists" in connectives:
         return Result("skipped", "an equivalence, or a claim of existence, is not judged")
@@ -42,11 +75,11 @@ def _formula(tokens: Tokens, lines: Sequence[Line]) -> Result:
     if not found and (hidden := hidden_relation(tokens)):
         raise Unreadable("cannot read a relation in this place", hidden.at, "move it out")
     if "implies" in connectives[1:]:
-        return worst(list(_implication(tokens, lines, found)))
+        return worst(list(_implication(formula, found)))
     claims = _grouped([statement for statement in found if statement.role != "condition"])
     if not claims:
         return Result("skipped", "it states only a condition, or what follows from something else")
-    plain = read_context(lines, tokens, [s.chain for s in found if s.role == "condition"])
+    plain = formula.context([s.chain for s in found if s.role == "condition"])
     if len(claims) == 1:
         return _group(plain, claims[0])
     # In `a = 2, b = 3, a + b = 5`, each definition serves the other statements.
@@ -58,7 +91,7 @@ def _formula(tokens: Tokens, lines: Sequence[Line]) -> Result:
         others = [
             d for d in definitions if d.sides[0] != first.sides[0] or _is_reworked(found, d, first)
         ]
-        context = read_context(lines, tokens, own_conditions(found, first) + others)
+        context = formula.context(own_conditions(found, first) + others)
         result = _group(context, [first, *rest])
         results.append(result._replace(at=first.relations[0].at) if result.at < 0 else result)
     return worst(results)
@@ -98,7 +131,7 @@ def _is_reworked(found: list[Statement], earlier: Chain, later: Chain) -> bool:
     )
 
 
-def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) -> Iterator[Result]:
+def _implication(formula: _Formula, found: list[Statement]) -> Iterator[Result]:
     """Judges each stage with the one before it as its premise."""
     stages: list[list[Statement]] = [[]]
     conditions: list[Chain] = []
@@ -109,9 +142,7 @@ def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) 
             conditions.append(statement.chain)
         else:
             stages[-1].append(statement)
-    yield from _hypotheses(
-        read_context(lines, tokens), [statement.chain for statement in stages[0]]
-    )
+    yield from _hypotheses(formula.context(), [statement.chain for statement in stages[0]])
     if len(stages) == 1:
         yield _NOT_WHOLE
     for earlier, later in pairwise(stages):
@@ -119,7 +150,7 @@ def _implication(tokens: Tokens, lines: Sequence[Line], found: list[Statement]) 
             yield _NOT_WHOLE
             continue
         premises = [statement.chain for statement in earlier] + conditions
-        context = read_context(lines, tokens, premises)
+        context = formula.context(premises)
         for chains in _grouped(later):
             result = _group(context, chains)
             is_refuted = result.verdict == "refuted" and _is_whole(context, premises, chains)

@@ -1,5 +1,6 @@
 """Poses one step of a claim as a problem, with the premises that bear on it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -7,15 +8,13 @@ from proofdeck.algebra.check.rules import FullElaborator
 from proofdeck.algebra.context.context import Context, Premise
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import FormulaError, Unreadable
-from proofdeck.algebra.core.goal import HIDDEN, Goal
+from proofdeck.algebra.core.goal import Elaborated as Elaborated
 from proofdeck.algebra.core.terms import ONE, TRUE, Op, Term, make
 from proofdeck.algebra.elaborate import calls, derivatives, symbols
 from proofdeck.algebra.elaborate.elaborator import PLUS_OR_MINUS, Elaborator
 from proofdeck.algebra.elaborate.ranges import within
-from proofdeck.algebra.library.distributions import CONVENTIONS
 from proofdeck.algebra.probability import laws
-from proofdeck.algebra.probability.moments import by_moments
-from proofdeck.algebra.probability.sample_space import SampleSpace
+from proofdeck.algebra.probability.lowering import lowered
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
 
 _CONSTANTS_OF_INTEGRATION = ("C", "c", "K")
@@ -30,18 +29,10 @@ class Comparison(NamedTuple):
         return Syntax(Node.CHAIN, (self.left, self.right), self.relation, self.left.at)
 
 
-class Elaborated(NamedTuple):
-    goal: Goal
-    doubt: Unreadable | None = None  # why a counterexample would settle nothing
-    special_case: Unreadable | None = None  # why the lack of one would settle nothing
-    remark: str = ""  # what a reader of a counterexample should know
-    to_prove: Goal | None = None  # the same claim, if another form of it suits the prover
-
-
 def elaborate_claim(
     context: Context, steps: list[Comparison], neighbours: list[Syntax]
 ) -> Elaborated:
-    """The claim that one of the steps holds. `context` has all the sides of their chain."""
+    """The claim that one of the steps holds. `neighbours` has all the sides of their chain."""
     elab = FullElaborator(context, [*neighbours, *_related(context, neighbours)])
     remark = ""
     if len(steps) == 1 and not elab.is_event(steps[0].left):
@@ -49,7 +40,13 @@ def elaborate_claim(
     else:
         claim = make(Op.OR, *(elab.condition(step.as_syntax(), {}) for step in steps))
         claim = claim.args[0] if len(steps) == 1 else claim
-    return _with_premises(elab, claim, context.premises, remark)
+    opening = _definitions_used(elab) + ["Differentiate both sides."] * bool(remark)
+    return _with_premises(elab, claim, context.premises, remark)._replace(opening=tuple(opening))
+
+
+def _definitions_used(elab: Elaborator) -> list[str]:
+    names = [f"${name}$" for name in elab.unfolded]
+    return [f"Put in the definition{'s' * (len(names) > 1)} of {', '.join(names)}."] * bool(names)
 
 
 def elaborate_premises(context: Context, premises: list[Premise]) -> Elaborated:
@@ -160,10 +157,20 @@ def _premise(elab: Elaborator, premise: Premise) -> Term:
         if index.name not in condition.free:
             continue
         if (last := elab.ranges.get(index.name)) is not None:
-            condition = make(Op.ALL, condition, index, ONE, last)
+            shifts = [0, *_shifts(condition, index)]
+            first, last = terms.number(1 - min(shifts)), terms.add(last, terms.number(-max(shifts)))
+            condition = make(Op.ALL, condition, index, first, last)
         else:
             condition = make(Op.ALL, condition, index, ONE, terms.number(12), name=name)
     return condition
+
+
+def _shifts(condition: Term, index: Term) -> Iterator[int]:
+    """The 1 of x_{n+1}. The premise holds for those n at which it speaks of members."""
+    for part in terms.walk(condition):
+        for place in part.args if part.op in (Op.VAR, Op.RANDOM, Op.ENTRY) else ():
+            if place.op == Op.ADD and place.args[0] is index and place.args[1].op == Op.NUMBER:
+                yield int(place.args[1].value)
 
 
 def _guarded(condition: Term, guard: Term) -> Term:
@@ -216,7 +223,7 @@ def _with_premises(
     declared = [name for name in context.types if name in context.values]
     for name in filter(elab.mentioned.__contains__, declared):
         chosen += _kind_conditions(elab, name)
-    chosen += [part for condition in elab.requirements for part in _conjuncts(condition)]
+    chosen += [part for condition in elab.requirements for part in terms.conjuncts(condition)]
     doubts = list(elab.doubts)
     waiting: list[Term] = []
     for name in (name for name in declared if name not in elab.mentioned):
@@ -234,7 +241,7 @@ def _with_premises(
         Unreadable(f"a `check` line cannot be used: {e.message}", 0, e.hint)
         for _, e in context.errors
     ]
-    waiting = [part for condition in waiting for part in _conjuncts(condition)]
+    waiting = [part for condition in waiting for part in terms.conjuncts(condition)]
     while True:
         names = _bearing(elab, [claim, *chosen])
         more = [
@@ -266,41 +273,7 @@ def _with_premises(
         if rule.body.op == Node.BIGCUP and context.disjoint and name not in elab.mentioned:
             hint = r"if it is the whole sample space, write `\Omega`"
             doubts.append(Unreadable(f"nothing says what `{name}` is", 0, hint))
-    moments = by_moments(elab, claim, chosen)
-    # Both are made first, since lowering changes what the random variables are.
-    over_outcomes = SampleSpace(elab, [claim, *chosen])
-    over_moments = SampleSpace(elab, [claim, *chosen], moments) if moments else None
-    elaborated = _without_chance(over_outcomes, claim, chosen, doubts, remark)
-    if over_moments:
-        with suppress(Unreadable):  # it has more than means and covariances
-            sampled = _without_chance(over_moments, claim, chosen, doubts, remark)
-            return elaborated._replace(goal=sampled.goal, to_prove=elaborated.goal)
-    return elaborated
-
-
-def _without_chance(
-    space: SampleSpace, claim: Term, premises: list[Term], doubts: list[Unreadable], remark: str
-) -> Elaborated:
-    elab = space.elab
-    known = len(elab.doubts)
-    chosen = premises + [
-        part for condition in space.requirements() for part in _conjuncts(condition)
-    ]
-    lowered = [space.lowered(condition) for condition in (claim, *chosen)]
-    shown = space.shown()
-    default = elab.size(Syntax(Node.NAME, text=HIDDEN + "size"))
-    claim, *chosen = (elab.shapes.settled(condition, default) for condition in lowered)
-    doubts = doubts + elab.doubts[known:]
-    is_complex = terms.IMAGINARY in terms.walk(claim, *chosen) or any(
-        elab.variables[name].domain == "complex" for name in claim.free
-    )
-    remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in space.laws.values())]
-    remarks += space.remarks()
-    remarks += ["entropy is in nats"] * elab.has_entropy
-    goal = Goal(claim, tuple(chosen), elab.variables, is_complex, tuple(shown), elab.has_transform)
-    return Elaborated(
-        goal, next(iter(doubts), None), space.special_case, "; ".join(filter(None, remarks))
-    )
+    return lowered(elab, claim, chosen, doubts, remark)
 
 
 def _differentiated(elab: Elaborator, equation: Term, applied: list[Term]) -> list[Term]:
@@ -313,14 +286,6 @@ def _differentiated(elab: Elaborator, equation: Term, applied: list[Term]) -> li
     gap = terms.substitute(terms.sub(*equation.args), {x.name: t})
     rates = (make(Op.DERIVATIVE, gap, t, x, order, shape=gap.shape) for order in (ONE, terms.TWO))
     return [terms.compare("=", rate, terms.zeros(gap.shape)) for rate in rates]
-
-
-def _conjuncts(condition: Term) -> list[Term]:
-    return (
-        [c for part in condition.args for c in _conjuncts(part)]
-        if condition.op == Op.AND
-        else [condition]
-    )
 
 
 def _own_names(elab: Elaborator, condition: Term) -> frozenset[str]:

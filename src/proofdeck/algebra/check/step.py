@@ -1,12 +1,14 @@
 """Settles one step: first a search for a counterexample, then a proof, then a longer search."""
 
-from proofdeck.algebra.check.goals import Elaborated
 from proofdeck.algebra.core import terms
-from proofdeck.algebra.core.goal import HIDDEN, Goal, Variable
+from proofdeck.algebra.core.goal import HIDDEN, Elaborated, Goal, Variable
+from proofdeck.algebra.core.proof import Proof, in_words, is_complete
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.core.terms import Op
+from proofdeck.algebra.prove.polynomials import by_multiplying_out
 from proofdeck.algebra.refute.counterexamples import plain_name
-from proofdeck.algebra.refute.search import QUICK, THOROUGH, Search
+from proofdeck.algebra.refute.search import GLANCE, QUICK, SCREENING, THOROUGH, Search
+from proofdeck.model import Verdict
 
 _MAX_REPAIRS = 8
 _IN_WORDS = {
@@ -21,38 +23,53 @@ def decide(elaborated: Elaborated, suggests: bool = True) -> Result:
     if (goal.claim.op, goal.claim.name) == (Op.COMPARE, r"\ne"):
         return _unequal(elaborated)
     search = Search(goal)
-    search.run(QUICK)
-    is_open = not search.counterexample and (
-        search.held or search.inconclusive or search.is_exhausted
-    )
-    if (
-        is_open
-        and not elaborated.special_case
-        and _uses_both_signs(search)
-        and (method := proof_of(elaborated.to_prove or goal))
+    for effort, tactic in (
+        () if elaborated.is_screening else ((GLANCE, by_multiplying_out), (QUICK, _by_sympy))
     ):
-        return Result("proved", method)
-    search.run(THOROUGH)
+        search.run(effort)
+        is_open = not search.counterexample and (
+            search.held or search.inconclusive or search.is_exhausted
+        )
+        may_prove = is_open and not elaborated.special_case and _uses_both_signs(search)
+        if may_prove and (result := _proved(tactic(elaborated.to_prove or goal), elaborated)):
+            return result
+    search.run(SCREENING if elaborated.is_screening else THOROUGH)
     if search.counterexample or (search.divergence and not search.held and not search.inconclusive):
-        return _refutation(elaborated, search, suggests)
+        return _refutation(elaborated, search, suggests and not elaborated.is_screening)
     if not search.is_convincing:
         return _unsettled(search)
     if not _uses_both_signs(search):
-        hint = "write the one sign that holds"
-        return Result(
-            "undecided" if goal.premises else "refuted", "only one sign of `±` ever holds", hint
-        )
+        verdict: Verdict = "undecided" if goal.premises else "refuted"
+        return Result(verdict, "only one sign of `±` ever holds", "write the one sign that holds")
     if search.is_too_coarse:
         return Result("undecided", "so many decimal places cannot be confirmed", r"write `\approx`")
     if elaborated.special_case:
         return Result("undecided", elaborated.special_case.message, elaborated.special_case.hint)
-    return Result("tested", f"held at {search.held} sampled point{'s' * (search.held > 1)}")
+    points = f"{search.held} sampled point{'s' * (search.held > 1)}"
+    return Result(
+        "tested",
+        f"held at {points}",
+        assumptions=elaborated.assumptions,
+        steps=(f"No proof was found, but it held at {points}.",),
+    )
 
 
-def proof_of(goal: Goal, share: int = 1) -> str:
+def _proved(proof: Proof, elaborated: Elaborated) -> Result | None:
+    if not is_complete(proof):
+        return None
+    steps = (*elaborated.opening, *in_words(proof))
+    return Result(
+        "proved",
+        " ".join(steps[-2:]).replace("$", "`"),
+        assumptions=elaborated.assumptions,
+        steps=steps,
+    )
+
+
+def _by_sympy(goal: Goal) -> Proof:
     from proofdeck.algebra.prove.prover import prove  # sympy takes long to load
 
-    return prove(goal, share)
+    return prove(goal)
 
 
 def _uses_both_signs(search: Search) -> bool:
@@ -71,11 +88,8 @@ def _refutation(elaborated: Elaborated, search: Search, suggests: bool) -> Resul
     message = search.counterexample or f"{where}a side diverges, or has no limit"
     if elaborated.remark:
         message += f" ({elaborated.remark})"
-    return Result(
-        "refuted",
-        message,
-        _repair(elaborated.goal) if suggests and search.budget.spent < 20_000 else "",
-    )
+    hint = _repair(elaborated.goal) if suggests and search.budget.spent < 20_000 else ""
+    return Result("refuted", message, hint, assumptions=elaborated.assumptions)
 
 
 def _unsettled(search: Search) -> Result:
@@ -83,6 +97,9 @@ def _unsettled(search: Search) -> Result:
         return Result(
             "undecided", "it could be neither proved nor evaluated within the limit on work"
         )
+    if search.held >= 5:
+        message = "it held wherever it was tried, but those points never put its premises to work"
+        return Result("undecided", message, "state the premises as definitions")
     if not search.satisfied:
         hint = "check the `given` lines, or state them as definitions"
         return Result("undecided", "no values were found that meet its premises", hint)
@@ -98,11 +115,15 @@ def _unequal(elaborated: Elaborated) -> Result:
     search = Search(goal)
     search.run(THOROUGH)
     if not search.counterexample:
-        if method := search.held and proof_of(goal):
-            return Result("proved", method)
+        if (
+            search.held
+            and not elaborated.special_case
+            and (result := _proved(_by_sympy(goal), elaborated))
+        ):
+            return result
         return (
             Result("tested", "the sides differed at every point")
-            if search.is_convincing
+            if search.is_convincing and not elaborated.special_case
             else _unsettled(search)
         )
     if not all(side.free for side in goal.claim.args):
@@ -169,3 +190,8 @@ def _as_kind(variable: Variable, kind: str) -> Variable:
     if variable.shape:
         return variable._replace(properties=variable.properties | {kind})
     return variable._replace(domain=kind)
+
+
+def proof_of(goal: Goal, share: int = 1) -> str:
+    proof = _by_sympy(goal)
+    return in_words(proof)[-1] if is_complete(proof) else ""

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from proofdeck.algebra.context.readings import reread, with_bases
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import Usage, bold_forms, is_word
+from proofdeck.algebra.core.assumptions import Assumption, Reading
 from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.syntax import vocabulary
@@ -25,6 +27,7 @@ class Definition(NamedTuple):
     indices: tuple[str, ...]
     parameters: tuple[str, ...]
     line: int
+    private: tuple[str, ...] = ()  # the parameters that the functions it calls do not see
 
 
 class Premise(NamedTuple):
@@ -38,9 +41,22 @@ class Independence(NamedTuple):
     given: tuple[str, ...]
 
 
+class Mode(NamedTuple):
+    reading: Reading | None = None
+    is_screening: bool = False  # whether a brief search will do, with no proof
+    is_lenient: bool = False  # whether the card declares nothing, so that more is guessed
+
+
 class Context:
-    def __init__(self, lines: Sequence[Line], formula: Tokens) -> None:
-        self.lines = lines
+    """`read_context` fills it in. Nothing changes it after that."""
+
+    def __init__(self, lines: Sequence[Line], formula: Tokens, mode: Mode) -> None:
+        self.lines, self.mode = lines, mode
+        self.declared: set[str] = set()  # by a `let` line, which no guess overrides
+        self.domains: dict[str, str] = {}  # guessed, of letters that no `let` line declares
+        self.lengths: dict[str, Syntax] = {}  # guessed, of such letters that have an index
+        self.assumptions: list[Assumption] = []
+        self.bases: dict[str, Tokens] = {}  # of `log` and `lg`, where a `given` states one
         self.types: dict[str, Type] = {}
         self.values: dict[str, Definition] = {}  # x = …
         self.families: dict[str, Definition] = {}  # s_i = …
@@ -56,15 +72,21 @@ class Context:
         self.givens: list[tuple[int, Chain]] = []  # each with the number of its line
         self.formula = list(walk(formula))
         self.usage = Usage([])
-        self.heads: set[str] = set()  # the f of each `f(x) = …`
+        self.heads: dict[str, tuple[str, ...]] = {}  # the f and x of each `f(x) = …`
 
     def parse(self, tokens: Tokens) -> Syntax:
-        return parse(tokens, self.is_function)
+        node = parse(with_bases(tokens, self.bases) if self.bases else tokens, self.is_function)
+        return reread(node, self.mode.reading) if self.mode.reading else node
 
     def is_function(self, name: str, base: str) -> bool:
         """Whether a bracket after this symbol holds arguments."""
-        if name in self.heads or base in self.heads:
+        if name in self.heads:
             return True
+        if base in self.heads:  # f_x is a partial derivative, but V_0 is a constant
+            return all(
+                any(letter in p for p in self.heads[base])
+                for letter in name[len(base) :].strip("_{}")
+            )
         if kind := self.types.get(name) or self.types.get(base):
             return kind.domain == "function"
         if base in vocabulary.FUNCTIONS:
@@ -72,6 +94,8 @@ class Context:
         if base in vocabulary.STATISTICS:
             return len(base) > 1 or base not in self.usage.bare
         is_applied = base in self.usage.applied and base not in self.usage.bare
+        if base != name and name in self.usage.applied_labels:
+            return name not in self.usage.bare_labels or is_applied
         return is_applied or base in SPECIAL_FUNCTIONS or is_word(base) or base == r"\mathbf{1}"
 
     def defines(self, name: str) -> bool:
@@ -109,6 +133,12 @@ class Context:
         """The conditions that a function's own line puts on its arguments, as `x > 0`."""
         beside = (p.condition for p in self.premises if p.line == rule.line != FROM_FORMULA)
         return [c for c in beside if any(label(side) in rule.parameters for side in c.args)]
+
+    def type_of(self, node: Syntax) -> Type | None:
+        """X_1 is as random as X is."""
+        kind = self.types.get(stem(node))
+        is_inherited = kind and (kind.is_random or kind.domain == "event") and not kind.lengths
+        return self.types.get(label(node)) or (kind if is_inherited else None)
 
     def is_random(self, name: str) -> bool:
         return name in self.types and self.types[name].is_random

@@ -8,6 +8,7 @@ from proofdeck.algebra.context.context import (
     index_letters,
     parameters,
 )
+from proofdeck.algebra.context.refinements import tabulated
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_capital
 from proofdeck.algebra.core.errors import Unreadable
@@ -15,29 +16,38 @@ from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.operators import LOOPS
 from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tree import LOOP_NODES, NOTHING, Node, Syntax, label, names_in, stem
+from proofdeck.algebra.syntax.tree import (
+    LOOP_NODES,
+    NOTHING,
+    UNIT,
+    Node,
+    Syntax,
+    label,
+    names_in,
+    stem,
+)
 
 
-def defined_head(context: Context, chain: Chain) -> str:
+def defined_head(context: Context, chain: Chain) -> dict[str, tuple[str, ...]]:
     """The f of `f(x) = …`, which has to be known before anything is parsed."""
     side = chain.sides[0]
-    if chain.relations[0].text != "=" or len(side) < 2 or side[-1].text != "()":
-        return ""
+    if chain.relations[0].text != "=" or len(side) < 2 or side[-1].text not in ("()", "[]"):
+        return {}
     try:
         node = parse(side, lambda name, base: True)
     except Unreadable:
-        return ""
+        return {}
     if node.op != Node.CALL or not parameters(node) or node.args[0].op == Node.PRIME:
-        return ""
+        return {}
     head = stem(node.args[0])
     if head in vocabulary.STATISTICS:
         given = parameters(node)
         is_known = head != "V" and head != "E" and head != "P"
         if is_known or any(is_capital(p[0]) or context.is_random(p) for p in given):
-            return ""
+            return {}
     kind = context.types.get(head)
     is_product = kind and kind.shape and len(parameters(node)) == 1 and side[0] in chain.sides[1]
-    return "" if is_product else label(node.args[0])
+    return {} if is_product else {label(node.args[0]): parameters(node)}
 
 
 def can_define(context: Context, side: Syntax) -> bool:
@@ -61,6 +71,7 @@ def is_abbreviation(context: Context, side: Syntax, value: Syntax) -> bool:
     has_matrices = any(context.types.get(n, Type()).shape for n in context.reach([value])[0])
     is_plain &= name not in ("I", "O") or name in context.types or not has_matrices
     is_plain &= not _is_common_value(context, side, value, is_last=True)
+    is_plain &= tabulated(value) is None  # it may be one row of a table
     is_new = name not in context.constrained and not _uses(context, value, name)
     return can_define(context, side) and side.op != Node.SUB and is_plain and is_new and not is_size
 
@@ -68,7 +79,7 @@ def is_abbreviation(context: Context, side: Syntax, value: Syntax) -> bool:
 def _is_common_value(context: Context, side: Syntax, body: Syntax, is_last: bool = False) -> bool:
     """Whether it is the μ of `\\mu = E[X_i]` or the c of `x_i^2 = c`: one value for every i."""
     loops = [node.args[1] for node in body.walk() if node.op in LOOP_NODES]
-    is_statistic = body.op == Node.CALL and stem(body.args[0]) in vocabulary.STATISTICS
+    is_statistic = _is_statistic(body)
     if side.op != Node.NAME or NOTHING in loops or not (is_statistic or is_last):
         return False
     bound = set[str]().union(*map(names_in, loops))
@@ -105,7 +116,13 @@ def define(context: Context, line: int, side: Syntax, body: Syntax) -> bool:
     else:
         indices = ()
     is_member = bool(indices) and (bool(kind.lengths) or not kind.shape)
-    is_entry = head.op == Node.SUB and not is_member and bool(kind.lengths or kind.shape)
+    # `y_i = 2 x_i` defines all of a declared vector, so that a derivative sees into it.
+    is_whole = bool(indices) and len(indices) == len([size for size in kind.shape if size != UNIT])
+    is_whole &= set(indices) <= names_in(body) and not (kind.properties or kind.is_random)
+    is_whole &= name not in context.values and not _is_statistic(body)
+    is_entry = (
+        head.op == Node.SUB and not (is_member or is_whole) and bool(kind.lengths or kind.shape)
+    )
     if (
         is_entry
         or _uses(context, body, name, side.op == Node.CALL, bool(indices))
@@ -121,6 +138,10 @@ def define(context: Context, line: int, side: Syntax, body: Syntax) -> bool:
     )
     table[name] = Definition(body, indices, parameters(side), line)
     return True
+
+
+def _is_statistic(node: Syntax) -> bool:
+    return node.op == Node.CALL and stem(node.args[0]) in vocabulary.STATISTICS
 
 
 def _is_one_value(call: Syntax, body: Syntax, kind: Type) -> bool:

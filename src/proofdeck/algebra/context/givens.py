@@ -1,5 +1,6 @@
 """Reads a card's `let` and `given` lines into a setting."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby, pairwise
@@ -9,37 +10,47 @@ from proofdeck.algebra.context.context import (
     FROM_FORMULA,
     UNIONS,
     Context,
+    Mode,
     Premise,
 )
+from proofdeck.algebra.context.conventions import apply_conventions
 from proofdeck.algebra.context.definitions import can_define, define, defined_head, is_abbreviation
 from proofdeck.algebra.context.guards import guards_in
 from proofdeck.algebra.context.partitions import covering_family, disjoint_family
-from proofdeck.algebra.context.randomness import assume_law, assume_orthogonal, guess_random
+from proofdeck.algebra.context.randomness import assume_random
 from proofdeck.algebra.context.refinements import probability_tables, refined
 from proofdeck.algebra.context.types import Type, read_declaration
 from proofdeck.algebra.context.usage import Usage
 from proofdeck.algebra.core.errors import FormulaError, Unreadable
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.library.relations import COMPARISONS
-from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.statements import Chain, statements
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
-from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
+
+_USUAL = Mode()
+_BASE = re.compile(r"(log|lg)\(?x\)?=log_\{(\w+)\}\(?x\)?")
 
 
 def read_context(
-    lines: Sequence[Line], formula: Tokens = (), conditions: Sequence[Chain] = ()
+    lines: Sequence[Line],
+    formula: Tokens = (),
+    conditions: Sequence[Chain] = (),
+    mode: Mode = _USUAL,
 ) -> Context:
-    context = Context(lines, formula)
+    context = Context(lines, formula, mode)
     context.givens = [(FROM_FORMULA, chain) for chain in conditions]
     for number, line in enumerate(lines):
         try:
             _read(context, number, line)
         except FormulaError as error:
             context.errors.append((number, error))
+    context.declared = set(context.types)
+    _name_sizes(context)
     context.usage = Usage([formula, *(side for _, c in context.givens for side in c.sides)])
     context.usage.counters |= _counting_letters(context)
-    context.heads = {h for _, chain in context.givens if (h := defined_head(context, chain))}
+    for _, chain in context.givens:
+        context.heads |= defined_head(context, chain)
     for number, group in groupby(context.givens, key=itemgetter(0)):
         for chain in _assume_guarded(context, number, [chain for _, chain in group]):
             try:
@@ -47,11 +58,12 @@ def read_context(
             except FormulaError as error:
                 context.errors.append((number, error))
     _find_partitions(context)
-    guess_random(context)
     for name, rows in probability_tables([p.condition for p in context.premises]).items():
         lines_used = [p.line for p in context.premises if p.condition in rows]
         context.laws[name] = Premise(Syntax(Node.TABLE, rows), lines_used[-1])
         context.premises = [p for p in context.premises if p.condition not in rows]
+        context.types[name] = context.types.get(name, Type())._replace(is_random=True)
+    apply_conventions(context, formula)
     return context
 
 
@@ -60,6 +72,9 @@ def _read(context: Context, number: int, line: Line) -> None:
         context.types |= read_declaration(line.tex)
         return
     tokens = tokenize(line.tex)
+    if base := _BASE.fullmatch(spell(tokens)):
+        context.bases[base[1]] = tokenize(base[2])
+        return
     found = statements(tokens)
     if any(statement.role in ("or", "implies") for statement in found):
         raise Unreadable("a premise cannot hold `or` or an implication", 0, "state one relation")
@@ -81,10 +96,20 @@ def _oriented(chain: Chain) -> Chain:
     return Chain((right, left), chain.relations) if is_turned else chain
 
 
+def _name_sizes(context: Context) -> None:
+    """The d_k of `vector(d_k)` is a name, and no member of a sequence."""
+    for kind in list(context.types.values()):
+        for node in (n for size in (*kind.shape, *kind.lengths) for n in size.walk()):
+            if node.op == Node.SUB and not context.types.get(stem(node), Type()).lengths:
+                context.types.setdefault(label(node), Type("natural"))
+
+
 def _counting_letters(context: Context) -> set[str]:
     sizes = [size for kind in context.types.values() for size in (*kind.shape, *kind.lengths)]
     whole = {n for n, kind in context.types.items() if kind.domain in ("integer", "natural")}
-    return whole.union(*map(names_in, sizes))
+    return whole.union(
+        *({label(size)} if size.op == Node.SUB else names_in(size) for size in sizes)
+    )
 
 
 def _assume(context: Context, line: int, chain: Chain) -> None:
@@ -96,12 +121,7 @@ def _assume(context: Context, line: int, chain: Chain) -> None:
             if relations[1:]
             else None
         )
-    if set(relations) == {r"\perp"}:
-        return assume_orthogonal(context, line, chain)
-    if relations == [r"\sim"]:
-        law = parse(chain.sides[1], lambda name, base: len(base) > 1 or base.isupper())
-        for item in context.parse(chain.sides[0]).items():
-            assume_law(context, item, Premise(law, line))
+    if assume_random(context, line, chain):
         return None
     if (
         relations == ["="]

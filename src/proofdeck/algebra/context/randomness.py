@@ -1,5 +1,6 @@
 """Reads distributions and independence, and finds the symbols that are random."""
 
+from collections.abc import Iterator
 from itertools import combinations, pairwise, product
 
 from proofdeck.algebra.context.context import (
@@ -9,8 +10,11 @@ from proofdeck.algebra.context.context import (
 )
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_capital
+from proofdeck.algebra.core.assumptions import Assumption
 from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.library.distributions import CONVENTIONS, DISTRIBUTIONS, NAMES, Distribution
 from proofdeck.algebra.syntax import vocabulary
+from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label, stem
@@ -26,9 +30,6 @@ def assume_law(context: Context, item: Syntax, law: Premise) -> None:
     context.laws[name] = law
     if is_family:
         context.law_indices[name] = label(item.args[1])
-    spread = law.condition.arguments()[-1] if law.condition.op == Node.CALL else law.condition
-    if spread.op == Node.POW and spread.args[1].text == "2" and label(spread.args[0]):
-        context.types.setdefault(label(spread.args[0]), Type("positive"))  # a standard deviation
     sizes = (_plain_shape(context, argument) for argument in law.condition.arguments()[:2])
     shape = next(((size[0], UNIT) for size in sizes if size and not is_family), ())
     context.types[name] = context.types.get(name, Type())._replace(is_random=True)
@@ -64,7 +65,7 @@ def assume_orthogonal(context: Context, line: int, chain: Chain) -> None:
     context.independences.append(Independence(groups[:count], groups[count] if given else ()))
 
 
-def guess_random(context: Context) -> None:
+def guess_random(context: Context) -> dict[str, Type]:
     """Capitals in an E[…] or P(…) that would otherwise hold nothing random."""
     guessed: dict[str, Type] = {}
     for statistic, inside in context.usage.statistics:
@@ -79,7 +80,7 @@ def guess_random(context: Context) -> None:
             is_operator = base in context.usage.bracketed and base in vocabulary.STATISTICS
             if is_capital(base) and is_free and not is_operator and not context.is_size(base):
                 guessed[name] = Type("event") if is_event else Type(is_random=True)
-    context.types |= guessed
+    return guessed
 
 
 def _labels(tokens: Tokens) -> list[tuple[str, str]]:
@@ -91,3 +92,59 @@ def _labels(tokens: Tokens) -> list[tuple[str, str]]:
             script = spell(after.parts[0]) if after.text == "_" else ""
             found.append((f"{token.text}_{script}" if script.isdigit() else token.text, token.text))
     return found
+
+
+def whole_in_distributions(context: Context, node: Syntax) -> Iterator[tuple[Syntax, str]]:
+    """The n of Bin(n, p), and the k of P(X = k) for an X that counts, each with its domain."""
+    if record := _distribution(node):
+        values = _arguments(node)[-len(record.parameters) :]
+        named = zip(record.parameters, values, strict=False)
+        yield from ((value, record.whole[name]) for name, value in named if name in record.whole)
+    counting = [
+        name
+        for name, law in context.laws.items()
+        if (r := _distribution(law.condition)) and r.is_discrete
+    ]
+    if node.op == Node.CHAIN and any(stem(side) in counting for side in node.args):
+        yield from ((side, "count") for side in node.args if stem(side) not in counting)
+    if node.op == Node.CALL and counting and stem(node.args[0]) in ("f", "p", "F"):
+        yield node.args[1], "count"
+
+
+def _distribution(node: Syntax) -> Distribution | None:
+    name = NAMES.get(label(node.args[0])) if node.op in (Node.CALL, Node.MUL) else None
+    is_set = "{}" in (node.text, *(arg.text for arg in node.args[1:2]))
+    return (
+        DISTRIBUTIONS["discrete uniform" if is_set and name == "uniform" else name]
+        if name and (node.op == Node.CALL or is_set)
+        else None
+    )
+
+
+def _arguments(law: Syntax) -> tuple[Syntax, ...]:
+    inside = law.arguments() if law.op == Node.CALL else law.args[1:]
+    return tuple(
+        item
+        for part in inside
+        for item in (part.args[0] if part.op == Node.BRACKET else part).items()
+    )
+
+
+def random_conventions(context: Context, nodes: list[Syntax]) -> Iterator[Assumption]:
+    """What is assumed of the distributions that the formula uses."""
+    used = (NAMES.get(label(node.args[0]), "") for node in nodes if node.op == Node.CALL)
+    yield from (Assumption("parameters", CONVENTIONS[name]) for name in used if name in CONVENTIONS)
+
+
+def assume_random(context: Context, line: int, chain: Chain) -> bool:
+    """Takes a premise that states a distribution or an independence."""
+    relations = [relation.text for relation in chain.relations]
+    if set(relations) == {r"\perp"}:
+        assume_orthogonal(context, line, chain)
+    elif relations == [r"\sim"]:
+        law = parse(chain.sides[1], lambda name, base: len(base) > 1 or base.isupper())
+        for item in context.parse(chain.sides[0]).items():
+            assume_law(context, item, Premise(law, line))
+    else:
+        return False
+    return True

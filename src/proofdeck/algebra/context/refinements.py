@@ -1,11 +1,13 @@
 """Premises that amount to a kind, such as `x > 0`. As kinds they guide sampling and proof."""
 
-from itertools import pairwise
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import combinations, pairwise
 
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.library.relations import FLIPPED, ORDERS
 from proofdeck.algebra.syntax.fingerprints import fingerprint
-from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
+from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 NUMBER_SETS = {
@@ -97,23 +99,28 @@ def _member(kind: Type, collection: Syntax) -> Type:
     return kind
 
 
+def tabulated(call: Syntax) -> tuple[str, Syntax] | None:
+    """The X and 1 of `P(X = 1)`."""
+    if call.op != Node.CALL or STATISTICS.get(label(call.args[0])) != "P":
+        return None
+    event = call.args[1]
+    is_plain = (event.op, event.text, call.args[2]) == (Node.CHAIN, "=", NOTHING)
+    return (label(event.args[0]), event.args[1]) if is_plain and label(event.args[0]) else None
+
+
 def probability_tables(premises: list[Syntax]) -> dict[str, tuple[Syntax, ...]]:
     """The variables whose premises `P(X = 1) = 0.3` add up to 1, each with those premises."""
-    rows: dict[str, list[Syntax]] = {}
+    rows: dict[str, dict[Syntax, Fraction]] = {}
     for premise in premises:
-        call = premise.args[0]
-        if (
-            premise.text == "="
-            and call.op == Node.CALL
-            and STATISTICS.get(label(call.args[0])) == "P"
-        ):
-            event = call.args[1]
-            is_plain = (event.op, event.text, call.args[2].op) == (Node.CHAIN, "=", Node.NOTHING)
-            if is_plain and label(event.args[0]) and not names_in(event.args[1]):
-                rows.setdefault(label(event.args[0]), []).append(premise)
+        if premise.text == "=" and (row := tabulated(premise.args[0])):
+            rows.setdefault(row[0], {})[premise] = fingerprint(row[1])
+
+    def are_distinct(values: Iterable[Fraction]) -> bool:
+        """Whether they differ by plain numbers, as a − 2 and a do, whatever their letters are."""
+        return all(0 < (a - b).denominator < 10**6 and a != b for a, b in combinations(values, 2))
+
     return {
         name: tuple(found)
         for name, found in rows.items()
-        if len({fingerprint(row.args[0].args[1].args[1]) for row in found}) == len(found)
-        if sum(fingerprint(row.args[1]) for row in found) == 1
+        if are_distinct(found.values()) and sum(fingerprint(row.args[1]) for row in found) == 1
     }

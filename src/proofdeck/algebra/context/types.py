@@ -12,8 +12,11 @@ from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label
 
 _NUMBERS = ("real", "positive", "nonnegative", "integer", "natural", "complex", "probability")
 _WHOLE = ("imaginary unit", "function", "event")
+_MEASURES = {"discrete": True, "continuous": False}
 _ARITIES = {"vector": 1, "matrix": 2, "sequence": 1}
-_KNOWN = sorted((*_NUMBERS, *_WHOLE, *PROPERTIES, *_ARITIES, "random", "of"), key=len)[::-1]
+_KNOWN = sorted((*_NUMBERS, *_WHOLE, *PROPERTIES, *_ARITIES, "random", *_MEASURES, "of"), key=len)[
+    ::-1
+]
 _WORD = re.compile(rf"[\s,]*({'|'.join(_KNOWN)})\b(?:\s*\(((?:[^()]|\([^()]*\))*)\))?")
 
 
@@ -24,6 +27,7 @@ class Type(NamedTuple):
     lengths: tuple[Syntax, ...] = ()
     choices: tuple[Syntax, ...] = ()
     is_random: bool = False
+    is_discrete: bool | None = None  # of a random variable, if its line says
 
     def ends_at(self, index: str) -> bool:
         """Whether the letter is its size, so that x_N is the last member and not every one."""
@@ -68,6 +72,8 @@ def _read_kind(text: str, at: int) -> Type:
             kind = kind._replace(lengths=kind.lengths + sizes)
         elif word in _ARITIES:
             kind = kind._replace(shape=(*sizes, UNIT)[:2])
+        elif word in _MEASURES:
+            kind = kind._replace(is_discrete=_MEASURES[word])
         elif word == "random":
             kind = kind._replace(is_random=True)
         elif word != "of":

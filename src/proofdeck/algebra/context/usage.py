@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.operators import LOOPS
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
+from proofdeck.algebra.syntax.tree import with_script
 
 _FUNCTION_LETTERS = {*"fghFGHu", r"\delta", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma"}
+_COEFFICIENTS = {*"abcijkmnd", "e", r"\pi"}
 COUNTERS = frozenset("ijklmn")
+COUNTING_LIMITS = frozenset("nkmN")  # letters that tend to ∞ through the whole numbers
 
 
 class Usage:
@@ -16,6 +19,9 @@ class Usage:
         self.bare: set[str] = set()  # written somewhere with no bracket after it
         self.bracketed: set[str] = set()
         self.applied: set[str] = set()  # before a bracket that no product would need
+        self.bare_labels: set[str] = set()  # the same two, of a name with its subscript
+        self.applied_labels: set[str] = set()
+        self.doubtful: set[str] = set()  # before a bracket that may hold arguments or a factor
         self.counters = set(COUNTERS)  # letters that can be indices
         self.subscripts: dict[str, list[Tokens]] = {}
         self.statistics: list[tuple[str, Tokens]] = []  # each E[…] or P(…), with its inside
@@ -55,11 +61,16 @@ class Usage:
                 self.counters |= {t.text for t in script.parts[0] if t.kind == Tok.NAME}
 
     def _note(self, name: str, following: Tokens) -> None:
-        after, primed, exponent = Token(Tok.END), False, ""
+        after, primed, exponent, whole = Token(Tok.END), False, "", name
         for after in (*following, Token(Tok.END)):
             if after.text == "_" or (after.text == "^" and _is_upper_index(after)):
                 inside = after.parts[0]
                 self.subscripts.setdefault(name, []).append(inside)
+                if [token.kind for token in inside] == [Tok.NAME, Tok.OP, Tok.NUMBER] and inside[
+                    1
+                ].is_op("+", "-"):
+                    self.counters.add(inside[0].text)  # as in x_{t+1}
+                whole = with_script(name, "_", spell(inside)) if after.text == "_" else whole
             elif after.is_op("'") or (after.text == "^" and r"\prime" in spell(after.parts[0])):
                 primed = True
             elif after.text == "^":
@@ -69,6 +80,7 @@ class Usage:
         if after.kind != Tok.GROUP or after.text not in ("()", "[]", "{}"):
             if not primed:
                 self.bare.add(name)
+                self.bare_labels.add(whole)
             return
         inside = after.parts[0]
         self.bracketed.add(name)
@@ -81,8 +93,14 @@ class Usage:
         is_list = bars == 1 or any(t.text in (",", ";", r"\mid", r"\parallel") for t in inside)
         is_plain = not exponent and (is_single or name in _FUNCTION_LETTERS)
         is_inverse = exponent == "-1" and is_single and name in _FUNCTION_LETTERS
-        if after.text == "()" and (is_list or primed or is_plain or is_inverse):
+        later = following[following.index(after) + 1 :]
+        is_factor = bool(later) and (later[0].kind == Tok.GROUP or later[0].text == "^")
+        if not exponent and not (is_factor or name in _COEFFICIENTS):
+            self.doubtful.add(name)
+        is_indexing = after.text == "[]" and is_single and not exponent and whole == name
+        if is_indexing or (after.text == "()" and (is_list or primed or is_plain or is_inverse)):
             self.applied.add(name)
+            self.applied_labels |= {whole} if is_single or is_list else set()
             if is_list:
                 self.bare.discard(name)
 

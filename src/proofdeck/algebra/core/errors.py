@@ -19,3 +19,7 @@ class IllShaped(FormulaError):
 
 class OutOfSteps(BaseException):
     """The budget of work is spent. Not an Exception, so that no library swallows it."""
+
+
+class Unprovable(Exception):
+    """The prover has no method for this."""

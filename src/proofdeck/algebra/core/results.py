@@ -15,6 +15,9 @@ FROM_WORST: tuple[Verdict, ...] = (
 )
 
 
+VERIFIED: tuple[Verdict, ...] = ("proved", "tested")
+
+
 class Line(NamedTuple):
     keyword: str  # "let" or "given"
     tex: str

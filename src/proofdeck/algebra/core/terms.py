@@ -12,6 +12,8 @@ from weakref import WeakValueDictionary
 from proofdeck.algebra.core.errors import Unreadable
 
 MAX_HEIGHT = 200
+DOMAIN = "domain"  # names the one case in which a function has a value
+TRANSFORM = "transform"  # names an integral that is stated only where it converges
 
 
 class Op(Enum):
@@ -295,3 +297,11 @@ class Names:
     def unit(self, shape: Shape, row: Term, column: Term) -> Term:
         """The matrix whose only entry that is not zero is a 1 at this place."""
         return self.build(shape, lambda i, j: mul(delta(i, row), delta(j, column)))
+
+
+def conjuncts(condition: Term) -> list[Term]:
+    return (
+        [c for part in condition.args for c in conjuncts(part)]
+        if condition.op == Op.AND
+        else [condition]
+    )

@@ -1,5 +1,6 @@
 """Integrals and limits."""
 
+from proofdeck.algebra.context.usage import COUNTING_LIMITS
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.terms import ZERO, Op, Term, entry, make
@@ -38,13 +39,8 @@ def laplace_transform(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         raise Unreadable(
             "nothing here depends on t", node.at, "write the function with its argument"
         )
-    elab.narrow(s, "positive")
-    elab.has_transform = True
-    for part in terms.walk(body):
-        if part.op == Op.POW and part.args[0] is t and part.args[1].name == "n":
-            elab.narrow(part.args[1], "count")
     kernel = terms.function("exp", terms.neg(terms.mul(s, t)))
-    return make(Op.INTEGRAL, terms.mul(kernel, body), t, ZERO, terms.INFINITY)
+    return make(Op.INTEGRAL, terms.mul(kernel, body), t, ZERO, terms.INFINITY, name=terms.TRANSFORM)
 
 
 def _has_outcomes(body: Term, variable: Term) -> bool:
@@ -92,7 +88,7 @@ def limit(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     value = elab.term(body, {**scope, name: bound})
     end = elab.scalar(target, scope, "what a variable tends to")
     kind = elab.context.types.get(name)
-    is_whole = kind.domain in ("natural", "integer") if kind else name in ("n", "k", "m", "N")
+    is_whole = kind.domain in ("natural", "integer") if kind else name in COUNTING_LIMITS
     side = node.text or ("+" if kind and kind.domain == "positive" and end is ZERO else "")
     side = "whole" if is_whole and end is terms.INFINITY else side
 

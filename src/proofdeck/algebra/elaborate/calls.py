@@ -26,7 +26,7 @@ def call(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             raise Unreadable("an inverse function is beyond the checker", head.at)
         inner = Syntax(Node.CALL, (head.args[0], *node.args[1:]), at=node.at)
         return elab.term(Syntax(Node.POW, (inner, head.args[1]), at=node.at), scope)
-    if (label(head), node.text) == (r"\mathcal{L}", "{}") and not context.defines(label(head)):
+    if label(head) == r"\mathcal{L}" and node.text != "()" and not context.defines(label(head)):
         return calculus.laplace_transform(elab, node, scope)
     if label(head).startswith((r"\dot{", r"\ddot{")) and not context.defines(label(head)):
         accent, _, name = label(head).partition("{")
@@ -47,7 +47,6 @@ def apply(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> T
         if len(values) != 1:
             raise Unreadable("a prime needs a function of one variable", head.at, r"use \partial")
         order = ONE if head.op == Node.PRIME else elab.scalar(head.args[1], scope, "the order")
-        elab.narrow(order, "natural")
         return derivatives.differentiate(
             elab,
             lambda point: apply(elab, head.args[0], [point], scope),
@@ -72,12 +71,17 @@ def apply(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> T
         bound = dict(zip(rule.indices, symbols.indices_of(elab, head, scope), strict=False))
 
     def value_at(arguments: list[Term]) -> Term:
-        inner = {**scope, **bound, **dict(zip(rule.parameters, arguments, strict=True))}
+        given = dict(zip(rule.parameters, arguments, strict=True))
+        own = {symbols.private_name(p) if p in rule.private else p: x for p, x in given.items()}
+        value = symbols.defined(elab, name, rule, {**scope, **bound, **own}, head.at)
+        domain = [elab.condition(c, {**scope, **bound, **given}) for c in context.domain_of(rule)]
         varies = any(part.op in (Op.BOUND, Op.RANDOM) for part in terms.walk(*arguments))
-        # A case that is not taken asks nothing of its arguments.
-        if not varies and not any(node.op == Node.CASES for node in elab.nodes):
-            elab.requirements += [elab.condition(c, inner) for c in context.domain_of(rule)]
-        return symbols.defined(elab, name, rule, inner, head.at)
+        if domain and (varies or any(node.op == Node.CASES for node in elab.nodes)):
+            return make(
+                Op.CASES, value, make(Op.AND, *domain), shape=value.shape, name=terms.DOMAIN
+            )
+        elab.requirements += domain
+        return value
 
     kind = context.types.get(rule.parameters[0])
     takes_numbers = not (kind and (kind.shape or kind.lengths)) and "{" not in rule.parameters[0]
@@ -211,8 +215,6 @@ def standard(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     ):
         hint = r"write `\log^2(…)` for the square of a logarithm"
         elab.doubt("it is false if the square is inside the logarithm", inner.at, hint)
-    if name.startswith("factorial"):
-        elab.narrow(value, "count")
     return shapes.build(value.shape, lambda i, j: term_of(name, entry(value, i, j)))
 
 
@@ -221,15 +223,11 @@ def root(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if len(node.args) == 1:
         return elab.shapes.power(value, HALF, node.at)
     degree = elab.scalar(node.args[1], scope, "the degree of a root")
-    elab.narrow(degree, "natural")
     return function("root", elab.shapes.scalar(value, node.at, "what is under a root"), degree)
 
 
 def binomial(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     above, below = (elab.scalar(arg, scope, "each part of a binomial") for arg in node.args)
-    elab.narrow(below, "count")
-    if above.free <= elab.context.usage.counters:
-        elab.narrow(above, "count")
     return function("binomial", above, below)
 
 

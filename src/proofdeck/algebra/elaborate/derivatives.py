@@ -6,7 +6,9 @@ change along one coordinate. That fixes the layout in one place, as the denomina
 
 from collections.abc import Callable
 
+from proofdeck.algebra.context.context import CONSTANTS
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.assumptions import Reading
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.terms import ONE, ZERO, Op, Term, entry, make
 from proofdeck.algebra.elaborate import symbols
@@ -33,7 +35,6 @@ def derivative(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if body.op == Node.DERIVATIVE and body.args[1:] == (variable, order) == (NOTHING, UNIT):  # ∇∇
         body, order = body.args[0], Syntax(Node.NUMBER, text="2")
     count = elab.scalar(order, scope, "the order")
-    elab.narrow(count, "natural")
     if variable.op in (Node.MARK, Node.POW) and "T" in (
         label(variable.args[-1]),
         variable.text.replace(r"\top", "T"),
@@ -76,7 +77,35 @@ def derivative(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if is_constant and label(body) and not elab.context.defines(stem(body)) and body.op != Node.SUB:
         message = f"nothing says how `{label(body)}` depends on `{label(variable)}`"
         elab.doubt(message, body.at, f"add `given {label(body)} = …`")
-    return result
+    _check_ties(elab, body, variable)
+    is_row = elab.context.mode.reading is Reading.NUMERATOR_LAYOUT and bool(point.shape)
+    return terms.transpose(result) if is_row else result
+
+
+def _check_ties(elab: Elaborator, body: Syntax, variable: Syntax) -> None:
+    """A letter that an equation ties to the variable may move with it, or be held fixed."""
+    context, moved = elab.context, stem(variable)
+
+    def letters(node: Syntax) -> set[str]:
+        named = {n.text for n in context.reach([node])[1] if n.op == Node.NAME}
+        return {
+            name for name in named - context.usage.counters - CONSTANTS if not context.defines(name)
+        }
+
+    held = letters(body) - {moved, *elab.dependence}
+    for premise in (p.condition for p in context.premises if p.condition.text == "="):
+        tied = letters(premise)
+        if moved not in tied or any(
+            n.op in (Node.DERIVATIVE, Node.PRIME, Node.CALL) for n in premise.walk()
+        ):
+            continue
+        alone = {stem(side) for side in premise.args} | ({"y"} if moved == "x" else set())
+        for name in sorted(held & tied if len(tied) == 2 else held & tied & alone):
+            message = (
+                f"a `given` ties `{name}` to `{moved}`, but does not say whether it varies with it"
+            )
+            hint = f"define it, as in `given {name} = …`, or add `let {name} : function`"
+            elab.unread.append(Unreadable(message, body.at, hint))
 
 
 def _varying(
@@ -99,6 +128,7 @@ def _varying(
         kind and kind.shape and not kind.lengths
     )
     is_family = letter in context.families or (kind and kind.lengths)
+    has_entries = has_entries and (letter not in context.families or isinstance(bound, Term))
     owner = (
         letter
         if has_entries or (letter in context.values)

@@ -32,13 +32,15 @@ class Elaborator(ABC):
         self.variables: dict[str, Variable] = {}
         self.ranges: dict[str, Term] = {}  # the last value of each index, by where it is used
         self.doubts: list[Unreadable] = []  # guesses on which no refutation may rest
+        self.unread: list[Unreadable] = []  # those on which no verdict at all may rest
+        self.assumptions: list[str] = []
+        self.unfolded: dict[str, None] = {}  # the definitions that were used
         self.requirements: list[Term] = []  # of the distributions that the formula names
         self.mentioned, self.nodes = context.reach(sides)
         self.has_matrices = any(node.op == Node.MATRIX for node in self.nodes) or any(
             kind.shape for name, kind in context.types.items() if name in self.mentioned
         )
         self.dependence = implied_arguments(context, self.nodes)
-        self.has_transform = False  # a Laplace transform is stated where it converges
         self.has_entropy = False
         self._steps = 0
         self._open: list[tuple[str, int]] = []  # the definitions being filled in, and their uses
@@ -68,16 +70,6 @@ class Elaborator(ABC):
                 self.variables[part.name] = Variable("natural", properties=frozenset({"size"}))
         return size
 
-    def narrow(self, term: Term, domain: str) -> None:
-        """Makes undeclared letters whole numbers, where no other value would be defined."""
-        if term.op in (Op.ADD, Op.MUL):
-            for part in term.args:
-                self.narrow(part, domain)
-        elif term.op == Op.VAR and not term.args:
-            variable = self.variables[term.name]
-            if variable.domain == "real" or (variable.domain == "count" and not variable.declared):
-                self.variables[term.name] = variable._replace(domain=domain)
-
     def note_index(self, index: Term, length: Term | None) -> None:
         if length is not None and index.op == Op.BOUND:
             self.ranges.setdefault(index.name, length)
@@ -89,7 +81,6 @@ class Elaborator(ABC):
             and "size" not in self.variables[index.name].properties
         ):
             self.variables[index.name] = Variable("index", choices=(length,))
-        self.narrow(index, "natural")
 
     def doubt(self, message: str, at: int, hint: str) -> None:
         self.doubts.append(Unreadable(message, self._open[0][1] if self._open else at, hint))
@@ -100,6 +91,7 @@ class Elaborator(ABC):
         if len(self._open) > MAX_DEFINITION_DEPTH:
             raise Unreadable(f"`{name}` is defined in terms of itself", at)
         self._open.append((name, at))
+        self.unfolded |= {name: None} if self.context.defines(name) else {}
         try:
             yield
         except FormulaError as error:

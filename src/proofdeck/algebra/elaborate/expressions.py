@@ -5,6 +5,7 @@ from fractions import Fraction
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_word
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.assumptions import Reading
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import ONE, Op, Term, make
@@ -31,7 +32,7 @@ def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             signed = terms.mul(make(Op.VAR, name=PLUS_OR_MINUS), elab.term(node.args[0], scope))
             return signed if node.op == Node.PM else terms.neg(signed)
         case Node.MUL:
-            for word in (arg for arg in node.args[1:-1] if _is_prose(elab, arg)):
+            for word in (arg for arg in node.args[:-1] if _is_prose(elab, arg)):
                 hint = r"part the statements with `\quad`, or declare the word"
                 raise Unreadable(f"cannot read “{word.text}” here", word.at, hint)
             return shapes.product(
@@ -115,7 +116,8 @@ def _norm(elab: Elaborator, norm: Syntax, scripted: Syntax | None, scope: Scope)
     if scripted is None and inside.shape and ONE not in inside.shape:
         hint = r"write `\|A\|_F` or `\|A\|_2`"
         elab.doubt("it is false for the Frobenius norm, but names no norm", norm.at, hint)
-    if scripted is None or scripted.text in ("F", "Fro"):
+    is_entrywise = elab.context.mode.reading is Reading.FROBENIUS
+    if scripted is None or scripted.text in ("F", "Fro", *("2" * is_entrywise)):
         return elab.shapes.norm(inside, None, norm.at)
     order = elab.term(scripted.args[1], scope)
     if order.shape:
@@ -145,12 +147,6 @@ def _raised(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         return term if is_row else terms.transpose(term)
     if node.op == Node.POW:
         exponent = elab.term(node.args[1], scope)
-        if (
-            exponent is terms.MINUS_ONE
-            and base.bare().op == Node.MUL
-            and {"A", "B"} <= names_in(base)
-        ):
-            elab.shaped(base, scope, "an inverse")  # (AB)⁻¹ is never about numbers
         value = elab.term(base, scope)
         if base.op in (Node.FUNCTION, Node.CALL) and ONE in value.shape and not exponent.shape:
             return elab.shapes.entry_powers(value, exponent)  # as in tanh²(z)

@@ -4,7 +4,7 @@ from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_bold
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.core.goal import HIDDEN, INTEGER_DOMAINS, Variable
+from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Variable
 from proofdeck.algebra.core.terms import ONE, TRUE, Op, Term, compare, make
 from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
@@ -43,11 +43,9 @@ def accumulated(elab: Elaborator, node: Syntax, scope: Scope, op: str = "") -> T
             continue
         if last is None:
             last = elab.ranges.get(index.name) or (
-                terms.INFINITY if first is not None else _unstated_length(elab)
+                terms.INFINITY if first is not None else elab.size(symbols.UNSTATED_LENGTH)
             )
         first = ONE if first is None else first
-        elab.narrow(last, "natural")
-        elab.narrow(first, "count")
         kind = Op.EXTREME if op else Op(node.op.value)
         result = make(kind, result, index, first, last, name=op, shape=result.shape)
     return result
@@ -74,10 +72,6 @@ def listed(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     if body.shape or length is None or index.name not in body.free:
         return None
     return make(Op.BUILD, body, index, elab.shapes.fresh(), shape=(length, ONE))
-
-
-def _unstated_length(elab: Elaborator) -> Term:
-    return elab.size(Syntax(Node.NAME, text=HIDDEN + "length"))
 
 
 def _is_subscript(index: Term, body: Term) -> bool:

@@ -5,11 +5,19 @@ from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_bold, is_word
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import IllShaped, Unreadable
-from proofdeck.algebra.core.goal import Variable
+from proofdeck.algebra.core.goal import HIDDEN, Variable
 from proofdeck.algebra.core.terms import ONE, Op, Term, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in
 
+UNSTATED_LENGTH = Syntax(Node.NAME, text=HIDDEN + "length")
+# What a premise's domain and a guessed one come to together.
+_MEETS = {("real", domain): domain for domain in ("natural", "count", "integer", "positive")} | {
+    ("nonnegative", "count"): "count",
+    ("nonnegative", "natural"): "count",
+    ("positive", "count"): "natural",
+    ("positive", "natural"): "natural",
+}
 _IDENTITIES = (r"\mathbf{I}", r"\mathbb{I}")
 
 
@@ -20,7 +28,18 @@ def symbol(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         return bound
     if name in context.values:
         return defined(elab, name, context.values[name], scope, node.at)
-    kind = context.types.get(name)
+    kind = context.types.get(name) or context.type_of(node)
+    if kind and kind.shape and not kind.lengths and name in context.families:
+        shape = tuple(map(elab.size, kind.shape))
+        return elab.shapes.build(
+            shape,
+            lambda *place: member(
+                elab,
+                node,
+                tuple(i for i, size in zip(place, shape, strict=True) if size is not ONE),
+                scope,
+            ),
+        )
     if (kind is None or kind.domain == "function") and (
         implied := elab.implied(node, scope)
     ) is not None:
@@ -56,7 +75,7 @@ def free(elab: Elaborator, name: str, kind: Type | None, indices: tuple[Term, ..
         name = f"{name}_{','.join(index.name for index in indices)}"
         return free(elab, name, Type("event"), ())
     if name not in elab.variables:
-        elab.variables[name] = variable_of(elab, kind, len(indices))
+        elab.variables[name] = _as_guessed(elab, name, variable_of(elab, kind, len(indices)))
     variable = elab.variables[name]
     if len(indices) != len(variable.lengths):
         if kind is None:
@@ -70,6 +89,15 @@ def free(elab: Elaborator, name: str, kind: Type | None, indices: tuple[Term, ..
         elab.note_index(index, length)
     is_random = kind is not None and (kind.is_random or kind.domain == "event")
     return make(Op.RANDOM if is_random else Op.VAR, *indices, name=name, shape=variable.shape)
+
+
+def _as_guessed(elab: Elaborator, name: str, variable: Variable) -> Variable:
+    context = elab.context
+    if variable.lengths == (None,) and (end := context.lengths.get(name)):
+        return variable._replace(lengths=(elab.size(UNSTATED_LENGTH if end is NOTHING else end),))
+    if (domain := context.domains.get(name)) and not variable.lengths and not variable.shape:
+        return variable._replace(domain=_MEETS.get((variable.domain, domain), variable.domain))
+    return variable
 
 
 def _is_family(elab: Elaborator, name: str, kind: Type) -> bool:
@@ -95,7 +123,7 @@ def variable_of(elab: Elaborator, kind: Type | None, indices: int = 0) -> Variab
 def defined(elab: Elaborator, name: str, rule: Definition, scope: Scope, at: int) -> Term:
     """The body of a definition. It sees the caller's variables, so that ∂L/∂w reaches into L."""
     with elab.inside(name, rule.line, at):
-        value = elab.term(rule.body, scope)
+        value = elab.term(_with_private_names(rule), scope)
         kind = elab.context.types.get(name)
         if kind and kind.shape and not rule.parameters and not (rule.indices and not kind.lengths):
             declared = make(Op.VAR, name=name, shape=tuple(map(elab.size, kind.shape)))
@@ -103,6 +131,15 @@ def defined(elab: Elaborator, name: str, rule: Definition, scope: Scope, at: int
             complaint = complaint.replace(name, name.replace("{", "{{").replace("}", "}}"), 1)
             value = elab.shapes.alike([declared, value], rule.body.at, complaint)[1]
     return value
+
+
+def private_name(parameter: str) -> str:
+    return HIDDEN + parameter
+
+
+def _with_private_names(rule: Definition) -> Syntax:
+    names = {name: Syntax(Node.NAME, text=private_name(name)) for name in rule.private}
+    return rule.body.replaced(names) if names else rule.body
 
 
 def _constant(elab: Elaborator, name: str) -> Term | None:
@@ -159,9 +196,6 @@ def subscripted(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         if sized is not None:
             return sized
     if letter and not is_index(elab, node, scope):
-        kind = context.types.get(letter)
-        if kind and (kind.is_random or kind.domain == "event") and not kind.lengths:
-            context.types[name] = kind
         return symbol(elab, node, scope)
     return member(elab, base, indices_of(elab, node, scope), scope)
 
@@ -223,7 +257,7 @@ def member(elab: Elaborator, base: Syntax, indices: tuple[Term, ...], scope: Sco
         return _entry(elab, bound, indices, base.at)
     rule = context.families.get(letter)
     if rule and len(rule.indices) == len(indices):
-        for index, size in zip(indices, kind.lengths if kind else (), strict=False):
+        for index, size in zip(indices, (kind.lengths or kind.shape) if kind else (), strict=False):
             elab.note_index(index, elab.size(size))
         inner = {**scope, **dict(zip(rule.indices, indices, strict=True))}
         return defined(elab, letter, rule, inner, base.at)

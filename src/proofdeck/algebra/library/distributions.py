@@ -1,5 +1,6 @@
 """The named distributions. Each is described in TeX, in x and its own parameters."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from proofdeck.algebra.library.spellings import by_spelling
@@ -14,6 +15,7 @@ class Distribution(NamedTuple):
     density: str  # or the mass at x
     moment: str  # E[X^k], or for a discrete one, E[X (X − 1) … (X − k + 1)]
     generating: str = ""  # E[e^{xX}]
+    whole: Mapping[str, str] = {}  # the domains of the parameters that are whole numbers
 
 
 _INFINITY = r"\infty"
@@ -97,6 +99,7 @@ DISTRIBUTIONS = {
         r"\binom{n}{x} p^x (1 - p)^{n - x}",
         r"p^k \prod_{j=1}^k (n - j + 1)",
         "(1 - p + p e^x)^n",
+        whole={"n": "natural"},
     ),
     "discrete uniform": Distribution(
         ("a", "b"),
@@ -106,6 +109,7 @@ DISTRIBUTIONS = {
         "b",
         r"\frac{1}{b - a + 1}",
         r"\frac{\prod_{j=0}^k (b + 1 - j) - \prod_{j=0}^k (a - j)}{(k + 1)(b - a + 1)}",
+        whole={"a": "integer", "b": "integer"},
     ),
     "poisson": Distribution(
         ("r",),

@@ -45,6 +45,7 @@ class Function(NamedTuple):
     arity: int | None = 1  # None for two or more
     inverse: str = ""  # what a superscript −1 makes of it
     is_entrywise: bool = False  # whether it has only that meaning for a matrix
+    slope: Callable[[Term], Term] | None = None  # its derivative, if that spares loading sympy
     takes_vast: bool = False  # whether its value is cheap at any argument
 
 
@@ -57,12 +58,13 @@ def _circular(
     kind: Smoothness,
     inverse_kind: Smoothness,
     also: str = "",
+    slope: Callable[[Term], Term] | None = None,
 ) -> dict[str, Function]:
     """A trigonometric or hyperbolic function, and its inverse."""
     undo = "a" + name
     back = exact.arccot if name == "cot" else getattr(mp, undo)
     return {
-        name: Function(f"{name} {also}", evaluate, name, kind, inverse=undo),
+        name: Function(f"{name} {also}", evaluate, name, kind, inverse=undo, slope=slope),
         undo: Function(
             f"arc{name} {undo} ar{name}", back, undo, inverse_kind, takes_vast=name == "tan"
         ),
@@ -84,8 +86,8 @@ def _log(x: Term) -> Term:
 
 
 FUNCTIONS: dict[str, Function] = {
-    **_circular("sin", exact.sin, _SMOOTH, _SMOOTH),
-    **_circular("cos", exact.cos, _SMOOTH, _SMOOTH),
+    **_circular("sin", exact.sin, _SMOOTH, _SMOOTH, slope=lambda x: function("cos", x)),
+    **_circular("cos", exact.cos, _SMOOTH, _SMOOTH, slope=lambda x: neg(function("sin", x))),
     **_circular("tan", _over(exact.sin, exact.cos), _POLES, _SMOOTH, "tg"),
     **_circular("cot", _over(exact.cos, exact.sin), _POLES, _POLES, "ctg cotan"),
     **_circular("sec", _over(lambda x: 1, exact.cos), _POLES, _POLES),
@@ -96,8 +98,10 @@ FUNCTIONS: dict[str, Function] = {
     **_circular("coth", mp.coth, _POLES, _POLES),
     **_circular("sech", mp.sech, _SMOOTH, _SMOOTH),
     **_circular("csch", mp.csch, _POLES, _POLES, "cosech"),
-    "exp": Function("exp", mp.exp, "exp", _SMOOTH),
-    "log": Function("ln log", exact.log, "log", _SMOOTH, takes_vast=True),
+    "exp": Function("exp", mp.exp, "exp", _SMOOTH, slope=_exp),
+    "log": Function(
+        "ln log", exact.log, "log", _SMOOTH, slope=lambda x: div(ONE, x), takes_vast=True
+    ),
     "root": Function("", exact.root, "", _POLES, arity=2, takes_vast=True),
     "erf": Function("erf", mp.erf, "erf", _SMOOTH),
     "erfc": Function("erfc", mp.erfc, "erfc", _SMOOTH),

@@ -47,11 +47,9 @@ class Law:
     def requirement(self) -> Term:
         if self.parameters[-1].shape:
             return compare(r"\succ", self.parameters[1], terms.zeros(self.parameters[1].shape))
-        if self.name == "binomial":
-            self.elab.narrow(self.parameters[0], "natural")
-        for end in self.parameters if self.name == "discrete uniform" else ():
-            self.elab.narrow(end, "integer")
-        return self.elab.condition(_syntax(self.distribution.requires), self._scope())
+        scope = self._scope()
+        whole = (make(Op.WHOLE, scope[name]) for name in self.distribution.whole)
+        return make(Op.AND, self.elab.condition(_syntax(self.distribution.requires), scope), *whole)
 
     def ends(self) -> tuple[Term, Term]:
         return self._read(self.distribution.first), self._read(self.distribution.last)
@@ -83,7 +81,6 @@ class Law:
             last is not terms.INFINITY
         )
         if self.distribution.is_discrete:
-            self.elab.narrow(x, "count")
             inside.append(make(Op.WHOLE, x))
         return make(Op.CASES, self.density(x), make(Op.AND, *inside), ZERO, TRUE)
 
@@ -195,7 +192,6 @@ class Law:
             if sign in ("=", r"\ne"):
                 return None
             if is_discrete:
-                self.elab.narrow(value, "count")
                 rounded = terms.function("floor" if sign in (">", r"\le") else "ceiling", value)
                 value = terms.add(rounded, number({">": 1, "<": -1}.get(sign, 0)))
             (lowers if sign in (">", r"\ge") else uppers).append(value)

@@ -16,10 +16,6 @@ Expr = Any
 Range = tuple[Expr, Expr]
 
 
-class Unprovable(Exception):
-    """The prover has no method for this."""
-
-
 class Delta(Function):  # type: ignore[misc]
     is_integer = is_nonnegative = True
 
@@ -76,6 +72,9 @@ class Atoms:
         self.sums: dict[type, Accumulation] = {}
         self.products: dict[type, Accumulation] = {}
         self.inverses: dict[type, tuple[Expr, Symbol, Symbol]] = {}  # the entry of what is inverted
+        self.determinants: dict[type, tuple[Expr, Symbol, Symbol]] = {}  # the same
+        self.names: dict[type, str] = {}  # of the variables
+        self.slacks: dict[Symbol, Expr] = {}  # what each symbol of a reparametrisation stands for
         self.properties: dict[type, frozenset[str]] = {}
         self.rules: dict[type, tuple[Expr, tuple[Symbol, ...]]] = {}  # values that premises give
         self.outcomes: set[Expr] = set()  # the sizes of sample spaces
@@ -124,6 +123,8 @@ class Atoms:
             }
             members |= {"eval": classmethod(in_order), "is_number": False}
             self._by_key[key] = type(Function)(f"A{len(self._by_key):03}", (Function,), members)
+            if isinstance(key, str):
+                self.names[self._by_key[key]] = key
             self.properties[self._by_key[key]] = properties | (
                 {"symmetric"} if pair >= 0 else set()
             )

@@ -6,9 +6,11 @@ import sympy
 from sympy import Add, Mul, Piecewise, S, Symbol
 from sympy.core.function import AppliedUndef
 
-from proofdeck.algebra.prove.atoms import Atoms, Expr, Range, Unprovable, ordered
+from proofdeck.algebra.core.errors import Unprovable
+from proofdeck.algebra.prove.atoms import Atoms, Expr, Range, ordered
 from proofdeck.algebra.prove.facts import UNDEFINED, solved_for
 
+_CONVERGES = "each series and integral converges"
 _MAX_TERMS = 5000
 _UNFINISHED = (sympy.Sum, sympy.Integral, sympy.Limit, sympy.AccumBounds, sympy.Order)
 
@@ -17,7 +19,7 @@ class ClosedForms:
     def __init__(self, atoms: Atoms) -> None:
         self.atoms = atoms
         self.probabilities: list[Expr] = []  # symbols that lie strictly between 0 and 1
-        self.conditions: list[Expr] = []  # under which the closed forms given so far are right
+        self.conditions: list[tuple[str, Expr]] = []  # on which the closed forms so far rest
 
     def _convergent(self, result: Expr) -> Expr:
         """The value under sympy's condition for convergence, which the proof must then meet."""
@@ -30,7 +32,7 @@ class ClosedForms:
             )
 
         def value(part: Expr) -> Expr:
-            self.conditions.append(part.args[0].cond)
+            self.conditions.append((_CONVERGES, part.args[0].cond))
             return part.args[0].expr
 
         return result.replace(is_conditional, value)
@@ -120,6 +122,8 @@ class ClosedForms:
         if (body.func is sympy.Derivative and body.variables[-1] == x) or not body.has(x):
             primitive = sympy.integrate(body, x)
             return primitive.subs(x, upper) - primitive.subs(x, lower)
+        if not (upper - lower).is_finite and not body.atoms(AppliedUndef):
+            self.conditions.append((_CONVERGES, S.false))
         others = ordered(body.free_symbols - {x})
         function = self.atoms.function(
             ("integral", body.xreplace({x: Symbol("_x")})), {"complex": True}
@@ -142,7 +146,7 @@ def _by_hopital(body: Expr, variable: Symbol, target: Expr) -> Expr:
 
 
 def _standard(
-    body: Expr, x: Symbol, lower: Expr, upper: Expr, conditions: list[Expr]
+    body: Expr, x: Symbol, lower: Expr, upper: Expr, conditions: list[tuple[str, Expr]]
 ) -> Expr | None:
     """The gamma, Gaussian and beta integrals, which sympy takes far longer to find."""
     powers: dict[Expr, Expr] = {}
@@ -162,7 +166,7 @@ def _standard(
         and bool(a) != bool(b)
         and ((k.is_integer and not a) or inside.is_real)
     ):
-        conditions.append(sympy.re(-a - b) > 0)
+        conditions.append((_CONVERGES, sympy.re(-a - b) > 0))
         n = 2 if a else 1
         return sympy.exp(c) * sympy.gamma((k + 1) / n) / (n * sympy.factor(-a - b) ** ((k + 1) / n))
     if (

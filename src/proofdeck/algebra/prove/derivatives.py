@@ -6,6 +6,7 @@ What is left for sympy is the derivative of one scalar function at a time.
 from collections.abc import Callable
 
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.errors import Unprovable
 from proofdeck.algebra.core.terms import (
     ONE,
     TRUE,
@@ -19,8 +20,8 @@ from proofdeck.algebra.core.terms import (
     matmul,
     mul,
 )
+from proofdeck.algebra.library import functions
 from proofdeck.algebra.library.functions import Smoothness, smoothness_of
-from proofdeck.algebra.prove.atoms import Unprovable
 
 _LINEAR = (Op.TRANSPOSE, Op.ENTRY, Op.BUILD, Op.SUM)
 
@@ -87,7 +88,9 @@ class Derivatives(Names):
             return mul(term, self.total(product.rows, lambda i: terms.entry(product, i, i)))
         if op == Op.POW:
             by_base = mul(args[1], terms.power(args[0], terms.sub(args[1], ONE)), rates[0])
-            by_exponent = mul(term, terms.function("log", args[0]), rates[1])
+            by_exponent = mul(
+                term, ONE if args[0] is terms.E else terms.function("log", args[0]), rates[1]
+            )
             return add(*((by_base, by_exponent)[n] for n in moving))
         if op == Op.CASES:
             return self._of_cases(term, rates, variable)
@@ -134,6 +137,8 @@ class Derivatives(Names):
         args = term.args
         if smoothness_of(term) is Smoothness.UNKNOWN:
             raise Unprovable
+        if term.op == Op.FUNCTION and (slope := functions.FUNCTIONS[term.name].slope):
+            return mul(slope(args[0]), rates[0])
         if term.name == "sign":
             return ZERO
         if term.name == "abs":

@@ -70,6 +70,7 @@ def reparametrised(atoms: Atoms, expr: Expr, kind: str) -> dict[Expr, Expr]:
             getattr(value, s) or not getattr(symbol, s) for s in ("is_positive", "is_nonnegative")
         )
         if keeps_sign and (is_whole or not symbol.is_integer) and symbol not in atoms.ranges:
+            atoms.slacks[slack] = expr
             return {symbol: value}
     return {}
 

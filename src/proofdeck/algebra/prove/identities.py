@@ -24,6 +24,14 @@ _CONTINUOUS = {sympy.asin, sympy.acos, sympy.atan, sympy.log, sympy.exp, sympy.s
 _COUNTING = (sympy.factorial, sympy.binomial, sympy.gamma, sympy.RisingFactorial)
 
 
+_LAWS = [
+    (_COUNTING, r"by $\Gamma(x + 1) = x \, \Gamma(x)$"),
+    (_WAVES, "once the trigonometric or hyperbolic functions are written as exponentials"),
+    ((sympy.log,), "by the laws of logarithms"),
+    ((S.ImaginaryUnit, sympy.conjugate), "in its real and its imaginary part"),
+]
+
+
 def numerator(expr: Expr) -> Expr:
     return sympy.expand(sympy.together(expr).as_numer_denom()[0], log=False)
 
@@ -32,19 +40,32 @@ class Identities:
     def __init__(self, translator: Translator) -> None:
         self.translator, self.atoms, self.sums = translator, translator.atoms, translator.sums
         self.equations: list[tuple[Expr, Expr, Expr]] = []  # entries of matrices that are zero
+        self.reason = ""
         self._rewriter: Rewriter | None = None
 
     def is_zero(self, expr: Expr, facts: Facts, depth: int = 0) -> bool:
+        """Sets `reason` to how it was shown."""
+        self.reason = self._why_zero(expr, facts, depth)
+        return bool(self.reason)
+
+    def _why_zero(self, expr: Expr, facts: Facts, depth: int) -> str:
         if expr == 0:
-            return True
+            return "term by term"
         if depth > MAX_DEPTH or expr.has(*UNDEFINED, S.Infinity, S.NegativeInfinity):
-            return False
-        expr = self.cancelled(expr)
-        if (top := numerator(expr)) == 0 or self._follows(top, facts):
-            return True
+            return ""
+        before, expr = expr, self.cancelled(expr)
+        if (top := numerator(expr)) == 0:
+            if expr != before:
+                return (
+                    "by the premises" if self.equations else "once each matrix cancels its inverse"
+                )
+            return "once it is multiplied out, over a common denominator"
+        if self._follows(top, facts):
+            return "by the premises"
         normal = self._normal(expr)
         if normal != expr and ((top := numerator(normal)) == 0 or self._follows(top, facts)):
-            return True
+            laws = (words for kinds, words in _LAWS if expr.has(*kinds))
+            return next(laws, "by the laws of powers") + " and the premises" * bool(top != 0)
         if depth == 0 and expr.has(UnitStep, sympy.Abs, sympy.Max, sympy.Min):
             odds = {
                 p: 1 / (1 + self.atoms.symbol("positive"))
@@ -55,14 +76,15 @@ class Identities:
             if all(
                 case.has(*UNDEFINED) or self.is_zero(case, kept, depth + 1) for case, kept in cases
             ):
-                return not all(case.has(*UNDEFINED) for case, _ in cases)
-            return False
+                return "in each case" * (not all(case.has(*UNDEFINED) for case, _ in cases))
+            return ""
         if any(atom.func in self.atoms.sums for atom in self.atoms.within(top)):
-            return depth < 2 and any(
-                self.is_zero(body, facts, depth + 2) for body in self.summands(top, 1)
+            bodies = self.summands(top, 1) if depth < 2 else ()
+            return "for each term of the sum" * any(
+                self.is_zero(b, facts, depth + 2) for b in bodies
             )
         is_algebraic = all(g.is_Symbol or g.func in self.atoms.properties for g in generators(top))
-        return not is_algebraic and self._simplifies(expr, facts)
+        return "by standard identities" * (not is_algebraic and self._simplifies(expr, facts))
 
     def cancelled(self, expr: Expr) -> Expr:
         """With each inverse, orthogonal matrix and equation between matrices used."""

@@ -7,9 +7,10 @@ from sympy import Add, Mul, S
 
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.degrees import degree
+from proofdeck.algebra.core.errors import Unprovable
 from proofdeck.algebra.core.terms import ONE, ZERO, Op, Term
 from proofdeck.algebra.library.functions import Smoothness, smoothness_of
-from proofdeck.algebra.prove.atoms import Delta, Expr, UnitStep, Unprovable
+from proofdeck.algebra.prove.atoms import Delta, Expr, UnitStep
 from proofdeck.algebra.prove.facts import Facts
 from proofdeck.algebra.prove.identities import numerator
 from proofdeck.algebra.prove.signs import Signs
@@ -32,13 +33,13 @@ class Optima:
                 self.translator.scalar(candidate, {}),
             )
             return line.is_least_at(place) and line.is_never_flat(place)
-        gradient = terms.substitute(self._gradient(body, variable), {variable.name: candidate})
+        gradient = terms.substitute(self.gradient(body, variable), {variable.name: candidate})
         if not self._are_equal(gradient, terms.zeros(variable.shape)):
             return False
         direction = self.translator.new_variable(variable.shape, "nonzero")
         curvature = self._curvature(body, variable, domain, direction)
         if variable.rows.op == Op.NUMBER and variable.columns is ONE:
-            if self.signs.is_definite(self._hessian(body, variable, candidate), True, self.facts):
+            if self.signs.is_definite(self.hessian(body, variable, candidate), True, self.facts):
                 return self.signs.holds(curvature, False, self.facts)
         elif self.signs.holds(curvature, True, self.facts):
             return True
@@ -73,8 +74,8 @@ class Optima:
         if degree(body, {variable.name}) != 2 or variable.columns is not ONE or domain.args:
             raise Unprovable
         origin = terms.zeros(variable.shape)
-        hessian = self._hessian(body, variable, origin)
-        at_zero = terms.substitute(self._gradient(body, variable), {variable.name: origin})
+        hessian = self.hessian(body, variable, origin)
+        at_zero = terms.substitute(self.gradient(body, variable), {variable.name: origin})
         if not self.signs.is_definite(hessian, True, self.facts):
             raise Unprovable
         place = terms.neg(terms.matmul(terms.inverse(hessian), at_zero))
@@ -103,7 +104,7 @@ class Optima:
         )
         return self.signs.holds(self.translator.scalar(anywhere, {}), False, self.facts)
 
-    def _gradient(self, body: Term, variable: Term) -> Term:
+    def gradient(self, body: Term, variable: Term) -> Term:
         def slope(i: Term, j: Term) -> Term:
             return self._along(
                 body, variable, variable, self.calculus.unit(variable.shape, i, j), 1
@@ -111,10 +112,10 @@ class Optima:
 
         return self.calculus.build(variable.shape, slope)
 
-    def _hessian(self, body: Term, variable: Term, point: Term) -> Term:
+    def hessian(self, body: Term, variable: Term, point: Term) -> Term:
         i, j, step = (self.calculus.fresh() for _ in range(3))
         moved = terms.add(point, terms.mul(step, self.calculus.unit(variable.shape, j, ONE)))
-        gradient = terms.substitute(self._gradient(body, variable), {variable.name: moved})
+        gradient = terms.substitute(self.gradient(body, variable), {variable.name: moved})
         rate = terms.substitute(self.calculus.rate(gradient, step), {step.name: ZERO})
         return terms.make(Op.BUILD, terms.entry(rate, i), i, j, shape=(variable.rows,) * 2)
 

@@ -1,46 +1,67 @@
 """Tries to prove a problem's claim, within a fixed number of steps."""
 
 import sys
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import product
 from types import FrameType
 
 import sympy
-from sympy import Mul
 from sympy.core.cache import clear_cache
 
 from proofdeck.algebra.core import terms
-from proofdeck.algebra.core.errors import OutOfSteps
+from proofdeck.algebra.core.errors import OutOfSteps, Unprovable
 from proofdeck.algebra.core.goal import Goal
-from proofdeck.algebra.core.terms import Op, Term
-from proofdeck.algebra.library.relations import DEFINITENESS, ORDERS, RELATIONS
-from proofdeck.algebra.prove.atoms import Expr, Unprovable, ordered
-from proofdeck.algebra.prove.facts import (
-    UNDEFINED,
-    Facts,
-    generators,
-    reparametrised,
-    solved_for,
-)
-from proofdeck.algebra.prove.identities import Identities, numerator
-from proofdeck.algebra.prove.optima import Optima
-from proofdeck.algebra.prove.signs import Signs
-from proofdeck.algebra.prove.translation import Translator
+from proofdeck.algebra.core.proof import Obligation, Proof, ProofStep
+from proofdeck.algebra.prove.state import ProofState
+from proofdeck.algebra.prove.tactics import TACTICS, Explanation
 
 MAX_CALLS = 1_200_000
+_MAX_CALLS_TO_EXPLAIN = 150_000
 _MAX_CASES = 16
-_ORDERS = {name: (RELATIONS[name].direction, RELATIONS[name].is_strict) for name in ORDERS}
 
 
-def prove(goal: Goal, share: int = 1) -> str:
-    """How the claim was proved, or "" if it was not within `MAX_CALLS / share` steps."""
+def prove(goal: Goal) -> Proof:
+    """The steps of the first tactic that succeeds in each case, or none."""
     clear_cache()  # or the steps that a proof takes would depend on the proofs before it
-    # sympy raises many kinds of error on input that it cannot handle; each only means no proof.
-    with suppress(Exception, OutOfSteps), _counting_calls(MAX_CALLS // share):
-        methods = [_Prover(case).proof() for case in _cases(goal)]
-        return methods[0] if all(methods) else ""
-    return ""
+    with _attempt(MAX_CALLS):
+        found = [_by_any_tactic(case) for case in _cases(goal)]
+        if None in found:
+            return []
+        steps = [step for explain, _ in filter(None, found) for step in _explained(explain)]
+        duties = tuple(duty for _, own in filter(None, found) for duty in own)
+        return [*steps[:-1], steps[-1]._replace(obligations=duties)]
+    return []
+
+
+def _by_any_tactic(goal: Goal) -> tuple[Explanation, tuple[Obligation, ...]] | None:
+    state = ProofState(goal)
+    explain = next(filter(None, (tactic(state) for tactic in TACTICS)), None)
+    return explain and (explain, state.obligations())
+
+
+def _explained(explain: Explanation) -> list[ProofStep]:
+    """A proof stands even if its steps cannot be put into a card's notation."""
+    with _attempt(_MAX_CALLS_TO_EXPLAIN):
+        return explain()
+    return [ProofStep("The steps are too long to show")]
+
+
+@contextmanager
+def _attempt(calls: int) -> Iterator[None]:
+    """sympy raises all kinds of error at what it cannot do. Any other error is a bug of ours."""
+    try:
+        with _counting_calls(calls):
+            yield
+    except (Unprovable, OutOfSteps, RecursionError):
+        pass
+    except Exception as error:
+        frames = traceback.walk_tb(error.__traceback__)
+        if not any(
+            frame.f_globals["__name__"].startswith(("sympy", "mpmath")) for frame, _ in frames
+        ):
+            raise
 
 
 def warm_up() -> None:
@@ -86,194 +107,3 @@ def _cases(goal: Goal) -> list[Goal]:
         if len(cases) > _MAX_CASES:
             raise Unprovable
     return cases
-
-
-class _Prover:
-    def __init__(self, goal: Goal) -> None:
-        self.translator = Translator(goal, lambda term, bound: self.optima.solved(term, bound))
-        self.identities = Identities(self.translator)
-        self.signs = Signs(self.identities)
-        self.optima = Optima(self.signs, self.are_equal)
-        self.claim = self.translator.calculus.worked_out(goal.claim)
-        premises = [self.translator.calculus.worked_out(premise) for premise in goal.premises]
-        premises += [] if goal.is_complex else _domain(self.claim)
-        self.facts = Facts()
-        self._may_diverge = goal.may_diverge
-        self._note_vectors(premises)
-        self._reparametrise(premises)
-        for premise in premises:
-            with suppress(Unprovable):  # a premise that is not used cannot make a proof wrong
-                self._assume(premise, {})
-        self.optima.facts = self.facts
-
-    def proof(self) -> str:
-        method = self._method()
-        conditions = () if self._may_diverge else self.translator.forms.conditions
-        return method if method and all(map(self._is_met, conditions)) else ""
-
-    def _is_met(self, condition: Expr) -> bool:
-        if condition.func in (sympy.And, sympy.Or):
-            return (all if condition.func is sympy.And else any)(map(self._is_met, condition.args))
-        if condition.func in (sympy.Lt, sympy.Gt, sympy.Le, sympy.Ge):
-            strict = condition.func in (sympy.Lt, sympy.Gt)
-            return self.signs.holds(condition.gts - condition.lts, strict, self.facts)
-        return condition is sympy.true
-
-    def _method(self) -> str:
-        claim = self.claim
-        if claim.op == Op.OR and all(
-            part.name == "=" and not part.args[0].shape for part in claim.args
-        ):
-            gaps = (self.translator.scalar(terms.sub(*part.args), {}) for part in claim.args)
-            return "one factor of a product that is zero" * self.identities.is_zero(
-                Mul(*gaps), self.facts
-            )
-        if claim.op != Op.COMPARE:
-            return ""
-        left, right = claim.args
-        if claim.name != "=":
-            return "the difference has a known sign" * self._is_ordered(left, claim.name, right)
-        for one, other in ((left, right), (right, left)):
-            if one.op == Op.OPTIMUM and one.name.startswith("arg") and other.op != Op.OPTIMUM:
-                return "stationarity and curvature" * self.optima.is_attained_at(one, other)
-            if one.op == Op.INVERSE and other.op != Op.INVERSE:
-                identity = self.translator.calculus.build(one.shape, terms.delta)
-                if self.are_equal(terms.matmul(one.args[0], other), identity):
-                    return "their product is the identity"
-        return "both sides have one normal form" * self.are_equal(left, right)
-
-    def are_equal(self, left: Term, right: Term) -> bool:
-        for i, j in self._places(left):
-            one, other = (self.translator.entry(side, i, j, {}) for side in (left, right))
-            if one.has(*UNDEFINED) or not (one == other or self._is_same(one, other)):
-                return False
-        return True
-
-    def _is_same(self, one: Expr, other: Expr) -> bool:
-        if self.identities.is_zero(one - other, self.facts):
-            return True
-        has_roots = any(p.exp.is_Rational and p.exp.q == 2 for p in (one - other).atoms(sympy.Pow))
-        if not has_roots or not self.identities.is_zero(one**2 - other**2, self.facts):
-            return False
-        return self.signs.holds(one * other, False, self.facts)
-
-    def _is_ordered(self, left: Term, relation: str, right: Term) -> bool:
-        gap = terms.sub(left, right)
-        if relation == r"\ne":
-            return not gap.shape and any(self._is_ordered(left, sign, right) for sign in "><")
-        sign, strict = RELATIONS[relation].direction, RELATIONS[relation].is_strict
-        gap = terms.mul(terms.number(sign), gap)
-        if relation in DEFINITENESS:
-            return self.signs.is_definite(gap, strict, self.facts)
-        entries = (self.translator.entry(gap, i, j, {}) for i, j in self._places(gap))
-        entries = (
-            self.identities.in_real_parts(e) if self.translator.is_complex else e
-            for e in list(entries)
-        )
-        return all(self.signs.holds(entry, strict, self.facts) for entry in entries)
-
-    def _places(self, term: Term) -> Iterator[tuple[Expr, Expr]]:
-        return product(
-            self.translator.places(term.rows, "i"), self.translator.places(term.columns, "j")
-        )
-
-    def _note_vectors(self, premises: list[Term]) -> None:
-        for premise in premises:
-            if (
-                premise.name == r"\ne"
-                and premise.args[0].op == Op.VAR
-                and premise.args[1].op == Op.ZEROS
-            ):
-                variable = self.translator.variables[premise.args[0].name]
-                noted = variable._replace(properties=variable.properties | {"nonzero"})
-                self.translator.variables[premise.args[0].name] = noted
-
-    def _reparametrise(self, premises: list[Term]) -> None:
-        """Builds the simplest inequalities into the symbols, before anything is made of those."""
-        translator = self.translator
-        for premise in premises:
-            is_simple = all(
-                part.op in (Op.COMPARE, Op.VAR, Op.NUMBER, Op.ADD, Op.MUL) and not part.shape
-                for part in terms.walk(premise)
-            )
-            if premise.name in _ORDERS and premise.op == Op.COMPARE and is_simple:
-                sign, strict = _ORDERS[premise.name]
-                gap = sign * translator.scalar(terms.sub(*premise.args), {})
-                if not (gap.is_positive if strict else gap.is_nonnegative):
-                    values = reparametrised(
-                        translator.atoms, gap, "positive" if strict else "nonnegative"
-                    )
-                    if not any(symbol in translator.forms.probabilities for symbol in values):
-                        translator.replace(values)
-
-    def _assume(self, premise: Term, bound: dict[str, Expr]) -> None:
-        translator = self.translator
-        if premise.op == Op.ALL and not premise.name:
-            for index in translator.places(premise.args[3]):
-                self._assume(premise.args[0], {**bound, premise.args[1].name: index})
-        if premise.op != Op.COMPARE or (premise.args[0].shape and premise.name != "="):
-            return
-        if (
-            premise.args[0].name == "abs"
-            and premise.name in ("<", r"\le")
-            and not translator.is_complex
-        ):
-            for side in (inside := premise.args[0].args[0], terms.neg(inside)):
-                self._assume(terms.compare(premise.name, side, premise.args[1]), bound)
-        gap = terms.sub(*premise.args)
-        for i, j in self._places(gap):
-            expr = translator.entry(gap, i, j, bound)
-            if premise.name in _ORDERS:
-                sign, strict = _ORDERS[premise.name]
-                self.facts = self.facts.plus("positive" if strict else "nonnegative", sign * expr)
-            elif premise.name == r"\ne":
-                self.facts = self.facts.plus("nonzero", expr)
-            elif premise.name == "=" and not self._becomes_rule(expr, {i, j, *bound.values()}):
-                self.facts = self.facts.plus("zero", expr)
-                if premise.args[0].op == Op.POW:  # as in ‖v‖ = 1
-                    one, other = (translator.scalar(side, bound) for side in premise.args)
-                    self.facts = self.facts.plus("zero", one**2 - other**2)
-                if i.is_Symbol or j.is_Symbol:
-                    self.identities.equations.append((expr, i, j))
-
-    def _becomes_rule(self, expr: Expr, indices: set[Expr]) -> bool:
-        """Whether the equation gives the value of a moment for all indices, as E[ε] = 0 does."""
-        atoms, top = self.translator.atoms, numerator(expr)
-        indices = {index for index in indices if index.is_Symbol}
-        for atom in ordered(generators(top)) if indices else ():
-            meaning = atoms.sums.get(atom.func)
-            is_moment = meaning and all(
-                atoms.ranges[i][1] in atoms.outcomes for i in meaning.indices
-            )
-            line = solved_for(top, atom) if is_moment and indices <= set(atom.args) else None
-            if line and line[0].is_zero is False and not line[1].has(atom.func):
-                atoms.rules[atom.func] = (line[1], atom.args)
-                self.translator.replace({})
-                return True
-        return False
-
-
-def _domain(claim: Term) -> list[Term]:
-    """What must hold for the claim's logarithms, roots and quotients to have values."""
-    found, seen, waiting = [], set(), [claim]
-    while waiting:
-        if (
-            (part := waiting.pop()) in seen
-            or part.op in (Op.CASES, Op.OR)
-            or part.op in terms.BINDERS
-        ):
-            continue
-        seen.add(part)
-        waiting += part.args
-        if (part.op, part.name) == (Op.FUNCTION, "log"):
-            found.append(terms.compare(">", part.args[0], terms.ZERO))
-        elif part.op == Op.POW and part.args[1].value.denominator > 1:
-            found.append(terms.compare(r"\ge", part.args[0], terms.ZERO))
-        elif part.op == Op.POW and part.args[1].value < 0:
-            found.append(terms.compare(r"\ne", part.args[0], terms.ZERO))
-    return [
-        fact
-        for fact in found
-        if fact.free
-        and not any(part.op in terms.BINDERS or part.shape for part in terms.walk(fact))
-    ]

@@ -10,6 +10,7 @@ from proofdeck.algebra.prove.facts import UNDEFINED, Facts, branches, generators
 from proofdeck.algebra.prove.identities import Identities
 
 _MAX_DEPTH = 7
+_BY_SLOPE = "since it falls towards such a value and rises after it"
 _SMOOTH = (
     sympy.exp,
     sympy.log,
@@ -34,6 +35,7 @@ class Signs:
             identities.atoms,
         )
         self._known: dict[object, bool] = {}
+        self.reason = "term by term"  # how the last sign was shown
         self._symbols: dict[Expr, Expr] = {}
 
     def holds(self, expr: Expr, strict: bool, facts: Facts, depth: int = 0) -> bool:
@@ -64,34 +66,33 @@ class Signs:
         )
 
     def _search(self, expr: Expr, strict: bool, facts: Facts, depth: int) -> bool:
+        reason = self._why(expr, strict, facts, depth)
+        self.reason = reason or self.reason  # the outermost search ends last
+        return bool(reason)
+
+    def _why(self, expr: Expr, strict: bool, facts: Facts, depth: int) -> str:
         if values := self._bounded(expr):
             if depth == 1 and self._by_calculus(expr, strict, depth):
-                return True
-            return any(
-                self.holds(expr.xreplace(v), strict, facts.replaced(v), depth - 1)
-                for v in values[:1]
-            ) and all(
-                self.holds(expr.xreplace(v), strict, facts.replaced(v), depth - 1)
-                for v in values[1:]
-            )
-        if (
-            facts.zero
-            and (reduced := self.identities.eliminated(expr, list(facts.zero))) != expr
-            and self.holds(reduced, strict, facts._replace(zero=()), depth)
-        ):
-            return True
+                return _BY_SLOPE
+            cases = ((expr.xreplace(v), facts.replaced(v)) for v in values)
+            is_shown = all(self.holds(case, strict, kept, depth - 1) for case, kept in cases)
+            return "over the whole range of its letters" * is_shown
+        reduced = self.identities.eliminated(expr, list(facts.zero))
+        if reduced != expr and self.holds(reduced, strict, facts._replace(zero=()), depth):
+            return "once the premises are put in"
         if self._by_factors(expr, strict, facts, depth):
-            return True
-        if (cases := branches(self.atoms, expr, facts)) is not None:
-            return all(
-                case.has(*UNDEFINED) or self.holds(case, strict, kept, depth - 1)
-                for case, kept in cases
+            return "since each factor is a square, a sum of squares or of known sign"
+        if (split := branches(self.atoms, expr, facts)) is not None:
+            defined = ((case, kept) for case, kept in split if not case.has(*UNDEFINED))
+            return "in each case" * all(
+                self.holds(c, strict, kept, depth - 1) for c, kept in defined
             )
-        if (reduced := self.identities.cancelled(expr)) != expr and self.holds(
-            reduced, strict, facts, depth
-        ):
-            return True
-        return self._by_calculus(expr, strict, depth) or self._by_bounds(expr, strict, facts, depth)
+        reduced = self.identities.cancelled(expr)
+        if reduced != expr and self.holds(reduced, strict, facts, depth):
+            return "once each matrix cancels its inverse"
+        if self._by_calculus(expr, strict, depth):
+            return _BY_SLOPE
+        return "by the usual bounds on its functions" * self._by_bounds(expr, strict, facts, depth)
 
     def _bounded(self, expr: Expr) -> list[dict[Expr, Expr]]:
         """Values that recast a probability, a bit or a square root for sympy."""

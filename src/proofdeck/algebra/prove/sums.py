@@ -9,15 +9,8 @@ from itertools import permutations, product
 import sympy
 from sympy import Add, Mul, S, Symbol
 
-from proofdeck.algebra.prove.atoms import (
-    Accumulation,
-    Atoms,
-    Delta,
-    Expr,
-    Range,
-    Unprovable,
-    ordered,
-)
+from proofdeck.algebra.core.errors import Unprovable
+from proofdeck.algebra.prove.atoms import Accumulation, Atoms, Delta, Expr, Range, ordered
 
 _MAX_POWER = 8
 _MAX_PEELED = 3

@@ -6,20 +6,13 @@ import sympy
 from sympy import Add, Mul, Piecewise, S
 
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.errors import Unprovable
 from proofdeck.algebra.core.goal import Goal, Variable
 from proofdeck.algebra.core.terms import ONE, Op, Term
 from proofdeck.algebra.library import functions
 from proofdeck.algebra.library.properties import combined
 from proofdeck.algebra.library.relations import RELATIONS
-from proofdeck.algebra.prove.atoms import (
-    Atoms,
-    Delta,
-    Expr,
-    UnitStep,
-    Unprovable,
-    assumptions_of,
-    ordered,
-)
+from proofdeck.algebra.prove.atoms import Atoms, Delta, Expr, UnitStep, assumptions_of, ordered
 from proofdeck.algebra.prove.closed_forms import ClosedForms
 from proofdeck.algebra.prove.derivatives import Derivatives
 from proofdeck.algebra.prove.sums import Sums
@@ -41,13 +34,15 @@ class Translator:
         self.sums = Sums(self.atoms, self.forms.sum)
         self.calculus = Derivatives()
         self.symbols: dict[str, Expr] = {}  # what each scalar variable is, once premises are used
+        self.variable_of: dict[Expr, Term] = {}
+        self.function_of: dict[str, str] = {}  # the name of each unknown function
         self.inverted: dict[type, Term] = {}
         self.unit_squares: list[Expr] = []  # determinants that are 1 or −1
         self._optimum = optimum
         self._known: dict[object, Expr] = {}
 
-    def new_variable(self, shape: terms.Shape, *properties: str) -> Term:
-        name = self.calculus.fresh("z").name
+    def new_variable(self, shape: terms.Shape, *properties: str, letter: str = "z") -> Term:
+        name = self.calculus.fresh(letter).name
         self.variables[name] = Variable(shape=shape, properties=frozenset(properties))
         return terms.make(Op.VAR, name=name, shape=shape)
 
@@ -136,6 +131,7 @@ class Translator:
         if not term.args and not term.shape:
             if term.name not in self.symbols:
                 self.symbols[term.name] = self._symbol(variable)
+                self.variable_of[self.symbols[term.name]] = term
             return self.symbols[term.name]
         if {choice.value for choice in variable.choices} == {0, 1}:
             domain, properties = "count", properties | {"binary"}
@@ -189,7 +185,7 @@ class Translator:
             return
         index = next((s for s in ordered(count.free_symbols) if s in self.atoms.ranges), None)
         if index is None or count.diff(index).has(index):
-            self.forms.conditions.append(count >= 0)
+            self.forms.conditions.append(("the limits of each sum are in order", count >= 0))
         else:
             for end in self.atoms.ranges[index]:
                 self._require_nonnegative(count.xreplace({index: end}))
@@ -201,9 +197,8 @@ class Translator:
         if is_exponential and values[-1].is_number and abs(values[-1].evalf(3)) > _MAX_BITS:
             raise Unprovable  # sympy would work it out to every digit before the point
         if term.op == Op.APPLY:
-            return sympy.Function(
-                f"f{self.atoms.number(term.name)}", real=all(v.is_real for v in values) or None
-            )(*values)
+            self.function_of[name := f"f{self.atoms.number(term.name)}"] = term.name
+            return sympy.Function(name, real=all(v.is_real for v in values) or None)(*values)
         if term.op == Op.POW:
             return _power(*values)
         if term.name == "root":
@@ -242,7 +237,11 @@ class Translator:
         x = self.atoms.symbol("complex" if term.op == Op.DERIVATIVE and self.is_complex else domain)
         expr = self.scalar(body, {**bound, variable.name: x})
         if term.op == Op.INTEGRAL:
-            return self.forms.integral(expr, x, *values)
+            known = len(self.forms.conditions)
+            result = self.forms.integral(expr, x, *values)
+            if term.name == terms.TRANSFORM:
+                del self.forms.conditions[known:]
+            return result
         if any(atom.has(x) for atom in self.atoms.within(expr)):
             raise Unprovable
         if term.op == Op.LIMIT:
@@ -368,6 +367,7 @@ class Translator:
         function = self.atoms.function(
             key, {"complex" if self.is_complex else "real": True, **known}
         )
+        self.atoms.determinants[function] = (value, a, b)
         atom = function(*ordered(value.free_symbols - {a, b}), self.scalar(matrix.rows, bound))
         if self.atoms.known(value).is_orthonormal:
             self.unit_squares.append(atom)

@@ -35,7 +35,7 @@ class Budget:
 
 
 class Evaluator:
-    rules: ClassVar[Mapping[Op, "Rule"]]
+    rules: ClassVar[Mapping[Op, "Rule"]]  # those below, unless a subclass has more
 
     def __init__(self, goal: Goal, point: Point, budget: Budget) -> None:
         self.goal, self.point, self.budget = goal, point, budget
@@ -310,6 +310,7 @@ class Evaluator:
     def _cases(self, term: Term) -> Any:
         for value, condition in zip(term.args[::2], term.args[1::2], strict=True):
             if self.value(condition):
+                self.point.taken.add(condition)
                 return self.value(value)
         raise Undefined
 
@@ -359,3 +360,6 @@ EXACT_RULES: dict[Op, Rule] = {
     Op.OR: lambda e, t: any(e.value(part) for part in t.args),
     Op.NOT: lambda e, t: not e.value(t.args[0]),
 }
+
+
+Evaluator.rules = EXACT_RULES

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Variable
+from proofdeck.algebra.core.terms import Term
 from proofdeck.algebra.library.properties import Property, combined
 
 Place = tuple[int, ...]
@@ -43,6 +44,7 @@ _POOLS["least"] = _POOLS["small"] = [_F(n) for n in (1, 1, 2, 2, 0, -1)]
 _POOLS["far"] = [s * _F(10) ** k for s in (1, -1) for k in (-6, -3, 2, 3, 4, 6)]
 _POOLS["fine"] = [_F(n * 7919 % 12_007 - 4000, 1000) for n in range(1, 400)]
 _POOLS |= {"sparse": _POOLS["signed"], "level": _POOLS["signed"], "near": _POOLS["signed"]}
+_POOLS["beyond"] = _POOLS["plain"]
 _PROBABILITIES = [_F(p) for p in ("1/2", "1/3", "1/4", "2/3", "3/4", "1/5", "2/5", "3/5", "1/10")]
 _EXTREME_PROBABILITIES = [_F(p) for p in ("1/100", "1/20", "9/10", "99/100", "1/2")]
 
@@ -62,6 +64,7 @@ class Point:
         self.style = style
         self.cells: dict[Cell, Value] = {}
         self.fixed: set[Cell] = set()  # those that cannot move by themselves
+        self.taken: set[Term] = set()  # the conditions of the cases that applied
         self.is_solved = False  # whether some cells hold only the precision of a solved premise
         self._landmarks = landmarks  # the numbers in the formula
         self._largest_size = largest_size
@@ -118,6 +121,9 @@ class Point:
         pool: list[Value] = _POOLS[self.style]
         if self.style == "near" and self._landmarks and self.random.random() < 0.8:
             pool = self._landmarks
+        if self.style == "beyond":
+            reach = max((int(abs(x)) for x in self._landmarks), default=1)
+            pool = [_F(sign * reach + n) for sign in (1, 1, -1) for n in range(1, 6)] + pool[:3]
         if variable.domain in INTEGER_DOMAINS and self.style == "far":
             pool = [_F(n) for n in (20, 50, 100)]
         if variable.domain in INTEGER_DOMAINS and self.style in (

@@ -58,10 +58,10 @@ def _is_equation(premise: Term) -> bool:
 def _instances(evaluator: Evaluator, condition: Term) -> list[Term]:
     if condition.op != Op.ALL:
         return [condition]
-    body, index, _, last = condition.args
+    body, index, first, last = condition.args
     each = (
-        terms.substitute(body, {index.name: terms.number(n + 1)})
-        for n in range(evaluator.integer(last))
+        terms.substitute(body, {index.name: terms.number(n)})
+        for n in range(evaluator.integer(first), evaluator.integer(last) + 1)
     )
     return [instance for part in each for instance in _instances(evaluator, part)]
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.numbers import Divergent, Undefined
 from proofdeck.algebra.core.terms import INFINITY, Op, Term
 from proofdeck.algebra.refute import analysis, integrals, optima
 from proofdeck.algebra.refute.evaluator import EXACT_RULES, Evaluator
@@ -13,12 +15,21 @@ def _accumulated(evaluator: Evaluator, term: Term) -> Any:
     return (analysis.endless if is_endless else EXACT_RULES[term.op])(evaluator, term)
 
 
+def _integral(evaluator: Evaluator, term: Term) -> Any:
+    try:
+        return integrals.integral(evaluator, term)
+    except Divergent:
+        if term.name == terms.TRANSFORM:
+            raise Undefined from None
+        raise
+
+
 class FullEvaluator(Evaluator):
     rules = EXACT_RULES | {
         Op.SUM: _accumulated,
         Op.PROD: _accumulated,
         Op.DERIVATIVE: analysis.derivative,
         Op.LIMIT: analysis.limit,
-        Op.INTEGRAL: integrals.integral,
+        Op.INTEGRAL: _integral,
         Op.OPTIMUM: optima.optimum,
     }

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from mpmath import mp
@@ -12,9 +13,11 @@ from proofdeck.algebra.core.errors import OutOfSteps
 from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.numbers import Divergent, Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, Term
+from proofdeck.algebra.library.functions import Smoothness, smoothness_of
 from proofdeck.algebra.library.properties import combined
-from proofdeck.algebra.refute import premises
+from proofdeck.algebra.refute import landmarks, premises
 from proofdeck.algebra.refute.counterexamples import describe_point, show, show_apart
+from proofdeck.algebra.refute.coverage import Coverage
 from proofdeck.algebra.refute.evaluator import Budget, Evaluator
 from proofdeck.algebra.refute.optima import Objective
 from proofdeck.algebra.refute.points import STYLES, Point, Value, allows
@@ -28,7 +31,6 @@ _SLOW = (Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM, Op.DERIVATIVE, Op.SPECTRAL_NORM)
 _ENOUGH_POINTS = 5
 _SHRINKING_STEPS = 2500
 _FEW_NUMBERS = 3
-_MAX_COEFFICIENTS = 4
 _HOPELESS = 300  # tries without meeting the premises
 
 
@@ -39,7 +41,9 @@ class Effort(NamedTuple):
     limit: int  # of steps, even in the middle of a point
 
 
+GLANCE = Effort(2, 9, 1_000, 120_000)
 QUICK = Effort(10, 120, 6_000, 120_000)
+SCREENING = Effort(26, 150, 8_000, 120_000)
 THOROUGH = Effort(400, 1500, 40_000, 400_000)
 
 
@@ -64,21 +68,36 @@ class Search:
         self._is_closed = False
         parts = list(terms.walk(goal.claim, *goal.premises))
         self._is_slow = any(p.op in _SLOW or p.name == "zeta" or p is terms.INFINITY for p in parts)
-        self._landmarks = _landmarks(parts)
-        self._edges = [] if self._is_slow else _edges(goal.claim)
-        self._coefficients = _coefficients(goal.claim) if self._is_slow else []
+        self._coverage = Coverage(goal)
+        self._parts = parts
         self._styles: tuple[str, ...] = STYLES
         self._largest_size = 5 if any(part.shape for part in parts) else 9
+        is_uneven = any(
+            smoothness_of(p) in (Smoothness.KINKED, Smoothness.UNKNOWN)
+            or (p.op == Op.POW and p.args[1].value.denominator > 1)
+            for p in parts
+        )
+        if (goal.claim.name != "=" or is_uneven) and not self._is_slow:
+            self._styles += ("far", "beyond")
         if goal.claim.name != "=":  # an inequality can hold for a long way, and then fail
-            self._styles += () if self._is_slow else ("far",)
             has_matrices = any(part.shape and terms.ONE not in part.shape for part in parts)
             self._largest_size = 5 if has_matrices or self._is_slow else 40
+
+    @cached_property
+    def _landmarks(self) -> list[Value]:
+        return landmarks.numbers_in(self.goal, self._parts)
+
+    @cached_property
+    def _edges(self) -> list[Term]:
+        """Each is tried once, in turn."""
+        claim = self.goal.claim
+        return landmarks.coefficients(claim) if self._is_slow else landmarks.edges(claim)
 
     @property
     def is_convincing(self) -> bool:
         """Whether the claim held at enough points, and was not out of reach at most."""
         enough = self.held >= _ENOUGH_POINTS or (self._is_closed and self.held > 0)
-        return enough and self.held >= self.inconclusive
+        return enough and self.held >= self.inconclusive and self._coverage.is_full
 
     @property
     def is_too_coarse(self) -> bool:
@@ -108,7 +127,12 @@ class Search:
         """Tries a style again while its points fall outside the domain, then moves on."""
         self._tries += 1
         style = self._styles[(self.held + (self._tries - 1 - self.held) // 3) % len(self._styles)]
-        return Point(self._tries, style, self._landmarks, self._largest_size)
+        return Point(
+            self._tries,
+            style,
+            self._landmarks if style in ("near", "beyond") else [],
+            self._largest_size,
+        )
 
     def _try(self, point: Point, climbs: bool) -> None:
         try:
@@ -120,10 +144,8 @@ class Search:
                 with suppress(Undefined):
                     self._climb(point)
             self._judge(point)
-            if climbs and self._tries % 5 == 0 and self._edges and not self.counterexample:
-                self._try_edge(point, point.random.choice(self._edges))
-            elif climbs and self._coefficients and not self.counterexample:
-                self._try_edge(point, self._coefficients.pop())
+            if climbs and self._edges and not self.counterexample:
+                self._try_edge(point, self._edges.pop())
         except Divergent:
             if not self.divergence:
                 self.divergence = describe_point(self._evaluator(point)) or " "
@@ -138,7 +160,9 @@ class Search:
         """Moves to where one part of the claim is zero, which sampling alone would never hit."""
         edge = terms.compare("=", part, terms.ZERO)
         narrowed = self.goal._replace(premises=(*self.goal.premises, edge))
-        if (root := _root(part)) is not None:  # Newton's method does not move whole numbers
+        if (
+            root := landmarks.root_of(part)
+        ) is not None:  # Newton's method does not move whole numbers
             (name,) = part.free
             variable = self.goal.variables[name]
             if allows(variable, root) and not variable.choices and not variable.properties:
@@ -165,6 +189,7 @@ class Search:
     def _judge(self, point: Point) -> None:
         if not (found := self._counterexample_at(point, is_first=not self.held)):
             self.held += 1
+            self._coverage.note(point)
             return
         self.counterexample = found
         self.budget.steps = self.budget.spent + _SHRINKING_STEPS
@@ -345,60 +370,3 @@ def _is_stable(first: _Failure, second: _Failure) -> bool:
     finite = [abs(x) for side in pairs for pair in side for x in pair if mp.isfinite(x)]
     size = max(finite, default=0)
     return all(a == b or abs(a - b) <= size * mp.mpf(10) ** -7 for side in pairs for a, b in side)
-
-
-def _edges(claim: Term) -> list[Term]:
-    """The terms at whose zeros an inequality is tight, or a function has a kink or a jump."""
-    found = []
-    is_strict = claim.name in ("<", ">", r"\ne")
-    for part in terms.walk(claim):
-        if part.op in (Op.COMPARE, Op.DELTA) and (part is not claim or is_strict):
-            found.append(terms.sub(*part.args))
-        elif part.name in ("abs", "sign") or (part.op == Op.POW and is_strict):
-            found.append(part.args[0])
-    return _movable(found)
-
-
-def _coefficients(claim: Term) -> list[Term]:
-    """The factors and exponents, such as a − 37, at whose zeros a limit or an integral can jump."""
-    products = (part for part in terms.walk(claim) if part.op in (Op.MUL, Op.POW))
-    sums = dict.fromkeys(arg for part in products for arg in part.args if arg.op == Op.ADD)
-    return _movable(list(sums))[:_MAX_COEFFICIENTS]
-
-
-def _root(term: Term) -> Fraction | None:
-    """The zero of a line in one variable."""
-    if len(term.free) != 1 or degree(term, set(term.free)) != 1:
-        return None
-    start, end = (
-        terms.substitute(term, dict.fromkeys(term.free, x)) for x in (terms.ZERO, terms.ONE)
-    )
-    is_sloped = start.op == end.op == Op.NUMBER and start is not end
-    return start.value / (start.value - end.value) if is_sloped else None
-
-
-def _movable(found: list[Term]) -> list[Term]:
-    return [
-        term
-        for term in found
-        if term.free and not term.shape and not any("#" in name for name in term.free)
-    ]
-
-
-def _landmarks(parts: list[Term]) -> list[Value]:
-    """The numbers in a formula and their neighbours, where its behaviour is likeliest to change."""
-    found: dict[Value, None] = {}
-    for value in (
-        part.value for part in parts if part.op == Op.NUMBER and abs(part.value) < 10**12
-    ):
-        for x in (value, -value, *([1 / value] if value else [])):
-            found |= dict.fromkeys(
-                (x, x + 1, x - 1, x + Fraction(1, 10), x - Fraction(1, 10), 2 * x, 4 * x)
-            )
-    if any(part is terms.PI or part.name in ("sin", "cos", "tan") for part in parts):
-        with mp.workprec(_FINE_BITS + 300):
-            found |= dict.fromkeys(mp.pi * n / 4 for n in (-4, -2, 1, 2, 3, 4, 6, 8))
-    if any(part is terms.E or part.name in ("log", "exp") for part in parts):
-        with mp.workprec(_FINE_BITS + 300):
-            found |= dict.fromkeys((+mp.e, 1 / mp.e))
-    return list(found)

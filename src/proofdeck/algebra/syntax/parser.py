@@ -353,14 +353,14 @@ class Parser(Reader):
         head = node
         while head.op in (Node.PRIME, Node.UPPER, Node.POW):
             head = head.args[0]
-        if (label(head), group.text) == (r"\mathcal{L}", "{}"):
+        if label(head) in vocabulary.TRANSFORMS and group.text in ("{}", "[]"):
             return True
         if not label(head) or not self.is_function(label(head), stem(head)):
             return False
         if node.op == Node.POW and label(node.args[1]) == "T":
             return False
         is_statistic = stem(head) in vocabulary.STATISTICS or len(stem(head)) > 1
-        return group.text == "()" or (group.text in ("[]", "{}") and is_statistic)
+        return group.text in ("()", "[]") or (group.text == "{}" and is_statistic)
 
     def call(self, head: Syntax, group: Token) -> Syntax:
         """The head, the arguments, and what they are conditioned on."""

@@ -1,7 +1,7 @@
 """The tree of a formula as it is written."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 
@@ -43,6 +43,9 @@ class Node(Enum):
     SUB = "sub"  # base, subscript
     UPPER = "upper"  # base, and the i of x^{(i)}
     MARK = "mark"  # its text is a superscript that is no number, such as ⊤
+    DIVERGENCE = "divergence"
+    CURL = "curl"
+    DIFFERENTIAL = "differential"
     PRIME = "prime"
     BAR = "bar"
     CALL = "call"  # head, arguments, what they are conditioned on
@@ -64,6 +67,7 @@ class Node(Enum):
     TABLE = "table"  # the premises that list a finite distribution
 
 
+FIELD_NODES = (Node.DIVERGENCE, Node.CURL)
 LOOP_NODES = (Node.SUM, Node.PROD, Node.BIGCUP, Node.BIGCAP)
 
 
@@ -78,6 +82,13 @@ class Syntax:
         yield self
         for arg in self.args:
             yield from arg.walk()
+
+    def replaced(self, values: Mapping[str, "Syntax"]) -> "Syntax":
+        """With these in place of the symbols that they are keyed by."""
+        if (name := label(self)) in values:
+            return values[name]
+        args = tuple(arg.replaced(values) for arg in self.args)
+        return replace(self, args=args) if args else self
 
     def items(self) -> tuple["Syntax", ...]:
         return self.args if self.op == Node.LIST else (self,)
@@ -97,13 +108,16 @@ NOTHING = Syntax(Node.NOTHING)
 UNIT = Syntax(Node.NUMBER, text="1")
 
 
+def with_script(base: str, sign: str, script: str) -> str:
+    return f"{base}{sign}{script}" if len(script) == 1 else f"{base}{sign}{{{script}}}"
+
+
 def label(node: Syntax) -> str:
     """The name of a symbol, with its subscripts and marks, or "" if it is not one."""
     if node.op == Node.NAME:
         return node.text
     if node.op in (Node.SUB, Node.MARK) and (base := label(node.args[0])):
-        script = node.text if len(node.text) == 1 else f"{{{node.text}}}"
-        return f"{base}{'_' if node.op == Node.SUB else '^'}{script}"
+        return with_script(base, "_" if node.op == Node.SUB else "^", node.text)
     if node.op == Node.PRIME and (base := label(node.args[0])):
         return base + "'"
     return ""

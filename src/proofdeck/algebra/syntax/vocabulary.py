@@ -158,3 +158,6 @@ KINDS_IN_WORDS = {
     "natural": "\\mathbb{N}",
     "complex": "\\mathbb{C}",
 }
+
+
+TRANSFORMS = (r"\mathcal{L}", r"\mathcal{F}")

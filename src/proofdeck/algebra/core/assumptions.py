@@ -1,0 +1,45 @@
+"""A guess about what a formula means, with the other readings that a reader might have."""
+
+from enum import Enum, Flag, auto
+from typing import NamedTuple
+
+from proofdeck.algebra.core.results import Line
+
+
+class Reading(Enum):
+    """A convention that no `let` or `given` line can state."""
+
+    DEGREES = auto()
+    EINSTEIN = auto()  # a repeated index is summed over
+    WIDE_SUMS = auto()  # a sum reaches past + and −
+    LEXICAL = auto()  # a parameter does not reach into other functions
+    NUMERATOR_LAYOUT = auto()
+    FROBENIUS = auto()  # ‖A‖₂ is taken entry by entry
+    CONVERGENT = auto()  # it is claimed only where its series and integrals converge
+    CONSTANTS_VARY = auto()  # a differential moves every letter
+    CONTINUOUS = auto()  # random variables have densities
+    OTHER_PARAMETERS = auto()  # a distribution takes a scale for a rate, or counts from 0
+    PLANE = auto()  # a field has two coordinates
+    ANGULAR_UNITARY = auto()  # the Fourier transform has 1/√(2π)
+
+
+class Guards(Flag):
+    """The verdicts that stand only if the rival reading does not overturn them."""
+
+    PROOF = auto()
+    REFUTATION = auto()
+    LENIENT_REFUTATION = auto()  # on a card that declares nothing
+
+
+class Rival(NamedTuple):
+    text: str  # completes "it holds if …"
+    guards: Guards
+    lines: tuple[Line, ...] = ()
+    reading: Reading | None = None
+
+
+class Assumption(NamedTuple):
+    name: str  # of the convention
+    text: str  # words, with TeX between dollars; empty if it is too usual to mention
+    rivals: tuple[Rival, ...] = ()
+    lines: tuple[Line, ...] = ()  # that state it outright
