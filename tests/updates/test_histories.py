@@ -93,7 +93,9 @@ class History:
 
     def learner_acts(self):
         pick, collection, word = self.random.choice, self.collection, self.word()
-        card = pick(self.course.learner.cards())
+        card = pick(
+            sorted(self.course.learner.cards(), key=lambda one: (one.note()["ID"], one.ord))
+        )
         note = card.note()
         match pick("study flag tag append rewrite file rename suspend delete".split()):
             case "study" if card.queue >= 0:

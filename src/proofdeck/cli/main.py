@@ -18,6 +18,7 @@ _COMMANDS = {
     "diff": ("diff", "say what changes for a learner between two versions"),
     "print": ("sheet", "write a revision sheet or a worksheet to print"),
     "definitions": ("definitions", "list the standard definitions that cards are compared with"),
+    "addon": ("addon", "write the add-on that merges updates into desktop Anki"),
     "sync": ("sync", "merge a package into a collection that Anki does not have open"),
     "import": ("importing", "turn an existing deck into a project"),
     "init": ("init", "start a project with example cards"),

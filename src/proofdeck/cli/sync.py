@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from proofdeck.merge.planning import Plan
 
+_FORMULAS_SHOWN = 3  # of a field: a drill has them in every variant
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("package", type=Path, metavar="PACKAGE", help="one that proofdeck built")
@@ -85,7 +87,7 @@ def _lines(plan: "Plan") -> list[str]:
         names = ", ".join(change.name for change in correction.changes)
         lines.append(f"  {correction.id}: {names}".rstrip(": "))
         for change in correction.changes:
-            for before, after in change.formulas:
+            for before, after in change.formulas[:_FORMULAS_SHOWN]:
                 lines += (
                     f"    {sign} {html.unescape(tex)}"
                     for sign, tex in (("-", before), ("+", after))

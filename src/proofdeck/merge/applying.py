@@ -24,11 +24,11 @@ from .planning import Plan, packed_spare
 _FILE_NAME = re.compile(r"[\w-]+\.\w+")
 
 
-def back_up(collection: Collection) -> Path:
+def back_up(collection: Collection, *, force: bool = True) -> Path:
     """Among Anki's own backups, which File → Switch Profile → Open Backup lists."""
     folder = Path(collection.path).with_name("backups")
     folder.mkdir(exist_ok=True)
-    collection.create_backup(backup_folder=str(folder), force=True, wait_for_completion=True)
+    collection.create_backup(backup_folder=str(folder), force=force, wait_for_completion=True)
     return folder
 
 

@@ -1,18 +1,16 @@
 """Works out what a package would change in a collection. Nothing is written here."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import anki.collection  # noqa: F401 (anki.cards cannot be the first of the two to load)
-from anki.cards import CardId
 from anki.collection import Collection
 from anki.decks import DeckId
 from anki.notes import NoteId
 
 from . import format1
 from .base import Base, checksum, own_text, owner_mark, spare_text, tag_checksum
+from .corrections import Correction, field_changes, filled_in
 from .decks import Decks, top_down
 from .fields import kept_text, merged_fields, merged_tags, merged_text
 from .holdings import HeldCard, HeldNote, Layout, read_holdings
@@ -22,32 +20,7 @@ from .styles import Styling, merged_styling
 
 RETIRED_TAG = "proofdeck::retired"
 
-_FORMULA = re.compile(r"\\\(.*?\\\)|\\\[.*?\\\]", re.DOTALL)
-_UNSTUDIED_FIELDS = ("Reverse", "TypeAnswer", "Topic", "ID")
 _FEWEST_TO_COMPARE = 3
-
-
-class FieldChange(NamedTuple):
-    name: str
-    before: str
-    after: str
-
-    @property
-    def formulas(self) -> list[tuple[str, str]]:
-        """Those that went, each with the one that took its place, if any."""
-        old, new = _FORMULA.findall(self.before), _FORMULA.findall(self.after)
-        came = iter([formula for formula in new if formula not in old])
-        return [(formula, next(came, "")) for formula in old if formula not in new]
-
-
-class Correction(NamedTuple):
-    """A note that reads differently now."""
-
-    id: str  # the author's
-    question: str
-    changes: list[FieldChange]
-    studied: list[CardId]  # its cards that the learner has learnt, and still reviews
-    has_kept_text: bool
 
 
 class NoteEdit(NamedTuple):
@@ -123,7 +96,8 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
         else:
             plan.added.append(note)
 
-    decks.recognise((base.deck, card.deck) for one, _, base in pairs for card in one.cards)
+    imported = [pair for pair in pairs if note_key(pair.note.guid) not in ledger.delivered]
+    decks.recognise((base.deck, card.deck) for one, _, base in imported for card in one.cards)
     is_known_by_name = package.name == ledger.name if ledger.name else _has_deck(plan, pairs)
     decks.follow(package, ((base.deck, note.deck) for _, note, base in pairs))
     for pair in pairs:
@@ -168,12 +142,13 @@ def _merge_note(pair: _Pair, plan: Plan) -> None:
     held, note, base = pair
     layout, theirs = held.layout, held.layout.ours(held.fields)
     fields, tags, has_kept_text = held.fields, held.tags, False
-    merged = theirs[:-1]
+    changes = []
     if theirs[-1] != packed_spare(plan.package, note):
         merged, has_kept_text = merged_fields(layout.names, base, theirs, note.fields)
         tags, our_tags = merged_tags(base, held.tags, note.tags)
         spare = own_text(theirs[-1]) + packed_spare(plan.package, note, our_tags)
         fields = layout.with_ours(held.fields, [*merged, spare])
+        changes = field_changes(layout.names, base, theirs, note.fields)
         plan.retagged += set(tags) != set(held.tags)
     tags = [tag for tag in tags if tag.casefold() != RETIRED_TAG]
     if fields != held.fields or set(tags) != set(held.tags):
@@ -182,20 +157,10 @@ def _merge_note(pair: _Pair, plan: Plan) -> None:
     asking = [card for card in held.cards if layout.asks(fields, card.ordinal)]
     plan.restored += (card for card in asking if card.retired is not None)
     plan.retired += (card for card in held.cards if card not in asking and card.retired is None)
-    changes = [
-        FieldChange(name, before, ours)
-        for name, was, before, ours in zip(
-            layout.names, base.fields, theirs, note.fields, strict=False
-        )
-        if fields is not held.fields and checksum(ours) not in (was, checksum(before))
-    ]
-    changes = [change for change in changes if change.name not in _UNSTUDIED_FIELDS]
     if changes or has_kept_text:
-        studied = [card.id for card in asking if card.is_studied and not card.is_suspended]
-        card_id = note.fields[layout.names.index("ID")]
-        plan.corrections.append(
-            Correction(card_id, note.fields[0], changes, studied, has_kept_text)
-        )
+        studied = [int(card.id) for card in asking if card.is_studied and not card.is_suspended]
+        card_id, question = note.fields[layout.names.index("ID")], filled_in(note.fields[0])
+        plan.corrections.append(Correction(card_id, question, changes, studied, has_kept_text))
 
 
 def _move_cards(pair: _Pair, plan: Plan) -> None:
