@@ -8,6 +8,8 @@ import sys
 import pytest
 from support import report, run, snapshot, write
 
+from proofdeck.cli.main import main
+
 CONFIG = {"deck.toml": 'id = "t"\nname = "T"\n'}
 CARDS = "# Größe\n\n## Wie groß?\nSo groß.  \n\n## Two\n<!-- kind: reversed -->\nB\n## {{c1::Last}}"
 IDS = ["wie-gro-bbe94c", "two-699a0f", "last-9b6bf1"]
@@ -86,6 +88,26 @@ def test_a_path_narrows_the_work_and_spares_the_whole_package(tmp_path):
     assert [file.name for file in (tmp_path / "dist").iterdir()] == ["T-x.apkg"]
 
 
+def test_several_paths(tmp_path):
+    write(tmp_path, CONFIG | {f"content/{name}.md": f"## {name}\nA" for name in "abc"})
+    assert "2 notes" in run("build", tmp_path / "content/a.md", tmp_path / "content/c.md").out
+    assert (tmp_path / "dist/T-a-c.apkg").is_file()
+
+
+def test_pinning_keeps_hard_links(tmp_path):
+    write(tmp_path, {"deck/deck.toml": "id = 't'", "a.md": "## Q\nA"})
+    (tmp_path / "deck/a.md").hardlink_to(tmp_path / "a.md")
+    assert run("build", tmp_path / "deck").code == 0
+    assert "<!-- id:" in (tmp_path / "a.md").read_text()
+
+
+def test_a_closed_stdout(tmp_path, monkeypatch):
+    write(tmp_path, CONFIG | {"a.md": "## No answer"})
+    monkeypatch.setattr(sys, "stdout", None)
+    assert main(["check", str(tmp_path), "--format", "github"]) == 1
+    sys.stdout.close()
+
+
 def test_the_project_is_found_from_any_folder_in_it(tmp_path, monkeypatch):
     write(tmp_path, CONFIG | {"content/a.md": "## Q\nA", "notes/x.txt": ""})
     monkeypatch.chdir(tmp_path / "notes")
@@ -93,9 +115,16 @@ def test_the_project_is_found_from_any_folder_in_it(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "file"), [("ML::Optimisers", "ML-Optimisers"), ("../a?", "a"), ("CON", "deck-CON")]
+    ("name", "file"),
+    [
+        ("ML::Optimisers", "ML-Optimisers"),
+        ("../a?", "a"),
+        ("CON", "deck-CON"),
+        ("Collection", "deck-Collection"),
+        ("Backup: 1", "deck-Backup-1"),
+    ],
 )
-def test_the_package_has_a_name_that_windows_allows(tmp_path, name, file):
+def test_the_package_has_a_name_that_windows_allows_and_anki_imports(tmp_path, name, file):
     write(tmp_path, {"deck.toml": f"id = 't'\nname = '{name}'", "a.md": "## Q\nA"})
     assert run("build", tmp_path).code == 0
     assert (tmp_path / f"dist/{file}.apkg").is_file()
@@ -110,6 +139,8 @@ def test_wrong_usage(tmp_path, monkeypatch):
         ["build", "absent"],
         ["check", "b.txt"],
         ["build", ".", "-o", "a.md"],
+        ["build", ".", "-o", "COLLECTION.apkg"],
+        ["build", ".", "--on", "1/2/2027"],
     ):
         assert run(*words).code == 2
     assert (tmp_path / "a.md").read_text() == "## Q\nA"

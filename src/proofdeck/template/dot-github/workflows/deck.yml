@@ -1,6 +1,7 @@
 # On a pull request: checks the cards, says what changes for learners, and attaches the results.
 # On a push to the main branch, such as an edit made on GitHub: checks and builds.
-# On a tag: publishes the package as a release.
+# On a tag: publishes deck.apkg and the add-on as a release. The latest is always at
+#   https://github.com/OWNER/REPOSITORY/releases/latest/download/deck.apkg
 name: Deck
 
 on:
@@ -41,11 +42,50 @@ jobs:
           fi
           python -m pip install --quiet --requirement requirements.txt
 
+      - name: Fetch the last release
+        if: ${{ github.ref_type == 'tag' }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+          TAG: ${{ github.ref_name }}
+        run: |
+          tags=$(gh release list --exclude-drafts --limit 100 --json tagName,publishedAt \
+            --jq 'sort_by(.publishedAt) | reverse | .[].tagName')
+          for tag in $tags; do
+            package=$(gh release view "$tag" --json assets \
+              --jq '[.assets[].name | select(endswith(".apkg"))][0] // ""')
+            if [ "$tag" != "$TAG" ] && [ -n "$package" ]; then
+              gh release download "$tag" --pattern "$package" --output "$RUNNER_TEMP/last.apkg"
+              break
+            fi
+          done
+
+      # GitHub marks only ten errors, so the log and the summary get them all.
       - name: Check the cards
-        run: proofdeck check --format github --frozen --allow-scripts
+        run: |
+          proofdeck check --format github --frozen --allow-scripts || {
+            report=$(proofdeck check --frozen --allow-scripts 2>&1 | sed 's/^/    /') || true
+            echo "$report"
+            printf '## Every problem\n\n%.900000s\n' "$report" >> "$GITHUB_STEP_SUMMARY"
+            exit 1
+          }
+
+      # A separate deck in Anki, so that whoever tries it still gets the releases.
+      - name: Build a package to try
+        if: ${{ github.ref_type != 'tag' }}
+        env:
+          PULL: ${{ github.event.number }}
+        run: proofdeck build --frozen --allow-scripts -o dist/deck.apkg --trial "trial${PULL:+ $PULL}"
 
       - name: Build the package
-        run: proofdeck build --frozen --allow-scripts
+        if: ${{ github.ref_type == 'tag' }}
+        run: |
+          since=()
+          if [ -f "$RUNNER_TEMP/last.apkg" ]; then
+            since=(--since "$RUNNER_TEMP/last.apkg")
+          fi
+          proofdeck build --frozen --allow-scripts -o dist/deck.apkg "${since[@]}"
+          proofdeck addon -o dist/proofdeck.ankiaddon
 
       # A pull request is checked out as merged, so its first parent is the branch it would join.
       # These steps run after a failed check too, which is when they help most.
@@ -69,7 +109,7 @@ jobs:
           if previous=$(git describe --tags --abbrev=0 HEAD^ 2> /dev/null); then
             proofdeck diff "$previous~0" "$TAG~0" --allow-scripts --format markdown > dist/notes.md
           else
-            echo "The first release. In Anki, choose File > Import." > dist/notes.md
+            echo "The first release. In desktop Anki, open proofdeck.ankiaddon, restart, and import deck.apkg." > dist/notes.md
           fi
 
       - uses: actions/upload-artifact@v7
@@ -78,8 +118,17 @@ jobs:
           name: deck
           path: dist/
 
+      - name: Export the site
+        if: ${{ github.ref_type == 'tag' && vars.PUBLISH_SITE == 'true' }}
+        run: proofdeck preview --allow-scripts --export dist/site
+
+      - uses: actions/upload-pages-artifact@v4
+        if: ${{ github.ref_type == 'tag' && vars.PUBLISH_SITE == 'true' }}
+        with:
+          path: dist/site
+
   release:
-    # The only job that may write. It checks nothing out, and runs nothing from the repository.
+    # The jobs that may write check nothing out, and run nothing from the repository.
     if: ${{ github.ref_type == 'tag' }}
     needs: build
     runs-on: ubuntu-latest
@@ -97,11 +146,38 @@ jobs:
           GH_REPO: ${{ github.repository }}
           TAG: ${{ github.ref_name }}
         run: |
-          if gh release view "$TAG" > /dev/null 2>&1; then # made on GitHub's own release page
-            gh release upload "$TAG" ./*.apkg --clobber
-            if [ -z "$(gh release view "$TAG" --json body --jq .body)" ]; then
+          files=(./*.apkg ./*.ankiaddon)
+          about() { gh release view "$TAG" --json "$1" --jq ".$1"; }
+          if ! gh release view "$TAG" > /dev/null 2>&1; then
+            # gh attaches the files before it publishes, as an immutable release needs.
+            gh release create "$TAG" "${files[@]}" --verify-tag --title "$TAG" --notes-file notes.md
+          elif [ "$(about isImmutable)" != true ]; then # made on GitHub's own release page
+            gh release upload "$TAG" "${files[@]}" --clobber
+            if [ -z "$(about body)" ]; then
               gh release edit "$TAG" --notes-file notes.md
             fi
-          else
-            gh release create "$TAG" ./*.apkg --verify-tag --title "$TAG" --notes-file notes.md
+            if [ "$(about isDraft)" = true ]; then
+              gh release edit "$TAG" --draft=false
+            fi
+          elif [[ "$(about assets)" != *deck.apkg* ]]; then
+            # That page sealed it while it was empty, so the files get a release of their own.
+            gh release create "$TAG-deck" "${files[@]}" --target "$GITHUB_SHA" --title "$TAG" \
+              --notes-file notes.md --latest
           fi
+
+  site:
+    # To turn it on, in the repository's settings: set the Actions variable PUBLISH_SITE to true,
+    # set the source of Pages to GitHub Actions, and let tags deploy to the environment github-pages.
+    if: ${{ github.ref_type == 'tag' && vars.PUBLISH_SITE == 'true' }}
+    needs: release
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/deploy-pages@v4
+        id: deploy

@@ -1,0 +1,205 @@
+"""What git and the clock alone get wrong, for a learner who imports plainly."""
+
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from support import git, run, write
+
+from proofdeck.merge.package import read_package
+
+WRONG, RIGHT = "a^2 + ab + b^2", "a^2 + 2ab + b^2"
+LONG_AGO, FUTURE = 1_700_000_000, 4_000_000_000
+
+
+def commit(folder, at):
+    git(folder, "init")
+    git(folder, "add", "-A")
+    git(folder, "commit", "--allow-empty", "-m", "Edit", time=at)
+
+
+def rewritten(learner, package):
+    return {
+        learner.collection.get_note(one.id.nid)["ID"]
+        for one in learner.import_package(package).updated
+    }
+
+
+@pytest.fixture
+def first(course, learner):
+    """A first release from a clean checkout, which the learner has."""
+    commit(course.folder, LONG_AGO)
+    learner.import_package(package := course.build("--frozen"))
+    assert "dated by git" in course.result.out
+    return package
+
+
+def test_a_bad_release_that_is_reset_away(course, learner, first):
+    course.edit(WRONG, "bad")
+    commit(course.folder, LONG_AGO + 100)
+    assert rewritten(learner, bad := course.build("--frozen", "--since", first)) == {"square"}
+    git(course.folder, "reset", "--hard", "HEAD~")
+    assert rewritten(learner, mended := course.build("--frozen", "--since", bad)) == {"square"}
+    assert "1 note new or changed" in course.result.out
+    assert course.build("--frozen", "--since", mended).read_bytes() == mended.read_bytes()
+
+
+def test_a_fix_that_was_committed_before_the_learner_tagged_the_note(
+    course, learner, first, monkeypatch
+):
+    course.edit(WRONG, RIGHT)
+    commit(course.folder, LONG_AGO + 100)
+    learner.collection.tags.bulk_add(learner.collection.find_notes(""), "leech")
+    later = time.time() + 5
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert rewritten(learner, course.build("--frozen", "--since", first)) == {"square"}
+
+
+def test_packages_from_a_working_copy_and_from_a_clone(course, learner, first):
+    course.edit(WRONG, "uncommitted")
+    learner.import_package(local := course.build())
+    git(course.folder, "clean", "-xfd")
+    course.edit("uncommitted", RIGHT)
+    commit(course.folder, LONG_AGO + 100)
+    course.build()
+    assert "warning[record]" in course.result.err
+    assert rewritten(learner, course.build("--since", local)) == {"square"}
+    assert rewritten(learner, course.build()) == set()
+
+
+def test_a_commit_from_the_future(course, learner, first):
+    write(course.folder, {"README.txt": "Hello"})
+    commit(course.folder, FUTURE)
+    course.edit(WRONG, RIGHT)
+    commit(course.folder, LONG_AGO + 100)
+    assert rewritten(learner, package := course.build("--frozen")) == {"square"}
+    assert "dated in the future" in course.result.err
+    assert read_package(package.read_bytes()).release == LONG_AGO + 100
+
+
+def test_a_lost_record_without_git(course, learner):
+    def build():
+        shutil.rmtree(course.folder / ".proofdeck", ignore_errors=True)
+        return run("build", course.folder)
+
+    write(course.folder, {"dist/Released.apkg": course.build().read_bytes()})
+    assert "no record of earlier builds" in course.result.out
+    learner.import_package(course.folder / "dist/Released.apkg")
+    course.edit(WRONG, RIGHT)
+    assert build().err == ""
+    assert rewritten(learner, course.folder / "dist/Released.apkg") == {"square"}
+    shutil.rmtree(course.folder / "dist")
+    assert "--since" in build().err
+
+
+def test_cards_in_a_submodule(course, learner, tmp_path):
+    cards = (course.folder / "content").rename(tmp_path / "cards")
+    commit(cards, LONG_AGO)
+    commit(course.folder, LONG_AGO)
+    git(course.folder, "-c", "protocol.file.allow=always", "submodule", "add", cards, "content")
+    commit(course.folder, LONG_AGO + 1)
+    learner.import_package(course.build("--frozen"))
+    course.edit(WRONG, RIGHT)
+    commit(course.folder / "content", LONG_AGO + 2)
+    commit(course.folder, LONG_AGO + 3)
+    assert rewritten(learner, course.build("--frozen")) == {"square"}
+    assert course.result.err == ""
+    course.edit("has one", "has just one")
+    assert rewritten(learner, course.build()) == {"group"}
+
+
+def test_a_trial_is_a_deck_of_its_own(course, learner, first):
+    course.edit(WRONG, "rejected")
+    assert rewritten(learner, course.build("--frozen", "--trial", "try: 7")) == set()
+    assert learner.collection.decks.by_name("Released (try  7)::Algebra")
+    assert learner.collection.note_count() == 12
+    assert not course.plan(first).doubts
+
+
+@pytest.mark.parametrize("source", ["record", "git", "package"])
+def test_upgrading_rewrites_no_note(course, learner, format_1, source):
+    learner.import_package(format_1 / "Released.apkg")
+    options = ["--since", format_1 / "Released.apkg"] * (source == "package")
+    if source == "record":
+        write(course.folder, {".proofdeck/built.json": (format_1 / "built.json").read_bytes()})
+    elif source == "git":
+        commit(course.folder, learner.note("square").mod)
+    course.edit(WRONG, RIGHT)
+    assert rewritten(learner, course.build(*options)) == {"square"}
+    assert course.result.err == ""
+
+
+@pytest.mark.parametrize("has_record", [True, False])
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("real numbers\n<!-- id: reals; kind: reversed -->", "reals", "back to `reals`"),
+        ("id: reals", "id: real", "from `real` back to `reals`"),
+        ("real numbers\n<!-- id: reals", "rationals\n<!-- id: rationals", ""),
+        ("## The real", "## Another\nCard\n## The real", ""),
+    ],
+)
+def test_a_lost_id_is_noticed(course, has_record, old, new, warning):
+    last = course.build()
+    course.edit(old, new)
+    if not has_record:
+        shutil.rmtree(course.folder / ".proofdeck")
+    course.build(*["--since", last] * (not has_record))
+    assert warning in course.result.err
+    assert ("warning[lost-id]" in course.result.err) == bool(warning)
+
+
+@pytest.mark.parametrize(("old", "new"), [('"Released"', '"Biology"'), ('"released"', '"other"')])
+def test_a_copied_project_or_a_changed_deck_id_is_noticed_once(course, old, new):
+    course.build()
+    course.folder = shutil.copytree(course.folder, course.folder.with_name("copy"))
+    course.edit(old, new, "deck.toml")
+    for is_first in (True, False):
+        course.build()
+        assert ("warning[deck-id]" in course.result.err) == is_first
+
+
+def test_since_wants_a_whole_package_of_ours(course):
+    assert run("build", course.folder, "--since", course.folder / "none.apkg").code == 2
+    assert (
+        "not an Anki package"
+        in run("build", course.folder, "--since", course.folder / "deck.toml").err
+    )
+    course.build("--since", course.build(part="content/algebra.md"))
+    assert "only a part" in course.result.err
+
+
+def test_watching_builds_on_each_save_and_survives_mistakes(course):
+    command = [sys.executable, "-m", "proofdeck", "build", "--watch", course.folder]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+
+        def next_build():
+            return "".join(
+                iter(
+                    lambda: process.stdout.readline().replace(
+                        "Watching for changes; Ctrl+C stops.\n", ""
+                    ),
+                    "",
+                )
+            )
+
+        try:
+            assert "6 notes" in next_build()
+            course.edit("name =", "name", "deck.toml")
+            assert "deck.toml" in next_build()
+            course.edit("name", "name =", "deck.toml")
+            assert "6 notes" in next_build()
+            course.edit(WRONG, RIGHT)
+            next_build()
+            assert (
+                RIGHT
+                in read_package((course.folder / "dist/Released.apkg").read_bytes())
+                .notes[0]
+                .fields[1]
+            )
+        finally:
+            process.kill()
