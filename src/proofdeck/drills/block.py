@@ -1,0 +1,134 @@
+"""Reads the lines of a `drill` block."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from proofdeck import limits
+from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.source.body import RawBlock
+from proofdeck.tex.formula import ExpansionError, expand
+from proofdeck.tex.macros import Macros
+from proofdeck.tex.structure import split
+
+VARIANTS = 20
+_MAX_ENTRIES = 100  # of a matrix or data set
+_LETTER = r"(?:[A-Za-z][A-Za-z0-9]*|\\[A-Za-z]+(?:\s*\{\s*\\?[A-Za-z]+\s*\}|\s+[A-Za-z])?)"
+_NAME = re.compile(rf"{_LETTER}(?:_\s*(?:\w|\{{[\w\s]+\}}))?")
+_LINE = re.compile(r"(?:(?P<keyword>given|let)\s+)?(?P<rest>(?P<names>[^:=]*)(?P<sign>:=|[:=]|)(?P<values>.*))")
+_DOTS = re.compile(r"\.\.++|\\l?dots\b")
+_BY = re.compile(r"(?<![A-Za-z\\])by(?![A-Za-z])")
+_SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:(?:\\times|x)\s*([0-9]{1,9})\s*)?of(?![A-Za-z])")
+_SET = re.compile(r"\s*\\?\{(.*?)\\?\}\s*|\s*\[([^\[\]]*)\]\s*")
+_EXAMPLE = r"a drill has lines such as `a : 2 .. 9`, `n : 3, 4, 5` and `given a \ne n`"
+
+
+class Range(NamedTuple):
+    low: str
+    high: str
+    step: str  # empty for whole numbers
+
+
+class Parameter(NamedTuple):
+    name: str
+    choices: tuple[str | Range, ...]
+    size: tuple[int, ...]  # nothing for a number, a data set's length, or rows and columns
+    is_derived: bool  # from the others, by its one choice
+    span: Span
+
+
+class Filter(NamedTuple):
+    tex: str
+    span: Span
+
+
+class Drill(NamedTuple):
+    parameters: list[Parameter]
+    filters: list[Filter]
+    variants: int
+
+
+def drill_error(span: Span, message: str, hint: str = _EXAMPLE) -> InputError:
+    return InputError(Diagnostic("drill", span, message, hint))
+
+
+def read_drill(blocks: Sequence[RawBlock], macros: Macros) -> Drill:
+    """Raises InputError with every line that is wrong."""
+    drill, problems = Drill([], [], VARIANTS), list[Diagnostic]()
+    for text, start in blocks:
+        for number, line in enumerate(text.split("\n"), start=start.line):
+            span = start._replace(line=number)
+            try:
+                if line.strip() and line.lstrip()[0] not in "%#":
+                    drill = _with_line(drill, expand(line.replace("$", " "), macros).strip(), span)
+            except ExpansionError as error:
+                offset, code, message, hint, _ = error.problem
+                problems.append(Diagnostic(code, span.advanced(line, offset), message, hint))
+            except InputError as error:
+                problems += error.diagnostics
+    if problems:
+        raise InputError(*problems)
+    if not drill.parameters:
+        span = blocks[0].span
+        raise drill_error(span._replace(line=span.line - 1), "this drill has no parameter")
+    # A `given` line that comes before a parameter's own line does not define it.
+    drawn = {one.name for one in drill.parameters if not one.is_derived}
+    equations = [one for one in drill.parameters if one.is_derived and one.name in drawn]
+    return drill._replace(
+        parameters=[one for one in drill.parameters if one not in equations],
+        filters=drill.filters + [Filter(f"{one.name} = {one.choices[0]}", one.span) for one in equations],
+    )
+
+
+def _with_line(drill: Drill, line: str, span: Span) -> Drill:
+    found = _LINE.fullmatch(" ".join(line.split()))
+    assert found
+    names, values = [name.strip() for name in split(found["names"], ",")], found["values"].strip()
+    known = {parameter.name for parameter in drill.parameters}
+    are_names = all(map(_NAME.fullmatch, names))
+    is_derived = "=" in found["sign"]
+    if found["keyword"] == "given":
+        is_new_name = are_names and len(names) == 1 and names[0] not in known
+        if not (is_derived and is_new_name):
+            return drill._replace(filters=[*drill.filters, Filter(found["rest"], span)])
+    if not found["sign"]:
+        raise drill_error(span, "this line is neither a parameter nor a `given` line")
+    if names == ["variants"]:
+        if not re.fullmatch("[0-9]{1,9}", values) or not 1 <= int(values) <= limits.DRILL_VARIANTS:
+            raise drill_error(span, f"a drill has from 1 to {limits.DRILL_VARIANTS} variants", "write `variants : 10`")
+        return drill._replace(variants=int(values))
+    if not are_names:
+        hint = r"name it with a symbol, such as `a`, `x_1` or `\mu`; a condition starts with `given`"
+        raise drill_error(span, f"`{found['names'].strip()}` cannot name a parameter", hint)
+    if repeated := [name for name in names if name in known or names.count(name) > 1]:
+        hint = "remove one of the lines; a condition starts with `given`"
+        raise drill_error(span, f"`{repeated[0]}` already has its values", hint)
+    if is_derived and re.search(r"\.\.", values):
+        raise drill_error(span, "a range follows a colon", f"write `{names[0]} : {values}`")
+    size = _SIZE.match(values) if not is_derived else None
+    lengths = tuple(int(length) for length in size.groups() if length) if size else ()
+    if lengths and not 1 < lengths[0] * (lengths[1:] or (1,))[0] <= _MAX_ENTRIES:
+        raise drill_error(span, f"a matrix or data set has from 2 to {_MAX_ENTRIES} entries", "")
+    choices = _choices(values[size.end() :] if size else values, span)
+    if is_derived and len(choices) > 1:
+        raise drill_error(span, "a list follows a colon", f"write `{names[0]} : {values}`")
+    new = [Parameter(name, choices, lengths, is_derived, span) for name in names]
+    return drill._replace(parameters=drill.parameters + new)
+
+
+def _choices(values: str, span: Span) -> tuple[str | Range, ...]:
+    if (enclosed := _SET.fullmatch(values)) and enclosed[1] is not None and "," in enclosed[1]:
+        values = enclosed[1]
+    elif enclosed and enclosed[2]:
+        hint = "write a range as `2 .. 9`, and a list as `2, 9`"
+        raise drill_error(span, "square brackets could be a range or a list", hint)
+    choices: list[str | Range] = []
+    for item in split(values, ","):
+        ends = _DOTS.split(item)
+        high, *step = _BY.split(ends[-1])
+        parts = [part.strip() for part in (*ends[:-1], high, *step)]
+        if not all(parts) or len(ends) > 2 or len(step) >= len(ends):
+            hint = "write a range as `2 .. 9` or `0.1 .. 0.9 by 0.1`, and a list as `3, 4, 5`"
+            raise drill_error(span, "these values cannot be read", hint)
+        choices.append(Range(*[*parts, ""][:3]) if ends[1:] else parts[0])
+    return tuple(choices)

@@ -1,0 +1,83 @@
+r"""A `\val` passes through macro expansion as valid TeX, and leaves a slot for its value."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from proofdeck.tex.macros import Macro, Macros
+from proofdeck.tex.tokens import group_end
+
+_OPENING = r"{\underset{\mathtt{val"
+_VAL = Macro(_OPENING + "#1}}{#2}}", 2, "")
+_SLOT = re.compile(re.escape(_OPENING) + r"([^{}]*)\}\}")
+_NO_PARAMETER = r"\\(?:begin|end|text[a-z]*|mathrm|operatorname\*?)\s*\{[^{}]*\}|\\[A-Za-z]+|\\."
+
+
+class Slot(NamedTuple):
+    tex: str
+    option: str  # what stood in its square brackets
+
+
+def with_val(macros: Macros) -> Macros:
+    return {**macros, "val": _VAL}
+
+
+@lru_cache(maxsize=256)
+def parts_of(tex: str) -> tuple[str | Slot, ...]:
+    r"""A `\val` in another is part of that."""
+    parts: list[str | Slot] = []
+    position = 0
+    while found := _SLOT.search(tex, position):
+        end = group_end(tex, found.end(), len(tex)) or len(tex)
+        inner = parts_of(tex[found.end() + 1 : end - 1])
+        plain = "".join(one if isinstance(one, str) else f"({one.tex})" for one in inner)
+        parts += [tex[position : found.start()], Slot(plain.strip(), found[1].strip())]
+        position = end + 1
+    return (*parts, tex[position:])
+
+
+def slots_in(tex: str) -> Iterator[Slot]:
+    return (part for part in parts_of(tex) if isinstance(part, Slot))
+
+
+class Names:
+    """Finds a drill's parameters in TeX."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = sorted(names, key=len, reverse=True)
+        spellings = "|".join(f"({_spellings(name)})" for name in self._names)
+        self._pattern = re.compile(rf"{spellings}|{_NO_PARAMETER}|_\s*\w")
+
+    def in_slots(self, tex: str) -> str:
+        r"""As if each parameter had been written in a `\val`."""
+        return "".join(
+            self._pattern.sub(self._in_slot, part) if isinstance(part, str) else _slot(*part)
+            for part in parts_of(tex)
+        )
+
+    def as_symbols(self, tex: str) -> str:
+        """A name of several letters would be read as their product."""
+        return self._pattern.sub(self._as_symbol, tex)
+
+    def _in_slot(self, found: re.Match[str]) -> str:
+        return _slot(found[0], "") if found.lastindex else found[0]
+
+    def _as_symbol(self, found: re.Match[str]) -> str:
+        word = re.match("[A-Za-z][A-Za-z0-9]+", found[0]) if found.lastindex else None
+        return rf"\mathrm{{{word[0]}}}{found[0][word.end() :]}" if word else found[0]
+
+
+def _slot(tex: str, option: str) -> str:
+    return f"{_OPENING}{option}}}}}{{{tex}}}}}"
+
+
+def _spellings(name: str) -> str:
+    stem, _, script = (part.strip() for part in name.partition("_"))
+    if "{" in stem or " " in stem:
+        command, letter = re.findall(r"\\?[A-Za-z]+", stem)
+        pattern = rf"{re.escape(command)}\s*(?:\{{\s*{re.escape(letter)}\s*\}}|(?<=\s){re.escape(letter)})"
+    else:
+        pattern = re.escape(stem) + ("(?![A-Za-z])" if len(stem) > 1 else "")
+    script = re.escape(script.strip("{} "))
+    return pattern + (rf"_\s*(?:{script}|\{{\s*{script}\s*\}})" if script else r"(?!\s*_)")

@@ -1,0 +1,152 @@
+"""Puts values into a formula as a person would: no `1x`, `0x`, `+ -3` or `x^1`, and brackets
+wherever a value would otherwise be misread."""
+
+import re
+from collections.abc import Iterable
+
+from proofdeck.drills.neighbours import LETTER, Filling, Role, Tokens
+from proofdeck.tex.structure import split
+
+_WHOLE = re.compile(r"[0-9.]+|\\?[A-Za-z]+(?:_\w|_\{\w+\})?|\\begin(?:(?!\\begin).)*\\end\{\w+\}|\([^()]*\)")
+_OPEN_CALL = re.compile(r"\\(?!pi)[a-z]+(?:\^\{\w+\})? [\w\\.]+$")
+_STARTS_AS_NUMBER = re.compile(r"[0-9]|\\[dt]?frac\s*\{?\s*-?[0-9]")
+_WITH_LIMITS = re.compile(r"(?:\\right)?(?:[|\]]|\\r?vert|\\\|)|")
+_IN_SUM = (Role.EDGE, Role.SIGN)
+
+
+def filled(parts: Iterable[str]) -> str:
+    """The parts are TeX, and between them each `Filling`."""
+    tokens = Tokens.of(parts)
+    while places := [at for at, token in enumerate(tokens) if isinstance(token, Filling)]:
+        _fit(tokens, places[0])
+    return tokens.tex()
+
+
+def _fit(tokens: Tokens, at: int) -> None:
+    """Settles the value, or rearranges what is around it for another call."""
+    value = tokens[at]
+    before, after = tokens.beside(at, -1), tokens.beside(at, 1)
+    is_alone = (tokens.at(before), tokens.at(after)) == ("{", "}")
+    if tokens.is_in_words(at):
+        _put(tokens, at, at, f"${value}$")
+    elif tokens.at(before) in ("^", "_"):
+        tokens[before + 1 : at + 1] = ["{", *tokens[before + 1 : at + 1], "}"]
+    elif is_alone and not tokens.is_argument(before):
+        del tokens[after], tokens[before]
+    elif is_alone and tokens.at(sign := tokens.beside(before, -1)) == "^":
+        if tokens.has_blank(sign, after) or not _dropped_exponent(tokens, sign, after, value):
+            _put(tokens, at, at, value)
+    elif _needs_brackets(tokens, at):
+        _put(tokens, at, at, _bracketed(value))
+    elif value[0] == "-" and tokens.role_before(at) is Role.SIGN:
+        is_first = tokens.role_before(before) is Role.EDGE
+        tokens[at] = Filling(value[1:])
+        tokens[before : before + 1] = ["-"] if tokens[before] == "+" else [] if is_first else ["+"]
+    elif value[0] == "-" and tokens.role_before(at) is Role.FUNCTION:
+        end = tokens.term_end(at)
+        is_tall = "frac" in "".join(tokens[at : end + 1])
+        tokens.insert(end + 1, r"\right)" if is_tall else ")")
+        tokens.insert(at, r"\left(" if is_tall else "(")
+    elif not (value == "0" and _dropped_zero(tokens, at)):
+        _as_factor(tokens, at)
+
+
+def _needs_brackets(tokens: Tokens, at: int) -> bool:
+    value, before = tokens[at], tokens.beside(at, -1)
+    left, right = tokens.role_before(at), tokens.role_after(at)
+    is_subtracted = left is Role.SIGN and tokens[before] != "+"
+    if _is_sum(value):
+        has_unit = tokens.is_unit(tokens.beside(at, 1))
+        if is_subtracted or has_unit or left not in _IN_SUM or right not in _IN_SUM:
+            return True
+    elif not _WHOLE.fullmatch(value) and (right is Role.POWER or tokens.at(before) in ("/", r"\div")):
+        return True
+    if value[0] == "-" and left is Role.SIGN:
+        # `x - -3` is `x + 3`, but among numbers alone `5 - (-3)` shows what was put in.
+        stays = is_subtracted and not (tokens[before] == "-" and tokens.sum_has_letter(at))
+        return stays or tokens.has_blank(before, at)
+    if value[0] == "-" and left in (Role.TIMES, Role.FACTOR):
+        return True
+    return right is Role.FACTOR and bool(_OPEN_CALL.search(value))
+
+
+def _as_factor(tokens: Tokens, at: int) -> None:
+    value, after = tokens[at], tokens.beside(at, 1)
+    left, right = tokens.role_before(at), tokens.role_after(at)
+    meets_number = right is Role.FACTOR and _STARTS_AS_NUMBER.match("".join(tokens[after : after + 4]))
+    is_coefficient = (
+        right is Role.FACTOR
+        and left not in (Role.TIMES, Role.FACTOR)
+        and not (meets_number or tokens[after][0] == "-" or tokens.has_blank(at, after))
+        and (tokens.has_letter(after, tokens.term_end(at)) or "matrix" in tokens[after])
+    )
+    if is_coefficient and value in ("1", "-1"):
+        _put(tokens, at, after - 1, value[:-1])
+        return
+    times = r" \cdot "
+    start = times if left is Role.FACTOR and _STARTS_AS_NUMBER.match(value) else ""
+    _put(tokens, at, at, start + value + (times if meets_number else ""))
+
+
+def _dropped_exponent(tokens: Tokens, sign: int, end: int, value: str) -> bool:
+    base = tokens.beside(sign, -1)
+    head = tokens.head(base)
+    is_limit = tokens.role_before(sign) is Role.OPERATOR or _WITH_LIMITS.fullmatch(tokens.at(head))
+    if is_limit or tokens[head : base + 1] == ["{", "}"]:
+        return False
+    if value == "1":
+        _put(tokens, sign, end, "")
+    elif value == "0" and head == base and LETTER.fullmatch(tokens[base]) and tokens[base] != "d":
+        has_factor = Role.FACTOR in (tokens.role_before(base), tokens.role_after(end))
+        _put(tokens, base, end, "" if has_factor else "1")
+    else:
+        return False
+    return True
+
+
+def _dropped_zero(tokens: Tokens, at: int) -> bool:
+    """A term that is zero goes, except from a sum of numbers, which shows each of them."""
+    left, end = tokens.role_before(at), tokens.term_end(at)
+    start = tokens.beside(at, -1) if left is Role.SIGN else at
+    after = tokens.beside(end, 1)
+    is_first = start == at or tokens.role_before(start) is Role.EDGE
+    is_alone = is_first and (tokens.role_after(end) is not Role.SIGN or left is Role.FUNCTION)
+    if (
+        left in (Role.TIMES, Role.FACTOR)
+        or tokens.role_after(at) is Role.POWER
+        or tokens[start] in (r"\pm", r"\mp")
+        or tokens.has_blank(tokens.beside(start, -1) if is_first else start, after)
+        or tokens.is_unit(after)
+        or not (tokens.sum_has_letter(at) or (is_alone and end == at))
+    ):
+        return False
+    if is_first and not is_alone:
+        end = tokens.beside(after, 1) - 1 if tokens[after] == "+" else after - 1
+    start = start if is_first else tokens.beside(start, -1) + 1
+    _put(tokens, start, end, "0" if is_alone else "")
+    _unbracket_letter(tokens, start)
+    return True
+
+
+def _unbracket_letter(tokens: Tokens, at: int) -> None:
+    """Where `(x + 0)^2` has become `(x)^2`. The brackets of `f(x)` stay."""
+    closing = at if tokens.at(at) == ")" else tokens.beside(at, 1)
+    opening = tokens.partner(closing) if tokens.at(closing) == ")" else closing
+    inner = "".join(tokens[opening + 1 : closing]).strip()
+    outside = tokens.at(tokens.head(tokens.beside(opening, -1)))
+    is_call = LETTER.fullmatch(outside) or outside.startswith(("\\", "'"))
+    if LETTER.fullmatch(inner) and not is_call:
+        _put(tokens, opening, closing, inner)
+
+
+def _put(tokens: Tokens, start: int, end: int, tex: str) -> None:
+    tokens[start : end + 1] = Tokens.of([str(tex)])
+
+
+def _is_sum(value: str) -> bool:
+    tokens = Tokens.of([str(value)])
+    return len(split(value, ",")) == 1 and tokens.term_end(int(value[0] == "-") - 1) < len(tokens) - 1
+
+
+def _bracketed(value: str) -> str:
+    return rf"\left({value}\right)" if re.search(r"\\(?:frac|begin)", value) else f"({value})"

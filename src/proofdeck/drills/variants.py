@@ -1,0 +1,215 @@
+"""Draws a drill's numbers, and fills its formulas with them."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+
+import sympy
+
+from proofdeck.diagnostics import Span
+from proofdeck.drills.block import Drill, Parameter, Range, drill_error
+from proofdeck.drills.evaluation import Evaluator, Undefined, Unworkable, Values, symbol_of
+from proofdeck.drills.neighbours import Filling
+from proofdeck.drills.slots import Names, Slot, parts_of
+from proofdeck.drills.tidying import filled
+from proofdeck.drills.writing import FORMS, Style, Value, written
+from proofdeck.tex.structure import relations, split
+
+_MAX_DRAWS = 30_000
+_DRAWS_PER_CASE = 12  # after which a case is all but sure to have come up
+_MAX_LENGTH = 2000  # characters of one value
+_TUPLE = re.compile(r"(\(|\[|\\\{)(.*)(\)|\]|\\\})", re.DOTALL)
+_OPTIONS = f"a number of decimals, or one of {', '.join(FORMS)}"
+
+
+class _Rejected(Exception):
+    """These numbers are not to be used. The further a draw got, the more its fault tells."""
+
+    def __init__(self, progress: int, span: Span, message: str, hint: str) -> None:
+        self.progress, self.error = progress, (span, message, hint)
+
+
+class Variants:
+    def __init__(self, drill: Drill, source: str) -> None:
+        """`source` is the card's text, whose way of writing the values follow."""
+        self.names = Names(parameter.name for parameter in drill.parameters)
+        self._drill = drill
+        self._style = Style(
+            "bmatrix" if "bmatrix" in source else "pmatrix",
+            r"\log" if re.search(r"\\log(?!_)", source) and r"\ln" not in source else r"\ln",
+        )
+        self._parameters: dict[str, Parameter] = {}
+        for parameter in drill.parameters:
+            with _blamed(parameter.span, parameter.name):
+                symbol = symbol_of(self.names.as_symbols(parameter.name))
+                if self._parameters.setdefault(symbol, parameter) is not parameter:
+                    raise Unworkable("it already has its values")
+        spellings = {s: self.names.as_symbols(one.name) for s, one in self._parameters.items()}
+        self._evaluator = Evaluator(spellings)
+        self._cases = 1  # the most that any draw had to choose from
+
+    def drawn(self, seed: str) -> list[Values]:
+        """As many different ones as are asked for, or as there are. Raises InputError."""
+        found: dict[object, Values] = {}
+        furthest: _Rejected | None = None
+        for draw in count():
+            if len(found) == self._drill.variants or draw >= min(_MAX_DRAWS, self._cases * _DRAWS_PER_CASE):
+                break
+            try:
+                values = self._draw(f"{seed} {draw}")
+                found.setdefault(tuple(values.values()), values)
+            except _Rejected as fault:
+                furthest = fault if not furthest or fault.progress > furthest.progress else furthest
+        if furthest and not found:
+            raise drill_error(*furthest.error)
+        return list(found.values())
+
+    def label(self, values: Values) -> str:
+        return ", ".join(
+            f"{parameter.name} = {self._in_brief(values[symbol])}"
+            for symbol, parameter in self._parameters.items()
+            if not parameter.is_derived
+        )
+
+    def unused(self) -> list[Parameter]:
+        return [one for symbol, one in self._parameters.items() if symbol not in self._evaluator.used]
+
+    def fill(self, tex: str, values: Values, span: Span) -> str:
+        """Raises InputError."""
+        if len(parts := parts_of(tex)) == 1:
+            return tex
+        return filled([one for part in parts for one in self._filling(part, values, span)])
+
+    def _filling(self, part: str | Slot, values: Values, span: Span) -> list[str]:
+        if isinstance(part, str):
+            return [part]
+        try:
+            with _blamed(span, rf"\val{{{part.tex}}}"):
+                return list(self._written(self.names.as_symbols(part.tex), part.option, values))
+        except Undefined as error:
+            message = rf"with {self.label(values)}, `\val{{{part.tex}}}` cannot be shown: {error}"
+            raise drill_error(span, message, "rule these numbers out with a `given` line") from None
+
+    def _written(self, tex: str, option: str, values: Values) -> Iterator[str]:
+        """The sides of a relation, and the items of a list, are worked out one by one."""
+        tex = tex.strip()
+        enclosed = _TUPLE.fullmatch(tex)
+        if sign := next(relations(tex), None):
+            yield from self._written(tex[: sign.start()], option, values)
+            yield f" {sign[0]} "
+            yield from self._written(tex[sign.end() :], option, values)
+        elif len(items := split(tex, ",")) > 1:
+            for index, item in enumerate(items):
+                yield ", " * bool(index)
+                yield from self._written(item, option, values)
+        elif enclosed and _is_list(enclosed[2]):
+            yield rf"\left{enclosed[1]}"
+            yield from self._written(enclosed[2], option, values)
+            yield rf"\right{enclosed[3]}"
+        else:
+            yield Filling(self._value_tex(self._evaluator.value(tex, values), option))
+
+    def _value_tex(self, value: Value, option: str) -> str:
+        digits = int(option) if re.fullmatch("[0-9]|[12][0-9]", option) else None
+        if option in FORMS:
+            form, expr = FORMS[option], value.expr
+            value = value._replace(expr=expr.applyfunc(form) if expr.is_Matrix else form(expr))
+        elif option and digits is None:
+            raise Unworkable(f"`[{option}]` is not {_OPTIONS}")
+        tex = written(value, self._style, digits)
+        if len(tex) > _MAX_LENGTH:
+            raise Undefined("it is too large to show")
+        return tex
+
+    def _in_brief(self, value: Value) -> str:
+        if value.expr.is_Matrix:
+            rows = value.expr.T.tolist() if value.is_data else value.expr.tolist()
+            cells = (" ".join(self._in_brief(value._replace(expr=one)) for one in row) for row in rows)
+            return f"({'; '.join(cells)})"
+        is_fraction = value.expr.is_Rational and not value.is_decimal
+        return str(value.expr) if is_fraction else written(value, self._style)
+
+    def _draw(self, seed: str) -> Values:
+        values: dict[str, Value] = {}
+        cases = 1
+        for progress, (symbol, parameter) in enumerate(self._parameters.items()):
+            try:
+                with _blamed(parameter.span, parameter.name):
+                    values[symbol], choices = self._drawn_value(parameter, values, f"{seed} {symbol}")
+            except Undefined as error:
+                message = f"`{parameter.name}` cannot be given a value: {error}"
+                raise _Rejected(progress, parameter.span, message, "") from None
+            self._cases = max(self._cases, cases := cases * choices)
+        for progress, (tex, span) in enumerate(self._drill.filters, start=len(values)):
+            try:
+                with _blamed(span, tex):
+                    if self._evaluator.holds(self.names.as_symbols(tex), values):
+                        continue
+            except Undefined:
+                pass
+            is_thorough = self._cases * _DRAWS_PER_CASE <= _MAX_DRAWS
+            which = "no numbers" if is_thorough else f"none of {_MAX_DRAWS:,} draws"
+            others = " and those above it" if progress > len(values) else ""
+            hint = "widen the ranges, or work one parameter out from the others: `c = a b`"
+            raise _Rejected(progress, span, f"{which} pass this line{others}", hint)
+        return values
+
+    def _drawn_value(self, parameter: Parameter, values: Values, seed: str) -> tuple[Value, int]:
+        """And how many it could have been."""
+        runs = [self._run(choice, values) for choice in parameter.choices]
+        if not (total := sum(length for _, _, length in runs)):
+            raise Undefined("its range is empty, as the first number is above the second")
+        entries = [_nth(runs, _below(total, f"{seed} {n}")) for n in range(math.prod(parameter.size))]
+        if not parameter.size:
+            return entries[0], total
+        if not all(entry.expr.is_number for entry in entries):
+            raise Unworkable("its entries must be numbers")
+        rows, columns = (*parameter.size, 1)[:2]
+        matrix = sympy.ImmutableMatrix(rows, columns, [entry.expr for entry in entries])
+        is_decimal = any(entry.is_decimal for entry in entries)
+        return Value(matrix, is_decimal, len(parameter.size) == 1), total ** len(entries)
+
+    def _run(self, choice: str | Range, values: Values) -> tuple[Value, Value | None, int]:
+        """A choice as its first value, its step and its length."""
+        if isinstance(choice, str):
+            return self._evaluator.value(self.names.as_symbols(choice), values), None, 1
+        ends = (choice.low, choice.high, choice.step or "1")
+        low, high, step = (self._evaluator.value(self.names.as_symbols(end), values) for end in ends)
+        for tex, end in zip(ends, (low, high, step), strict=True):
+            if end.expr.is_Matrix or not (end.expr.is_number and end.expr.is_real):
+                raise Unworkable(f"`{tex}` is neither a number nor made of the parameters above")
+        if not (choice.step or (low.expr.is_Integer and high.expr.is_Integer)):
+            raise Unworkable("a range of other than whole numbers needs a step, as in `0.1 .. 0.9 by 0.1`")
+        if step.expr <= 0:
+            raise Unworkable("its step must be above zero")
+        return low, step, max(0, int((high.expr - low.expr) // step.expr) + 1)
+
+
+def _nth(runs: Sequence[tuple[Value, Value | None, int]], index: int) -> Value:
+    for first, step, length in runs:
+        if index < length:
+            return Value(first.expr + index * step.expr, first.is_decimal or step.is_decimal) if step else first
+        index -= length
+    raise IndexError(index)
+
+
+def _below(limit: int, seed: str) -> int:
+    """From a hash, which unlike `random` is the same in every release of Python."""
+    return int.from_bytes(hashlib.sha256(seed.encode()).digest()) % limit
+
+
+def _is_list(tex: str) -> bool:
+    """`a, b` is, and the `a) + f(b, c` of `(a) + f(b, c)` is not."""
+    depths = (tex.count("(", 0, end) - tex.count(")", 0, end + 1) for end in range(len(tex)))
+    return len(split(tex, ",")) > 1 and min(depths) >= 0
+
+
+@contextmanager
+def _blamed(span: Span, tex: str) -> Iterator[None]:
+    try:
+        yield
+    except Unworkable as error:
+        raise drill_error(span, f"cannot work out `{tex}`: {error}", "") from None
