@@ -20,9 +20,15 @@ def compile_deck(
     world: World,
     *,
     survey: bool = False,
+    seed: str = "",
     before_checking: Callable[[list[Note], dict[str, tuple[Media, ...]]], None] | None = None,
 ) -> Deck:
+    """Another `seed` gives the drills other numbers than those that learners have."""
     compiled, sources = load_files(project.files, project.config, world, survey)
+    if compiled.templates:
+        from proofdeck.notes.drilling import with_variants
+
+        compiled = with_variants(compiled, seed, world)
     compiled = decks.with_one_spelling(compiled)
     notes, clashes = _identified(compiled, project, world)
     places = {note.span: index for index, note in enumerate(notes)} if _refers(compiled) else {}

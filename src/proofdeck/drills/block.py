@@ -15,11 +15,27 @@ VARIANTS = 20
 _MAX_ENTRIES = 100  # of a matrix or data set
 _LETTER = r"(?:[A-Za-z][A-Za-z0-9]*|\\[A-Za-z]+(?:\s*\{\s*\\?[A-Za-z]+\s*\}|\s+[A-Za-z])?)"
 _NAME = re.compile(rf"{_LETTER}(?:_\s*(?:\w|\{{[\w\s]+\}}))?")
-_LINE = re.compile(r"(?:(?P<keyword>given|let)\s+)?(?P<rest>(?P<names>[^:=]*)(?P<sign>:=|[:=]|)(?P<values>.*))")
+_LINE = re.compile(
+    r"(?:(?P<keyword>given|let)\s+)?(?P<rest>(?P<names>[^:=]*)(?P<sign>:=|[:=]|)(?P<values>.*))"
+)
 _DOTS = re.compile(r"\.\.++|\\l?dots\b")
 _BY = re.compile(r"(?<![A-Za-z\\])by(?![A-Za-z])")
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:(?:\\times|x)\s*([0-9]{1,9})\s*)?of(?![A-Za-z])")
 _SET = re.compile(r"\s*\\?\{(.*?)\\?\}\s*|\s*\[([^\[\]]*)\]\s*")
+_EACH = re.compile(
+    rf"(?P<names>{_NAME.pattern}(?:\s*,\s*{_NAME.pattern})+)(?P<test>\s*(?:[<>=]|\\[a-z]+).*)"
+)
+# How a condition may also be typed. `a != b` would otherwise be read as a factorial.
+_CONDITIONS = {
+    "!=|<>": r" \\ne ",
+    "<=": r" \\le ",
+    ">=": r" \\ge ",
+    "==": "=",
+    r" (and|or) ": r" \\text{ \1 } ",
+    r"^([^,]+)\\mid(?![a-z])([^,]+)$": r"\\frac{\2}{\1} \\in \\mathbb{Z}",
+    r"^([^,]+)\\nmid(?![a-z])([^,]+)$": r"\\frac{\2}{\1} \\notin \\mathbb{Z}",
+    r"^([^,]+)\\equiv([^,]+)\\pmod([^,]+)$": r"\\frac{\1 - (\2)}{\3} \\in \\mathbb{Z}",
+}
 _EXAMPLE = r"a drill has lines such as `a : 2 .. 9`, `n : 3, 4, 5` and `given a \ne n`"
 
 
@@ -76,7 +92,8 @@ def read_drill(blocks: Sequence[RawBlock], macros: Macros) -> Drill:
     equations = [one for one in drill.parameters if one.is_derived and one.name in drawn]
     return drill._replace(
         parameters=[one for one in drill.parameters if one not in equations],
-        filters=drill.filters + [Filter(f"{one.name} = {one.choices[0]}", one.span) for one in equations],
+        filters=drill.filters
+        + [Filter(f"{one.name} = {one.choices[0]}", one.span) for one in equations],
     )
 
 
@@ -90,15 +107,21 @@ def _with_line(drill: Drill, line: str, span: Span) -> Drill:
     if found["keyword"] == "given":
         is_new_name = are_names and len(names) == 1 and names[0] not in known
         if not (is_derived and is_new_name):
-            return drill._replace(filters=[*drill.filters, Filter(found["rest"], span)])
+            return drill._replace(filters=[*drill.filters, Filter(_as_tex(found["rest"]), span)])
     if not found["sign"]:
         raise drill_error(span, "this line is neither a parameter nor a `given` line")
     if names == ["variants"]:
         if not re.fullmatch("[0-9]{1,9}", values) or not 1 <= int(values) <= limits.DRILL_VARIANTS:
-            raise drill_error(span, f"a drill has from 1 to {limits.DRILL_VARIANTS} variants", "write `variants : 10`")
+            raise drill_error(
+                span,
+                f"a drill has from 1 to {limits.DRILL_VARIANTS} variants",
+                "write `variants : 10`",
+            )
         return drill._replace(variants=int(values))
     if not are_names:
-        hint = r"name it with a symbol, such as `a`, `x_1` or `\mu`; a condition starts with `given`"
+        hint = (
+            r"name it with a symbol, such as `a`, `x_1` or `\mu`; a condition starts with `given`"
+        )
         raise drill_error(span, f"`{found['names'].strip()}` cannot name a parameter", hint)
     if repeated := [name for name in names if name in known or names.count(name) > 1]:
         hint = "remove one of the lines; a condition starts with `given`"
@@ -114,6 +137,14 @@ def _with_line(drill: Drill, line: str, span: Span) -> Drill:
         raise drill_error(span, "a list follows a colon", f"write `{names[0]} : {values}`")
     new = [Parameter(name, choices, lengths, is_derived, span) for name in names]
     return drill._replace(parameters=drill.parameters + new)
+
+
+def _as_tex(condition: str) -> str:
+    for spelling, tex in _CONDITIONS.items():
+        condition = re.sub(spelling, tex, condition)
+    if each := _EACH.fullmatch(condition):
+        return ", ".join(name + each["test"] for name in each["names"].split(","))
+    return condition
 
 
 def _choices(values: str, span: Span) -> tuple[str | Range, ...]:

@@ -5,7 +5,7 @@ drill is a second opinion on the values.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import add, mul
@@ -30,8 +30,9 @@ _MAX_DIGITS = 300  # of a number that is worked out
 _MAX_TERMS = 1000  # of a sum that is added up one by one
 _CONSTANTS = {"e": S.Exp1, "pi": S.Pi, "i": S.ImaginaryUnit, "oo": S.Infinity}
 _NUMBER = re.compile(r"-?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})")
+_WORDS = re.compile(r"\\text\{[^{}]*\}")
 _DECIMAL = re.compile(r"\.[0-9]")
-_OF_DATA = {
+_OF_DATA: dict[str, Callable[[list[Expr]], Expr]] = {
     "mean": lambda xs: sum(xs) / len(xs),
     "median": lambda xs: (sorted(xs)[len(xs) // 2] + sorted(xs)[(len(xs) - 1) // 2]) / 2,
     "sort": lambda xs: ImmutableMatrix(sorted(xs)),
@@ -79,6 +80,8 @@ class Evaluator:
     def value(self, tex: str, values: Values) -> Value:
         if _NUMBER.fullmatch(tex):
             return Value(S(Fraction(tex)), "." in tex)
+        if _WORDS.fullmatch(tex):
+            return Value(sympy.Symbol(tex))
         if tex in values:
             self.used.add(tex)
             return values[tex]
@@ -99,7 +102,7 @@ class Evaluator:
 
     def _mentioned(self, tex: str) -> list[str]:
         """The parameters that it may use: `t_i` is an entry of `\\mathbf{t}`, or else `t_1`."""
-        letters = set(re.findall("[A-Za-z]", tex.lower()))
+        letters = {"", *tex.lower()}
         return [name for name in self._spellings if _letter_of(name) in letters]
 
     def _worked_out(self, tex: str, values: Values, is_condition: bool) -> Any:
@@ -110,12 +113,9 @@ class Evaluator:
         used = [name for name in values if name in uses or name.partition("_")[0] in uses]
         self.used.update(used)
         scope = {name: value.expr for name, value in values.items()}
-        try:
-            if is_condition:
-                return _holds(term, scope)
-            expr = _real_and_finite(_value(term, scope), term, scope)
-        except (TypeError, ValueError, NotImplementedError, sympy.PolynomialError):
-            raise Unworkable("sympy cannot work it out") from None
+        if is_condition:
+            return _holds(term, scope)
+        expr = _real_and_finite(_value(term, scope), term, scope)
         is_decimal = bool(_DECIMAL.search(tex)) or any(values[name].is_decimal for name in used)
         shaped = [values[name].is_data for name in used if values[name].expr.is_Matrix]
         is_data = bool(shaped) and all(shaped) and "matrix" not in tex
@@ -141,7 +141,7 @@ class Evaluator:
 
 
 def _letter_of(symbol: str) -> str:
-    return re.findall("[a-z]", "x" + symbol.partition("_")[0].lower())[-1]
+    return re.sub("[^a-z]", "", symbol.partition("_")[0].lower())[-1:]
 
 
 def _meaning(tex: str, lines: tuple[Line, ...], is_condition: bool) -> _Meaning:
@@ -165,7 +165,9 @@ def _real_and_finite(expr: Expr, term: Term, scope: _Scope) -> Expr:
     if expr.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.Piecewise, sympy.Subs):
         raise Unworkable("sympy finds no closed form for it")
     is_complex = "i" in term.free - scope.keys() or terms.IMAGINARY in terms.walk(term)
-    if expr.has(S.ImaginaryUnit) and not (is_complex or any(one.has(S.ImaginaryUnit) for one in scope.values())):
+    if expr.has(S.ImaginaryUnit) and not (
+        is_complex or any(one.has(S.ImaginaryUnit) for one in scope.values())
+    ):
         raise Undefined("it has no real value")
     if expr.is_Matrix:
         return expr.applyfunc(_tidy_number)
@@ -195,7 +197,9 @@ def _value(term: Term, scope: _Scope) -> Expr:
             rows, columns = (_whole(size, scope) for size in term.shape)
             places = ((S(i + 1), S(j + 1)) for i in range(rows) for j in range(columns))
             i, j = args[1].name, args[2].name
-            return ImmutableMatrix(rows, columns, [_value(args[0], {**scope, i: a, j: b}) for a, b in places])
+            return ImmutableMatrix(
+                rows, columns, [_value(args[0], {**scope, i: a, j: b}) for a, b in places]
+            )
         case Op.ZEROS:
             return ImmutableMatrix.zeros(*(_whole(size, scope) for size in term.shape))
         case Op.SUM | Op.PROD | Op.EXTREME:
@@ -218,7 +222,9 @@ def _operation(term: Term, values: list[Expr], scope: _Scope) -> Expr:
         case Op.ADD:
             return reduce(add, values) if term.shape else sympy.Add(*values)
         case Op.MUL | Op.MATMUL:
-            product = reduce(mul, values) if term.shape or term.op == Op.MATMUL else sympy.Mul(*values)
+            product = (
+                reduce(mul, values) if term.shape or term.op == Op.MATMUL else sympy.Mul(*values)
+            )
             return product[0] if product.is_Matrix and not term.shape else product
         case Op.POW:
             return _power(*values)
@@ -274,7 +280,8 @@ def _of_matrix(op: Op, matrix: Expr, others: list[Expr]) -> Expr:
 def _variable(term: Term, scope: _Scope) -> Expr:
     name = term.name.strip()
     if term.args:
-        script = "".join(exact_tex(_value(arg, {**scope, "i": _letter("i")} if "i" not in scope else scope)) for arg in term.args)
+        indices = {"i": _letter("i"), **scope}  # in a subscript, no imaginary unit
+        script = "".join(exact_tex(_value(arg, indices)) for arg in term.args)
         name += f"_{script}" if len(script) == 1 else f"_{{{script}}}"
     if name in scope:
         return scope[name]
@@ -311,7 +318,11 @@ def _power(base: Expr, exponent: Expr) -> Expr:
 def _function(name: str, values: list[Expr]) -> Expr:
     if name == "root":
         return _power(values[0], 1 / values[1])
-    if name in ("factorial", "factorial2", "gamma") and values[0].is_number and values[0] > _MAX_DIGITS:
+    if (
+        name in ("factorial", "factorial2", "gamma")
+        and values[0].is_number
+        and values[0] > _MAX_DIGITS
+    ):
         raise Undefined("it is too large to show")
     if name in ("gcd", "lcm"):
         return reduce(getattr(sympy, name), values)
@@ -385,7 +396,9 @@ def _holds(term: Term, scope: _Scope) -> bool:
         return bool(gap.is_Integer)
     if term.name in ("=", r"\ne"):
         return bool(gap.is_zero_matrix if gap.is_Matrix else gap.is_zero) == (term.name == "=")
-    if RELATIONS[term.name].definiteness or not all(one.is_real for one in (gap if gap.is_Matrix else [gap])):
+    if RELATIONS[term.name].definiteness or not all(
+        one.is_real for one in (gap if gap.is_Matrix else [gap])
+    ):
         raise Undefined("it compares what is not a real number")
     entries = gap if gap.is_Matrix else [gap]
     return all(int(sympy.sign(one)) in RELATIONS[term.name].signs for one in entries)

@@ -22,11 +22,16 @@ class Role(Enum):
     FACTOR = auto()
 
 
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega ell hbar"
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+    tau upsilon phi chi psi omega ell hbar"""
 LETTER = re.compile(rf"[^\W\d_]|\\(?:var)?(?:{'|'.join(_GREEK.split())})", re.IGNORECASE)
 _NO_FUNCTION = re.compile(r"\\(?:\s|dots|iff|implie)")
 _ROLES = {
-    **{name: Role.FUNCTION for name, kind in KINDS.items() if kind == "n" and not _NO_FUNCTION.match(name)},
+    **{
+        name: Role.FUNCTION
+        for name, kind in KINDS.items()
+        if kind == "n" and not _NO_FUNCTION.match(name)
+    },
     **{name: Role.OPERATOR for name, kind in KINDS.items() if kind == "o"},
     **dict.fromkeys(r"\nabla \partial \operatorname".split(), Role.FUNCTION),
     **dict.fromkeys(r"+ - \pm \mp".split(), Role.SIGN),
@@ -34,11 +39,15 @@ _ROLES = {
     **dict.fromkeys("^_!'", Role.POWER),
 }
 _ARITIES = {**dict.fromkeys("fpqONBr", 1), "F": 2, "C": 2}  # by the kinds of tex.vocabulary
-_UNSEEN = re.compile(rf"\s+|\\[,;:! ]|~|\\(?:displaystyle|textstyle|limits|[bB]igg?[lr]?)|[{FIRST_MARK}-\U0010ffff]")
-_WORDS = re.compile(r"\\(?:text[a-z]*|[mh]box)")
+_UNSEEN = re.compile(
+    rf"\s+|\\[,;:! ]|~|\\(?:displaystyle|textstyle|limits|[bB]igg?[lr]?)|[{FIRST_MARK}-\U0010ffff]"
+)
+_WORDS = re.compile(r"\\(?:text(?!color|style)[a-z]*|[mh]box)")
 _OPENING = re.compile(r"(?:\\left)?[({\[]|\\(?:left.*|\{|langle|l[vV]ert|lfloor|lceil|begin.*)")
 _CLOSING = re.compile(r"[)}\]]|\\(?:right.+|\}|rangle|r[vV]ert|rfloor|rceil|end.*)")
-_LEIBNIZ = re.compile(r"\\[dt]?frac\{(?:d|\\partial|\\mathrm\{d\})(?:\^\{?\w+\}?)?\}\{(?:d|\\partial|\\mathrm\{d\}).*")
+_LEIBNIZ = re.compile(
+    r"\\[dt]?frac\{(?:d|\\partial|\\mathrm\{d\})(?:\^\{?\w+\}?)?\}\{(?:d|\\partial|\\mathrm\{d\}).*"
+)
 _UNIT = re.compile(r"\\(?:text|mathrm(?!\{[eij]\})|%|circ|degree)")
 
 
@@ -120,7 +129,9 @@ class Tokens(list[str]):
         return Role.FACTOR if role in (Role.FUNCTION, Role.OPERATOR) else role
 
     def is_unit(self, index: int) -> bool:
-        return bool(_UNIT.match("".join(self[index : index + 4]))) and not self._is_differential(index)
+        return bool(_UNIT.match("".join(self[index : index + 4]))) and not self._is_differential(
+            index
+        )
 
     def is_in_words(self, index: int) -> bool:
         r"""Whether it is in a `\text`, and outside any formula there."""
@@ -140,7 +151,7 @@ class Tokens(list[str]):
     def sum_has_letter(self, index: int) -> bool:
         start = end = index
         while self.role_before(start) not in (Role.EDGE, Role.OPERATOR):
-            start = self.beside(start, -1)
+            start = self.head(self.beside(start, -1))
             start = min(start, self.partner(start))
         while self.role_after(end := self.term_end(end)) is Role.SIGN:
             end = self.beside(end, 1)
@@ -151,16 +162,26 @@ class Tokens(list[str]):
 
     def _spelled_out(self, start: int, end: int) -> Iterator[str]:
         for token in self[start : end + 1]:
-            yield from (one[0] for one in tokenize(token)) if isinstance(token, Filling) else [token]
+            yield from (
+                (one[0] for one in tokenize(token)) if isinstance(token, Filling) else [token]
+            )
 
     def _role(self, index: int) -> Role:
         token = self.at(index)
         if token in _ROLES:
             return _ROLES[token]
-        is_digit = token.isdigit() or (token == "." and self.at(index + 1).isdigit() and self.at(index - 1) != ".")
-        is_operand = isinstance(token, Filling) or is_digit or LETTER.fullmatch(token) or token == r"\infty"
+        is_digit = token.isdigit() or (
+            token == "." and self.at(index + 1).isdigit() and self.at(index - 1) != "."
+        )
+        is_operand = (
+            isinstance(token, Filling) or is_digit or LETTER.fullmatch(token) or token == r"\infty"
+        )
         has_operand = self._nesting(index) or KINDS.get(token, "") in _ARITIES
-        return Role.FACTOR if (is_operand or has_operand) and token not in (r"\pmod", r"\mod") else Role.EDGE
+        return (
+            Role.FACTOR
+            if (is_operand or has_operand) and token not in (r"\pmod", r"\mod")
+            else Role.EDGE
+        )
 
     def _nesting(self, index: int) -> int:
         token = self.at(index)
@@ -169,7 +190,9 @@ class Tokens(list[str]):
         if token in ("|", r"\|"):
             return -1 if self[:index].count(token) % 2 else int(token in self[index + 1 :])
         is_arrow = "arrow" in token or "harpoon" in token
-        return 0 if is_arrow else 1 if _OPENING.fullmatch(token) else -bool(_CLOSING.fullmatch(token))
+        return (
+            0 if is_arrow else 1 if _OPENING.fullmatch(token) else -bool(_CLOSING.fullmatch(token))
+        )
 
     def _is_differential(self, index: int) -> bool:
         is_d = self.at(index) == "d" or "".join(self[index : index + 4]) == r"\mathrm{d}"
@@ -177,4 +200,7 @@ class Tokens(list[str]):
 
     @staticmethod
     def _arity(command: str) -> int:
-        return _ARITIES.get(KINDS.get(command, ""), int(bool(_WORDS.fullmatch(command))))
+        if _WORDS.fullmatch(command):
+            return 1
+        is_unknown = command[1:].isalpha() and command[0] == "\\" and command not in KINDS
+        return 2 if is_unknown else _ARITIES.get(KINDS.get(command, ""), 0)

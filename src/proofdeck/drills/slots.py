@@ -76,7 +76,8 @@ def _spellings(name: str) -> str:
     stem, _, script = (part.strip() for part in name.partition("_"))
     if "{" in stem or " " in stem:
         command, letter = re.findall(r"\\?[A-Za-z]+", stem)
-        pattern = rf"{re.escape(command)}\s*(?:\{{\s*{re.escape(letter)}\s*\}}|(?<=\s){re.escape(letter)})"
+        command, letter = re.escape(command), re.escape(letter)
+        pattern = rf"{command}\s*(?:\{{\s*{letter}\s*\}}|(?<=\s){letter})"
     else:
         pattern = re.escape(stem) + ("(?![A-Za-z])" if len(stem) > 1 else "")
     script = re.escape(script.strip("{} "))

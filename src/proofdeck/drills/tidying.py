@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from proofdeck.drills.neighbours import LETTER, Filling, Role, Tokens
 from proofdeck.tex.structure import split
 
-_WHOLE = re.compile(r"[0-9.]+|\\?[A-Za-z]+(?:_\w|_\{\w+\})?|\\begin(?:(?!\\begin).)*\\end\{\w+\}|\([^()]*\)")
+_WHOLE = re.compile(
+    r"[0-9.]+|\\?[A-Za-z]+(?:_\w|_\{\w+\})?|\\begin(?:(?!\\begin).)*\\end\{\w+\}|\([^()]*\)"
+)
 _OPEN_CALL = re.compile(r"\\(?!pi)[a-z]+(?:\^\{\w+\})? [\w\\.]+$")
 _STARTS_AS_NUMBER = re.compile(r"[0-9]|\\[dt]?frac\s*\{?\s*-?[0-9]")
 _WITH_LIMITS = re.compile(r"(?:\\right)?(?:[|\]]|\\r?vert|\\\|)|")
@@ -39,7 +41,7 @@ def _fit(tokens: Tokens, at: int) -> None:
     elif _needs_brackets(tokens, at):
         _put(tokens, at, at, _bracketed(value))
     elif value[0] == "-" and tokens.role_before(at) is Role.SIGN:
-        is_first = tokens.role_before(before) is Role.EDGE
+        is_first = _is_first(tokens, before, at)
         tokens[at] = Filling(value[1:])
         tokens[before : before + 1] = ["-"] if tokens[before] == "+" else [] if is_first else ["+"]
     elif value[0] == "-" and tokens.role_before(at) is Role.FUNCTION:
@@ -47,8 +49,14 @@ def _fit(tokens: Tokens, at: int) -> None:
         is_tall = "frac" in "".join(tokens[at : end + 1])
         tokens.insert(end + 1, r"\right)" if is_tall else ")")
         tokens.insert(at, r"\left(" if is_tall else "(")
+    elif value == "0" and tokens.at(before) == "-" and _is_first(tokens, before, at):
+        del tokens[before]
     elif not (value == "0" and _dropped_zero(tokens, at)):
         _as_factor(tokens, at)
+
+
+def _is_first(tokens: Tokens, sign: int, at: int) -> bool:
+    return tokens.role_before(sign) is Role.EDGE and not tokens.has_blank(sign, at)
 
 
 def _needs_brackets(tokens: Tokens, at: int) -> bool:
@@ -59,7 +67,9 @@ def _needs_brackets(tokens: Tokens, at: int) -> bool:
         has_unit = tokens.is_unit(tokens.beside(at, 1))
         if is_subtracted or has_unit or left not in _IN_SUM or right not in _IN_SUM:
             return True
-    elif not _WHOLE.fullmatch(value) and (right is Role.POWER or tokens.at(before) in ("/", r"\div")):
+    elif not _WHOLE.fullmatch(value) and (
+        right is Role.POWER or tokens.at(before) in ("/", r"\div")
+    ):
         return True
     if value[0] == "-" and left is Role.SIGN:
         # `x - -3` is `x + 3`, but among numbers alone `5 - (-3)` shows what was put in.
@@ -73,7 +83,9 @@ def _needs_brackets(tokens: Tokens, at: int) -> bool:
 def _as_factor(tokens: Tokens, at: int) -> None:
     value, after = tokens[at], tokens.beside(at, 1)
     left, right = tokens.role_before(at), tokens.role_after(at)
-    meets_number = right is Role.FACTOR and _STARTS_AS_NUMBER.match("".join(tokens[after : after + 4]))
+    meets_number = right is Role.FACTOR and _STARTS_AS_NUMBER.match(
+        "".join(tokens[after : after + 4])
+    )
     is_coefficient = (
         right is Role.FACTOR
         and left not in (Role.TIMES, Role.FACTOR)
@@ -85,7 +97,12 @@ def _as_factor(tokens: Tokens, at: int) -> None:
         return
     times = r" \cdot "
     start = times if left is Role.FACTOR and _STARTS_AS_NUMBER.match(value) else ""
-    _put(tokens, at, at, start + value + (times if meets_number else ""))
+    _put(
+        tokens,
+        at,
+        at,
+        start + value + (times if meets_number and not isinstance(tokens[after], Filling) else ""),
+    )
 
 
 def _dropped_exponent(tokens: Tokens, sign: int, end: int, value: str) -> bool:
@@ -115,7 +132,9 @@ def _dropped_zero(tokens: Tokens, at: int) -> bool:
         left in (Role.TIMES, Role.FACTOR)
         or tokens.role_after(at) is Role.POWER
         or tokens[start] in (r"\pm", r"\mp")
-        or tokens.has_blank(tokens.beside(start, -1) if is_first else start, after)
+        or tokens.has_blank(
+            tokens.beside(start, -1), tokens.beside(after, 1) if is_first else after
+        )
         or tokens.is_unit(after)
         or not (tokens.sum_has_letter(at) or (is_alone and end == at))
     ):
@@ -145,7 +164,9 @@ def _put(tokens: Tokens, start: int, end: int, tex: str) -> None:
 
 def _is_sum(value: str) -> bool:
     tokens = Tokens.of([str(value)])
-    return len(split(value, ",")) == 1 and tokens.term_end(int(value[0] == "-") - 1) < len(tokens) - 1
+    return (
+        len(split(value, ",")) == 1 and tokens.term_end(int(value[0] == "-") - 1) < len(tokens) - 1
+    )
 
 
 def _bracketed(value: str) -> str:

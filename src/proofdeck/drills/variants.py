@@ -22,6 +22,7 @@ _MAX_DRAWS = 30_000
 _DRAWS_PER_CASE = 12  # after which a case is all but sure to have come up
 _MAX_LENGTH = 2000  # characters of one value
 _TUPLE = re.compile(r"(\(|\[|\\\{)(.*)(\)|\]|\\\})", re.DOTALL)
+_LONE = re.compile(r"(?!e$)[A-Za-z](?:_\w)?")
 _OPTIONS = f"a number of decimals, or one of {', '.join(FORMS)}"
 
 
@@ -56,7 +57,9 @@ class Variants:
         found: dict[object, Values] = {}
         furthest: _Rejected | None = None
         for draw in count():
-            if len(found) == self._drill.variants or draw >= min(_MAX_DRAWS, self._cases * _DRAWS_PER_CASE):
+            if len(found) == self._drill.variants or draw >= min(
+                _MAX_DRAWS, self._cases * _DRAWS_PER_CASE
+            ):
                 break
             try:
                 values = self._draw(f"{seed} {draw}")
@@ -75,7 +78,9 @@ class Variants:
         )
 
     def unused(self) -> list[Parameter]:
-        return [one for symbol, one in self._parameters.items() if symbol not in self._evaluator.used]
+        return [
+            one for symbol, one in self._parameters.items() if symbol not in self._evaluator.used
+        ]
 
     def fill(self, tex: str, values: Values, span: Span) -> str:
         """Raises InputError."""
@@ -83,9 +88,21 @@ class Variants:
             return tex
         return filled([one for part in parts for one in self._filling(part, values, span)])
 
+    def fill_plot(self, text: str, values: Values, start: Span) -> str:
+        r"""A plot's parameters need no `\val`, though they do in the name of a curve or an axis."""
+        lines = []
+        for number, line in enumerate(text.split("\n"), start=start.line):
+            cut = found.end() if (found := re.match(r"[^%#:=]*[:=]", line)) else len(line)
+            line = line[:cut] + self.names.in_slots(line[cut:])
+            lines.append(self.fill(line, values, start._replace(line=number)))
+        return "\n".join(lines)
+
     def _filling(self, part: str | Slot, values: Values, span: Span) -> list[str]:
         if isinstance(part, str):
             return [part]
+        if _LONE.fullmatch(part.tex) and self.names.in_slots(part.tex) == part.tex:
+            hint = f"give it its values in the `drill` block, as in `{part.tex} : 2 .. 9`"
+            raise drill_error(span, f"`{part.tex}` is no parameter of this drill", hint)
         try:
             with _blamed(span, rf"\val{{{part.tex}}}"):
                 return list(self._written(self.names.as_symbols(part.tex), part.option, values))
@@ -127,7 +144,9 @@ class Variants:
     def _in_brief(self, value: Value) -> str:
         if value.expr.is_Matrix:
             rows = value.expr.T.tolist() if value.is_data else value.expr.tolist()
-            cells = (" ".join(self._in_brief(value._replace(expr=one)) for one in row) for row in rows)
+            cells = (
+                " ".join(self._in_brief(value._replace(expr=one)) for one in row) for row in rows
+            )
             return f"({'; '.join(cells)})"
         is_fraction = value.expr.is_Rational and not value.is_decimal
         return str(value.expr) if is_fraction else written(value, self._style)
@@ -138,7 +157,9 @@ class Variants:
         for progress, (symbol, parameter) in enumerate(self._parameters.items()):
             try:
                 with _blamed(parameter.span, parameter.name):
-                    values[symbol], choices = self._drawn_value(parameter, values, f"{seed} {symbol}")
+                    values[symbol], choices = self._drawn_value(
+                        parameter, values, f"{seed} {symbol}"
+                    )
             except Undefined as error:
                 message = f"`{parameter.name}` cannot be given a value: {error}"
                 raise _Rejected(progress, parameter.span, message, "") from None
@@ -162,7 +183,9 @@ class Variants:
         runs = [self._run(choice, values) for choice in parameter.choices]
         if not (total := sum(length for _, _, length in runs)):
             raise Undefined("its range is empty, as the first number is above the second")
-        entries = [_nth(runs, _below(total, f"{seed} {n}")) for n in range(math.prod(parameter.size))]
+        entries = [
+            _nth(runs, _below(total, f"{seed} {n}")) for n in range(math.prod(parameter.size))
+        ]
         if not parameter.size:
             return entries[0], total
         if not all(entry.expr.is_number for entry in entries):
@@ -177,12 +200,16 @@ class Variants:
         if isinstance(choice, str):
             return self._evaluator.value(self.names.as_symbols(choice), values), None, 1
         ends = (choice.low, choice.high, choice.step or "1")
-        low, high, step = (self._evaluator.value(self.names.as_symbols(end), values) for end in ends)
+        low, high, step = (
+            self._evaluator.value(self.names.as_symbols(end), values) for end in ends
+        )
         for tex, end in zip(ends, (low, high, step), strict=True):
             if end.expr.is_Matrix or not (end.expr.is_number and end.expr.is_real):
                 raise Unworkable(f"`{tex}` is neither a number nor made of the parameters above")
         if not (choice.step or (low.expr.is_Integer and high.expr.is_Integer)):
-            raise Unworkable("a range of other than whole numbers needs a step, as in `0.1 .. 0.9 by 0.1`")
+            raise Unworkable(
+                "a range of other than whole numbers needs a step, as in `0.1 .. 0.9 by 0.1`"
+            )
         if step.expr <= 0:
             raise Unworkable("its step must be above zero")
         return low, step, max(0, int((high.expr - low.expr) // step.expr) + 1)
@@ -191,7 +218,11 @@ class Variants:
 def _nth(runs: Sequence[tuple[Value, Value | None, int]], index: int) -> Value:
     for first, step, length in runs:
         if index < length:
-            return Value(first.expr + index * step.expr, first.is_decimal or step.is_decimal) if step else first
+            return (
+                Value(first.expr + index * step.expr, first.is_decimal or step.is_decimal)
+                if step
+                else first
+            )
         index -= length
     raise IndexError(index)
 
@@ -213,3 +244,6 @@ def _blamed(span: Span, tex: str) -> Iterator[None]:
         yield
     except Unworkable as error:
         raise drill_error(span, f"cannot work out `{tex}`: {error}", "") from None
+    except (ArithmeticError, NotImplementedError, RecursionError, TypeError, ValueError) as error:
+        message = f"sympy cannot work out `{tex}`: {' '.join(str(error).split())[:200]}"
+        raise drill_error(span, message, "") from None

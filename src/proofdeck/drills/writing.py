@@ -12,7 +12,9 @@ Expr = Any  # sympy has no types
 FORMS = {"expand": sympy.expand, "factor": sympy.factor, "simplify": sympy.simplify}
 _MAX_DECIMALS = 12  # a longer decimal is written as a fraction
 _SHORT_BRACKETS = re.compile(r"\\left([(|])((?:(?!\\left|\\frac|\\begin).)*?)\\right([)|])")
-_SPACE_IN_TERM = re.compile(r"(\\[A-Za-z]+ (?=[A-Za-z0-9]))|(?<=[0-9A-Za-z)}]) (?=[A-Za-z(\\])|(?:(?<=^-)|(?<=[({]-)) ")
+_SPACE_IN_TERM = re.compile(
+    r"(\\[A-Za-z]+ (?=[A-Za-z0-9]))|(?<=[0-9A-Za-z)}]) (?=[A-Za-z(\\])|(?:(?<=^-)|(?<=[({]-)) "
+)
 
 
 class Value(NamedTuple):
@@ -81,8 +83,12 @@ def _rounded(expr: Expr, places: int) -> Expr:
     if expr.is_Add or expr.is_Mul:
         constants = [arg for arg in args if arg.is_number and arg.is_real]
         args = [expr.func(*constants), *(arg for arg in args if arg not in constants)]
-    is_kept = [arg.is_Integer or (expr.is_Pow and arg is expr.exp and arg.is_Rational) for arg in args]
-    return expr.func(*(arg if kept else _rounded(arg, places) for arg, kept in zip(args, is_kept, strict=True)))
+    is_kept = [
+        arg.is_Integer or (expr.is_Pow and arg is expr.exp and arg.is_Rational) for arg in args
+    ]
+    return expr.func(
+        *(arg if kept else _rounded(arg, places) for arg, kept in zip(args, is_kept, strict=True))
+    )
 
 
 def _with_decimals(expr: Expr) -> Expr:
@@ -107,10 +113,16 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
 
     def _as_ordered_terms(self, expr: Expr, order: object = None) -> list[Expr]:
         """Falling powers, with a constant last; but a real part comes before an imaginary one."""
-        numerals = {one: sympy.Rational(one.name) or 1 for one in expr.free_symbols if _is_numeral(one)}
+        numerals = {
+            one: sympy.Rational(one.name) or 1 for one in expr.free_symbols if _is_numeral(one)
+        }
         by_value = {term.xreplace(numerals): term for term in expr.args}
         plain = sympy.Add(*by_value, evaluate=False)
-        ordered = [by_value[term] for term in plain.as_ordered_terms(None if plain.is_number else "lex")]
+        ordered = [
+            by_value[term] for term in plain.as_ordered_terms(None if plain.is_number else "lex")
+        ]
+        if len(ordered) == 2 and (-ordered[0]).is_Symbol and ordered[1].is_positive:
+            return ordered[::-1]  # 1 - x
         return ordered if len(ordered) == len(expr.args) else list(expr.args)
 
     def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
@@ -124,7 +136,13 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         is_unknown = isinstance(call, sympy.core.function.AppliedUndef)
         head = name if is_unknown else head
         inner = ", ".join(map(self._print, call.args))
-        is_bare = not is_unknown and len(call.args) == 1 and (isinstance(call.args[0], sympy.Abs) or re.fullmatch(r"\\?[A-Za-z]+|[0-9.]+", inner))
+        is_bare = (
+            not is_unknown
+            and len(call.args) == 1
+            and (
+                isinstance(call.args[0], sympy.Abs) or re.fullmatch(r"\\?[A-Za-z]+|[0-9.]+", inner)
+            )
+        )
         argument = f" {inner}" if is_bare else rf"\left({inner}\right)"
         if exp and (is_unknown or name == "log"):
             return rf"\left({head}{argument}\right)^{{{exp}}}"

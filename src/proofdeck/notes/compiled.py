@@ -5,13 +5,22 @@ from functools import cache
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.model import CardFormulas, MediaRequest, Note
+from proofdeck.model import CardFormulas, CheckLine, MediaRequest, Note
 
 
 class Description(NamedTuple):
     deck: str
     html: str
     span: Span
+
+
+class Template(NamedTuple):
+    """A drill that is still to be worked out. Until then its note only stands in for it."""
+
+    span: Span
+    key: bytes  # for the cache
+    job: bytes  # pickled, so that a warm build loads no reader; empty if the card has errors
+    file_lines: tuple[CheckLine, ...]
 
 
 class Compiled(NamedTuple):
@@ -21,6 +30,7 @@ class Compiled(NamedTuple):
     unpinned: list[Span]
     media: list[tuple[Span, tuple[MediaRequest, ...]]]
     formulas: list[tuple[Span, CardFormulas]]
+    templates: list[Template]
     descriptions: list[Description]
     diagnostics: list[Diagnostic]
     unchecked_equations: list[int]

@@ -1,21 +1,17 @@
 """Reads, validates and renders sections. Nothing here touches a file."""
 
-from collections.abc import Iterable
-
 from proofdeck import limits
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.model import CheckLine, Note
+from proofdeck.model import CheckLine
+from proofdeck.notes.cards import gather_claims, note_of
 from proofdeck.notes.compiled import Compiled, Description
-from proofdeck.notes.formulas import card_formulas, check_lines, expanded_plot, prepare_formulas
-from proofdeck.render.escaping import verbatim
-from proofdeck.render.fields import Content, content_of, note_fields
+from proofdeck.notes.formulas import check_lines, expanded_plot, prepare_formulas
+from proofdeck.render.fields import content_of
 from proofdeck.render.sides import Renderer
-from proofdeck.source.cards import Card, read_card, read_description
-from proofdeck.source.ids import derive_guid
+from proofdeck.source.cards import read_card, read_description
 from proofdeck.source.outline import Outline, Setting, read_outline
 from proofdeck.source.sections import Section
-from proofdeck.tex.formula import states_relation
 
 
 def outline_of(data: bytes, path: str, config: Config) -> Outline:
@@ -69,19 +65,18 @@ def _compile_section(
     else:
         card = read_description(section, setting.path, setting.links)
     into.diagnostics.extend(card.problems)
+    if section.level == 2 and not card.pinned:
+        into.unpinned.append(span)
+    if card.drill:
+        from proofdeck.notes.drills import add_template
+
+        add_template(card, setting, section, file_lines, survey, into)
+        return
     formulas = (
         prepare_formulas(card.pieces, setting.macros, into.diagnostics) if card.pieces else {}
     )
-    if (setting.checked or survey) and (
-        formulas or card.checks or (file_lines and not into.formulas)
-    ):
-        into.formulas.append(
-            (span, card_formulas(card, formulas, setting, file_lines, into.diagnostics))
-        )
-    if formulas and not setting.checked:
-        into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
-
-    renderer = Renderer(card, formulas, [])
+    gather_claims(card, formulas, setting, span, file_lines, survey, into)
+    renderer = Renderer(card, formulas, {})
     if section.level < 2:
         html = renderer.blocks(card.answer)
         if html or section.level == 1:
@@ -89,38 +84,6 @@ def _compile_section(
         return
     content = content_of(card, renderer, span, into.diagnostics)
     into.notes.append(note_of(card, content, setting, section.line))
-    if not card.pinned:
-        into.unpinned.append(span)
     if renderer.media:
         media = (expanded_plot(one, setting.macros, into.diagnostics) for one in renderer.media)
         into.media.append((span, tuple(media)))
-
-
-def note_of(card: Card, content: Content, setting: Setting, line: int) -> Note:
-    kind, settings = card.kind, card.settings
-    if card.numbers:
-        from proofdeck.notes.clozes import portable
-
-        if (front := portable(content.front)) != content.front:
-            content = content._replace(front=front, is_mended=True)
-    return Note(
-        card.id,
-        settings.guid or derive_guid(setting.deck_id, card.id, kind.is_cloze),
-        kind,
-        setting.deck,
-        note_fields(kind, content, verbatim(setting.topic), card.id),
-        _tag_set((*setting.tags, *card.tags)) if card.tags or setting.tags else (),
-        content.ordinals,
-        card.summary,
-        setting.path,
-        line,
-        (),
-        settings.is_draft,
-        settings.release,
-        int(content.is_mended),
-    )
-
-
-def _tag_set(tags: Iterable[str]) -> tuple[str, ...]:
-    """As Anki keeps them, so that their order is no edit."""
-    return tuple(tag for _, tag in sorted({tag.casefold(): tag for tag in tags if tag}.items()))

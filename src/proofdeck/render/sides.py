@@ -33,7 +33,7 @@ class Renderer:
     """Renders the sides of one card. `media` gathers what their slots stand for."""
 
     def __init__(
-        self, card: Card, formulas: Mapping[int, Prepared], media: list[MediaRequest]
+        self, card: Card, formulas: Mapping[int, Prepared], media: dict[MediaRequest, int]
     ) -> None:
         self.media, self.formulas = media, formulas
         self._card, self._pieces, self._cloze = card, card.pieces, card.kind.is_cloze
@@ -133,8 +133,8 @@ class Renderer:
         return f"\\[{html}\\]" if math.display else f"\\({html}\\)"
 
     def _embed(self, embed: Embed, index: int) -> str:
-        request, number = embed.request, len(self.media)
-        self.media.append(request)
+        request = embed.request
+        number = self.media.setdefault(request, len(self.media))
         if embed.is_sound:
             return f"[sound:{media_slot(number)}]"
         attributes = {} if request.kind == "file" else {"class": "figure"}

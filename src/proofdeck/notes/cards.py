@@ -1,0 +1,63 @@
+"""What one card adds to a compiled file, be it a plain card or a variant of a drill."""
+
+from collections.abc import Iterable, Mapping
+
+from proofdeck.diagnostics import Span
+from proofdeck.model import CheckLine, Note
+from proofdeck.notes.compiled import Compiled
+from proofdeck.notes.formulas import card_formulas
+from proofdeck.render.escaping import verbatim
+from proofdeck.render.fields import Content, note_fields
+from proofdeck.source.cards import Card
+from proofdeck.source.ids import derive_guid
+from proofdeck.source.outline import Setting
+from proofdeck.tex.formula import Prepared, states_relation
+
+
+def gather_claims(
+    card: Card,
+    formulas: Mapping[int, Prepared],
+    setting: Setting,
+    span: Span,
+    file_lines: tuple[CheckLine, ...],
+    survey: bool,
+    into: Compiled,
+) -> None:
+    if (setting.checked or survey) and (
+        formulas or card.checks or (file_lines and not into.formulas)
+    ):
+        into.formulas.append(
+            (span, card_formulas(card, formulas, setting, file_lines, into.diagnostics))
+        )
+    if formulas and not setting.checked:
+        into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
+
+
+def note_of(card: Card, content: Content, setting: Setting, line: int) -> Note:
+    kind, settings = card.kind, card.settings
+    if card.numbers:
+        from proofdeck.notes.clozes import portable
+
+        if (front := portable(content.front)) != content.front:
+            content = content._replace(front=front, is_mended=True)
+    return Note(
+        card.id,
+        settings.guid or derive_guid(setting.deck_id, card.id, kind.is_cloze),
+        kind,
+        setting.deck,
+        note_fields(kind, content, verbatim(setting.topic), card.id),
+        _tag_set((*setting.tags, *card.tags)) if card.tags or setting.tags else (),
+        content.ordinals,
+        card.summary,
+        setting.path,
+        line,
+        (),
+        settings.is_draft,
+        settings.release,
+        int(content.is_mended),
+    )
+
+
+def _tag_set(tags: Iterable[str]) -> tuple[str, ...]:
+    """As Anki keeps them, so that their order is no edit."""
+    return tuple(tag for _, tag in sorted({tag.casefold(): tag for tag in tags if tag}.items()))
