@@ -10,6 +10,7 @@ import pytest
 from support import git, run, write
 
 SETTINGS = 'id = "test-deck"\nname = "Course"\n'
+LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 
 
@@ -41,12 +42,12 @@ def browser(find_tool):
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, request):
     """Fails the test if the page logs an error, opens a dialog or asks another host for a file."""
     from playwright.sync_api import expect
 
     expect.set_options(timeout=20_000)
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page = browser.new_page(**getattr(request.module, "SCREEN", LAPTOP))
     page.faults = faults = []
     local = re.compile(r"http://127\.0\.0\.1:|file:|data:")
     page.on("console", lambda entry: entry.type == "error" and faults.append(entry.text))
@@ -56,6 +57,22 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def card(page):
+    """The card in the preview or the exported site."""
+    return page.frame_locator("#card").locator("body")
+
+
+@pytest.fixture
+def edit(project):
+    def edit(name, old, new):
+        text = (project / name).read_text(encoding="utf-8")
+        assert old in text
+        write(project, {name: text.replace(old, new)})
+
+    return edit
 
 
 @pytest.fixture
@@ -97,8 +114,8 @@ def serve(project):
     """Starts `proofdeck preview` on a free port, and gives its address."""
     processes = []
 
-    def serve(*arguments):
-        command = [sys.executable, "-m", "proofdeck", "preview", "--port", "0", *arguments]
+    def serve(*arguments, port=0):
+        command = [sys.executable, "-m", "proofdeck", "preview", "--port", str(port), *arguments]
         process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
         processes.append(process)
         serve.process = process

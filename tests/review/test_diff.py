@@ -92,6 +92,26 @@ def test_a_verdict_counts_though_the_card_looks_the_same(project, commit, diff):
     assert [(one["old"], one["new"]) for one in change["verdicts"]] == [("proved", "skipped")]
 
 
+def test_verdicts_are_paired_by_their_formulas(project, commit, diff):
+    commit({"deck.toml": "id = 'd'\ncheck = true", "a.md": card("x", "$(x + 1)^2 = x^2 + 2x + 1$")})
+    write(project, {"a.md": card("x", "$\\sin 0 = 0$\n\n$(x + 1)^2 = x^2 + 2x + 2$")})
+    (change,) = diff(code=1)["changed"]
+    assert [tuple(one.values()) for one in change["verdicts"]] == [
+        ("(x + 1)^2 = x^2 + 2x + 2", "proved", "refuted"),
+        ("\\sin 0 = 0", "none", "proved"),
+    ]
+
+
+def test_to_turn_checking_off_loses_each_verification(project, commit, diff):
+    commit({"deck.toml": "id = 'd'\ncheck = true", "a.md": card("x", "$x + x = 2x$")})
+    write(project, {"deck.toml": "id = 'd'\ncheck = false"})
+    report = diff()
+    assert report["not_verified"] == [
+        {"id": "x", "tex": "x + x = 2x", "old": "proved", "new": "skipped"}
+    ]
+    assert (report["outcome"], report["rewritten"]) == ("caution", 0)
+
+
 def test_a_description_counts(project, commit, diff):
     commit({"a.md": "# A\n\nOld words.\n\n" + card("x")})
     write(project, {"a.md": "# A\n\nNew words.\n\n" + card("x")})
@@ -177,13 +197,11 @@ def test_broken_old_settings_do_not_stop_the_diff(project, commit, diff, old):
 @pytest.mark.parametrize(
     "broken",
     [
-        (card("x", "caf\xe9") + card("y")).encode("latin-1"),
-        (card("x") + card("y")).encode("utf-16-le"),
         card("x", "```python\nnever closed") + card("y"),
         "---\ntags: [unclosed\n---\n" + card("x") + card("y"),
         card("x", "") + card("y", "$\\frac{a$"),
     ],
-    ids=["latin-1", "utf-16 without a mark", "open fence", "front matter", "bad cards"],
+    ids=["open fence", "front matter", "bad cards"],
 )
 @pytest.mark.parametrize("old", ["HEAD", "../old.apkg"])
 def test_cards_that_cannot_be_read_are_not_called_removed(project, commit, diff, broken, old):
@@ -191,6 +209,13 @@ def test_cards_that_cannot_be_read_are_not_called_removed(project, commit, diff,
     assert run("build", "-o", "../old.apkg").code == 0
     write(project, {"a.md": broken, "b.md": card("kept")})
     assert diff(old, code=1)["ids"]["removed"] == ["gone"]
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16-le"])
+def test_a_file_that_is_not_text_is_unread(project, commit, diff, encoding):
+    commit({"a.md": card("x"), "b.md": card("y") + card("z")})
+    write(project, {"a.md": card("x", "caf\xe9").encode(encoding), "b.md": card("y")})
+    assert diff(code=1)["ids"] == {"not_compared": ["x", "z"]}
 
 
 def test_nothing_is_called_removed_while_a_file_cannot_be_opened(project, commit, diff):

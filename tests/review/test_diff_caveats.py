@@ -40,6 +40,94 @@ def test_the_line_on_offer_restores_the_card(project, commit, diff, before, afte
     assert [change["what"] for change in report["changed"]] in ([], [["question"]])
 
 
+@pytest.mark.parametrize(
+    ("after", "code"),
+    [
+        (
+            OLS.replace("Those of least squares.", "The least-squares ones.") % "weights",
+            "id-changed",
+        ),
+        (
+            "## How is the loss made least?\n<!-- id: best -->\n\nThose of least squares.\n",
+            "id-changed",
+        ),
+        (OLS % "weights; kind: reversed", "id-changed"),
+        (OLS.replace("least", "{{c1::least}}") % "weights", "kind-changed"),
+    ],
+    ids=["the answer", "the question", "reversed", "cloze"],
+)
+def test_a_new_id_with_another_edit_is_one_change(project, commit, diff, after, code):
+    commit({"a.md": OLS % "ols"})
+    write(project, {"a.md": after})
+    report = diff()
+    assert (list(report["ids"]), report["codes"]) == (["changed"], [code])
+
+
+@pytest.mark.parametrize(
+    "fault", [{"a.md": "## F\n<!-- id: f -->\n$\\alpah$\n"}, {"b.md": b"\xff"}]
+)
+def test_an_error_hides_no_warning(project, commit, diff, fault):
+    commit({"a.md": OLS % "ols"})
+    write(project, fault | {"a.md": OLS % "weights" + fault.get("a.md", "")})
+    assert diff(code=1)["codes"] == ["id-changed"]
+
+
+def test_the_search_tells_ids_apart_by_case_and_dots(project, commit, diff, learner):
+    commit({"a.md": "".join(OLS % name for name in ("Sigma", "sigma", "a.b", "a-b", "a.bc"))})
+    import_deck(project, learner)
+    write(project, {"a.md": "".join(OLS % name for name in ("Sigma", "a-b", "a.bc"))})
+    (warning,) = diff()["warnings"]
+    assert found(learner, warning["lines"]) == ["a.b", "sigma"]
+
+
+STEPS = "## Solve\n<!-- id: x; kind: steps; tags: t -->\n\n"
+SUBTRACT, HALVE, CHECK, MOVE = (
+    "Subtract three",
+    "Halve both sides",
+    "Put it back in",
+    "Collect terms",
+)
+
+
+@pytest.mark.parametrize(
+    ("steps", "codes", "numbers"),
+    [
+        ([MOVE, SUBTRACT, HALVE, CHECK], ["step-shifted"], "4 1 2 3"),
+        ([SUBTRACT, MOVE, "Halve both the sides", CHECK], ["step-shifted"], "1 4 2 3"),
+        ([SUBTRACT, CHECK], ["step-shifted", "step-removed"], "1 3"),
+        ([HALVE, SUBTRACT, CHECK], ["step-shifted"], "2 1 3"),
+        ([SUBTRACT, HALVE], ["step-removed"], None),
+        ([SUBTRACT, HALVE, CHECK, MOVE], [], None),
+        ([SUBTRACT, "Divide by 2", CHECK], [], None),
+    ],
+    ids=["first", "inside", "taken out", "swapped", "last taken out", "appended", "reworded"],
+)
+def test_steps_that_shift_get_the_numbers_that_keep_history(
+    project, commit, diff, steps, codes, numbers
+):
+    def listed(steps):
+        return "".join(f"1. {step}\n" for step in steps)
+
+    commit({"a.md": STEPS + listed([SUBTRACT, HALVE, CHECK])})
+    write(project, {"a.md": STEPS + listed(steps)})
+    report = diff()
+    assert report["codes"] == codes
+    if numbers:
+        (line,) = report["warnings"][0]["lines"]
+        assert line == f"<!-- id: x; kind: steps; tags: t; steps: {numbers} -->"
+        write(project, {"a.md": f"## Solve\n{line}\n\n{listed(steps)}"})
+        assert diff()["codes"] == codes[1:]
+
+
+def test_a_draft_has_no_history_to_lose(project, commit, diff):
+    other = "## Gone\n<!-- id: gone; draft: true -->\n\nSheep\n"
+    commit({"a.md": OLS % "ols; draft: true" + other, "b.md": "## Q\n<!-- id: q -->\nA"})
+    write(project, {"a.md": OLS % "weights"})
+    report = diff()
+    assert report["changed"][0]["what"] == ["release", "id"]
+    assert (report["warnings"], report["outcome"], report["rewritten"]) == ([], "ready", 0)
+
+
 def test_unlike_cards_are_not_taken_for_one(project, commit, diff):
     commit({"a.md": "## What is the mean?\n<!-- id: a -->\nThe sum over the count."})
     write(project, {"a.md": "## What is the mode?\n<!-- id: b -->\nThe most frequent value."})

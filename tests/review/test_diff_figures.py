@@ -1,6 +1,7 @@
 """Figures count as changes, whether or not their scripts may run."""
 
 import hashlib
+import json
 import zipfile
 
 import pytest
@@ -77,6 +78,21 @@ def test_a_package_says_what_its_figures_were_drawn_from(project, diff):
     assert report["ids"] == {}
     assert "Figures not compared" in report["limitations"][0]
     assert "plain, shared, data" in report["limitations"][0]
+
+
+def test_a_package_of_the_first_format_has_digests_of_bytes(project, diff):
+    script = "# A line\n" + DRAW % 1
+    write(project, {"a.md": "## Q\n<!-- id: x -->\n![A line](f.py)", "f.py": script})
+    assert run("build", "--allow-scripts", "-o", "../new.apkg").code == 0
+    with zipfile.ZipFile("../new.apkg") as new, zipfile.ZipFile("../old.apkg", "w") as old:
+        for entry in set(new.namelist()) - {"proofdeck.json"}:
+            old.writestr(entry, new.read(entry))
+        (name,) = json.loads(new.read("proofdeck.json"))["figures"]
+        figures = {name: {"f.py": hashlib.sha256(script.encode()).hexdigest()}}
+        old.writestr("proofdeck.json", json.dumps({"id": "test-deck", "figures": figures}))
+    assert diff("../old.apkg")["ids"] == {}
+    write(project, {"f.py": DRAW % 2})
+    assert diff("../old.apkg")["ids"] == {"changed": ["x"]}
 
 
 def test_pictures_are_compared_by_content(project, commit, diff):

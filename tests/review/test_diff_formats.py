@@ -1,4 +1,4 @@
-"""The text, Markdown and HTML reports."""
+"""The text and Markdown reports."""
 
 import re
 
@@ -28,38 +28,58 @@ def edited(project, commit):
     write(project, {"a.md": cards(2, added), "disc.svg": PICTURE % 40})
 
 
-def open_report(page, project, *sides):
-    result = run("diff", *sides, "--format", "html")
-    assert result.code == 0, result.err
-    page.goto((write(project.parent, {"diff.html": result.out}) / "diff.html").as_uri())
-
-
 def test_text_shows_the_lines_that_differ(edited):
     lines = [line.strip() for line in run("diff", "HEAD").out.splitlines()]
     assert "area  What is the area?  (a.md:1)  [answer, figure]" in lines
-    assert {r"- \(\pi r^3\)", r"+ \(\pi r^2\)", "figure: disc.svg"} <= set(lines)
-    assert lines[-1] == "1 added, 2 changed, 1 removed; the deck has 3 notes."
-
-
-def test_a_changed_link_is_shown_though_its_text_is_the_same(project, commit):
-    source = "## Q\n<!-- id: x -->\n[notes](https://example.org/%s)"
-    commit({"a.md": source % "old"})
-    write(project, {"a.md": source % "new"})
-    assert "+ link to https://example.org/new" in run("diff", "HEAD").out
+    assert {r"- $\pi r^3$", r"+ $\pi r^2$", "figure: `disc.svg`"} <= set(lines)
+    assert lines[-2:] == [
+        "1 added, 2 changed, 1 removed; the deck has 3 notes. An import rewrites 2 notes.",
+        "Needs a look: 1 note removed.",
+    ]
 
 
 @pytest.mark.parametrize(
     ("before", "after", "lines"),
     [
-        ("a **b**\n\nc", "a *b*\n\nc", ["- a <strong>b</strong>", "+ a <em>b</em>"]),
+        ("a **b**\n\nc", "a b\n\nc", ["- a **b**", "+ a b"]),
         ("It is 100", "It is {{c1::100}}", ["- It is 100", "+ It is {{c1::100}}"]),
+        (
+            "[n](https://a.org/1)",
+            "[n](https://a.org/2)",
+            ["- [n](https://a.org/1)", "+ [n](https://a.org/2)"],
+        ),
     ],
-    ids=["markup alone", "basic turned cloze"],
+    ids=["emphasis", "basic turned cloze", "a link's address"],
 )
-def test_lines_that_stay_are_not_shown(project, commit, before, after, lines):
+@pytest.mark.parametrize("old", ["HEAD", "../old.apkg"])
+def test_only_lines_that_differ_are_shown_and_never_html(
+    project, commit, old, before, after, lines
+):
     commit({"a.md": f"## Q\n<!-- id: x -->\n\n{before}"})
+    assert run("build", "-o", "../old.apkg").code == 0
     write(project, {"a.md": f"## Q\n<!-- id: x -->\n\n{after}"})
-    assert re.findall(r"(?m)^ +([-+] .*)", run("diff", "HEAD").out) == lines
+    assert re.findall(r"(?m)^ +([-+] .*)", run("diff", old).out) == lines
+
+
+def test_markdown_leads_with_errors_losses_and_lost_verification(project, commit):
+    def cards(power, name, check):
+        return (
+            f"## Square\n<!-- id: square -->\n$(a+b)^{power} = a^2 + 2ab + b^2$\n\n"
+            f"## Capital of France?\n<!-- id: {name} -->\nParis\n\n"
+            f"## Double\n<!-- id: double -->\n$x + x = 2x$\n\n{check}"
+        )
+
+    commit({"deck.toml": "id = 'd'\ncheck = true", "a.md": cards(2, "paris", "")})
+    write(project, {"a.md": cards(3, "france", "```check\nskip later\n```")})
+    _, answer, *_ = (report := run("diff", "HEAD", "--format", "markdown").out).split("\n\n")
+    assert answer == (
+        "❌ **Not ready to merge: 1 error, 1 note with history at risk, 1 formula no longer verified.**"
+    )
+    _, errors, learners, unverified, changed = report.split("\n### ")
+    assert re.search(r"`a.md:3` in `square`.*false.*a = ", errors, re.DOTALL)
+    assert "<!-- id: paris -->" in learners
+    assert "`x + x = 2x` was proved, now not checked" in unverified
+    assert changed.index("`square`") < changed.index("`france`") < changed.index("`double`")
 
 
 def test_card_text_stays_text_in_markdown(project, commit):
@@ -74,7 +94,7 @@ def test_card_text_stays_text_in_markdown(project, commit):
         "strong_open",
         "strong_close",
     }
-    assert sum(block.type == "heading_open" for block in blocks) == 4
+    assert sum(block.type == "heading_open" for block in blocks) == 3
     prose = "".join(token.content for token in inline if token.type == "text")
     assert AS_SHOWN in prose.replace("\u2060", "")
     assert not re.search(r"[@#]\w", prose)
@@ -91,40 +111,3 @@ def test_markdown_fits_on_github_and_says_what_it_left_out(project, commit):
     left_out = int(re.search(r"… and ([\d,]+) more", report)[1].replace(",", ""))
     assert report.count("Number") + left_out == 3000
     assert "`gone`" in report
-
-
-def test_html_shows_both_sides_rendered(edited, project, page):
-    from playwright.sync_api import expect
-
-    open_report(page, project, "HEAD")
-    before, after = (
-        page.locator("article", has_text="area").locator(".side").nth(n) for n in (0, 1)
-    )
-    expect(before.locator("mjx-container math")).to_have_text("πr3")
-    expect(after.locator("mjx-container math")).to_have_text("πr2")
-    expect(before.locator("img")).to_have_js_property("naturalWidth", 30)
-    expect(after.locator("img")).to_have_js_property("naturalWidth", 40)
-    assert before.bounding_box()["y"] == after.bounding_box()["y"]
-    expect(page.locator("article", has_text="odd").locator(".answer")).to_have_text(AS_SHOWN)
-    expect(page.locator(".caveat")).to_contain_text("ID:gone")
-
-    blanks = page.locator("article", has_text="blanks")
-    blanks.get_by_role("button", name="c2").click()
-    page.get_by_role("button", name="Questions only").click()
-    expect(blanks.locator(".side").last).to_contain_text("one [...] 2")
-
-
-def test_html_runs_nothing_from_a_package_made_elsewhere(project, page):
-    import genanki
-    from playwright.sync_api import expect
-
-    active = "</div></script><script>alert(1)</script><img src=x onerror=alert(2)>"
-    style = "<style>main { display: none }</style>still here"
-    deck = genanki.Deck(1, "<b>Theirs</b>")
-    deck.add_note(genanki.Note(genanki.BASIC_MODEL, [active, style]))
-    deck.write_to_file("../theirs.apkg")
-    write(project, {"a.md": "## Q\n\nA"})
-    open_report(page, project, "../theirs.apkg")
-    expect(page.get_by_text("still here")).to_be_visible()
-    expect(page.locator(".removed ~ .place")).to_have_text("<b>Theirs</b>")
-    page.faults[:] = [fault for fault in page.faults if "has been blocked" not in fault]

@@ -104,7 +104,7 @@ def test_an_edit_is_shown_before_its_verdict_and_never_with_the_old_one(project)
     with pytest.raises(KeyboardInterrupt):
         keep_current(Preview("", published.append), project, make_world(project), report)
     decks = [catalogue(site.catalogue.decode()) for site in published if not isinstance(site, str)]
-    seen = [("= 11" in str(deck["notes"]), [c[1] for c in deck["claims"]]) for deck in decks]
+    seen = [("= 11" in str(deck["notes"]), deck["notes"][0][-1]) for deck in decks]
     assert seen == [(False, ["proved"]), (True, []), (True, ["refuted"])]
 
 
@@ -148,6 +148,20 @@ def test_an_export_replaces_an_earlier_one_and_keeps_other_files(project, tmp_pa
     assert sorted(snapshot(site / "media").values()) == [(PICTURE % 2).encode(), b"mine"]
     assert (site / "CNAME").exists()
     assert not any(str(tmp_path).encode() in content for content in snapshot(site).values())
+
+
+def test_students_get_nothing_of_a_card_that_is_withheld(project, tmp_path):
+    def exported(*arguments):
+        assert run("preview", "--export", tmp_path / "site", *arguments).code == 0
+        files = b"".join(snapshot(tmp_path / "site").values())
+        return [word for word in ("Okapi", "Quagga", PICTURE % 7) if word.encode() in files]
+
+    draft = "## Okapi\n<!-- id: a; draft: true -->\n\n![p](p.svg)\n"
+    later = "## Quagga\n<!-- id: b; release: 2999-01-01 -->\n\nA\n"
+    write(project, {"a.md": CARD % "A" + draft + later, "p.svg": PICTURE % 7})
+    assert exported("--review") == ["Okapi", "Quagga", PICTURE % 7]
+    assert exported() == []
+    assert exported("--on", "2999-01-01") == ["Quagga"]
 
 
 def test_an_export_overwrites_no_one_elses_page(project, tmp_path):

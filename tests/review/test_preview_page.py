@@ -1,8 +1,17 @@
 """The preview in a real browser."""
 
+import re
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 from support import run, write
+
+from proofdeck.cli.printing import make_world
+from proofdeck.pipeline import compile_deck
+from proofdeck.project import open_project
+from proofdeck.review.preview.exporting import export
+from proofdeck.review.preview.site import SiteMaker
 
 FILES = {
     "1-algebra.md": """# Algebra
@@ -39,18 +48,9 @@ Zebra
 }
 
 
-@pytest.fixture
-def card(page):
-    return page.frame_locator("#card").locator("body")
-
-
-def edit(project, name, old, new):
-    write(project, {name: (project / name).read_text().replace(old, new)})
-
-
-def test_an_export_opened_from_disk_shows_each_card(project, page, card):
+def test_an_export_for_review_opened_from_disk_shows_each_card(project, page, card):
     write(project, FILES)
-    assert run("preview", "--export", "../site").code == 0
+    assert run("preview", "--export", "../site", "--review").code == 0
     page.goto((project.parent / "site/index.html").as_uri())
     expect(card.locator("mjx-container")).to_have_count(1)
     expect(page.locator("#details")).to_contain_text("1-algebra.md:7")
@@ -68,7 +68,8 @@ def test_an_export_opened_from_disk_shows_each_card(project, page, card):
     expect(card).to_contain_text("alpha and [a letter]")
 
     page.keyboard.press("ArrowRight")
-    card.locator("input").press_sequentially("hexapon")
+    expect(card.locator("input")).to_be_focused()
+    page.keyboard.type("hexapon")
     page.keyboard.press("Enter")
     expect(card.locator(".typeBad")).to_have_text("p")
     expect(card.locator(".typeMissed")).to_have_text("g")
@@ -104,17 +105,17 @@ def test_search_tree_and_verdicts_narrow_the_list(project, serve, page, card):
     expect(card).to_contain_text("Expand")
 
 
-def test_edits_and_errors_appear_without_losing_the_place(project, serve, page, card):
+def test_edits_and_errors_appear_without_losing_the_place(project, serve, page, card, edit):
     write(project, FILES)
     page.goto(serve() + "#words/c2")
     expect(card).to_contain_text("[a letter]")
     page.keyboard.press("Space")
-    edit(project, "1-algebra.md", "## Two words", "## New first\n\nA\n\n## Two Greek words")
+    edit("1-algebra.md", "## Two words", "## New first\n\nA\n\n## Two Greek words")
     expect(card).to_contain_text("Two Greek words")
     expect(card.locator(".cloze")).to_have_text("beta")
     expect(page.locator("#position")).to_have_text("4 / 6")
 
-    edit(project, "1-algebra.md", "2x + 1", "2x + 2")
+    edit("1-algebra.md", "2x + 1", "2x + 2")
     expect(page.locator("#problems")).to_contain_text("1-algebra.md:10")
     expect(page.locator("#problems .excerpt")).to_contain_text("2x + 2")
     good = (project / "1-algebra.md").read_text().replace("2x + 2", "2x + 1")
@@ -124,20 +125,20 @@ def test_edits_and_errors_appear_without_losing_the_place(project, serve, page, 
     expect(page.locator("#problems")).to_be_hidden()
     expect(card.locator(".cloze")).to_have_text("beta")
 
-    edit(project, "2-text.md", "Zebra", "Giraffe")
+    edit("2-text.md", "Zebra", "Giraffe")
     expect(page.locator("#status a")).to_have_text("odd")
     page.keyboard.press("e")
     expect(page.locator("#details")).to_contain_text("2-text.md:3")
 
 
-def test_a_card_without_an_id_is_followed_through_edits(project, serve, page, card):
+def test_a_card_without_an_id_is_followed_through_edits(project, serve, page, card, edit):
     write(project, {"a.md": "## One\n\nA\n\n## Two\n\nB\n\n## Three\n\nC\n"})
     page.goto(serve())
     page.locator(".row", has_text="Two").click()
     expect(card).to_contain_text("Two")
     page.keyboard.press("Space")
     for old, new in (("B", "Better"), ("Better", "Best")):
-        edit(project, "a.md", old, new)
+        edit("a.md", old, new)
         expect(card.locator(".answer")).to_have_text(new)
 
 
@@ -153,8 +154,185 @@ def test_on_a_phone_the_list_is_a_drawer(project, serve, page, card):
     write(project, FILES)
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(serve())
-    page.get_by_role("button", name="Cards", exact=True).click()
+    page.get_by_role("button", name="Topics", exact=True).click()
     page.locator(".row", has_text="Six sides?").click()
     expect(page.locator("#sidebar")).to_be_hidden()
     expect(card).to_contain_text("Six sides?")
     expect(page.locator("main")).to_have_js_property("scrollWidth", 360)
+
+
+def test_a_card_that_is_not_there_is_named_and_not_replaced(project, serve, page, card, edit):
+    write(project, FILES)
+    url = serve()
+    page.goto(url + "#no-such-card")
+    expect(page.locator("#empty")).to_contain_text("“no-such-card” is not in the deck")
+    page.goto(url + "#words/c2")
+    expect(card).to_contain_text("[a letter]")
+    edit("1-algebra.md", "{{c2::beta::a letter}}", "beta")
+    expect(page.locator("#notices")).to_contain_text("“words” has no card c2")
+    edit("1-algebra.md", "id: words", "id: letters")
+    expect(page.locator("#notices")).to_contain_text("“letters”")
+    (project / "1-algebra.md").unlink()
+    expect(page.locator("#empty")).to_contain_text("is no longer in the deck")
+    expect(page.locator("#card")).to_be_hidden()
+    expect(page.locator("#facts")).to_be_empty()
+    page.keyboard.press("ArrowLeft")
+    expect(card).to_contain_text("</script>")
+
+
+def test_a_card_asked_for_while_the_server_is_stopped_comes_later(project, serve, page, card):
+    first = "".join(f"## Number {n}\n<!-- id: n{n} -->\nA\n" for n in range(30))
+    write(project, FILES | {"0-first.md": f"# First\n{first}"})
+    page.goto(url := serve())
+    expect(card).to_contain_text("Number 0")
+    serve.process.terminate()
+    expect(page.locator("#notices")).to_contain_text("has stopped")
+    page.get_by_role("button", name="Algebra 4").click()
+    expect(page.locator("#empty")).to_contain_text("could not be loaded")
+    expect(page.locator("#card")).to_be_hidden()
+    expect(page.locator("#facts")).to_be_empty()
+    serve(port=urlsplit(url).port)
+    expect(card).to_contain_text("Expand")
+    expect(page.locator(".claim .badge")).to_have_text("proved")
+    expect(page.locator("#notices")).to_be_empty()
+    page.faults[:] = [fault for fault in page.faults if "net::ERR_" not in fault]
+
+
+def test_the_card_stays_when_an_edit_takes_it_out_of_the_filter(project, serve, page, card, edit):
+    write(
+        project, FILES | {"3-more.md": "## Twice\n<!-- id: twice -->\n$x + x = 2x$\n```check\n```"}
+    )
+    page.goto(serve() + "#square?verdict=proved")
+    expect(page.locator(".row")).to_have_count(2)
+    edit("1-algebra.md", "2x + 1", "2x + 2")
+    expect(page.locator(".claim .badge")).to_have_text("false")
+    expect(page.locator("#notices")).to_contain_text("does not match the filter")
+    for reach in (
+        page.locator("#problems a").click,
+        lambda: page.keyboard.press("e"),
+        lambda: page.keyboard.press("x"),
+    ):
+        page.locator(".row", has_text="Twice").click()
+        expect(page.locator(".row")).to_have_count(1)
+        reach()
+        expect(card).to_contain_text("Expand")
+
+
+MIXED = r"""## Mixed
+<!-- id: mixed -->
+$f(x) = x^2$
+
+$x + x = 2x$
+
+```check
+let x : real
+```
+
+## Slip
+<!-- id: slip -->
+$(a + b)^2 = a^2 + b^2$
+
+```check
+wrong (a + b)^2 = a^2 + b^2
+```
+"""
+
+
+def test_a_card_shows_its_least_verified_formula(project, serve, page):
+    unchecked = "## Unchecked\n<!-- id: off -->\n$1 + 1 = 2$"
+    write(project, {"deck.toml": "id = 'd'\ncheck = false", "a.md": MIXED, "b.md": unchecked})
+    page.goto(serve() + "#slip")
+    expect(page.locator(".row .dot")).to_have_class(["dot definition", "dot wrong", "dot skipped"])
+    expect(page.locator("#verdicts")).to_contain_text("1 false on purpose")
+    expect(page.locator(".claim details .muted")).to_be_hidden()  # the counterexample
+    page.keyboard.press("v")
+    expect(page.locator(".row")).to_have_text([re.compile("Mixed"), re.compile("Unchecked")])
+    page.reload()
+    expect(page.get_by_role("button", name="2 not verified")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    expect(page.locator(".row")).to_have_count(2)
+
+
+def test_a_verdict_comes_with_its_assumptions_steps_and_remedy(project, page, tmp_path):
+    write(project, {"a.md": MIXED})
+    deck = compile_deck(open_project(project), make_world(project))
+    claim = deck.claims[0]._replace(
+        verdict="undecided",
+        assumptions=("$n$ is a whole number",),
+        steps=("expand $(a+b)^2$", "`<b>` stays text"),
+        remedy=("let n : integer",),
+    )
+    export(SiteMaker(project, live=False).make(deck._replace(claims=[claim])), tmp_path / "site")
+    page.goto((tmp_path / "site/index.html").as_uri())
+    box = page.locator(".claim")
+    expect(box.locator(".meaning")).to_contain_text("neither proved nor refuted")
+    expect(box.locator("li math")).to_have_text(["n", "(a+b)2"])
+    expect(box.locator("li").last).to_have_text("<b> stays text")
+    expect(box.locator("pre")).to_have_text("```check\nlet n : integer\n```")
+
+
+def test_all_is_reached_by_keyboard(project, serve, page, card):
+    write(project, FILES | {"0-long.md": "## Long\n<!-- id: long -->\n" + "Line\n\n" * 40 + "End"})
+    page.goto(serve())
+    expect(card).to_contain_text("Long")
+    page.keyboard.press("a")
+    expect(card.get_by_text("End")).not_to_be_in_viewport()
+    page.keyboard.press("ArrowDown")
+    expect(card.locator(".topic")).not_to_be_in_viewport()
+    page.keyboard.press("End")
+    expect(card.get_by_text("End")).to_be_in_viewport()
+    for key in ("a", "l", "ArrowDown", "Enter", "Space"):
+        page.keyboard.press(key)
+    expect(card.locator(".answer")).to_contain_text("2x+1")
+    page.get_by_role("button", name="1 proved").press("Enter")
+    expect(page.get_by_role("button", name="1 proved")).to_be_focused()
+    page.set_viewport_size({"width": 500, "height": 650})
+    expect(page.locator("#sidebar")).to_be_hidden()
+    page.keyboard.press("/")
+    page.keyboard.type("expand")
+    expect(page.locator("#search")).to_have_value("expand")
+    page.keyboard.press("Enter")
+    expect(page.locator("#sidebar")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"), [("id = ", "not valid TOML"), (None, 'id = "test-deck"')]
+)
+def test_without_its_settings_the_deck_is_marked_as_stale(
+    project, serve, page, edit, damage, message
+):
+    write(project, FILES)
+    settings = (project / "deck.toml").read_text()
+    page.goto(serve())
+    expect(page.locator(".claim .badge")).to_have_text("proved")
+    write(project, {"deck.toml": damage}) if damage else (project / "deck.toml").unlink()
+    edit("1-algebra.md", "2x + 1", "2x + 2")
+    expect(page.locator("#problems")).to_contain_text(message)
+    expect(page.locator("#notices")).to_contain_text("out of date")
+    expect(page.locator(".claim, #verdicts *")).to_have_count(0)
+    write(project, {"deck.toml": settings})
+    expect(page.locator(".claim .badge")).to_have_text("false")
+    expect(page.locator("#notices")).to_be_empty()
+
+
+def test_a_pasted_card_has_its_own_verdicts(project, serve, page):
+    pasted = "## Q\n<!-- id: x -->\n$x + x = %dx$\n"
+    write(
+        project,
+        {"deck.toml": "id = 'd'\ncheck = true", "a.md": "# One two\n" + pasted % 2 + pasted % 3},
+    )
+    page.goto(serve())
+    expect(page.locator(".claim .badge")).to_have_text(["proved"])
+    page.keyboard.press("ArrowRight")
+    page.reload()
+    expect(page.locator(".claim .badge")).to_have_text(["false"])
+    page.fill("#search", 'deck:"one two"')
+    expect(page.locator("#position")).to_have_text("2 / 2")
+
+
+def test_a_draft_is_shown_as_one(project, serve, page):
+    write(project, {"a.md": "## Q\n<!-- id: x; draft: true -->\nA\n## R\n<!-- id: y -->\nB"})
+    page.goto(serve())
+    expect(page.locator("#notices")).to_have_text("Not in the package: draft.")
+    expect(page.locator(".row .badge")).to_have_text(["draft"])

@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _watch(arguments: argparse.Namespace, since: Package | None) -> NoReturn:
-    from proofdeck.review.preview.watching import Watcher
+    from proofdeck.watching import Watcher
 
     watcher = Watcher(open_project(*arguments.paths).root)
     inputs = {CONFIG_FILE}

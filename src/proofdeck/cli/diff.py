@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from proofdeck.cli.printing import inert, make_world, print_diagnostics
-    from proofdeck.review.diff.caveats import find_caveats
     from proofdeck.review.diff.changes import compare
+    from proofdeck.review.diff.report import make_report
     from proofdeck.review.diff.sides import open_sides
 
     render = import_module(f"proofdeck.review.diff.as_{args.format}").render
@@ -30,8 +30,8 @@ def run(args: argparse.Namespace) -> int:
     with sides as (old, new):
         # The old side's errors are past mending, so the report only counts them.
         in_place = args.new is None or Path(args.new).exists()  # not a revision's passing copy
-        print_diagnostics(new.errors, new.root if in_place else None)
-        comparison = compare(old, new)
-        report = render(comparison, find_caveats(comparison))
+        errors = [error.diagnostic for error in new.errors]
+        print_diagnostics(errors, new.root if in_place else None)
+        report = render(make_report(compare(old, new)))
     sys.stdout.write(inert(report) if args.format in ("text", "markdown") else report)
     return 1 if new.errors else 0

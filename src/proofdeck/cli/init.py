@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from proofdeck.review.starter import create_project, install_requirement
+    from proofdeck.starter import create_project, install_requirement
 
     requirement = install_requirement()
     written, kept = create_project(args.folder, args.name, requirement)

@@ -2,10 +2,11 @@
 
 import argparse
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from proofdeck.cli import options
-from proofdeck.diagnostics import Diagnostic, InputError, UsageError, has_errors
+from proofdeck.diagnostics import Diagnostic, InputError, UsageError, counted, has_errors
 
 _USUAL_PORTS = range(8770, 8790)  # clear of 8765, which the AnkiConnect add-on uses
 
@@ -20,8 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the port to listen on (default: the first free one from {_USUAL_PORTS[0]})",
     )
     where.add_argument(
-        "--export", type=Path, metavar="DIR", help="write a static site instead of serving one"
+        "--export", type=Path, metavar="DIR", help="write a site for students instead of serving"
     )
+    text = "export the authors' view instead, with drafts, sources and every verdict"
+    parser.add_argument("--review", action="store_true", help=text)
+    options.add_day(parser)
     parser.add_argument("--open", action="store_true", help="open the preview in the browser")
     options.add_allow_scripts(parser)
 
@@ -29,6 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.export:
         return _export(args)
+    if args.review or args.on:
+        raise UsageError("--review and --on are for --export; the preview shows every card")
     with suppress(KeyboardInterrupt):  # the ordinary way to stop
         _serve(args)
     return 0
@@ -36,19 +42,23 @@ def run(args: argparse.Namespace) -> int:
 
 def _export(args: argparse.Namespace) -> int:
     from proofdeck.cli.printing import make_world, print_diagnostics
-    from proofdeck.pipeline import compile_deck
+    from proofdeck.pipeline import compile_deck, released
     from proofdeck.project import open_project
-    from proofdeck.review.preview.site import SiteMaker, export
+    from proofdeck.review.preview.exporting import export
+    from proofdeck.review.preview.site import SiteMaker
 
     if args.export.exists() and not args.export.is_dir():
         raise UsageError(f"{args.export} is a file; --export needs a folder")
     project = open_project(args.path)
     deck = compile_deck(project, make_world(project.root, args.allow_scripts))
+    deck = deck if args.review else released(deck, args.on or date.today())
     print_diagnostics(deck.diagnostics, project.root)
-    export(SiteMaker(project.root, live=False).make(deck), args.export)
+    export(SiteMaker(project.root, live=False, for_author=args.review).make(deck), args.export)
     page = args.export / "index.html"
     failed = has_errors(deck.diagnostics)
-    print(f"Wrote the preview{', which shows these errors too' if failed else ''}: {page}")
+    print(f"Wrote the site{', which shows these errors too' if failed else ''}: {page}")
+    if deck.withheld:
+        print(f"Left out: {counted(len(deck.withheld), 'note')} in draft or not yet released.")
     if args.open:
         _open_in_browser(page.resolve().as_uri())
     return int(failed)

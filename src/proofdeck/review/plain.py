@@ -5,12 +5,19 @@ import re
 
 from proofdeck.apkg.syntax import SOUND, TAG, blanks_in, filled, parse_cloze
 from proofdeck.model import Note
+from proofdeck.render.variants import variants_of
+
+MEDIA = re.compile(r'(<(?:img|audio|video|source)\b[^<>]*?\ssrc="|\[sound:)([^"<>\[\]]*)')
 
 _BREAK = re.compile(r"<(?:br|hr|/?(?:p|div|li|ul|ol|tr|pre|h\d|blockquote))\b[^<>]*>")
 _NEXT_CELL = re.compile(r"</t[dh]>\s*(?=<t[dh])")
 _PICTURE = re.compile(r"<img\b[^<>]*>")
 _ALT = re.compile(r'\balt="([^"]+)"')
+_MARKS = {"strong": "**", "b": "**", "em": "*", "i": "*", "del": "~~", "code": "`"}
+_MARKED = re.compile(rf"</?({'|'.join(_MARKS)})>")
+_LINK = re.compile(r'<a href="([^"]*)"[^<>]*>(.*?)</a>')
 _HEADING = re.compile(r'<div class="heading">.*?</div>', re.DOTALL)
+_ASKED = re.compile(r'<\w+ class="(?:options|steps|mask)[ "]')
 _TITLE_LENGTH = 200
 _TELLING_HEADING = 40  # characters; a shorter one, such as "Simplify", needs what follows it
 _PART_OF_FIELD = {"Front": "question", "Back": "answer", "Text": "text", "Extra": "extra"}
@@ -24,9 +31,9 @@ def plain_lines(field: str) -> list[str]:
     return [line.rstrip() for line in lines if line.strip()]
 
 
-def marked_up_lines(field: str) -> list[str]:
-    """The same lines, with the tags that lie within them."""
-    return [line for line in _BREAK.sub("\n", field).splitlines() if line.strip()]
+def markdown_lines(field: str) -> list[str]:
+    """The same lines, with emphasis and links spelled as their author would."""
+    return plain_lines(_MARKED.sub(lambda tag: _MARKS[tag[1]], _LINK.sub(r"[\2](\1)", field)))
 
 
 def plain_text(field: str) -> str:
@@ -39,9 +46,19 @@ def parts_of(note: Note) -> dict[str, str]:
     return {_PART_OF_FIELD[name]: field for name, field in fields if name in _PART_OF_FIELD}
 
 
-def title_of(note: Note) -> str:
-    """The question on one line, without what a cloze hides."""
-    front = filled(parse_cloze(note.front), lambda _: "[…]") if note.kind.is_cloze else note.front
+def first_variant(note: Note) -> Note:
+    """Stands for a drill where there is no room for all its variants."""
+    return variants_of(note)[0]
+
+
+def searchable_text(note: Note) -> str:
+    return plain_text("\n".join(parts_of(first_variant(note)).values()))
+
+
+def title_of(note: Note, *, reverse: bool = False) -> str:
+    """The question on one line, without what a cloze hides, a choice's options or any steps."""
+    front = _ASKED.split(first_variant(note).sides[reverse])[0]
+    front = filled(parse_cloze(front), lambda _: "[…]") if note.kind.is_cloze else front
     heading = _HEADING.match(front)
     parts = (heading[0], front[heading.end() :]) if heading else (front,)
     title = plain_text(parts[0])
@@ -50,13 +67,24 @@ def title_of(note: Note) -> str:
     return shortened(title, _TITLE_LENGTH)
 
 
+def revealed(note: Note) -> Note:
+    """With plain text in place of its blanks."""
+    if not note.kind.is_cloze:
+        return note
+    return note._replace(fields=tuple(filled(parse_cloze(field)) for field in note.fields))
+
+
+def media_names(note: Note) -> list[str]:
+    return [html.unescape(name) for field in note.fields for _, name in MEDIA.findall(field)]
+
+
 def hidden_texts(note: Note) -> dict[int, str]:
     """What each cloze number hides."""
     hidden: dict[int, list[str]] = {}
-    for blank in blanks_in(parse_cloze(note.front)):
+    for blank in blanks_in(parse_cloze(first_variant(note).front)):
         for number in blank.numbers:
             hidden.setdefault(number, []).append(plain_text(filled(blank.parts)))
-    return {number: ", ".join(texts) for number, texts in hidden.items()}
+    return {number: ", ".join(filter(None, texts)) for number, texts in hidden.items()}
 
 
 def shortened(text: str, length: int) -> str:

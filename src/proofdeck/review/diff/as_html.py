@@ -1,86 +1,121 @@
 """The diff as one page that needs no other file: each card before and after, rendered."""
 
-import base64
-import hashlib
-import json
-from pathlib import Path
+from collections.abc import Iterable
 
-from proofdeck.apkg.notetypes import style_sheet
+from proofdeck.apkg.syntax import TAG
 from proofdeck.model import Note
-from proofdeck.review.assets import MATHJAX, WEB, media_type
+from proofdeck.review.claims import VERDICT_DATA, claim_data
 from proofdeck.review.diff import wording
-from proofdeck.review.diff.caveats import Caveat
-from proofdeck.review.diff.changes import Comparison, media_names
+from proofdeck.review.diff.edits import description_lines
+from proofdeck.review.diff.report import Entry, Report
 from proofdeck.review.diff.versions import Version
-from proofdeck.review.plain import title_of
-from proofdeck.review.rendering import render_cards
+from proofdeck.review.plain import first_variant, searchable_text, title_of
+from proofdeck.review.rendering import RenderedCard, render_cards
+from proofdeck.review.standalone import EmbeddedMedia, standalone_page
 
 
-def render(comparison: Comparison, caveats: list[Caveat]) -> str:
-    # MathJax's SVG output reads the same TeX as Anki's HTML output does, and needs no font files.
-    files = (WEB / "cards.js", MATHJAX / "es5" / "tex-svg-full.js", WEB / "diff.js")
-    scripts = list(map(_read, files))
-    hashes = (_base64(hashlib.sha256(script.encode()).digest()) for script in scripts)
-    # With `<` spelled out, no card can end the element that holds it.
-    data = json.dumps(_page_data(comparison, caveats)).replace("<", "\\u003c")
-    return _read(WEB / "diff.html").format(
-        allowed_scripts=" ".join(f"'sha256-{digest}'" for digest in hashes),
-        styles=style_sheet() + _read(WEB / "page.css") + _read(WEB / "diff.css"),
-        data=data,
-        scripts="".join(f"<script>{script}</script>" for script in scripts),
-    )
+def render(report: Report) -> str:
+    comparison, entries = report.comparison, _Entries(report)
+    data = {
+        "heading": wording.heading(comparison),
+        "outcome": report.outcome,
+        "answer": report.answer,
+        "totals": wording.totals(report),
+        "limitations": wording.limitations(comparison),
+        "verdicts": VERDICT_DATA,
+        "titles": {"caveats": wording.FOR_LEARNERS, "unverified": wording.NOT_VERIFIED},
+        "errors": [error.data() | {"ids": _ids(error.notes)} for error in comparison.new.errors],
+        "caveats": [
+            one._asdict() | {"notes": _ids(one.notes), "isLoss": one.is_loss}
+            for one in report.caveats
+        ],
+        "unverified": [
+            {"id": one.note.id, "state": wording.unverified_state(one)} | claim_data(one.claim)
+            for one in report.unverified
+        ],
+        "groups": [
+            {
+                "title": group.title and wording.group_title(group),
+                "entries": list(map(entries.changed, group.entries)),
+            }
+            for group in report.groups
+        ],
+        "added": [entries.whole("added", note) for note in comparison.added],
+        "removed": [entries.whole("removed", note) for note in comparison.removed],
+        "moves": [
+            (source, target, [(new.id, title_of(new)) for _, new in pairs])
+            for (source, target), pairs in report.moves.items()
+        ],
+        "descriptions": [
+            (now, description_lines(comparison, was, now)) for was, now in comparison.descriptions
+        ],
+        "media": list(entries.media.urls),
+    }
+    return standalone_page("diff", ["findings.js", "standalone/marking.js"], data)
 
 
-def _page_data(comparison: Comparison, caveats: list[Caveat]) -> dict[str, object]:
-    media: dict[str, int] = {}  # each file once, as a data URL, however many cards show it
+class _Entries:
+    """Each card of the page, with the findings that are about it."""
 
-    def shown(note: Note, version: Version) -> dict[str, object]:
-        places = {
-            name: media.setdefault(f"data:{media_type(name)};base64,{_base64(data)}", len(media))
-            for name in media_names(note)
-            if (data := version.read_media(name))
+    def __init__(self, report: Report) -> None:
+        self.media = EmbeddedMedia()
+        self._old, self._new = report.comparison.old, report.comparison.new
+        self._errors = _by_note(error.notes for error in self._new.errors)
+        self._caveats = _by_note(one.notes if one.risks_history else () for one in report.caveats)
+        self._unverified = _by_note([one.note] for one in report.unverified)
+
+    def changed(self, entry: Entry) -> dict[str, object]:
+        change = entry.change
+        old, new = (render_cards(first_variant(note)) for note in (change.old, change.new))
+        return self._about("changed", change.new) | {
+            "old": self._side(change.old, old, self._old),
+            "new": self._side(change.new, new, self._new),
+            "aspects": change.aspects,
+            "edits": [(edit.title, edit.lines) for edit in entry.edits],
+            "verdicts": list(wording.verdict_lines(change)),
+            "first": _most_changed(old, new),
         }
-        return {"cards": render_cards(note), "media": places}
 
-    def entry(status: str, old: Note | None, new: Note | None, note: Note) -> dict[str, object]:
+    def whole(self, status: str, note: Note) -> dict[str, object]:
+        side, version = ("new", self._new) if status == "added" else ("old", self._old)
+        cards = render_cards(first_variant(note))
+        return self._about(status, note) | {side: self._side(note, cards, version)}
+
+    def _about(self, status: str, note: Note) -> dict[str, object]:
         return {
             "status": status,
             "id": note.id,
+            "title": title_of(note),
+            "text": searchable_text(note),
             "place": wording.place_of(note),
-            "old": old and shown(old, comparison.old),
-            "new": new and shown(new, comparison.new),
+            "withheld": (self._old if status == "removed" else self._new).withheld.get(note.id),
+            "errors": self._errors.get(note, []),
+            "caveats": self._caveats.get(note, []),
+            "unverified": self._unverified.get(note, []),
         }
 
-    entries = [
-        *(
-            entry("changed", change.old, change.new, change.new)
-            | {"aspects": change.aspects, "lines": wording.edited_lines(change)}
-            | {"edits": list(wording.other_edits(change))}
-            for change in comparison.changed
-        ),
-        *(entry("added", None, note, note) for note in comparison.added),
-        *(entry("removed", note, None, note) for note in comparison.removed),
-    ]
-    return {
-        "heading": wording.heading(comparison),
-        "totals": wording.totals(comparison),
-        "limitations": wording.limitations(comparison),
-        "caveats": [(caveat.message, caveat.remedy, caveat.lines) for caveat in caveats],
-        "entries": entries,
-        "moves": [
-            (source, target, [(pair.new.id, title_of(pair.new)) for pair in pairs])
-            for (source, target), pairs in wording.moves(comparison).items()
-        ],
-        "descriptions": [
-            (deck, wording.description_lines(comparison, deck)) for deck in comparison.descriptions
-        ],
-        "media": list(media),
-    }
+    def _side(self, note: Note, cards: list[RenderedCard], version: Version) -> dict[str, object]:
+        return {"cards": cards, "media": self.media.of(first_variant(note), version.read_media)}
 
 
-def _read(file: Path) -> str:
-    return file.read_text(encoding="utf-8")
+def _ids(notes: Iterable[Note]) -> list[str]:
+    return [note.id for note in notes]
 
 
-def _base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+def _by_note(findings: Iterable[Iterable[Note]]) -> dict[Note, list[int]]:
+    positions: dict[Note, list[int]] = {}
+    for position, notes in enumerate(findings):
+        for note in notes:
+            positions.setdefault(note, []).append(position)
+    return positions
+
+
+def _most_changed(old: list[RenderedCard], new: list[RenderedCard]) -> str | None:
+    """The label of the card to show first: one that came or went, else one that asks anew."""
+    before, after = ({card.label: TAG.sub("", card.front) for card in side} for side in (old, new))
+    labels = [label for label in after | before if label]
+    unpaired = [label for label in labels if (label in before) != (label in after)]
+    # Where a card has become one of two, its partner is the news.
+    news = [label for label in unpaired if label != "Forward"]
+    differing = [label for label in labels if before.get(label) != after.get(label)]
+    return next(iter(news or differing or labels), None)

@@ -4,19 +4,33 @@ import json
 
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
-from proofdeck.review.diff.caveats import Caveat
-from proofdeck.review.diff.changes import Change, Comparison
+from proofdeck.review.diff.changes import Change
+from proofdeck.review.diff.report import Report
 from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.plain import parts_of, plain_text, title_of
 
 
-def render(comparison: Comparison, caveats: list[Caveat]) -> str:
+def render(report: Report) -> str:
+    comparison = report.comparison
+
     def search(note: Note) -> str | None:
         return None if note.guid in comparison.old.foreign else anki_searches(comparison, [note])[0]
 
-    report = {
+    facts = {
         "old": comparison.old.label,
         "new": comparison.new.label,
+        "outcome": report.outcome,
+        "answer": report.answer,
+        "errors": [
+            error.data() | {"ids": [note.id for note in error.notes]}
+            for error in comparison.new.errors
+        ],
+        "not_verified": [
+            {"id": note.id, "tex": claim.source, "old": earlier.verdict if earlier else "none"}
+            | {"new": claim.verdict}
+            for note, claim, earlier in report.unverified
+        ],
+        "rewritten": wording.rewritten_notes(comparison),
         "notes": len(comparison.new.notes),
         "added": list(map(_note, comparison.added)),
         "changed": list(map(_change, comparison.changed)),
@@ -26,15 +40,16 @@ def render(comparison: Comparison, caveats: list[Caveat]) -> str:
         ],
         "removed": [_note(note) | {"search": search(note)} for note in comparison.removed],
         "not_compared": list(map(_note, comparison.unread)),
-        "descriptions": comparison.descriptions,
+        "descriptions": [name for _, name in comparison.descriptions],
+        "renamed_decks": comparison.renamed_decks,
         "warnings": [
             {"code": code, "ids": [note.id for note in notes]}
             | {"message": message, "remedy": remedy, "lines": lines}
-            for code, notes, message, remedy, lines in caveats
+            for code, notes, message, remedy, lines in report.caveats
         ],
         "limitations": wording.limitations(comparison),
     }
-    return json.dumps(report, indent=2) + "\n"
+    return json.dumps(facts, indent=2) + "\n"
 
 
 def _note(note: Note) -> dict[str, object]:
@@ -45,6 +60,8 @@ def _note(note: Note) -> dict[str, object]:
         "deck": note.deck,
         "path": note.path or None,
         "line": note.line or None,
+        "draft": note.draft,
+        "release": note.release or None,
     }
 
 
@@ -53,7 +70,10 @@ def _change(change: Change) -> dict[str, object]:
         "what": change.aspects,
         "before": _content(change.old),
         "after": _content(change.new),
-        "verdicts": [verdict._asdict() for verdict in change.verdicts],
+        "verdicts": [
+            {"tex": pair.tex, "old": pair.verdicts[0], "new": pair.verdicts[1]}
+            for pair in change.verdicts
+        ],
     }
 
 

@@ -5,11 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from proofdeck.apkg.syntax import FORMULA
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
 from proofdeck.review.diff.caveats import Caveat
-from proofdeck.review.diff.changes import Change, Comparison, Pair
+from proofdeck.review.diff.changes import Comparison
+from proofdeck.review.diff.edits import Line, description_lines
+from proofdeck.review.diff.pairing import Pair
+from proofdeck.review.diff.report import Group, Report, Unverified
 from proofdeck.review.plain import shortened, title_of
+from proofdeck.review.problems import Problem
 
 # GitHub refuses a comment of over 65,536 characters. Each section gets a share, so that a long
 # one cannot crowd out the others.
@@ -18,7 +23,8 @@ _MAX_LINES = 40  # of one card
 _LINE_LENGTH = 2_000
 _MARKUP = re.compile(r"[\\`*_\[\]|~$]|(?<=www)\.|:(?=//|\w+:)|^[-+=#]")
 _REFERENCE = re.compile(r"[@#](?=\w)")  # GitHub would notify a person, or link an issue
-_FORMULA = re.compile(r"\\[(\[](.*?)\\[)\]]")
+_QUOTED = re.compile(r"`([^`\n]+)`")
+_SIGNS = {"error": "❌", "caution": "⚠️", "ready": "✅"}
 
 Item = TypeVar("Item")
 
@@ -28,18 +34,21 @@ class _Section(NamedTuple):
     total: int
 
 
-def render(comparison: Comparison, caveats: list[Caveat]) -> str:
+def render(report: Report) -> str:
+    comparison = report.comparison
     head = [
         f"## {_escaped(wording.heading(comparison))}",
-        _escaped(wording.totals(comparison)),
+        f"{_SIGNS[report.outcome]} **{_escaped(report.answer)}**",
+        _escaped(wording.totals(report)),
         *(f"> {_escaped(sentence)}" for sentence in wording.limitations(comparison)),
     ]
-    moves = list(wording.moves(comparison).items())
     sections = {
-        "For learners who already have the deck": _section(_caveat, caveats),
+        "Errors": _section(_error, comparison.new.errors),
+        wording.FOR_LEARNERS: _section(_caveat, report.caveats),
+        wording.NOT_VERIFIED: _section(_unverified, report.unverified),
+        "Changed": _section(_group, report.groups),
         "Added": _section(_entry, comparison.added),
-        "Changed": _section(_change, comparison.changed),
-        "Moved": _section(lambda move: _move(*move), moves),
+        "Moved": _section(lambda move: _move(*move), list(report.moves.items())),
         "Removed": _section(_entry, comparison.removed),
         "Deck descriptions": _section(partial(_description, comparison), comparison.descriptions),
     }
@@ -74,49 +83,85 @@ def _fitting(section: _Section, room: int) -> Iterator[str]:
         yield f"- … and {left_out:,} more, which the text and HTML formats list."
 
 
+def _error(error: Problem) -> str:
+    _, span, message, hint, _ = error.diagnostic
+    headline, *details = message.split("\n")
+    cards = f" in {_ids(error.notes)}" if error.notes else ""
+    rows = [row for row in ("".join(error.excerpt).strip(), *details) if row]
+    advice = f"\n  Hint: {_prose(hint)}" if hint else ""
+    place = _code(f"{span.path}:{span.line}")
+    return f"- {place}{cards}: **{_prose(headline)}**{_fenced('text', rows)}{advice}"
+
+
+def _unverified(one: Unverified) -> str:
+    reason = f" ({_prose(one.claim.detail)})" if one.claim.detail else ""
+    state = f"{wording.unverified_state(one)}{reason}"
+    remedy = _fenced("check", list(one.claim.remedy))
+    advice = remedy and f". These lines in its `check` block would help:{remedy}"
+    return f"- {_code(one.note.id)}: {_code(one.claim.source)} {state}{advice}"
+
+
+def _ids(notes: Sequence[Note]) -> str:
+    more = f" and {len(notes) - _MAX_LINES:,} more" if notes[_MAX_LINES:] else ""
+    return ", ".join(_code(note.id) for note in notes[:_MAX_LINES]) + more
+
+
 def _move(route: tuple[str, str], pairs: list[Pair]) -> str:
-    ids = ", ".join(_code(pair.new.id) for pair in pairs[:_MAX_LINES])
-    more = f" and {len(pairs) - _MAX_LINES:,} more" if pairs[_MAX_LINES:] else ""
-    return f"- From {_code(route[0])} to {_code(route[1])}: {ids}{more}"
+    return f"- From {_code(route[0])} to {_code(route[1])}: {_ids([new for _, new in pairs])}"
 
 
-def _description(comparison: Comparison, deck: str) -> str:
-    return f"- {_code(deck)}{_edits(wording.description_lines(comparison, deck), ())}"
+def _description(comparison: Comparison, names: tuple[str, str]) -> str:
+    return f"- {_code(names[1])}{_fenced('diff', _signed(description_lines(comparison, *names)))}"
 
 
 def _caveat(caveat: Caveat) -> str:
     sentences = f"- **{_escaped(caveat.message)}** {_escaped(caveat.remedy)}"
     lines = list(caveat.lines[:1])
     more = f"\n  The text format has {len(caveat.lines) - 1} more." if caveat.lines[1:] else ""
-    return sentences + _fenced("text", lines) + more
+    return sentences + _fenced("text", lines, limit=None) + more  # a cut search is no use
 
 
 def _entry(note: Note) -> str:
     # Formulas are left as code: GitHub's mathematics is not Anki's, and is not plain text.
-    pieces = _FORMULA.split(title_of(note))
-    # The space for an empty piece keeps two code spans from running together.
-    title = "".join(_code(p) if n % 2 else _escaped(p or " ") for n, p in enumerate(pieces)).strip()
+    title = _with_code(FORMULA.split(title_of(note)))
     return f"- {_code(note.id)} {title} ({_code(wording.place_of(note))})"
 
 
-def _change(change: Change) -> str:
-    edits = _edits(wording.edited_lines(change), wording.other_edits(change))
-    return f"{_entry(change.new)}: {', '.join(change.aspects)}{edits}"
+def _group(group: Group) -> str:
+    """Like edits are shown once, on the first of their cards."""
+    change, edits = group.entries[0]
+    rows = [
+        row for edit in edits for row in [f"  {edit.title}", *_signed(edit.lines)] if row.strip()
+    ]
+    lines = _fenced("diff", rows + [f"  {line}" for line in wording.verdict_lines(change)])
+    if not group.title:
+        return f"{_entry(change.new)}: {', '.join(change.aspects)}{lines}"
+    ids = _ids([entry.change.new for entry in group.entries])
+    return f"- **{_prose(wording.group_title(group))}**. They are {ids}. In the first:{lines}"
 
 
-def _edits(lines: list[wording.Line], others: Iterable[str]) -> str:
-    rows = [f"{sign} {line}" for sign, line in lines] + [f"  {edit}" for edit in others]
-    if len(rows) > _MAX_LINES:
-        rows[_MAX_LINES:] = [f"  … and {len(rows) - _MAX_LINES:,} more lines"]
-    return _fenced("diff", [shortened(row, _LINE_LENGTH) for row in rows])
+def _signed(lines: Iterable[Line]) -> list[str]:
+    return [f"{sign} {line}" for sign, line in lines]
 
 
-def _fenced(language: str, lines: list[str]) -> str:
+def _fenced(language: str, lines: list[str], limit: int | None = _LINE_LENGTH) -> str:
     if not lines:
         return ""
-    fence = "``" + _backticks("".join(lines))
-    rows = (fence + language, *lines, fence)
-    return "".join(f"\n  {' '.join(row.splitlines())}" for row in rows)
+    more = [f"  … and {len(lines) - _MAX_LINES:,} more lines"] if lines[_MAX_LINES:] else []
+    shown = [shortened(line, limit) if limit else line for line in lines[:_MAX_LINES]] + more
+    fence = "``" + _backticks("".join(shown))
+    return "".join(f"\n  {' '.join(row.splitlines())}" for row in (fence + language, *shown, fence))
+
+
+def _prose(message: str) -> str:
+    """Messages quote the source in backticks."""
+    return _with_code(_QUOTED.split(message))
+
+
+def _with_code(pieces: list[str]) -> str:
+    """Every other piece is code."""
+    # The space for an empty piece keeps two code spans from running together.
+    return "".join(_code(p) if n % 2 else _escaped(p or " ") for n, p in enumerate(pieces)).strip()
 
 
 def _code(text: str) -> str:

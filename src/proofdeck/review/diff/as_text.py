@@ -1,48 +1,72 @@
-"""The diff for a terminal."""
+"""The diff for a terminal, where the end is what stays in view. The errors go to stderr."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
-from proofdeck.review.diff.caveats import Caveat
-from proofdeck.review.diff.changes import Comparison
+from proofdeck.review.diff.edits import Line, description_lines
+from proofdeck.review.diff.report import Entry, Report
 from proofdeck.review.plain import title_of
 
 
-def render(comparison: Comparison, caveats: list[Caveat]) -> str:
-    return "".join(f"{line}\n" for line in _lines(comparison, caveats))
+def render(report: Report) -> str:
+    return "".join(f"{line}\n" for line in _lines(report))
 
 
-def _lines(comparison: Comparison, caveats: list[Caveat]) -> Iterator[str]:
+def _lines(report: Report) -> Iterator[str]:
+    comparison = report.comparison
     yield wording.heading(comparison)
-    yield from _listed("Added", comparison.added)
-    if comparison.changed:
-        yield from ("", "Changed")
-    for change in comparison.changed:
-        yield f"{_entry(change.new)}  [{', '.join(change.aspects)}]"
-        yield from (f"      {sign} {line}" for sign, line in wording.edited_lines(change))
-        yield from (f"      {edit}" for edit in wording.other_edits(change))
-    for (source, target), pairs in wording.moves(comparison).items():
-        yield from _listed(f"Moved from {source} to {target}", [pair.new for pair in pairs])
-    yield from _listed("Removed", comparison.removed)
-    for deck in comparison.descriptions:
-        yield from ("", f"Description of {deck}")
-        lines = wording.description_lines(comparison, deck)
-        yield from (f"      {sign} {line}" for sign, line in lines)
-    if caveats:
-        yield from ("", "For learners who already have the deck")
-    for caveat in caveats:
-        yield from (f"  ! {caveat.message}", f"    {caveat.remedy}")
-        yield from (f"      {line}" for line in caveat.lines)
+    yield from _section("Added", map(_note, comparison.added))
+    singles = (group.entries[0] for group in report.groups if not group.title)
+    yield from _section("Changed", (line for entry in singles for line in _change(entry)))
+    for group in report.groups:
+        if group.title:
+            first, *others = group.entries
+            lines = [*_change(first), *(_note(entry.change.new) for entry in others)]
+            yield from _section(wording.group_title(group), lines)
+    for (source, target), pairs in report.moves.items():
+        yield from _section(f"Moved from {source} to {target}", (_note(new) for _, new in pairs))
+    yield from _section("Removed", map(_note, comparison.removed))
+    for was, now in comparison.descriptions:
+        yield from _section(
+            f"Description of {now}", _signed(description_lines(comparison, was, now))
+        )
+    yield from _section(wording.NOT_VERIFIED, _unverified(report))
+    yield from _section(wording.FOR_LEARNERS, _caveats(report))
     yield ""
     yield from (f"Note: {sentence}" for sentence in wording.limitations(comparison))
-    yield wording.totals(comparison)
+    yield from (wording.totals(report), report.answer)
 
 
-def _listed(title: str, notes: list[Note]) -> Iterator[str]:
-    if notes:
-        yield from ("", title, *map(_entry, notes))
+def _section(title: str, lines: Iterable[str]) -> list[str]:
+    body = list(lines)
+    return ["", title, *body] if body else []
 
 
-def _entry(note: Note) -> str:
+def _note(note: Note) -> str:
     return f"  {note.id}  {title_of(note)}  ({wording.place_of(note)})"
+
+
+def _change(entry: Entry) -> Iterator[str]:
+    yield f"{_note(entry.change.new)}  [{', '.join(entry.change.aspects)}]"
+    for edit in entry.edits:
+        if edit.title:
+            yield f"      {edit.title}"
+        yield from _signed(edit.lines)
+    yield from (f"      {line}" for line in wording.verdict_lines(entry.change))
+
+
+def _signed(lines: Iterable[Line]) -> Iterator[str]:
+    return (f"      {sign} {line}" for sign, line in lines)
+
+
+def _unverified(report: Report) -> Iterator[str]:
+    for one in report.unverified:
+        yield f"  {one.note.id}  {' '.join(one.claim.source.split())}"
+        yield f"      {wording.unverified_state(one)}: {one.claim.detail}".removesuffix(": ")
+
+
+def _caveats(report: Report) -> Iterator[str]:
+    for caveat in report.caveats:
+        yield from (f"  ! {caveat.message}", f"    {caveat.remedy}")
+        yield from (f"      {line}" for line in caveat.lines)

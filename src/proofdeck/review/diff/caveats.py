@@ -3,26 +3,27 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from proofdeck.diagnostics import counted
 from proofdeck.kinds import Kind
-from proofdeck.model import Note, deck_names
+from proofdeck.model import Note
 from proofdeck.project import source_lines
-from proofdeck.review.diff.changes import Comparison, Pair, changes_note_type
-from proofdeck.review.diff.likeness import mixed_up_notes, same_notes
+from proofdeck.review.diff.blanks import is_correction, rightful_numbers
+from proofdeck.review.diff.changes import Comparison, changes_note_type
+from proofdeck.review.diff.pairing import Pair
 from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.plain import hidden_texts, shortened
 from proofdeck.source.ids import derive_guid
-from proofdeck.source.metadata import comment, read_metadata, split_tags
+from proofdeck.source.metadata import Metadata, comment, read_metadata
 
-_SAME_BLANK = 0.6  # a blank whose text stays this alike was corrected, not replaced
 _QUOTE_LENGTH = 60
 _SECOND_COPY = "learners get a second copy, without their history"
+_RETIRED = "The add-on retires it. After a plain import, Tools > Empty Cards in Anki deletes it."
+_MOVES = ("deck-changed", "deck-renamed")
 _COMMENT_LINES = 6
 _COMMENT = re.compile(r"\A.*?\s*<!--((?s:.*?))-->")  # the one that follows a heading
 
@@ -34,10 +35,22 @@ class Caveat(NamedTuple):
     remedy: str = ""
     lines: Sequence[str] = ()  # to be copied as they are: source lines, or searches for Anki
 
+    @property
+    def is_loss(self) -> bool:
+        return self.code not in _MOVES
+
+    @property
+    def risks_history(self) -> bool:
+        return self.is_loss and self.code != "removed"
+
 
 def find_caveats(comparison: Comparison) -> list[Caveat]:
     old, new = comparison.old, comparison.new
-    differing = [pair for pair in comparison.pairs if pair.old != pair.new]
+    differing = [
+        pair
+        for pair in comparison.pairs
+        if pair.old != pair.new and _was_packed(comparison, pair.old)
+    ]
     foreign = [pair for pair in differing if _changes_maker(pair, old, new)]
     pairs = [pair for pair in differing if not _changes_maker(pair, old, new)]
     edited = [pair for pair in pairs if pair.old.fields != pair.new.fields]
@@ -45,11 +58,15 @@ def find_caveats(comparison: Comparison) -> list[Caveat]:
     return [
         *_other_note_type(foreign),
         *_changed_identities(pairs, old, new, restore),
-        *_changed_ids(comparison, edited, restore),
-        *(caveat for pair in edited for caveat in _lost_cards(comparison, *pair)),
+        *_mixed_up(comparison, restore),
+        *(caveat for pair in edited for caveat in _lost_cards(comparison, *pair, restore)),
         *_changed_decks(comparison),
         *_left_behind(comparison),
     ]
+
+
+def _was_packed(comparison: Comparison, note: Note) -> bool:
+    return note.id not in comparison.old.withheld
 
 
 def _changes_maker(pair: Pair, old: Version, new: Version) -> bool:
@@ -69,10 +86,13 @@ def _other_note_type(pairs: list[Pair]) -> Iterator[Caveat]:
 def _changed_identities(
     pairs: list[Pair], old: Version, new: Version, restore: "_Restorer"
 ) -> Iterator[Caveat]:
-    """Notes that keep their id and yet are new to Anki."""
+    """Notes that are new to Anki, though not to a reader."""
     by_deck_id = []
     for before, after in pairs:
         if before.guid == after.guid or changes_note_type(before, after):
+            continue
+        if before.id != after.id:
+            yield restore.caveat("id-changed", _renamed(before, after, _SECOND_COPY), before, after)
             continue
         same_deck = old.deck_id == new.deck_id is not None
         if not same_deck and _is_derived(after, new) and _is_derived(before, old):
@@ -98,24 +118,16 @@ def _is_derived(note: Note, version: Version) -> bool:
     return note.guid == derive_guid(version.deck_id, note.id, note.kind.is_cloze)
 
 
-def _changed_ids(
-    comparison: Comparison, edited: list[Pair], restore: "_Restorer"
-) -> Iterator[Caveat]:
-    mixed_up = mixed_up_notes(edited, comparison.removed, comparison.added)
-    taken_old, taken_new = {pair.old for pair in mixed_up}, {pair.new for pair in mixed_up}
-    renamed = same_notes(
-        [note for note in comparison.removed if note not in taken_old],
-        [note for note in comparison.added if note not in taken_new],
-    )
-    for pairs, outcome in (
-        (mixed_up, "learners' history ends up on the wrong card"),
-        (renamed, _SECOND_COPY),
-    ):
-        for before, after in pairs:
-            # No line would keep the history of a foreign note, or across note types.
-            if before.id != before.guid and not changes_note_type(before, after):
-                message = f"{_named(after)} looks like “{before.id}” under another id: {outcome}."
-                yield restore.caveat("id-changed", message, before, after)
+def _mixed_up(comparison: Comparison, restore: "_Restorer") -> Iterator[Caveat]:
+    for old, new in comparison.mixed_up:
+        # No line would keep the history of a foreign note, or across note types.
+        if old.id != old.guid and not changes_note_type(old, new):
+            message = _renamed(old, new, "learners' history ends up on the wrong card")
+            yield restore.caveat("id-changed", message, old, new)
+
+
+def _renamed(old: Note, new: Note, outcome: str) -> str:
+    return f"{_named(new)} looks like “{old.id}” under another id: {outcome}."
 
 
 def _named(note: Note) -> str:
@@ -130,47 +142,69 @@ class _Restorer:
         self._deck_id = version.deck_id
         self._lines_of = cache(partial(source_lines, version.root or Path()))
 
-    def caveat(self, code: str, message: str, old: Note, new: Note) -> Caveat:
+    def caveat(self, code: str, message: str, old: Note, new: Note, **settings: str) -> Caveat:
         derived = derive_guid(self._deck_id or "", old.id, old.kind.is_cloze) == old.guid
-        line = comment(
-            id=old.id,
-            guid="" if derived or self._deck_id is None else old.guid,
-            kind="" if new.kind.is_inferred else new.kind,
-            tags=" ".join(self._own_tags(new)),
-        )
+        identity = {"id": old.id, "guid": "" if derived or self._deck_id is None else old.guid}
+        line = comment(**self._own_settings(new)._asdict() | identity | settings)
         place = f" (under {new.path}:{new.line})" if new.path else ""
         return Caveat(
             code, [new], message, f"To keep the history, make this its comment{place}:", [line]
         )
 
-    def _own_tags(self, note: Note) -> Sequence[str]:
+    def _own_settings(self, note: Note) -> Metadata:
         """Without those that the note gets from its file."""
-        if not (note.tags and note.path):
-            return note.tags
+        if not note.path:
+            return Metadata(
+                kind="" if note.kind.is_inferred else note.kind, tags=" ".join(note.tags)
+            )
         below = "\n".join(self._lines_of(note.path)[note.line - 1 : note.line + _COMMENT_LINES])
         first = _COMMENT.search(below)
-        return split_tags(read_metadata([(first[1], note.span)])[0].tags) if first else []
+        own = read_metadata([(first[1], note.span)])[0] if first else Metadata()
+        return own._replace(tags=own.tags.strip())
 
 
-def _lost_cards(comparison: Comparison, old: Note, new: Note) -> Iterator[Caveat]:
+def _lost_cards(
+    comparison: Comparison, old: Note, new: Note, restore: _Restorer
+) -> Iterator[Caveat]:
     if changes_note_type(old, new):
-        change = f"{_named(new)} turned from {old.kind} to {new.kind}"
+        was = f", which was “{old.id}”," if old.id != new.id else ""
+        change = f"{_named(new)}{was} turned from {old.kind} to {new.kind}"
         if old.guid == new.guid:
             message = f"{change} but keeps its GUID: Anki skips it, and learners keep the old card."
             yield Caveat("kind-changed", [new], message, "Remove `guid:` to make it a new note.")
         else:
             message = f"{change}: Anki takes it as a new note, without the learner's history."
-            remedy = "The old note stays, and this search in Anki's browser finds it:"
+            remedy = (
+                f"To keep the history, leave “{old.id}” a {old.kind} card. Otherwise the add-on "
+                "retires the old note; after a plain import, learners suspend what this finds:"
+            )
             yield Caveat("kind-changed", [new], message, remedy, anki_searches(comparison, [old]))
+    elif old.kind == new.kind == Kind.STEPS:
+        yield from _changed_steps(old, new, restore)
     elif new.kind.is_cloze:
         yield from _changed_blanks(old, new)
     elif old.kind == Kind.REVERSED != new.kind:
         yield Caveat(
             "reverse-removed",
             [new],
-            f"{_named(new)} is no longer reversed: learners are left with an empty reverse card.",
-            "Tools > Empty Cards in Anki deletes it, and its history with it.",
+            f"{_named(new)} is no longer reversed: learners lose its reverse card.",
+            _RETIRED,
         )
+
+
+def _changed_steps(old: Note, new: Note, restore: _Restorer) -> Iterator[Caveat]:
+    before, after = hidden_texts(old), hidden_texts(new)
+    numbers = rightful_numbers(before, after)
+    shifted = [step for step, now in enumerate(after, start=1) if now != numbers[step - 1]]
+    if shifted:
+        message = (
+            f"{_named(new)} has steps that changed places: from step {shifted[0]} on, "
+            f"{counted(len(shifted), 'step')} would get another step's history, or none."
+        )
+        yield restore.caveat("step-shifted", message, old, new, steps=" ".join(map(str, numbers)))
+    for number in sorted(before.keys() - numbers):
+        message = f"{_named(new)} no longer has the step “{_quote(before[number])}”."
+        yield Caveat("step-removed", [new], message, _RETIRED)
 
 
 def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
@@ -185,11 +219,13 @@ def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
             yield Caveat(
                 "cloze-removed",
                 [new],
-                f"{_named(new)} no longer has the cloze c{number} (“{_quote(was)}”): learners are "
-                "left with an empty card.",
-                renumber if moved_to else "Tools > Empty Cards in Anki deletes it and its history.",
+                f"{_named(new)} no longer has the cloze c{number} (“{_quote(was)}”): learners lose "
+                "that card.",
+                renumber if moved_to else _RETIRED,
             )
-        elif moved_to or now in before.values() or not _is_correction(was, now):
+        elif old.variants != new.variants:
+            continue  # a drill's blanks differ with its numbers
+        elif moved_to or now in before.values() or not is_correction(was, now):
             yield Caveat(
                 "cloze-reused",
                 [new],
@@ -199,59 +235,62 @@ def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
             )
 
 
-def _is_correction(was: str, now: str) -> bool:
-    was, now = was.casefold()[:500], now.casefold()[:500]
-    extended = set(was.split()) <= set(now.split()) or set(now.split()) <= set(was.split())
-    return extended or SequenceMatcher(None, was, now, autojunk=False).ratio() >= _SAME_BLANK
-
-
 def _quote(text: str) -> str:
-    return shortened(text, _QUOTE_LENGTH)
+    return shortened(text.replace(r"\displaystyle ", ""), _QUOTE_LENGTH)
 
 
 def _changed_decks(comparison: Comparison) -> Iterator[Caveat]:
-    groups: dict[tuple[str, str], list[Pair]] = {}
-    for pair in comparison.moved:
-        # Anki matches decks' names in any case.
-        if pair.old.deck.casefold() != pair.new.deck.casefold() and pair.old.guid == pair.new.guid:
-            groups.setdefault((pair.old.deck, pair.new.deck), []).append(pair)
-    remaining = deck_names(comparison.new.notes)
+    renamed = comparison.renamed_decks
     moves: dict[tuple[str, str], list[Pair]] = {}
-    for (old, new), pairs in groups.items():
+    for pair in comparison.moved:
+        old, new = pair.old.deck, pair.new.deck
+        # Anki matches decks' names in any case.
+        if old.casefold() == new.casefold() or pair.old.guid != pair.new.guid:
+            continue
+        if not _was_packed(comparison, pair.old):
+            continue
         # Subdecks that only follow their parent's new name count with the parent.
-        while "::" in old and "::" in new and old.rpartition("::")[2] == new.rpartition("::")[2]:
-            if old.rpartition("::")[0] in remaining:
+        while (parent := old.rpartition("::")[0]) in renamed:
+            if new != renamed[parent] + old.removeprefix(parent):
                 break
-            old, new = old.rpartition("::")[0], new.rpartition("::")[0]
-        moves.setdefault((old, new), []).extend(pairs)
-    existed = deck_names(comparison.old.notes)
+            old, new = parent, renamed[parent]
+        moves.setdefault((old, new), []).append(pair)
     for (old, new), pairs in moves.items():
         notes = [pair.new for pair in pairs]
-        if old in remaining or new in existed:
-            yield Caveat(
-                "deck-changed",
-                notes,
-                f"{counted(len(notes), 'note')} moved from “{old}” to “{new}”, but Anki never "
-                "moves a card that a learner already has.",
-                "Learners can use Change Deck on what this search finds:",
-                anki_searches(comparison, [pair.old for pair in pairs]),
-            )
-        else:
+        if renamed.get(old) == new:
             yield Caveat(
                 "deck-renamed",
                 notes,
-                f"The deck “{old}” was renamed “{new}”: learners' cards stay under the old name, "
-                "and only new cards go under the new one.",
-                "Learners avoid having both by renaming the deck in Anki before they import.",
+                f"The deck “{old}” was renamed “{new}”.",
+                "The add-on moves its cards. A plain import leaves them under the old name, unless "
+                "learners rename the deck in Anki first.",
+            )
+        else:
+            yield Caveat(
+                "deck-changed",
+                notes,
+                f"{counted(len(notes), 'note')} moved from “{old}” to “{new}”.",
+                "The add-on moves the cards. After a plain import, learners can use Change Deck on "
+                "what this search finds:",
+                anki_searches(comparison, [pair.old for pair in pairs]),
             )
 
 
 def _left_behind(comparison: Comparison) -> Iterator[Caveat]:
-    if removed := [note for note in comparison.removed if note.guid not in comparison.old.foreign]:
+    lives_on = {pair.old for pair in comparison.mixed_up}
+    removed = [
+        note
+        for note in comparison.removed
+        if _was_packed(comparison, note)
+        and note.guid not in comparison.old.foreign
+        and note not in lives_on
+    ]
+    if removed:
         yield Caveat(
             "removed",
             removed,
-            f"Learners keep {counted(len(removed), 'removed note')}, as an import deletes nothing.",
-            "To delete what is left, they search for this in Anki's browser:",
+            f"{counted(len(removed), 'note')} left the deck.",
+            "The add-on retires the cards and keeps their history. After a plain import they stay "
+            "due, until learners suspend what this search finds:",
             anki_searches(comparison, removed),
         )

@@ -1,83 +1,98 @@
-"""Pairs the notes of two versions, and says how each pair differs."""
+"""Says how the notes of two versions differ."""
 
-import html
-import re
-from collections.abc import Callable, Iterator
-from itertools import zip_longest
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from proofdeck.model import Claim, Note, deck_names
+from proofdeck.review.diff.pairing import Pair, pair_notes
 from proofdeck.review.diff.scripts import still_draws
 from proofdeck.review.diff.versions import Version
-from proofdeck.review.plain import parts_of
+from proofdeck.review.plain import MEDIA, media_names, parts_of
 
-_MEDIA = re.compile(r'(<(?:img|audio|video|source)\b[^<>]*?\ssrc="|\[sound:)([^"<>\[\]]*)')
-
-
-class Pair(NamedTuple):
-    old: Note
-    new: Note
+_SAME_FORMULA = 0.5  # one that stays this alike was edited, not replaced
+_MAX_FORMULA_PAIRS = 400
 
 
-class VerdictChange(NamedTuple):
-    tex: str
-    old: str  # "none" where the formula is absent or unchecked
-    new: str
+class ClaimPair(NamedTuple):
+    """One formula on both sides. None is for a side that lacks it."""
+
+    old: Claim | None
+    new: Claim | None
+
+    @property
+    def verdicts(self) -> tuple[str, str]:
+        return self.old.verdict if self.old else "none", self.new.verdict if self.new else "none"
+
+    @property
+    def tex(self) -> str:
+        return " ".join(next(filter(None, (self.new, self.old))).source.split())
 
 
 class Change(NamedTuple):
     old: Note
     new: Note
     aspects: list[str]  # such as "question", "figure" and "tags"
-    verdicts: list[VerdictChange]
-    figure_sources: list[str]  # the script or picture file of each changed figure that has one
+    verdicts: list[ClaimPair]  # those that differ
+    figures: list[tuple[str, str]]  # the old and the new media name of each that differs
 
 
 class Comparison(NamedTuple):
     old: Version
     new: Version
     pairs: list[Pair]  # every note that both sides have
+    mixed_up: list[Pair]  # the same text, where an id has passed from one card to another
     added: list[Note]
     changed: list[Change]
     moved: list[Pair]  # to another deck or file; these may have changed as well
     removed: list[Note]
-    descriptions: list[str]  # the decks whose description changed
+    renamed_decks: dict[str, str]  # the new name by the old
+    descriptions: list[tuple[str, str]]  # the old and new name of each deck whose text changed
     unread: list[Note]  # on one side, and perhaps in a file of the other that has errors
     unknown_figures: list[Note]  # with a figure that could not be compared
 
 
 def compare(old: Version, new: Version) -> Comparison:
-    pairs, only_old, only_new = _pair(old.notes, new.notes)
+    def may_be_renamed(note: Note) -> bool:
+        is_there = old.unread.names(note) or new.unread.names(note)
+        return not is_there and note.guid not in old.foreign and note.guid not in new.foreign
+
+    pairs, only_old, only_new, mixed_up = pair_notes(old.notes, new.notes, may_be_renamed)
     changed, unknown_figures = [], []
     # Equal notes can still differ in their verdicts, or in files whose names do not tell.
     names_tell = not (old.scripts or new.scripts or old.foreign)
     for before, after in pairs:
-        if names_tell and before == after and not (old.claims or new.claims):
-            continue
         same_media = names_tell and before.fields == after.fields
-        media = [] if same_media else _compare_media(old, new, before, after)
-        differing = [name for name, same in media if same is False]
-        if any(same is None for _, same in media):
+        media = {} if same_media else _compare_media(old, new, before, after)
+        figures = [names for names, same in media.items() if same is False]
+        if None in media.values():
             unknown_figures.append(after)
         verdicts = []
         if old.claims is not None and new.claims is not None:
-            verdicts = _verdicts(old.claims.get(before.id, []), new.claims.get(after.id, []))
-        aspects = list(_aspects(before, after))
-        aspects += ["figure"] * bool(differing) + ["verdicts"] * bool(verdicts)
+            verdicts = _verdicts(old.claims_of(before), new.claims_of(after))
+        aspects = [] if before == after else list(_aspects(before, after))
+        aspects += ["figure"] * bool(figures) + ["verdicts"] * bool(verdicts)
         if aspects:
-            sources = [new.media_sources[name] for name in differing if name in new.media_sources]
-            changed.append(Change(before, after, aspects, verdicts, sources))
-    kept_decks = deck_names(old.notes) & deck_names(new.notes)
+            changed.append(Change(before, after, aspects, verdicts, figures))
+    moved = [pair for pair in pairs if _has_moved(*pair)]
+    old_decks, new_decks = deck_names(old.notes), deck_names(new.notes)
+    renamed = _renamed_decks(moved, old_decks - new_decks, new_decks - old_decks)
     return Comparison(
         old,
         new,
         pairs,
+        mixed_up,
         added=[note for note in only_new if not old.unread.may_hold(note)],
         changed=changed,
-        moved=[pair for pair in pairs if _has_moved(*pair)],
+        moved=moved,
         removed=[note for note in only_old if not new.unread.may_hold(note)],
+        renamed_decks=renamed,
         descriptions=sorted(
-            deck for deck in kept_decks if old.descriptions.get(deck) != new.descriptions.get(deck)
+            (was, now)
+            for was, now in ({deck: deck for deck in old_decks & new_decks} | renamed).items()
+            if old.descriptions.get(was, "") != new.descriptions.get(now, "")
         ),
         unread=[*filter(old.unread.may_hold, only_new), *filter(new.unread.may_hold, only_old)],
         unknown_figures=unknown_figures,
@@ -85,29 +100,18 @@ def compare(old: Version, new: Version) -> Comparison:
 
 
 def changes_note_type(old: Note, new: Note) -> bool:
-    return (old.kind.is_cloze) != (new.kind.is_cloze)
+    return old.kind.is_cloze != new.kind.is_cloze
 
 
-def field_of(note: Note, name: str) -> str:
-    return note.field(name)
-
-
-def media_names(note: Note) -> list[str]:
-    return [html.unescape(name) for field in note.fields for _, name in _MEDIA.findall(field)]
-
-
-def _pair(old: list[Note], new: list[Note]) -> tuple[list[Pair], list[Note], list[Note]]:
-    """By GUID, as Anki does, and then by id. Also returns the notes that each side has left."""
-    unpaired = dict(enumerate(old))
-    partners: dict[int, Note] = {}
-    keys: list[Callable[[Note], str]] = [lambda note: note.guid, lambda note: note.id]
-    for key in keys:
-        places = {key(note): place for place, note in reversed(unpaired.items())}
-        for index, note in enumerate(new):
-            if index not in partners and key(note) in places:
-                partners[index] = unpaired.pop(places.pop(key(note)))
-    pairs = [Pair(partners[index], new[index]) for index in sorted(partners)]
-    return pairs, list(unpaired.values()), [n for i, n in enumerate(new) if i not in partners]
+def _renamed_decks(moved: list[Pair], gone: set[str], fresh: set[str]) -> dict[str, str]:
+    """A deck that is gone has become the new one that most of its notes are in."""
+    routes: Counter[tuple[str, str]] = Counter()
+    for old, new in moved:
+        was, now = old.deck, new.deck
+        while was in gone and now in fresh:
+            routes[was, now] += 1
+            was, now = was.rpartition("::")[0], now.rpartition("::")[0]
+    return dict(route for route, _ in reversed(routes.most_common()))
 
 
 def _has_moved(old: Note, new: Note) -> bool:
@@ -118,11 +122,13 @@ def _aspects(old: Note, new: Note) -> Iterator[str]:
     if old.fields != new.fields:
         before, after = parts_of(old), parts_of(new)
         for part in after:
-            if _MEDIA.sub(r"\1", before.get(part, "")) != _MEDIA.sub(r"\1", after[part]):
+            if MEDIA.sub(r"\1", before.get(part, "")) != MEDIA.sub(r"\1", after[part]):
                 yield part
         # The topic is the deck's title, so a move explains a new one.
-        if old.deck == new.deck and field_of(old, "Topic") != field_of(new, "Topic"):
+        if old.deck == new.deck and old.field("Topic") != new.field("Topic"):
             yield "topic"
+    if old.path and new.path and (old.draft, old.release) != (new.draft, new.release):
+        yield "release"
     if old.kind != new.kind:
         yield "kind"
     if old.tags != new.tags and set(old.tags) != set(new.tags):
@@ -135,10 +141,10 @@ def _aspects(old: Note, new: Note) -> Iterator[str]:
 
 def _compare_media(
     old: Version, new: Version, before: Note, after: Note
-) -> list[tuple[str, bool | None]]:
-    """Each new name with whether it shows what the old one did, or None if that is unknown."""
+) -> dict[tuple[str, str], bool | None]:
+    """Whether each new name shows what the old one did, or None if that is unknown."""
     names = zip_longest(media_names(before), media_names(after), fillvalue="")
-    return [(new_name, _same_file(old, new, old_name, new_name)) for old_name, new_name in names]
+    return {pair: _same_file(old, new, *pair) for pair in names}
 
 
 def _same_file(old: Version, new: Version, old_name: str, new_name: str) -> bool | None:
@@ -157,15 +163,23 @@ def _same_file(old: Version, new: Version, old_name: str, new_name: str) -> bool
     return old_name == new_name  # our names are made from the content
 
 
-def _verdicts(old: list[Claim], new: list[Claim]) -> list[VerdictChange]:
-    """For formulas that stay, and for edited ones, which are paired in order."""
-    if not (old or new):
+def _verdicts(old: list[Claim], new: list[Claim]) -> list[ClaimPair]:
+    """Each formula is paired with the one most like it, since others may have come before it."""
+    if old == new:
         return []
-    before, after = ({" ".join(c.source.split()): c.verdict for c in side} for side in (old, new))
-    changes = [VerdictChange(tex, before[tex], after[tex]) for tex in after if tex in before]
-    gone = [tex for tex in before if tex not in after]
-    come = [tex for tex in after if tex not in before]
-    for old_tex, new_tex in zip_longest(gone, come, fillvalue=""):
-        verdicts = before.get(old_tex, "none"), after.get(new_tex, "none")
-        changes.append(VerdictChange(new_tex or old_tex, *verdicts))
-    return [change for change in changes if change.old != change.new]
+    before, after = ({_spelling(claim): claim for claim in side} for side in (old, new))
+    pairs = [ClaimPair(before.pop(tex), after.pop(tex)) for tex in list(after) if tex in before]
+    candidates = islice(product(before, after), _MAX_FORMULA_PAIRS)
+    scores = {texts: SequenceMatcher(None, *texts).ratio() for texts in candidates}
+    for was, now in sorted(scores, key=scores.__getitem__, reverse=True):
+        if was in before and now in after and scores[was, now] >= _SAME_FORMULA:
+            pairs.append(ClaimPair(before.pop(was), after.pop(now)))
+    if len(before) == len(after) == 1:
+        pairs.append(ClaimPair(before.popitem()[1], after.popitem()[1]))
+    pairs += [ClaimPair(claim, None) for claim in before.values()]
+    pairs += [ClaimPair(None, claim) for claim in after.values()]
+    return [pair for pair in pairs if pair.verdicts[0] != pair.verdicts[1]]
+
+
+def _spelling(claim: Claim) -> str:
+    return "".join((claim.tex or claim.source).split())

@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.mediatypes import input_digest
 from proofdeck.project import is_card_file
+from proofdeck.updates.figures import file_digest, program_digest
 
 
 class Script(NamedTuple):
@@ -35,9 +35,20 @@ def still_draws(known: Script, other: Script, other_root: Path) -> bool:
     )
 
 
+def from_format_1(script: Script, root: Path) -> Script:
+    """Packages of that format have digests of the files' bytes. `root` may still hold those."""
+
+    def digest(path: str, packed: str) -> str:
+        present = _at(root, path)
+        is_same = present and program_digest("", (root / path).read_bytes()) == packed
+        return present if is_same else packed
+
+    return script._replace(inputs={path: digest(path, was) for path, was in script.inputs.items()})
+
+
 def _at(root: Path, path: str) -> str:
     return (
-        input_digest(root / path)
+        file_digest(root / path)
         if _is_inside(root, root / path) and (root / path).is_file()
         else ""
     )
@@ -50,7 +61,7 @@ def read_script(root: Path, path: str) -> Script:
         if file.suffix == ".py":
             files += sorted(set(_named_files(root, file)) - set(files))
     return Script(
-        {file.relative_to(root).as_posix(): input_digest(file) for file in files}, ran=False
+        {file.relative_to(root).as_posix(): file_digest(file) for file in files}, ran=False
     )
 
 

@@ -7,7 +7,7 @@ from proofdeck.apkg.notetypes import note_type
 from proofdeck.model import Note
 from proofdeck.review.diff.changes import Comparison
 
-_IDS_IN_A_SEARCH = 300  # Anki refuses a search of about 1,000 terms
+_IDS_IN_A_SEARCH = 300  # Anki refuses a pattern that is too large
 
 
 def anki_searches(comparison: Comparison, notes: Sequence[Note]) -> list[str]:
@@ -15,14 +15,20 @@ def anki_searches(comparison: Comparison, notes: Sequence[Note]) -> list[str]:
     # Ids are unique only within a deck, which the learner may have given its new name by now.
     names = dict.fromkeys((comparison.old.name, comparison.new.name))
     deck = _any_of([f'"deck:{_literal(name)}"' for name in names])
-    terms_by_type: dict[str, list[str]] = {}
+    ids_by_type: dict[str, list[str]] = {}
     for note in notes:
-        terms_by_type.setdefault(note_type(note.kind).name, []).append(f"ID:{_literal(note.id)}")
+        ids_by_type.setdefault(note_type(note.kind).name, []).append(note.id)
     return [
-        f'{deck} "note:{model}" {_any_of(terms[start : start + _IDS_IN_A_SEARCH])}'
-        for model, terms in terms_by_type.items()
-        for start in range(0, len(terms), _IDS_IN_A_SEARCH)
+        f'{deck} "note:{model}" {_exactly(ids[start : start + _IDS_IN_A_SEARCH])}'
+        for model, ids in ids_by_type.items()
+        for start in range(0, len(ids), _IDS_IN_A_SEARCH)
     ]
+
+
+def _exactly(ids: list[str]) -> str:
+    """A plain `ID:sigma` would find `Sigma` as well."""
+    choices = "|".join(ids).replace(".", r"\.")
+    return f'"ID:re:(?-i)^({choices})$"'
 
 
 def _any_of(terms: list[str]) -> str:

@@ -13,12 +13,13 @@ from proofdeck.config import CONFIG_FILE, config_text
 from proofdeck.diagnostics import Diagnostic, InputError, UsageError
 from proofdeck.mediatypes import PACKAGE_SUFFIXES
 from proofdeck.project import Project, find_root, is_card_file, open_project
+from proofdeck.project.folders import is_within
 from proofdeck.review.diff.revisions import copy_project, find_revision
-from proofdeck.review.diff.versions import Version, from_package, from_project
+from proofdeck.review.diff.scripts import from_format_1
+from proofdeck.review.diff.versions import WORKING_TREE, Version, from_package, from_project
 from proofdeck.world import World
 
 _NO_ID = "unsaved"
-_WORKING_TREE = "the working tree"
 
 
 @contextmanager
@@ -32,7 +33,15 @@ def open_sides(
         reader = _Reader(stack, make_world, [old_name, new_name] if new_name else [old_name])
         new = reader.read(new_name, None)
         old = reader.read(old_name, new)
+        old, new = _comparable(old, new), _comparable(new, old)
         yield _narrowed(old, new, reader.scopes) if reader.scopes else (old, new)
+
+
+def _comparable(side: Version, other: Version) -> Version:
+    if side.root or not other.root:
+        return side
+    scripts = {name: from_format_1(script, other.root) for name, script in side.scripts.items()}
+    return side._replace(scripts=scripts)
 
 
 class _Reader:
@@ -89,13 +98,13 @@ class _Reader:
             return self._with_newer_settings(name, copy, newer, error, [])
         if project.scope:
             project = self._widened(project)
-        return self._compile(name or _WORKING_TREE, project, newer)
+        return self._compile(name or WORKING_TREE, project, newer)
 
     def _widened(self, part: Project) -> Project:
         """The rest is read too, or a card that moved out of the part would seem removed."""
         needs_rest = part.has_config or any(self._trees.values())
         project = open_project(part.root) if needs_rest and not self._parts_are_versions else part
-        if not any(_is_within(file, {part.scope}) for file in project.files):
+        if not any(is_within(file, {part.scope}) for file in project.files):
             raise UsageError(
                 f"{part.scope} holds none of the cards of the project in {part.root}; "
                 f"to be compared, a copy of a deck needs its own {CONFIG_FILE}"
@@ -167,13 +176,9 @@ def _is_source(name: str) -> bool:
     return bool(name) and path.exists() and not is_package
 
 
-def _is_within(path: str, scopes: set[str]) -> bool:
-    return any(f"{path}/".startswith(f"{scope}/") for scope in scopes)
-
-
 def _narrowed(old: Version, new: Version, scopes: set[str]) -> tuple[Version, Version]:
     """Keeps the cards that either side has within `scopes`."""
-    inside = [note for note in old.notes + new.notes if _is_within(note.path, scopes)]
+    inside = [note for note in old.notes + new.notes if is_within(note.path, scopes)]
     ids, decks = {note.id for note in inside}, {note.deck for note in inside}
 
     def narrow(side: Version) -> Version:
@@ -182,7 +187,7 @@ def _narrowed(old: Version, new: Version, scopes: set[str]) -> tuple[Version, Ve
             errors=[
                 error
                 for error in side.errors
-                if _is_within(error.span.path, scopes) or not is_card_file(error.span.path)
+                if is_within(path := error.diagnostic.span.path, scopes) or not is_card_file(path)
             ],
             descriptions={deck: text for deck, text in side.descriptions.items() if deck in decks},
         )

@@ -3,22 +3,28 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from proofdeck.apkg import reading
 from proofdeck.apkg.notetypes import BASIC, CLOZE
-from proofdeck.diagnostics import Diagnostic, InputError
-from proofdeck.files import decode
-from proofdeck.kinds import Kind
-from proofdeck.mediatypes import input_digest
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.kinds import kind_of
 from proofdeck.model import Claim, Note
+from proofdeck.notes.compiling import outline_of
 from proofdeck.pipeline import compile_deck
-from proofdeck.project import Project, is_card_file, read_source
-from proofdeck.review import SCRIPT_NOT_RUN
+from proofdeck.project import Project, is_card_file, read_source, source_lines
+from proofdeck.review.claims import claims_of_notes
 from proofdeck.review.diff.scripts import Script, read_script
+from proofdeck.review.drafts import withheld_labels
+from proofdeck.review.problems import SCRIPT_NOT_RUN, Problem, placed
+from proofdeck.tex.macros import Macros
+from proofdeck.updates.figures import file_digest
 from proofdeck.world import World
+
+WORKING_TREE = "the working tree"
 
 _NOT_READ = ("unreadable", "outside-project", "killed")
 _ID = re.compile(r"""\bid[ \t]*[:=][ \t]*"?(\w[\w.-]*?)(?=-->|[^\w.-]|$)""", re.IGNORECASE)
@@ -26,21 +32,22 @@ _HEADING = re.compile(r"^ {0,3}##[ \t]+(.*\S)", re.MULTILINE)
 
 
 class Unread(NamedTuple):
-    """What is known of the files with errors, some of whose cards may not have been made."""
+    """The cards that files with errors seem to hold, but of which no note was made."""
 
     ids: frozenset[str] = frozenset()
     questions: frozenset[str] = frozenset()
-    garbled_files: frozenset[str] = frozenset()  # in which only ASCII can be made out
-    anything: bool = False  # a file or a folder could not be opened at all
+    anything: bool = False  # a file or a folder could not be read at all
+
+    def names(self, note: Note) -> bool:
+        return note.id in self.ids or note.question in self.questions
 
     def may_hold(self, note: Note) -> bool:
-        return (
-            self.anything
-            or note.id in self.ids
-            or note.question in self.questions
-            or note.path in self.garbled_files
-            or bool(self.garbled_files and not note.id.isascii())
-        )
+        return self.anything or self.names(note)
+
+
+class CardSource(NamedTuple):
+    text: str
+    macros: Macros
 
 
 class Version(NamedTuple):
@@ -53,10 +60,16 @@ class Version(NamedTuple):
     read_media: Callable[[str], bytes | None]
     media_sources: dict[str, str]  # a file's path, by media name
     scripts: dict[str, Script]  # by the media name of the figure
-    claims: dict[str, list[Claim]] | None = None  # by note id; a package has no verdicts
-    errors: Sequence[Diagnostic] = ()
+    source_of: Callable[[Note], CardSource | None] = lambda _: None
+    claims: dict[Span, list[Claim]] | None = None  # by their note's place; a package has none
+    errors: Sequence[Problem] = ()
+    scripts_refused: bool = False  # for want of --allow-scripts
     unread: Unread = Unread()
+    withheld: Mapping[str, str] = {}  # why a build leaves each of these notes out, by id
     foreign: frozenset[str] = frozenset()  # the GUIDs of notes whose note type is not ours
+
+    def claims_of(self, note: Note) -> list[Claim]:
+        return self.claims.get(note.span, []) if self.claims else []
 
 
 def from_project(label: str, project: Project, world: World) -> Version:
@@ -66,11 +79,9 @@ def from_project(label: str, project: Project, world: World) -> Version:
         for problem in deck.diagnostics
         if problem.severity == "error" and problem.code not in (SCRIPT_NOT_RUN, "no-cards")
     ]
-    claims: dict[str, list[Claim]] = {}
-    for claim in deck.claims:
-        claims.setdefault(claim.card, []).append(claim)
+    claims = zip(deck.notes, claims_of_notes(deck), strict=True)
     scripts = {
-        name: Script({path: input_digest(project.root / path) for path in media.inputs}, ran=True)
+        name: Script({path: file_digest(project.root / path) for path in media.inputs}, ran=True)
         if media.content
         else read_script(project.root, media.inputs[0])
         for name, media in deck.media.items()
@@ -80,6 +91,11 @@ def from_project(label: str, project: Project, world: World) -> Version:
     def read_media(name: str) -> bytes | None:
         content = deck.media[name].content if name in deck.media else None
         return content.read_bytes() if isinstance(content, Path) else content
+
+    @cache
+    def sources_in(path: str) -> dict[int, CardSource]:
+        sections = outline_of(read_source(project.root, path), path, project.config).sections
+        return {part.line: CardSource(part.text, setting.macros) for setting, part in sections}
 
     return Version(
         label,
@@ -91,30 +107,26 @@ def from_project(label: str, project: Project, world: World) -> Version:
         read_media,
         {name: media.inputs[0] for name, media in deck.media.items() if media.inputs},
         scripts,
-        claims,
-        errors,
-        _unread(project.root, errors),
+        lambda note: sources_in(note.path).get(note.line),
+        {note.span: own for note, own in claims if own},
+        list(placed(errors, project.root, deck)),
+        any(problem.code == SCRIPT_NOT_RUN for problem in deck.diagnostics),
+        _unread(project.root, errors, deck.notes),
+        withheld_labels(deck),
     )
 
 
-def _unread(root: Path, errors: list[Diagnostic]) -> Unread:
+def _unread(root: Path, errors: list[Diagnostic], notes: list[Note]) -> Unread:
+    files = [
+        source_lines(root, path) for path in {e.span.path for e in errors} if is_card_file(path)
+    ]
     # Such an error about a picture is at the card that shows it, never at a file's first column.
-    if any(error.code in _NOT_READ and error.span[1:] == (1, 1) for error in errors):
+    if not all(files) or any(e.code in _NOT_READ and e.span[1:] == (1, 1) for e in errors):
         return Unread(anything=True)
-    texts, garbled = [], set()
-    for path in filter(is_card_file, {error.span.path for error in errors}):
-        try:
-            data = read_source(root, path)
-        except InputError:
-            return Unread(anything=True)
-        try:
-            texts.append(decode(data, path).replace("\0", ""))
-        except InputError:
-            texts.append(data.replace(b"\0", b"").decode(errors="replace"))
-            garbled.add(path)
-    text = unicodedata.normalize("NFC", "\n".join(texts).replace("\r", "\n"))
+    text = unicodedata.normalize("NFC", "\n".join(line for lines in files for line in lines))
     return Unread(
-        frozenset(_ID.findall(text)), frozenset(_HEADING.findall(text)), frozenset(garbled)
+        frozenset(_ID.findall(text)) - {note.id for note in notes},
+        frozenset(_HEADING.findall(text)) - {note.question for note in notes},
     )
 
 
@@ -160,11 +172,9 @@ def _as_note(note: reading.Note) -> Note:
     else:
         rest = "".join(f"<div>{field}</div>" for field in note.fields[1:] if field)
         values = dict(zip(model.fields, (note.fields[0], rest), strict=False))
-    kind: Kind = Kind.CLOZE
-    if model is BASIC and values.get("Reverse"):
-        kind, cards = Kind.REVERSED, (0, 1)
-    elif model is BASIC:
-        kind, cards = Kind.TYPED if values.get("TypeAnswer") else Kind.BASIC, (0,)
-    fields = tuple(values.get(name, "") for name in model.fields)
+    kind = kind_of(values)
+    cards = kind.ordinals or cards
+    # Spare holds the package's record of the note, which no learner sees.
+    fields = tuple("" if name == "Spare" else values.get(name, "") for name in model.fields)
     card_id = values.get("ID") or note.guid
     return Note(card_id, note.guid, kind, note.deck, fields, note.tags, cards, "", "", 0)

@@ -1,6 +1,7 @@
 """Builds the deck again whenever a file is saved, and hands each result to the server."""
 
 import functools
+import json
 import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -17,7 +18,7 @@ from proofdeck.pipeline import compile_deck
 from proofdeck.project import open_project
 from proofdeck.review.preview.server import Preview
 from proofdeck.review.preview.site import SiteMaker
-from proofdeck.review.preview.watching import Watcher
+from proofdeck.watching import Watcher, inputs_of
 from proofdeck.workers import can_fork
 from proofdeck.world import World
 
@@ -28,6 +29,7 @@ def keep_current(
     preview: Preview, path: Path, world: World, report: Callable[[Deck], None]
 ) -> NoReturn:
     next_report = 0.0
+    saved_id = ""
 
     def progress(work: str, done: int, total: int) -> None:
         world.progress(work, done, total)
@@ -38,7 +40,17 @@ def keep_current(
 
     def show_unchecked(notes: list[Note], note_media: dict[str, tuple[Media, ...]]) -> None:
         if deck.notes:  # an edit need not wait for its verdicts
-            preview.publish(maker.make(_draft(deck, notes, note_media)))
+            preview.publish(maker.make(_unchecked(deck, notes, note_media), "checking"))
+
+    def rebuilt() -> Deck:
+        nonlocal saved_id
+        project = open_project(path)
+        if project.has_config:
+            saved_id = project.config.id
+        elif saved_id:
+            raise InputError(_lost_config(saved_id))
+        now = world._replace(root=project.root, cache=cache, progress=progress)
+        return compile_deck(project, now, before_checking=show_unchecked)
 
     maker = SiteMaker(world.root, live=True)
     deck = Deck(world.root.name, [], {}, {}, {}, [], [], [], {}, 0, 0, 0)
@@ -46,15 +58,17 @@ def keep_current(
     cache = _RecentCache(world.cache)
     while True:
         next_report = time.monotonic() + _REPORT_SECONDS
-        deck = _rebuilt(deck, path, world._replace(cache=cache, progress=progress), show_unchecked)
+        try:
+            deck, is_stale = rebuilt(), False
+        except Exception as error:  # the next save may well avoid it, so the preview stays up
+            deck = deck._replace(diagnostics=_explained(error), claims=[], unchecked_equations=0)
+            is_stale = bool(deck.notes)
         cache.forget_unused()
-        preview.publish(maker.make(deck))
+        preview.publish(maker.make(deck, "stale" if is_stale else "current"))
         with suppress(OSError):  # the terminal or the current folder has gone
             report(deck)
-        inputs = {CONFIG_FILE, *deck.sources}
-        inputs.update(path for media in deck.media.values() for path in media.inputs)
         _preload(checker=bool(deck.claims), figures=bool(deck.figures))
-        watcher.wait_for_change(inputs)
+        watcher.wait_for_change(inputs_of(deck))
 
 
 class _RecentCache(Cache):
@@ -95,7 +109,7 @@ def _preload(*, checker: bool, figures: bool) -> None:
         import_module("proofdeck.figures.scripts")
 
 
-def _draft(last: Deck, notes: list[Note], note_media: dict[str, tuple[Media, ...]]) -> Deck:
+def _unchecked(last: Deck, notes: list[Note], note_media: dict[str, tuple[Media, ...]]) -> Deck:
     """The last deck with its notes as they are now. An edited note has no verdicts yet."""
     fields = {note.id: note.fields for note in last.notes}
     unchanged = {note.id for note in notes if fields.get(note.id) == note.fields}
@@ -107,23 +121,17 @@ def _draft(last: Deck, notes: list[Note], note_media: dict[str, tuple[Media, ...
     )
 
 
-def _rebuilt(
-    last: Deck,
-    path: Path,
-    world: World,
-    before_checking: Callable[[list[Note], dict[str, tuple[Media, ...]]], None],
-) -> Deck:
-    """The deck as it is now or, if nothing can be made of it, the last one with the reason."""
-    try:
-        project = open_project(path)
-        return compile_deck(
-            project, world._replace(root=project.root), before_checking=before_checking
-        )
-    except InputError as error:
-        problems = list(error.diagnostics)
-    except (UsageError, OSError) as error:
-        problems = [Diagnostic("unreadable", Span("."), str(error))]
-    except Exception:  # the next save may well avoid the fault, so the preview stays up
-        message = "proofdeck itself failed; please report this with the text below"
-        problems = [Diagnostic("internal", Span("."), message, traceback.format_exc())]
-    return last._replace(diagnostics=problems)
+def _lost_config(deck_id: str) -> Diagnostic:
+    message = f"{CONFIG_FILE} is gone, and with it the deck's id, name, macros and `check` setting"
+    line = f"id = {json.dumps(deck_id, ensure_ascii=False)}"
+    hint = f"restore it: without `{line}`, learners get a second copy of every card"
+    return Diagnostic("config", Span(CONFIG_FILE), message, hint)
+
+
+def _explained(error: Exception) -> list[Diagnostic]:
+    if isinstance(error, InputError):
+        return list(error.diagnostics)
+    if isinstance(error, UsageError | OSError):
+        return [Diagnostic("unreadable", Span("."), str(error))]
+    message = "proofdeck itself failed; please report this with the text below"
+    return [Diagnostic("internal", Span("."), message, traceback.format_exc())]

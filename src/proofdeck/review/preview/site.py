@@ -4,24 +4,26 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from proofdeck.apkg.notetypes import style_sheet
-from proofdeck.diagnostics import Diagnostic, UsageError
-from proofdeck.files import replacing
-from proofdeck.model import Deck, Note
-from proofdeck.project import source_lines
-from proofdeck.review import SCRIPT_NOT_RUN
+from proofdeck.apkg.notetypes import card_script, style_sheet
+from proofdeck.diagnostics import Diagnostic
+from proofdeck.kinds import Kind
+from proofdeck.model import Claim, Deck, Note
 from proofdeck.review.assets import MATHJAX, WEB
-from proofdeck.review.plain import parts_of, plain_text, title_of
+from proofdeck.review.claims import VERDICT_DATA, claim_data, claims_of_notes
+from proofdeck.review.drafts import withheld_labels
+from proofdeck.review.plain import media_names, searchable_text, title_of
+from proofdeck.review.problems import SCRIPT_NOT_RUN, placed
 from proofdeck.review.rendering import card_labels, render_cards
 
-PAGE_SIZE = 25  # notes whose faces the browser loads together
+# "checking": the verdicts of edited cards are still to come. "stale": nothing could be built.
+Freshness = Literal["current", "checking", "stale"]
+
+PAGE_SIZE = 25  # notes whose sides and claims the browser loads together
 _MAX_PROBLEMS = 200
-_EXCERPT_REACH = 100  # characters either side of a problem's column
-_EXPORT_RECORD = ".proofdeck-preview"  # lists the files of an export
 _PAGE = re.compile(r"pages/(\d{1,9})\.js")
 
 
@@ -29,9 +31,9 @@ class Site(NamedTuple):
     """Made of plain values, which are quick to hand to the server's process."""
 
     version: int
-    catalogue: bytes  # deck.js: all that the list, the search and the details need
+    catalogue: bytes  # deck.js: all that the list and the search need
     notes: list[tuple[Any, ...]]  # each a Note
-    note_media: dict[str, list[str]]
+    claims: list[list[Claim]]  # of each note
     media: dict[str, bytes | str]  # the content, or the path of the file that has it
 
     def paths(self) -> Iterator[str]:
@@ -54,12 +56,16 @@ class Site(NamedTuple):
         return range(0, len(self.notes), PAGE_SIZE)
 
     def _page(self, number: int) -> bytes:
+        part = slice(number * PAGE_SIZE, (number + 1) * PAGE_SIZE)
         notes = [
             {
                 "cards": [(card.front, card.back) for card in render_cards(note)],
-                "media": self.note_media.get(note.id, []),
+                "media": [name for name in dict.fromkeys(media_names(note)) if name in self.media],
+                "claims": list(map(claim_data, claims)),
             }
-            for note in map(Note._make, self.notes[number * PAGE_SIZE : (number + 1) * PAGE_SIZE])
+            for note, claims in zip(
+                map(Note._make, self.notes[part]), self.claims[part], strict=True
+            )
         ]
         return f"receivePage({self.version},{number},{_json(notes)});\n".encode()
 
@@ -67,64 +73,59 @@ class Site(NamedTuple):
 class SiteMaker:
     """Remembers what it made of each note, so that after an edit only that note costs time."""
 
-    def __init__(self, root: Path, *, live: bool) -> None:
+    def __init__(self, root: Path, *, live: bool, for_author: bool = True) -> None:
         self._root = root
         self._live = live
+        self._for_author = for_author
         self._summaries: dict[tuple[tuple[str, ...], ...], str] = {}
 
-    def make(self, deck: Deck) -> Site:
+    def make(self, deck: Deck, freshness: Freshness = "current") -> Site:
         decks: dict[str, int] = {}
         files: dict[str, int] = {}
         known, self._summaries = self._summaries, {}
+        claims = claims_of_notes(deck)
         rows = []
-        for note in deck.notes:
+        for note, own in zip(deck.notes, claims, strict=True):
             key = note.fields, note.tags
             summary = self._summaries[key] = known.get(key) or _summary(note)
             subdeck = decks.setdefault(note.deck, len(decks))
             file = files.setdefault(note.path, len(files))
-            rows.append(f"[{_json(note.id)},{subdeck},{file},{note.line},{summary}]")
-        position = {note.id: index for index, note in enumerate(deck.notes)}
-        errors, warnings = _errors_and_warnings(deck.diagnostics)
+            verdicts = _json([claim.verdict for claim in own]) if own else "[]"
+            rows.append(f"[{_json(note.id)},{subdeck},{file},{note.line},{summary},{verdicts}]")
         facts = {
             "name": deck.name,
             "live": self._live,
+            "forAuthor": self._for_author,
+            "checking": freshness == "checking",
+            "stale": freshness == "stale",
             "pageSize": PAGE_SIZE,
+            "verdicts": VERDICT_DATA,
             "decks": list(decks),
             "files": list(files),
             "descriptions": deck.descriptions,
-            "claims": [
-                (position[claim.card], claim.verdict, claim.span.line, claim.source, claim.detail)
-                for claim in deck.claims
-                if claim.card in position
-            ],
-            "errors": len(errors),
-            "warnings": len(warnings),
-            "problems": list(self._problems((errors + warnings)[:_MAX_PROBLEMS])),
+            "unpinned": [note.id for note in deck.unpinned] if self._live else [],
+            "withheld": withheld_labels(deck),
+            **self._problems(deck),
         }
         body = f'{_json(facts)[1:-1]},"notes":[{",".join(rows)}]'.encode()
-        version = zlib.crc32(body)
+        version = zlib.crc32(_json(deck.claims).encode(), zlib.crc32(body))
         # A figure that was not drawn has no content.
         media = {
             name: content if isinstance(content, bytes) else str(content)
             for name, content, _ in deck.media.values()
             if content
         }
-        note_media = {
-            card: [item.name for item in items if item.name in media]
-            for card, items in deck.note_media.items()
-        }
         catalogue = b'receiveDeck({"version":%d,%s});\n' % (version, body)
-        return Site(version, catalogue, [tuple(note) for note in deck.notes], note_media, media)
+        return Site(version, catalogue, [tuple(note) for note in deck.notes], claims, media)
 
-    def _problems(self, diagnostics: list[Diagnostic]) -> Iterator[dict[str, object]]:
-        lines_of = cache(partial(source_lines, self._root))
-        for _, span, message, hint, severity in diagnostics:
-            text = "".join(lines_of(span.path)[span.line - 1 : span.line])
-            at = span.column - 1
-            before, after = text[:at][-_EXCERPT_REACH:], text[at + 1 :][:_EXCERPT_REACH]
-            excerpt = before, text[at : at + 1], after
-            words = {"message": message, "hint": hint, "severity": severity, "excerpt": excerpt}
-            yield span._asdict() | words
+    def _problems(self, deck: Deck) -> dict[str, object]:
+        errors, warnings = _errors_and_warnings(deck.diagnostics)
+        warnings = warnings if self._for_author else []
+        problems = [
+            one.data() | {"note": next((f"{note.path}:{note.line}" for note in one.notes), None)}
+            for one in placed((errors + warnings)[:_MAX_PROBLEMS], self._root, deck)
+        ]
+        return {"errors": len(errors), "warnings": len(warnings), "problems": problems}
 
 
 def _errors_and_warnings(problems: list[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:
@@ -134,50 +135,26 @@ def _errors_and_warnings(problems: list[Diagnostic]) -> tuple[list[Diagnostic], 
     return errors + scripts[:1], [one for one in problems if one.severity != "error"]
 
 
-def export(site: Site, folder: Path) -> None:
-    """Writes the site, replacing an earlier export but nothing else."""
-    record = folder / _EXPORT_RECORD
-    earlier = set(record.read_text(encoding="utf-8").splitlines()) if record.is_file() else set()
-    paths = list(site.paths())
-    for path in paths:
-        if path not in earlier and (folder / path).exists():
-            raise UsageError(
-                f"{folder / path} is not from an earlier export and would be overwritten; "
-                "name another folder"
-            )
-    folder.mkdir(parents=True, exist_ok=True)
-    # Recorded first, so that an interrupted export can be run again.
-    _write_record(record, earlier.union(paths))
-    for path in paths:
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(site.read(path) or b"")
-    stale = earlier.difference(paths)
-    for file in (*folder.glob("pages/*"), *folder.glob("media/*")):
-        if file.relative_to(folder).as_posix() in stale:
-            file.unlink()
-    _write_record(record, set(paths))
-
-
-def _write_record(record: Path, paths: set[str]) -> None:
-    with replacing(record) as file:
-        file.write("\n".join(sorted(paths)).encode())
-
-
 def _summary(note: Note) -> str:
-    text = plain_text("\n".join(parts_of(note).values()))
+    titles = [
+        title_of(note),
+        *([title_of(note, reverse=True)] if note.kind == Kind.REVERSED else []),
+    ]
     checksum = zlib.crc32(" ".join(note.fields + note.tags).encode(errors="replace"))
-    return _json((title_of(note), text, card_labels(note), note.tags, checksum))
+    return _json((titles, searchable_text(note), card_labels(note), note.tags, checksum))
 
 
 @cache
 def _fixed_files() -> dict[str, bytes | Path]:
     scripts = MATHJAX / "es5"
     mathjax = [scripts / "tex-chtml-full.js", *sorted(scripts.glob("output/chtml/fonts/*/*.woff"))]
+    pages = sorted([*WEB.glob("*.*"), *WEB.glob("preview/*.*")])
     return {
-        **{file.name: file for file in sorted(WEB.iterdir()) if file.stem != "diff"},
+        **{file.name: file for file in pages},
         **{f"mathjax/{file.relative_to(scripts).as_posix()}": file for file in mathjax},
         "mathjax/LICENSE": MATHJAX / "LICENSE",
         "card.css": style_sheet().encode(),
+        "card.js": card_script().encode(),
     }
 
 

@@ -1,4 +1,4 @@
-// Shows cards, in the preview and the HTML diff. Loaded before MathJax, which it configures.
+// Shows cards and their formulas. Loaded before MathJax, which it configures.
 "use strict";
 
 // Anki's settings. MathJax's menu is off, since its entries load further scripts.
@@ -16,49 +16,39 @@ window.MathJax = {
 };
 
 const NOT_CONTENT = "script, style, link, meta, base, iframe, frame, object, embed, form, template";
-
-/** An element with these properties and children. Strings become text, never markup. */
-function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.filter((child) => child || child === 0));
-  return element;
-}
-
-function counted(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}
+const DISPLAYED = 'mjx-container[display="true"]';
 
 /** Display formulas become inline ones, and those of several rows an ellipsis. */
 function oneLine(title) {
   return title.replace(/\\[([](.*?)\\[)\]]/g, (_, tex) => (/\\begin|\\\\|\\tag/.test(tex) ? "…" : `\\(${tex}\\)`));
 }
 
-/** The text of `parts` before, in and after the stretch where they differ from `others`. */
-function splitAtDifference(parts, others) {
-  const shorter = Math.min(parts.length, others.length);
-  let [start, end] = [0, 0];
-  while (start < shorter && parts[start] === others[start]) start++;
-  while (start + end < shorter && parts.at(-1 - end) === others.at(-1 - end)) end++;
-  const stop = parts.length - end;
-  return [parts.slice(0, start), parts.slice(start, stop), parts.slice(stop)].map((run) => run.join(""));
-}
-
-/** Typesets the formulas in these elements, once MathJax has started. */
-async function typeset(...elements) {
-  await MathJax.startup.promise;
+/** Only once `MathJax.startup.promise` has resolved. */
+function typeset(elements) {
+  const shown = elements.filter((element) => element.isConnected);
+  if (!shown.length) return;
   MathJax.texReset(); // or a card's \label would clash with its last showing
   try {
-    MathJax.typeset(elements.filter((element) => element.isConnected));
+    MathJax.typeset(shown);
   } catch (error) {
     if (!error.retry) throw error; // else a \require of what Anki lacks too, which stays as typed
   }
   MathJax.typesetClear();
 }
 
-/** Puts one side of a card in `card`. `mediaUrl` gives the address of a media name, if it has one. */
-function showFace(card, face, mediaUrl) {
+/** Shrinks displayed formulas that are too wide, but to no less than `least` of their size. */
+function fitFormulas(card, least) {
+  const sizes = [...card.querySelectorAll(DISPLAYED)].map((formula) => {
+    const share = formula.clientWidth / formula.scrollWidth;
+    return [formula, share < 1 && parseFloat(getComputedStyle(formula).fontSize) * Math.max(least, share - 0.01)];
+  });
+  for (const [formula, size] of sizes) if (size) formula.style.fontSize = `${size}px`;
+}
+
+/** One side of a card, not yet typeset. `mediaUrl` gives the address of a media name, if it has one. */
+function cardContent(html, mediaUrl) {
   // A template loads and runs nothing. A package made elsewhere may hold anything.
-  const { content } = make("template", { innerHTML: face });
+  const { content } = make("template", { innerHTML: html });
   content.querySelectorAll(NOT_CONTENT).forEach((element) => element.remove());
   for (const element of content.querySelectorAll("*")) {
     for (const name of element.getAttributeNames()) {
@@ -73,14 +63,17 @@ function showFace(card, face, mediaUrl) {
     if (url) element.setAttribute("src", url);
     else element.replaceWith(absentMedia(element));
   }
-  card.replaceChildren(content);
-  return typeset(card);
+  return content;
+}
+
+/** For a page that holds its media itself: `places` says where among `urls` each name is. */
+function embeddedMedia(places, urls) {
+  return (name) => (name.startsWith("data:") ? name : urls[places[name]]);
 }
 
 function absentMedia(element) {
   const what = element.matches(".figure") ? "Figure not drawn" : "Not shown here";
-  const box = make("span", {}, `${what}: ${element.alt || element.getAttribute("src") || "no description"}`);
-  box.className = "absent-media";
+  const box = span("absent-media", `${what}: ${element.alt || element.getAttribute("src") || "no description"}`);
   box.style.cssText = "display:block; margin:.7em 0; padding:1.5em 1em; text-align:center;"
     + "font-size:.8em; color:var(--faint); border:1px dashed; border-radius:6px";
   return box;

@@ -12,7 +12,7 @@ from proofdeck.config import CONFIG_FILE, CONTENT_FOLDER, config_text, deck_name
 from proofdeck.diagnostics import UsageError
 from proofdeck.project import find_root, is_card_file, open_project
 
-TEMPLATE = Path(__file__).parents[1] / "template"
+TEMPLATE = Path(__file__).with_name("template")
 
 _EXAMPLES = (f"{CONTENT_FOLDER}/", "media/")
 _PUBLIC_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?!(?:local|localhost|internal|lan)$)[a-z]{2,}")

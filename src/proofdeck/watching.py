@@ -7,13 +7,22 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from proofdeck.config import CONFIG_FILE
+from proofdeck.mediatypes import PACKAGE_SUFFIXES
+from proofdeck.model import Deck
+from proofdeck.project.folders import is_passed_over
+
 _PAUSE_SECONDS = 0.03
 _SWEEP_SHARE = 0.12  # of one core, at most, for looking at every file
 _SETTLING_SECONDS = 0.015
 _SETTLING_LOOKS = 20
 _MAX_RECENT = 20
 _MAX_OTHER_FILES = 20_000  # beyond the deck's own: its root may be someone's home folder
-_NOT_SOURCES = ("__pycache__", "node_modules", "site-packages")
+
+
+def inputs_of(deck: Deck) -> set[str]:
+    figures = (path for media in deck.media.values() for path in media.inputs)
+    return {CONFIG_FILE, *deck.sources, *figures}
 
 
 class Watcher:
@@ -72,9 +81,7 @@ def _files(root: Path) -> Iterator[str]:
     for folder in folders:  # grows as it is read, so that the nearest files come first
         with suppress(OSError), os.scandir(root / folder) as entries:
             for entry in entries:
-                if entry.name.startswith(".") or entry.name in _NOT_SOURCES:
-                    continue
                 if entry.is_dir(follow_symlinks=False):
-                    folders.append(f"{folder}{entry.name}/")
-                else:
-                    yield folder + entry.name
+                    folders += [] if is_passed_over(entry) else [f"{folder}{entry.name}/"]
+                elif not (entry.name.startswith(".") or entry.name.endswith(PACKAGE_SUFFIXES)):
+                    yield folder + entry.name  # a package is what a build writes

@@ -1,0 +1,75 @@
+"""Each note's claims, and the words in which the pages give their verdicts."""
+
+import html
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from proofdeck.apkg.syntax import FORMULA, filled, parse_cloze
+from proofdeck.model import Claim, Deck, Note, Verdict
+from proofdeck.review.problems import NoteIndex
+from proofdeck.tex.formula import states_relation
+
+
+class Wording(NamedTuple):
+    label: str
+    meaning: str
+    verified: bool = False
+
+
+# The least verified come first.
+VERDICTS: dict[Verdict, Wording] = {
+    "refuted": Wording("false", "This is false, or its shapes do not fit."),
+    "undecided": Wording("undecided", "Not verified: it could be neither proved nor refuted."),
+    "skipped": Wording("not checked", "Not verified: it was not checked."),
+    "definition": Wording("definition", "Not verified: a definition is taken as given."),
+    "tested": Wording("tested", "It held at every sampled point, but no proof was found.", True),
+    "proved": Wording("proved", "Proved, for all values that the assumptions allow.", True),
+    "wrong": Wording("false on purpose", "The card warns of this mistake, and rightly.", True),
+}
+VERDICT_DATA = {verdict: wording._asdict() for verdict, wording in VERDICTS.items()}
+
+
+def claims_of_notes(deck: Deck) -> list[list[Claim]]:
+    """In the order of `deck.notes`. An equation of an unchecked file is a skipped claim."""
+    holders = Counter(note.id for note in deck.notes)
+    positions = {note.id: position for position, note in enumerate(deck.notes)}
+    index = NoteIndex(deck.notes)
+    claims: list[list[Claim]] = [[] for _ in deck.notes]
+    for claim in deck.claims:
+        is_pasted = holders[claim.card] > 1  # with its id, which then tells nothing
+        position = index.at(claim.span) if is_pasted else positions.get(claim.card)
+        if position is not None:
+            claims[position].append(claim)
+    if deck.unchecked_equations:
+        checked = {claim.span.path for claim in deck.claims}
+        for note, own in zip(deck.notes, claims, strict=True):
+            if note.path not in checked:
+                own += _unchecked(note)
+    return claims
+
+
+def claim_data(claim: Claim) -> dict[str, object]:
+    """For a page's script."""
+    return {
+        "verdict": claim.verdict,
+        "line": claim.span.line,
+        "tex": claim.tex or claim.source,
+        "detail": claim.detail,
+        "assumptions": claim.assumptions,
+        "steps": claim.steps,
+        "remedy": claim.remedy,
+    }
+
+
+def _unchecked(note: Note) -> list[Claim]:
+    detail = "checking is off for this file"
+    equations = _equations(note.fields, note.kind.is_cloze)
+    return [Claim(note.id, tex, note.span, "skipped", detail) for tex in equations]
+
+
+@lru_cache(maxsize=1 << 17)  # the preview asks again after each save
+def _equations(fields: tuple[str, ...], is_cloze: bool) -> tuple[str, ...]:
+    text = "\n".join(fields)
+    formulas = FORMULA.findall(filled(parse_cloze(text)) if is_cloze else text)
+    return tuple(dict.fromkeys(filter(states_relation, map(html.unescape, formulas))))

@@ -1,0 +1,140 @@
+"""What a diff says, in the order in which a reviewer needs it. The formats only lay it out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from proofdeck.diagnostics import counted
+from proofdeck.model import Claim, Note
+from proofdeck.review.claims import VERDICTS
+from proofdeck.review.diff.caveats import Caveat, find_caveats
+from proofdeck.review.diff.changes import Change, Comparison
+from proofdeck.review.diff.edits import Edit, edits_of
+from proofdeck.review.diff.pairing import Pair
+from proofdeck.review.diff.versions import WORKING_TREE
+from proofdeck.review.plain import shortened
+
+Outcome = Literal["error", "caution", "ready"]
+
+_GROUP_SIZE = 3  # fewer like edits are easier to read one by one
+_GROUP_TITLE_LENGTH = 160
+
+
+class Entry(NamedTuple):
+    change: Change
+    edits: list[Edit]
+
+
+class Group(NamedTuple):
+    """Cards that were edited alike, or a single card."""
+
+    title: str  # "" for a single card
+    entries: list[Entry]
+
+
+class Unverified(NamedTuple):
+    note: Note
+    claim: Claim
+    earlier: Claim | None  # None for a new formula
+
+
+class Report(NamedTuple):
+    comparison: Comparison
+    outcome: Outcome
+    answer: str  # to "can I merge this?"
+    caveats: list[Caveat]
+    unverified: list[Unverified]
+    groups: list[Group]  # every changed card, the worst first
+    moves: dict[tuple[str, str], list[Pair]]  # by where from and where to
+
+
+def make_report(comparison: Comparison) -> Report:
+    caveats = find_caveats(comparison)
+    unverified = list(_unverified(comparison))
+    outcome, answer = _answer(comparison, caveats, unverified)
+    groups = _groups(comparison, caveats)
+    return Report(comparison, outcome, answer, caveats, unverified, groups, _moves(comparison))
+
+
+def _unverified(comparison: Comparison) -> Iterator[Unverified]:
+    """Formulas that were verified and are not, then new ones that the checker gave up on."""
+    fresh = []
+    # A false formula is among the errors, unless it is in a draft.
+    faulty = {note for error in comparison.new.errors for note in error.notes}
+    for change in comparison.changed:
+        for old, new in change.verdicts:
+            if not new or VERDICTS[new.verdict].verified:
+                continue
+            if new.verdict == "refuted" and change.new in faulty:
+                continue
+            if old and VERDICTS[old.verdict].verified:
+                yield Unverified(change.new, new, old)
+            else:
+                fresh.append(Unverified(change.new, new, None))
+    for note in comparison.added:
+        fresh += [Unverified(note, claim, None) for claim in comparison.new.claims_of(note)]
+    for one in fresh:
+        if one.claim.verdict in ("undecided", "refuted") and one.note not in faulty:
+            yield one
+
+
+def _answer(
+    comparison: Comparison, caveats: list[Caveat], unverified: list[Unverified]
+) -> tuple[Outcome, str]:
+    errors = len(comparison.new.errors)
+    at_risk = {note for one in caveats if one.risks_history for note in one.notes}
+    lost = sum(one.earlier is not None for one in unverified)
+    counts = (
+        (errors, "error", ""),
+        (len(at_risk), "note", " with history at risk"),
+        (sum(len(one.notes) for one in caveats if one.code == "removed"), "note", " removed"),
+        (lost, "formula", " no longer verified"),
+        (len(unverified) - lost, "new formula", " not verified"),
+        (len(comparison.unread) + len(comparison.unknown_figures), "note", " not compared"),
+    )
+    reasons = ", ".join(counted(number, noun) + rest for number, noun, rest in counts if number)
+    ready = "ready to merge" if comparison.new.label.startswith(WORKING_TREE) else "ready"
+    if errors:
+        return "error", f"Not {ready}: {reasons}."
+    if reasons:
+        return "caution", f"Needs a look: {reasons}."
+    return "ready", f"{ready.capitalize()}: no errors, and learners lose nothing."
+
+
+def _groups(comparison: Comparison, caveats: list[Caveat]) -> list[Group]:
+    faulty = {note for error in comparison.new.errors for note in error.notes}
+    warned = {one.notes[0] for one in caveats if one.risks_history and len(one.notes) == 1}
+    entries = [Entry(change, edits_of(comparison, change)) for change in comparison.changed]
+    entries.sort(key=lambda one: (one.change.new not in faulty, one.change.new not in warned))
+    gists = [() if e.change.new in faulty or e.change.new in warned else _gist(e) for e in entries]
+    sizes = Counter(gists)
+    singles = []
+    alike: dict[tuple[str, ...], list[Entry]] = {}
+    for gist, entry in zip(gists, entries, strict=True):
+        if gist and sizes[gist] >= _GROUP_SIZE:
+            alike.setdefault(gist, []).append(entry)
+        else:
+            singles.append(Group("", [entry]))
+    return singles + [Group(_title(gist), members) for gist, members in alike.items()]
+
+
+def _gist(entry: Entry) -> tuple[str, ...]:
+    phrases = {phrase for edit in entry.edits for phrase in edit.gist()}
+    phrases |= {"verdict: {} → {}".format(*pair.verdicts) for pair in entry.change.verdicts}
+    return tuple(sorted(phrases))
+
+
+def _title(gist: tuple[str, ...]) -> str:
+    title = shortened(", ".join(gist), _GROUP_TITLE_LENGTH)
+    return title + "`" * (title.count("`") % 2)
+
+
+def _moves(comparison: Comparison) -> dict[tuple[str, str], list[Pair]]:
+    """Between decks if those differ, else between files. To rename a deck moves nothing."""
+    groups: dict[tuple[str, str], list[Pair]] = {}
+    for pair in comparison.moved:
+        old, new = pair
+        if comparison.renamed_decks.get(old.deck) != new.deck:
+            route = (old.deck, new.deck) if old.deck != new.deck else (old.path, new.path)
+            groups.setdefault(route, []).append(pair)
+    return groups

@@ -1,0 +1,23 @@
+// The card and the filters are in the address, as #id/c2?deck=…, so that reloading and Back keep them.
+"use strict";
+
+function readAddress() {
+  const [key, query] = location.hash.slice(1).split(/\?(.*)/);
+  const values = new URLSearchParams(query);
+  const filters = Object.fromEntries(Object.keys(NO_FILTERS).map((name) => [name, values.get(name) ?? ""]));
+  return { key: new URLSearchParams(`key=${key}`).get("key"), filters, panel: history.state?.panel ?? "" };
+}
+
+function addressOf(key, filters) {
+  const query = `${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`;
+  return `#${key}${query && `?${query}`}`;
+}
+
+/** `isStep` lets Back return to the address before. An open panel is a step too, which Back closes. */
+function writeAddress({ key, filters, panel }, isStep) {
+  try {
+    history[isStep ? "pushState" : "replaceState"]({ panel }, "", addressOf(key, filters));
+  } catch {
+    // Some browsers refuse to follow a key that is held down. The next move sets the address right.
+  }
+}

@@ -1,0 +1,63 @@
+// What is said beside the card: its formulas' verdicts, its source and the deck's problems.
+"use strict";
+
+const KEYS = [
+  ["Space", "flip the card"],
+  ["← →", "previous, next"],
+  ["↑ ↓", "scroll the card"],
+  ["/", "search"],
+  ["V", "all that is not verified"],
+  ["L D", "to the list, to the details"],
+  ["E X", "last edit, first error"],
+  ["A P N", "answers, phone, night"],
+];
+
+function noteLink(note, text, go) {
+  const onclick = (event) => {
+    event.preventDefault();
+    go(note.key);
+  };
+  return make("a", { className: "mono", href: `#${note.key}`, onclick }, text);
+}
+
+function drawDetails(deck, note, claims, searchFor) {
+  const section = (title, parts) => parts.length && [make("h2", {}, title), parts];
+  const boxes = claims.map((claim) => claimBox(claim, deck.verdicts, deck.forAuthor));
+  const waiting = deck.checking && !claims.length ? [div("muted", "Checking…")] : [];
+  const facts = [section("Formulas", [...boxes, ...waiting])];
+  const hasDescription = Object.hasOwn(deck.descriptions, note.deck);
+  const description = div("description", hasDescription && cardContent(deck.descriptions[note.deck], () => null));
+  if (deck.forAuthor) {
+    const tags = note.tags.map((tag) => make("button", { onclick: () => searchFor(`tag:${tag}`) }, tag));
+    facts.unshift(div("mono selectable", `${note.path}:${note.line}`), div("mono selectable", note.id));
+    facts.push(
+      section("Tags", tags.length ? [div("chips", tags)] : []),
+      section("Deck", [div("", note.deck.replaceAll("::", " › ")), description]),
+      div("keys", section("Keys", KEYS.map(([key, effect]) => [make("kbd", {}, key), span("", effect)]))),
+    );
+  }
+  byId("facts").replaceChildren(div("", facts));
+  typesetFindings(byId("facts"));
+  typeset([description]);
+}
+
+function drawProblems({ problems, errors, warnings }, go) {
+  const panel = byId("problems");
+  const tone = errors ? "error" : "caution";
+  // It opens for each new error, and otherwise stays as the reader left it.
+  if (errors > (panel.errors ?? 0) || panel.className !== tone) panel.open = errors > 0;
+  panel.errors = errors;
+  panel.className = tone;
+  panel.hidden = !problems.length;
+  panel.firstChild.textContent = [
+    errors && `${counted(errors, "error")}: the deck will not build`,
+    warnings && counted(warnings, "warning"),
+  ].filter(Boolean).join(" · ");
+  const boxes = problems.map((problem) => {
+    const place = `${problem.path}:${problem.line}:${problem.column}`;
+    return problemBox(problem, problem.note ? noteLink(problem.note, place, go) : span("mono", place));
+  });
+  const unlisted = errors + warnings - problems.length;
+  const rest = unlisted && div("problem", `${spelled(unlisted)} more: “proofdeck check” lists them all.`);
+  panel.lastChild.replaceChildren(div("", boxes, rest));
+}

@@ -1,0 +1,249 @@
+// The state of the preview and of the exported site. deck.js calls receiveDeck, and each pages/N.js
+// calls receivePage: scripts, unlike fetched data, also load when the site is opened from disk.
+"use strict";
+
+const LOADING = "loading";
+const FAILED = "failed";
+
+let deck = null;
+let { filters, panel, ...place } = readAddress(); // only the reader moves `place`, so it outlasts a bad save
+let listed = []; // the cards that pass the filters, and the current one even if it does not
+let matching = new Set();
+let current = null;
+let notice = ""; // why the current card is not quite the one at `place`
+let back = false;
+let isOffline = false;
+let shown = {}; // what the frame and the details hold
+const pages = new Map(); // the present version's sides and claims, by page number
+
+function loadScript(src, onDone) {
+  const script = make("script", { src });
+  script.onload = script.onerror = () => {
+    script.remove();
+    onDone?.();
+  };
+  document.head.append(script);
+}
+
+function receiveDeck(data) {
+  if (data.version === deck?.version) return;
+  const earlier = deck;
+  deck = readCatalogue(data);
+  pages.clear();
+  document.title = deck.forAuthor ? `${deck.errors ? "✗ " : ""}${deck.name} · proofdeck` : deck.name;
+  byId("name").textContent = deck.name;
+  if (!earlier) {
+    applyView();
+    back = opensOnAnswer();
+    if (deck.live) followServer(receiveNews, () => setOffline(true));
+  }
+  drawProblems(deck, goToKey);
+  applyFilters();
+  settle(earlier);
+  if (earlier) announceEdits(deck, earlier, current, goToKey);
+  else scrollToRow(listed.indexOf(current));
+}
+
+function receivePage(version, number, notes) {
+  if (version === deck.version) pages.set(number, notes);
+  else loadScript(`deck.js?${version}`);
+}
+
+function receiveNews({ version, activity }) {
+  byId("status").textContent = activity;
+  setOffline(false);
+  if (version !== deck.version) loadScript(`deck.js?${version}`);
+}
+
+function setOffline(value) {
+  if (value === isOffline) return;
+  isOffline = value;
+  if (isOffline) showCard(); else retry();
+}
+
+function retry() {
+  for (const [number, page] of pages) if (page === FAILED) pages.delete(number);
+  showCard();
+}
+
+// Which card
+
+function applyFilters() {
+  const found = search(deck, filters);
+  if (!deck.decks.some((name) => isWithin(name, filters.deck))) filters.deck = "";
+  matching = new Set(filters.deck ? found.filter(({ note }) => isWithin(note.deck, filters.deck)) : found);
+  byId("search").value = filters.text;
+  if (deck.forAuthor) drawVerdictFilters(deck, filters.verdict, (verdict) => setFilters({ verdict }));
+  drawTree(deck, found, filters.deck, chooseDeck);
+}
+
+/** Finds the card at `place`, after a save or a change of address. */
+function settle(earlier) {
+  const found = place.key ? findCard(deck, place, earlier) : { card: [...matching][0] };
+  if (found.card?.key !== current?.key || found.notice) notice = found.notice || "";
+  else if (place.isAway) notice = "";
+  select(found.card ?? null, { remember: !found.isStandIn });
+  writeAddress({ key: place.key, filters, panel }, false);
+}
+
+function select(card, { remember = true } = {}) {
+  current = card;
+  listed = deck.cards.filter((one) => matching.has(one) || one === current);
+  if (card && remember) place = { key: card.key, note: card.note, position: listed.indexOf(card) };
+  else place.isAway = true;
+  show();
+}
+
+function go(card, { isStep = true } = {}) {
+  if (!card) return;
+  const isMove = card !== current;
+  const wasPanel = Boolean(panel);
+  [notice, panel] = ["", ""];
+  if (isMove) back = opensOnAnswer();
+  select(card);
+  writeAddress({ key: place.key, filters, panel }, isStep && isMove && !wasPanel);
+  scrollToRow(place.position);
+}
+
+function goToKey(key) {
+  go(findCard(deck, { key }).card);
+}
+
+/** Where the card has gone, its neighbours are still there. */
+function move(direction) {
+  const gap = Math.min(place.position ?? 0, listed.length);
+  return listed[current ? listed.indexOf(current) + direction : gap - (direction < 0)];
+}
+
+function setFilters(change) {
+  filters = { ...filters, ...change };
+  applyFilters();
+  const card = matching.has(current) ? current : [...matching][0];
+  if (card !== current) [back, notice] = [opensOnAnswer(), ""];
+  select(card ?? null);
+  writeAddress({ key: place.key, filters, panel }, false);
+  scrollToRow(listed.indexOf(current));
+}
+
+/** In the drawer, to choose a topic is to start on it. Beside the card, a second click lists all. */
+function chooseDeck(name) {
+  setFilters({ deck: name === filters.deck && !panel ? "" : name });
+  if (panel) go(listed[0]);
+}
+
+function setPanel(name) {
+  if (name === panel) return;
+  const isOpening = !panel;
+  panel = name;
+  writeAddress({ key: place.key, filters, panel }, isOpening);
+  show();
+}
+
+function followAddress() {
+  if (!deck) return;
+  const address = readAddress();
+  if (address.key !== place.key) [place, back] = [{ key: address.key }, opensOnAnswer()];
+  ({ filters, panel } = address);
+  applyFilters();
+  settle();
+  scrollToRow(listed.indexOf(current));
+}
+
+function flip() {
+  back = !back;
+  showCard();
+}
+
+// Drawing
+
+function show() {
+  showPanel(panel);
+  byId("position").textContent = `${current ? spelled(listed.indexOf(current) + 1) : "–"} / ${spelled(listed.length)}`;
+  byId("previous").disabled = !move(-1);
+  byId("next").disabled = !move(1);
+  showCard();
+  showRows();
+}
+
+function showRows() {
+  if (deck) drawRows(deck, listed, current, goToKey);
+}
+
+/** The current note's sides and claims, or else LOADING or FAILED. */
+function currentPage() {
+  const [number, { version }] = [Math.floor(current.note.index / deck.pageSize), deck];
+  if (!pages.has(number)) {
+    pages.set(number, LOADING);
+    loadScript(`pages/${number}.js?${version}`, () => {
+      if (version === deck.version && pages.get(number) === LOADING) pages.set(number, FAILED);
+      showCard();
+    });
+  }
+  const page = pages.get(number);
+  return Array.isArray(page) ? page[current.note.index % deck.pageSize] : page;
+}
+
+/** A card and its verdicts come in one file and are drawn together, so they always agree. */
+function showCard() {
+  const note = current && currentPage();
+  byId("flip").textContent = back ? "Show question" : "Show answer";
+  byId("flip").disabled = !current;
+  showNotices();
+  if (note === LOADING && shown.key === current.key) return; // a newer version, in a moment
+  const isReady = Boolean(note?.cards);
+  byId("stage").classList.toggle("empty", !isReady);
+  byId("empty").replaceChildren(div("", !isReady && absence(note)));
+  // A proof holds the answer, so a student sees it only after that.
+  const claims = isReady && (deck.forAuthor || back) ? note.claims : null;
+  showAboutButton(claims);
+  if (!claims) byId("facts").replaceChildren();
+  else if (claims !== shown.claims) drawDetails(deck, current.note, claims, (text) => setFilters({ text }));
+  if (shown.key !== current?.key) byId("details").scrollTop = 0;
+  shown = isReady ? { key: current.key, claims } : {};
+  const side = isReady ? note.cards[current.number][Number(back)] : "";
+  tellFrame({ card: { key: shown.key, side, back, media: note?.media ?? [], ...frameSettings() } });
+}
+
+function absence(page) {
+  if (page === LOADING) return span("slow", "Loading…");
+  if (page === FAILED) return [div("", "This card could not be loaded."), make("button", { onclick: retry }, "Try again")];
+  if (!deck.cards.length && !place.key) return "There are no cards to show yet.";
+  if (place.key && !findCard(deck, place).card) {
+    const verb = place.note ? "is no longer" : "is not";
+    const excuse = deck.errors ? " It may be in a file with an error." : "";
+    const onward = move(1) ?? move(-1);
+    return [
+      div("", `The card “${place.key}” ${verb} in the deck.${excuse}`),
+      onward && make("button", { onclick: () => go(onward) }, "Go to another card"),
+    ];
+  }
+  return [div("", "No card matches."), make("button", { onclick: () => setFilters(NO_FILTERS) }, "Show all cards")];
+}
+
+function showNotices() {
+  const warnings = [
+    isOffline && "The preview has stopped, so this may be out of date. It goes on when you start it again.",
+    deck.stale && "These cards are from before the error. They are out of date, and have no verdicts.",
+  ];
+  const remarks = [
+    notice,
+    current && !matching.has(current) && "This card does not match the filter.",
+    current?.note.withheld && `Not in the package: ${current.note.withheld}.`,
+  ];
+  const boxes = (texts, tone) => texts.filter(Boolean).map((text) => div(tone, text));
+  const notices = div("", boxes(warnings, "caution"), boxes(remarks, "notice"));
+  if (notices.textContent !== byId("notices").textContent) byId("notices").replaceChildren(...notices.children);
+  document.body.classList.toggle("stale", deck.stale);
+}
+
+function showAboutButton(claims) {
+  const hasProof = claims?.some(({ verdict }) => verdict === "proved");
+  const button = byId("about");
+  button.textContent = deck.forAuthor ? "Details" : hasProof ? "Proof" : "Checks";
+  button.className = (deck.forAuthor && current && stateOf(current.note, deck)) || "";
+  button.style.visibility = claims && (deck.forAuthor || claims.length) ? "" : "hidden";
+}
+
+function tellFrame(message) {
+  byId("card").contentWindow.postMessage(message, "*");
+}

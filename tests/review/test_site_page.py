@@ -1,0 +1,99 @@
+"""The exported site, by touch on a phone."""
+
+import pytest
+from playwright.sync_api import expect
+from support import run, write
+
+SCREEN = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+SQUARE = "## Expand $(x+1)^2$\n<!-- id: giveaway; tags: secret -->\n\n$$(x+1)^2 = x^2 + 2x + 1$$\n"
+LONG = "## Long\n<!-- id: long -->\n\n" + "Line\n\n" * 40 + "End\n"
+
+
+@pytest.fixture
+def visit(project, page):
+    def visit(files, key=""):
+        write(project, {"deck.toml": "id = 'd'\nname = 'Course'\ncheck = true"} | files)
+        result = run("preview", "--export", "../site")
+        assert result.code == 0, result.err
+        page.goto(f"{(project.parent / 'site/index.html').as_uri()}#{key}")
+
+    return visit
+
+
+def test_the_proof_is_one_tap_away_and_only_after_the_answer(visit, page, card):
+    visit({"a.md": SQUARE})
+    expect(card).to_contain_text("Expand")
+    expect(page.locator("#about")).to_be_hidden()
+    for word in ("2x", "giveaway", "secret"):
+        expect(page.locator("body")).not_to_contain_text(word)
+    card.locator(".heading").tap()
+    expect(card.locator(".answer")).to_be_visible()
+    page.get_by_role("button", name="Proof").tap()
+    expect(page.locator(".claim .badge")).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator("#details")).to_be_hidden()
+    expect(card.locator(".answer")).to_be_visible()
+
+
+def test_the_card_fills_the_screen_and_each_starts_at_its_top(visit, page, card):
+    visit({"a.md": LONG + SQUARE})
+    page.locator("#flip").tap()
+    expect(card.locator("#more")).to_be_visible()
+    card.get_by_text("End").scroll_into_view_if_needed()
+    expect(card.locator("#more")).to_be_hidden()
+    page.locator("#next").tap()
+    expect(card.get_by_text("Expand")).to_be_in_viewport()
+    page.locator("#flip").tap()
+    for width, height in ((390, 720), (320, 640), (720, 390)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.locator("#card").bounding_box()["height"] >= 0.9 * height
+        boxes = [button.bounding_box() for button in page.locator("#bar button:visible").all()]
+        assert len(boxes) == 5
+        assert all(min(box["width"], box["height"]) >= 44 for box in boxes)
+        start, size, room = ("x", "width", width) if width < height else ("y", "height", height)
+        edges = [edge for box in boxes for edge in (box[start], box[start] + box[size])]
+        assert edges == sorted(edges)
+        assert edges[-1] <= room
+
+
+def test_a_topic_is_chosen_and_kept_through_back_and_reload(visit, page, card):
+    def topic(n):
+        return f"# Topic {n:02}\n" + "".join(
+            f"## Card {n}{x}\n<!-- id: {x}{n} -->\nA\n" for x in "abc"
+        )
+
+    visit({f"{n}.md": topic(n) for n in range(1, 14)})
+    page.get_by_role("button", name="Topics").tap()
+    last = page.get_by_role("button", name="Topic 13 3")
+    assert last.bounding_box()["height"] >= 44
+    last.tap()
+    expect(card).to_contain_text("Card 13a")
+    page.locator("#next").tap()
+    page.locator("#next").tap()
+    page.reload()
+    expect(card).to_contain_text("Card 13c")
+    expect(page.locator("#position")).to_have_text("3 / 3")
+    page.go_back()
+    expect(card).to_contain_text("Card 13b")
+    expect(page.locator("#position")).to_have_text("2 / 3")
+
+
+def test_a_tap_on_an_option_chooses_it_and_does_not_flip(visit, page, card):
+    visit(
+        {"a.md": "## Capital?\n<!-- id: x; kind: choice -->\n\n- [x] Paris\n- [ ] Lyon\n- [ ] Nice"}
+    )
+    card.get_by_text("Lyon").tap()
+    expect(card.locator(".chosen")).to_have_text("Lyon")
+    order = card.locator(".option > div").all_text_contents()
+    page.locator("#flip").tap()
+    expect(card.locator(".answer .wrong.chosen")).to_contain_text("Lyon")
+    expect(card.locator(".answer .option > div")).to_have_text(order)
+
+
+def test_no_later_step_is_in_view_on_the_card_or_in_the_list(visit, page, card):
+    visit({"a.md": "## Go\n<!-- id: x; kind: steps -->\n\n1. Okapi\n2. Quagga\n3. Zebu"}, "x/c2")
+    expect(card.get_by_text("Okapi")).to_be_visible()
+    page.locator("#flip").tap()
+    expect(card.get_by_text("Quagga")).to_be_visible()
+    expect(card.get_by_text("Zebu")).to_be_hidden()
+    expect(page.locator(".row .title")).to_have_text(["Go"] * 3)
