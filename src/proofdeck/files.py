@@ -1,5 +1,6 @@
 """Reading text, and writing files so that no failure leaves half of one."""
 
+import codecs
 import errno
 import os
 import re
@@ -19,14 +20,24 @@ _DRAFT = re.compile(r"\..+\.[0-9]+\.proofdeck-draft")
 def decode(data: bytes, path: str, encoding: str = "utf-8", remedy: str = "") -> str:
     """The text of a file, with its own line endings. A byte-order mark overrules `encoding`."""
     try:
-        text: str = webencodings.decode(data, encoding, "strict")[0]
+        codec = codec_named(encoding)
+        if codec.codec_info.name == "utf-32":  # whose mark starts like that of UTF-16
+            return data.decode("utf-32")
+        text: str = webencodings.decode(data, codec, "strict")[0]
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding, "replace")
         span = Span(path).advanced(before, len(before))
         message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
         hint = remedy or "save the file as UTF-8"
         raise InputError(Diagnostic("encoding", span, message, hint)) from None
+    except UnicodeError as error:  # from one of Python's codecs that names no place
+        raise InputError(Diagnostic("encoding", Span(path), str(error), remedy)) from None
     return text
+
+
+def codec_named(name: str) -> webencodings.Encoding:
+    """By the web's names, where `latin1` means what Windows writes, or else by Python's."""
+    return webencodings.lookup(name) or webencodings.Encoding(name, codecs.lookup(name))
 
 
 def encode_like(original: bytes, text: str) -> bytes:

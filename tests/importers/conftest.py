@@ -14,7 +14,7 @@ def visible(html):
     """The text that a learner reads, with a space for each break and "[img]" for each picture."""
     html = re.sub(r"<(?:br|hr|/?(?:div|p|li|td|th|pre|h\d|blockquote|summary))\b", r" \g<0>", html)
     page = LexborHTMLParser("<body>" + re.sub(r"<img\b", r"[img]\g<0>", html))
-    for node in page.css("style, .topic, .card-id"):
+    for node in page.css("script, style, .topic, .card-id"):
         node.remove()
     return " ".join(re.sub(r"\[anki:play:.:\d\]", "[sound]", page.body.text()).split())
 

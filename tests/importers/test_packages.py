@@ -1,10 +1,8 @@
 """Packages and text exports that the real Anki library wrote."""
 
-import io
 import re
 
 import pytest
-from PIL import Image
 from support import REPOSITORY, Learner, run, snapshot, write
 
 REVERSED, OPTIONAL = "Basic (and reversed card)", "Basic (optional reversed card)"
@@ -163,9 +161,32 @@ def test_image_occlusion_keeps_a_card_for_each_mask(author, imported, picture):
     collection.add_image_occlusion_note(0, str(file), masks, "Name it", "More", [])
     result = imported(author.package())
     assert [card.ord for card in result.learner.cards()] == [0, 2, 3]
-    assert result.sides[0][0] == "Name it [img] 1: [...] 3: [img] 4: [img]"
-    masked = Image.open(io.BytesIO((result.root / "media/map-masked.png").read_bytes()))
-    assert masked.getpixel((25, 15))[:3] != masked.getpixel((5, 5))[:3] == (255, 0, 0)
+    assert result.body.split("```")[1].splitlines() == [
+        "masks",
+        "c1 : 10%, 10%, 30%, 30%",
+        "c3 : ellipse 50%, 50%, 20%, 40%",
+        "c4 : polygon 70% 10%, 90% 10%, 80% 30%",
+    ]
+    assert "kind: occlusion" in result.text
+    assert result.sides[0][1].endswith("More")
+    assert result.err == ""
+
+
+def test_masks_may_be_turned_leave_the_picture_or_carry_text(author, imported, picture):
+    file = write(author.folder, {"map.png": picture("red", (200, 100))}) / "map.png"
+    masks = (
+        "{{c1::image-occlusion:rect:left=.5:top=.2:width=.2:height=.2:angle=2500}}<br>"
+        "{{c2::image-occlusion:rect:left=-.1:top=.9:width=.3:height=.3}}<br>"
+        "{{c0::image-occlusion:text:left=.6:top=.1:text=North\\: up:scale=1}}"
+    )
+    author.collection.add_image_occlusion_note(0, str(file), masks, "", "", [])
+    result = imported(author.package())
+    assert result.body.split("```")[1].splitlines()[1:] == [
+        "hide : one",
+        "c1 : polygon 50% 20%, 50% 60%, 40% 60%, 40% 20%",
+        "c2 : 0%, 90%, 20%, 10%",
+    ]
+    assert "North: up" in result.sides[0][0]
 
 
 def test_the_occlusion_add_on_still_hides_its_answer(author, imported, picture):

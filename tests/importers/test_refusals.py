@@ -120,6 +120,7 @@ def test_other_files_stay_and_the_same_source_gives_the_same_project(tmp_path):
         ({"a.csv": "Front,Back\n"}, "holds no cards"),
         ({"a.csv": "one\ntwo\n"}, "--separator"),
         ({"a.xlsx": b"PK\x03\x04"}, "save it as CSV"),
+        ({"a.ods": b"PK\x03\x04"}, "save it as .xlsx"),
         ({"a.txt": "a\tb\nc\td\n".encode("utf-16-le")}, "--encoding"),
         ({"a.txt": "#separator:tab\n#tags column:x\na\tb\n"}, "a.txt:2:"),
     ],

@@ -51,9 +51,10 @@ class NoteType(NamedTuple):
     fields: tuple[str, ...]
     templates: tuple[Template, ...]
     latex_preamble: str = ""
+    css: str = ""
 
 
-class Card(NamedTuple):
+class StoredCard(NamedTuple):
     ordinal: int  # the template's, or the cloze number less one
     deck: str  # the full name, such as "Course::Algebra"; in a filtered deck, its home deck
     position: int | None  # among the new cards; None once it has been studied
@@ -65,7 +66,7 @@ class Note(NamedTuple):
     note_type: NoteType
     fields: tuple[str, ...]  # HTML
     tags: tuple[str, ...]
-    cards: tuple[Card, ...]  # by ordinal
+    cards: tuple[StoredCard, ...]  # by ordinal
 
     @property
     def deck(self) -> str:
@@ -198,12 +199,12 @@ def _read_collection(file: Path, archive: _Archive) -> tuple[list[Note], dict[st
         has_tables = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'notetypes'")
         note_types, decks = (_from_tables if has_tables.fetchall() else _from_json)(database)
 
-        cards: dict[int, list[Card]] = {}
+        cards: dict[int, list[StoredCard]] = {}
         query = "SELECT nid, ord, did, odid, type, queue, due, odue FROM cards"
         for note, ordinal, deck, home, stage, queue, due, home_due in database.execute(query):
             name = decks.get(home or deck, ("Default", ""))[0]
             position = int(home_due if home else due) if stage == 0 else None
-            cards.setdefault(note, []).append(Card(int(ordinal), name, position, queue == -1))
+            cards.setdefault(note, []).append(StoredCard(int(ordinal), name, position, queue == -1))
 
         notes, room = [], MAX_PART_BYTES
         query = "SELECT id, guid, mid, flds, tags FROM notes ORDER BY id"
@@ -234,6 +235,7 @@ def _from_json(database: sqlite3.Connection) -> _Settings:
                 for template in model["tmpls"]
             ),
             _text(model.get("latexPre") or ""),
+            _text(model.get("css") or ""),
         )
         for key, model in models.items()
     }
@@ -258,8 +260,8 @@ def _from_tables(database: sqlite3.Connection) -> _Settings:
     for key, name, blob in database.execute("SELECT id, name, config FROM notetypes"):
         config = dict(_protobuf(blob))
         parts = tuple(fields.get(key, ())), tuple(templates.get(key, ()))
-        cloze, preamble = config.get(1) == 1, _text(config.get(5, ""))
-        note_types[key] = NoteType(key, _text(name), cloze, *parts, preamble)
+        cloze, preamble, css = config.get(1) == 1, *(_text(config.get(n, "")) for n in (5, 3))
+        note_types[key] = NoteType(key, _text(name), cloze, *parts, preamble, css)
     decks = {}
     for key, name, blob in database.execute("SELECT id, name, kind FROM decks"):
         normal = dict(_protobuf(dict(_protobuf(blob)).get(1, b"")))

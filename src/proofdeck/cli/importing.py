@@ -6,38 +6,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proofdeck.diagnostics import counted
+from proofdeck.importers.forms import FORMS, OTHER_NAMES
 
 if TYPE_CHECKING:
     from proofdeck.importers.importing import Report
 
-_FORMS = {
-    "apkg": "Anki package",
-    "anki-text": "Anki text export",
-    "table": "table",
-    "hashcards": "Q:/A:/C: Markdown",
-    "obsidian": "Obsidian Spaced Repetition",
-    "markdown-anki-decks": "markdown-anki-decks",
-    "text": "pasted text",
-}
-_OTHER_NAMES = {
-    **dict.fromkeys(("colpkg", "anki"), "apkg"),
-    **dict.fromkeys(("csv", "tsv", "quizlet"), "table"),
-    **dict.fromkeys(("qa", "obsidian-to-anki"), "hashcards"),
-}
 _NAMES_SHOWN = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a file, or a folder of them")
-    text = "the folder for the new project; no file in it is overwritten"
+    text = "the folder for the new project, or a project to add new cards to; no file is changed"
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help=text)
     parser.add_argument(
         "--from",
         dest="form",
-        type=lambda name: _OTHER_NAMES.get(name.lower(), name.lower()),
-        choices=_FORMS,
+        type=lambda name: OTHER_NAMES.get(name.lower(), name.lower()),
+        choices=FORMS,
         metavar="FORM",
-        help=f"the source's form, if it is not recognised rightly: {', '.join(_FORMS)}",
+        help=f"the source's form, if it is not recognised rightly: {', '.join(FORMS)}",
     )
     text = "the encoding of text files, such as windows-1252 (default: utf-8)"
     parser.add_argument("--encoding", type=_encoding, default="utf-8", metavar="NAME", help=text)
@@ -52,7 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
     from proofdeck.importers.importing import import_deck
     from proofdeck.importers.text_file import Options
 
-    options = Options(arguments.form, arguments.encoding, arguments.separator, arguments.header)
+    command = ("proofdeck", "import", str(arguments.source), "-o", str(arguments.output))
+    options = Options(
+        arguments.form, arguments.encoding, arguments.separator, arguments.header, command
+    )
     report = import_deck(arguments.source, arguments.output, options, printing.make_world)
     printing.print_diagnostics(report.harvest.warnings, None)
     printing.print_diagnostics(report.spots, arguments.output.resolve())
@@ -61,15 +51,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _encoding(name: str) -> str:
-    import webencodings
+    from proofdeck.files import codec_named
 
-    # Python's names for encodings are known as widely as the web's.
-    spellings = (name, name.replace("_", "-"), name.replace("-", ""), name.removesuffix("-sig"))
-    known = next((one for one in spellings if webencodings.lookup(one)), None)
-    if not known:
-        examples = "windows-1252, latin1, macintosh, shift_jis, gbk or utf-16le"
-        raise argparse.ArgumentTypeError(f"{name!r} is no known encoding; try {examples}")
-    return known
+    try:
+        "".encode(codec_named(name).codec_info.name)  # which `hex` and its like refuse
+    except (LookupError, ValueError):
+        examples = "windows-1252, latin1, mac-roman, cp932, gbk or utf-16le"
+        message = f"{name!r} is no known encoding; try {examples}"
+        raise argparse.ArgumentTypeError(message) from None
+    return name
 
 
 def _separator(text: str) -> str:
@@ -81,8 +71,8 @@ def _separator(text: str) -> str:
 
 
 def _summary(report: "Report", target: Path) -> list[str]:
-    harvest, notes = report.harvest, report.deck.notes
-    read = f"{counted(report.source_notes, 'note')} ({', '.join(_FORMS[f] for f in report.forms)})"
+    harvest, notes = report.harvest, report.notes
+    read = f"{counted(report.source_notes, 'note')} ({'; '.join(dict.fromkeys(harvest.forms))})"
     cards = counted(sum(len(note.cards) for note in notes), "card")
     decks = counted(len({note.deck for note in notes}), "deck")
     media = sum(path.startswith("media/") for path in report.files)
@@ -97,14 +87,16 @@ def _summary(report: "Report", target: Path) -> list[str]:
     if passed := harvest.files_passed_over:
         names = ", ".join(passed[:_NAMES_SHOWN]) + (", …" if passed[_NAMES_SHOWN:] else "")
         rows.append(("passed over", f"{counted(len(passed), 'file')}, not read as cards: {names}"))
+    if ignored := harvest.files_ignored:
+        rows.append(("passed over", f"{counted(ignored, 'file')} that the vault's settings ignore"))
     rows += [("assumed", guess) for guess in dict.fromkeys(harvest.guesses)]
     if spots := len(report.spots) + len(harvest.warnings):
         rows.append(("to look at", f"{counted(spots, 'place')}, listed above"))
     folder = shlex.quote(target.as_posix())
     return [
-        f"Imported {report.deck.name} into {target}",
+        f"Imported {report.name} into {target}",
         *(f"  {label:<12} {text}" for label, text in rows),
         "Next:",
-        f"  proofdeck build {folder}             to write the package for Anki",
-        f"  proofdeck check --survey {folder}    to hear which formulas look wrong",
+        f"  proofdeck preview {folder}    to look through the cards",
+        f"  proofdeck build {folder}      to write the package for Anki",
     ]

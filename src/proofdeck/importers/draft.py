@@ -1,12 +1,16 @@
 """The new project in a scratch folder, where it is compiled and mended until it builds."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
+from itertools import pairwise
+from typing import Self
 
 from proofdeck import limits
 from proofdeck.config import CONFIG_FILE
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.importers import mending
+from proofdeck.importers import mending, writer
+from proofdeck.importers.harvest import Harvest, ImportedCard
 from proofdeck.importers.writer import CardFile, Entry
 from proofdeck.model import Deck, Note
 from proofdeck.pipeline import compile_deck
@@ -15,6 +19,8 @@ from proofdeck.world import World
 
 SET_ASIDE_FILE = "not-imported.txt"
 
+_FAILED_CHECKS = ("refuted", "undecided")
+_OPENS_A_BLOCK = re.compile(r"```|~~~|<!--(?! id:)|<pre")
 _SPOT_ROUNDS = 4  # mending one fault of a card may uncover the next
 _REPEATS_LISTED = 20  # of one fault in one card
 
@@ -32,24 +38,57 @@ class Draft:
                 error = limits.exceeded(Span(file.path), "this text", limit, "characters", "")
                 self._put_aside(file, entry, error)
 
-    def mend_until_it_builds(self) -> Deck:
+    @classmethod
+    def of_new_project(cls, harvest: Harvest, macros: dict[str, str], world: World) -> Self:
+        name = writer.top_name(harvest)
+        files = writer.lay_out(harvest, name)
+        return cls(world, writer.deck_toml(name, files, macros, harvest.media.digest), files)
+
+    def mend_until_it_builds(self, *, checked: bool = True) -> Deck:
         changed = self._files
         while True:
             for file in changed:
                 self._write(file.path, file.text())
-            deck = compile_deck(open_project(self._world.root), self._world)
+            project = open_project(self._world.root)
+            config = project.config if checked else project.config._replace(check=False)
+            deck = compile_deck(project._replace(config=config), self._world)
             errors: dict[str, list[Diagnostic]] = {}
             for error in deck.diagnostics + [_false_start(note) for note in deck.unpinned]:
                 if error.severity == "error":
                     errors.setdefault(error.span.path, []).append(error)
+            errors = errors or self._swallowing(deck)
             if not errors:
                 return deck
             changed = [file for file in self._files if file.path in errors]
             faults = [(f, *fault) for f in changed for fault in _by_entry(f, errors[f.path])]
             if not faults:
                 raise InputError(*self._set_aside, *deck.diagnostics)
-            for fault in faults:
-                self._mend(*fault)
+            claims = {claim.span: claim for claim in deck.claims}
+            for file, line, entry, found in faults:
+                broken = [error for error in found if error.code not in _FAILED_CHECKS]
+                if broken or "\nskip " in entry.text:
+                    self._mend(file, line, entry, broken or found)
+                else:
+                    mending.set_aside(entry, found, claims)
+
+    def _swallowing(self, deck: Deck) -> dict[str, list[Diagnostic]]:
+        """By file, the first entry that the build reads on into the card below it."""
+        ids, errors = {note.id for note in deck.notes}, dict[str, list[Diagnostic]]()
+        for file in self._files:
+            for (line, above), (_, entry) in pairwise(file.lines()):
+                if entry.id and entry.id not in ids and _OPENS_A_BLOCK.search(above.text):
+                    message = "a block of this text has no end"
+                    errors[file.path] = [
+                        Diagnostic("unclosed-code", Span(file.path, line), message)
+                    ]
+                    break
+        return errors
+
+    def cards(self, deck: Deck) -> list[tuple[ImportedCard, Note]]:
+        """Each card that was not set aside, with the note that it builds to."""
+        notes = {note.id: note for note in deck.notes}
+        entries = (entry for file in self._files for entry in file.entries)
+        return [(one.card, notes[one.id]) for one in entries if one.card and one.id in notes]
 
     def spots(self, deck: Deck) -> list[Diagnostic]:
         """All that the owner should look at."""

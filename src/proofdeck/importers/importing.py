@@ -6,25 +6,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.config import CONFIG_FILE
 from proofdeck.diagnostics import Diagnostic, UsageError
-from proofdeck.importers import writer
-from proofdeck.importers.cards import Card, Harvest
+from proofdeck.importers import growing, writer
 from proofdeck.importers.draft import SET_ASIDE_FILE, Draft
+from proofdeck.importers.harvest import Harvest, ImportedCard
 from proofdeck.importers.macros import gather_macros
 from proofdeck.importers.media import MediaFolder
 from proofdeck.importers.sources import read_source
 from proofdeck.importers.text_file import Options
-from proofdeck.model import Deck
+from proofdeck.model import Note
 from proofdeck.world import World
 
 
 class Report(NamedTuple):
     harvest: Harvest
-    forms: list[str]
+    name: str  # of the project
     source_notes: int
-    deck: Deck  # as the new project builds
-    spots: list[Diagnostic]  # in the new project
+    notes: list[Note]  # those that were written
+    spots: list[Diagnostic]  # in the project
     files: list[str]
     macros: int
 
@@ -32,30 +31,36 @@ class Report(NamedTuple):
 def import_deck(
     source: Path, target: Path, options: Options, world_at: Callable[[Path], World]
 ) -> Report:
-    """Nothing reaches `target` until the whole project is known to build."""
+    """Nothing reaches `target` until all that is new in it is known to build."""
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file; name a folder for the project")
-    _refuse_to_overwrite(target, [CONFIG_FILE])
+    existing = growing.existing_project(target, world_at)
     with tempfile.TemporaryDirectory(prefix="proofdeck-") as folder:
         root = Path(folder).resolve()
-        harvest, forms = read_source(source, MediaFolder(root / "media"), options)
+        media = MediaFolder(root / "media", target / "media" if existing else None)
+        harvest = read_source(source, media, options)
         _drop_repeated_notes(harvest)
         source_notes = len(harvest.cards) - harvest.split_off + harvest.skipped.total()
         macros = gather_macros(harvest)
         name = writer.top_name(harvest)
-        if len({card.deck[:1] for card in harvest.cards}) > 1 and source.is_file():
-            harvest.guesses.append(f"a project has one top deck, so all decks are under {name!r}")
-        files = writer.lay_out(harvest, name)
-        draft = Draft(world_at(root), writer.deck_toml(name, files, macros), files)
-        deck = draft.mend_until_it_builds()
+        if existing:
+            notes, spots = growing.add_to(existing, harvest, macros, world_at(root))
+            name, macros = existing.project.config.name, {}
+        else:
+            if len({card.deck[:1] for card in harvest.cards}) > 1 and source.is_file():
+                guess = f"a project has one top deck, so all decks are under {name!r}"
+                harvest.guesses.append(guess)
+            draft = Draft.of_new_project(harvest, macros, world_at(root))
+            deck = draft.mend_until_it_builds()
+            notes, spots = deck.notes, draft.spots(deck)
         written = _move_in(root, target)
-    harvest.skipped[f"set aside in {SET_ASIDE_FILE}"] += len(harvest.cards) - len(deck.notes)
-    return Report(harvest, forms, source_notes, deck, draft.spots(deck), written, len(macros))
+    harvest.skipped[f"set aside in {SET_ASIDE_FILE}"] += len(harvest.cards) - len(notes)
+    return Report(harvest, name, source_notes, notes, spots, written, len(macros))
 
 
 def _drop_repeated_notes(harvest: Harvest) -> None:
     """A folder may hold one deck twice, as a package and as a text export."""
-    first_of: dict[str, Card] = {}
+    first_of: dict[str, ImportedCard] = {}
     kept = []
     for card in harvest.cards:
         first = first_of.setdefault(card.guid, card) if card.guid else card

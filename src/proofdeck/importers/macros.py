@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from contextlib import suppress
 
-from proofdeck.importers.cards import Card, Harvest
+from proofdeck.importers.harvest import Harvest, ImportedCard
+from proofdeck.importers.markup.segments import delimited, segments
 from proofdeck.importers.markup.spelling import as_paragraph
-from proofdeck.importers.markup.stretches import delimited, stretches
 from proofdeck.tex.formula import ExpansionError, expand
 from proofdeck.tex.macros import DEFINERS, Macro, definition_end, definitions, from_config
 
@@ -35,7 +35,7 @@ def gather_macros(harvest: Harvest) -> dict[str, str]:
     for card, own in zip(harvest.cards, defined, strict=True):
         differing = {name: macro for name, macro in own.items() if macro != shared[name]}
         if local := awkward | differing:
-            _expand(card, local)
+            expand_macros(card, local)
     return settings
 
 
@@ -46,14 +46,14 @@ def _fits(name: str, macro: Macro) -> bool:
         return False
 
 
-def _take_definitions(card: Card) -> dict[str, Macro]:
+def _take_definitions(card: ImportedCard) -> dict[str, Macro]:
     found: dict[str, Macro] = {}
 
     def without_definitions(markdown: str) -> str:
         if not _DEFINER.search(markdown):
             return markdown
         pieces = []
-        for kind, _, text in stretches(markdown):
+        for kind, _, text in segments(markdown):
             if kind == "formula" and _DEFINER.search(text):
                 opener, tex, closer = delimited(text)
                 rest = _cut_definitions(tex, found).strip()
@@ -81,7 +81,7 @@ def _cut_definitions(tex: str, found: dict[str, Macro]) -> str:
     return "".join(pieces) + tex[position:]
 
 
-def _expand(card: Card, macros: dict[str, Macro]) -> None:
+def expand_macros(card: ImportedCard, macros: dict[str, Macro]) -> None:
     def expanded(kind: str, text: str) -> str:
         if kind == "formula" and not macros.keys().isdisjoint(_COMMAND.findall(text)):
             opener, tex, closer = delimited(text)
@@ -90,5 +90,5 @@ def _expand(card: Card, macros: dict[str, Macro]) -> None:
         return text
 
     card.question, card.answer, card.extra = (
-        "".join(expanded(kind, text) for kind, _, text in stretches(side)) for side in card.sides
+        "".join(expanded(kind, text) for kind, _, text in segments(side)) for side in card.sides
     )

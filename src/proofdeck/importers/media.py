@@ -12,7 +12,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from proofdeck.config import CONFIG_FILE
+from proofdeck.diagnostics import Diagnostic
 from proofdeck.mediatypes import IMAGES, SOUNDS
+from proofdeck.project.folders import walk
 
 # Stands in a card for the way from its file to media/, which is not known until it has a file.
 MEDIA_FOLDER = "\x01"
@@ -30,10 +33,15 @@ def portable_name(name: str) -> str:
 
 
 class MediaFolder:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, joining: Path | None = None) -> None:
+        """`joining` is the media folder that these files will be moved into."""
+        self._folder, self._joining = folder, joining
         self._names: dict[tuple[str, bytes], str] = {}  # by wanted name and content
         self._taken: set[str] = set()
+
+    @property
+    def digest(self) -> bytes:
+        return b"".join(digest for _, digest in self._names)
 
     def add(self, name: str, content: bytes) -> str:
         """Saves a file under a name as near to `name` as is free, and returns the link to it."""
@@ -43,13 +51,18 @@ class MediaFolder:
             stem = portable_name(wanted.stem)
             suffix = wanted.suffix and f".{portable_name(wanted.suffix)[:10]}"
             free = stem + suffix
-            while free.casefold() in self._taken:
-                free = f"{stem}-{digest.hex()[:6]}{len(self._taken)}{suffix}"
+            while free.casefold() in self._taken or self._would_replace(free, content):
+                stem += f"-{digest.hex()[:6]}"
+                free = stem + suffix
             self._taken.add(free.casefold())
             self._folder.mkdir(exist_ok=True)
             (self._folder / free).write_bytes(content)
             self._names[name, digest] = free
         return MEDIA_FOLDER + self._names[name, digest]
+
+    def _would_replace(self, name: str, content: bytes) -> bool:
+        file = self._joining and self._joining / name
+        return bool(file and file.exists() and (not file.is_file() or file.read_bytes() != content))
 
     def add_if_shown(self, name: str, content: bytes) -> str | None:
         """Saves only a picture or a sound. Anki shows a picture whatever its name ends in."""
@@ -98,8 +111,9 @@ class SourceFolder:
                 places = [folder / name for folder in folders]
                 if anywhere:
                     alike = self._by_name.get(_folded(PurePosixPath(name).name), [])
-                    ending = _folded(f"/{name}")
+                    ending = _folded("/" + re.sub(r"^(?:\.\.?/)+", "", name))
                     places += [path for path in alike if _folded(path.as_posix()).endswith(ending)]
+                    places += alike if len(alike) == 1 else []
                 if link := next(filter(None, map(self._link, places)), None):
                     return link
             return None
@@ -121,18 +135,18 @@ class SourceFolder:
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
         found: dict[str, list[Path]] = {}
-        for path in sorted(files_under(self.root), key=lambda path: len(path.parts)):
+        for path in sorted(files_under(self.root, []), key=lambda path: len(path.parts)):
             found.setdefault(_folded(path.name), []).append(path)
         return found
 
 
-def files_under(root: Path) -> list[Path]:
+def files_under(root: Path, problems: list[Diagnostic]) -> list[Path]:
     """Every file that is not hidden, in the order of their paths."""
-    found = []
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        found += [Path(folder, name) for name in names if not name.startswith(".")]
-    return sorted(found)
+
+    def is_no_project(folder: str) -> bool:  # such as an earlier import of this one
+        return not os.path.lexists(root / folder / CONFIG_FILE)
+
+    return sorted(root / path for path, _ in walk(root.resolve(), "", problems, is_no_project))
 
 
 def spellings(reference: str) -> list[str]:

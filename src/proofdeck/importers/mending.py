@@ -5,16 +5,19 @@ The build's own errors say where. So the rules for a valid card are written once
 
 import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from itertools import accumulate
 
-from proofdeck.diagnostics import Diagnostic
-from proofdeck.importers.cards import Remark
+from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.importers.harvest import Remark
 from proofdeck.importers.markup import spelling
-from proofdeck.importers.markup.stretches import Stretch, stretches
+from proofdeck.importers.markup.segments import Segment, segments
 from proofdeck.importers.writer import NO_ANSWER, Entry, card_text
 from proofdeck.kinds import Kind
+from proofdeck.model import Claim
 
 _MEDIA = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<(?:img|audio|source|video)\b[^<>]*>")
+_NEEDS_ITS_TEXT = re.compile(r"; (?:kind: (?!reversed)\w+|steps: [0-9 ]*[0-9])")
 _STRAY_MARK = re.compile(r"\$\$|\\(?:[(\[]|begin)|\{(?=\{c)|<(?=!--|<{6})|`{3,}|~{3,}|#")
 
 
@@ -22,7 +25,7 @@ def mend_spots(entry: Entry, first_line: int, errors: list[Diagnostic]) -> bool:
     """Turns each faulty formula or reference into code. False if an error is about none."""
     text = entry.text
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    parts = list(stretches(text))
+    parts = list(segments(text))
     starts = [part.start for part in parts]
     edits: dict[int, tuple[int, str, Remark]] = {}
     for code, span, message, hint, _ in errors:
@@ -53,6 +56,25 @@ def mend_spots(entry: Entry, first_line: int, errors: list[Diagnostic]) -> bool:
     return True
 
 
+def set_aside(entry: Entry, errors: list[Diagnostic], claims: Mapping[Span, Claim]) -> None:
+    """Keeps the formulas that fail their check as they are, and has the checker pass over them."""
+    lines = []
+    for code, span, message, _, _ in errors:
+        claim = claims.get(span)
+        remedies = (*claim.remedy, f"ignore {' '.join(claim.source.split())}") if claim else ()
+        line = next((one for one in remedies if one.startswith("ignore ")), "")
+        if not line or f"\n{line}\n" in entry.text or "```" in line:
+            line = "skip one of its formulas fails the check"
+        lines.append(line)
+        outcome = f"a line `{line.split()[0]} …` sets it aside, so that the deck builds"
+        hint = "correct the formula, or declare its symbols; then remove that line"
+        excerpt = claim.source.strip().partition("\n")[0] if claim else ""
+        reason = message.partition("\n")[0]
+        entry.remarks.append(Remark(code, f"{reason}; {outcome}", excerpt, hint))
+    block = "\n".join(["```check", *dict.fromkeys(lines), "```"])
+    entry.text += f"\n\n{block}"
+
+
 def show_as_source(entry: Entry, error: Diagnostic, *, keep_blanks: bool) -> None:
     """Puts each side in a code block, where nothing but a blank can be at fault."""
     reason = error.message.partition("\n")[0]
@@ -62,11 +84,13 @@ def show_as_source(entry: Entry, error: Diagnostic, *, keep_blanks: bool) -> Non
         entry.text = _fenced(entry.text)
         return
     question, answer, extra = (_fenced(side) for side in card.sides)
-    if card.kind.is_cloze and keep_blanks:
+    if card.has_answer:
+        card.kind = Kind.BASIC
+    elif keep_blanks:
         question = spelling.fence(spelling.cleaned(card.question))
-    elif card.kind.is_cloze:
+    else:
         card.kind, answer, extra = Kind.BASIC, extra or NO_ANSWER, ""
-    entry.settings = entry.settings.replace("; kind: typed", "")
+    entry.settings = _NEEDS_ITS_TEXT.sub("", entry.settings)
     entry.text = card_text(question, answer, extra, entry.settings, card)
 
 
@@ -75,7 +99,7 @@ def _fenced(markdown: str) -> str:
     return markdown and spelling.fence(shown)
 
 
-def _as_code(formula: Stretch, text: str) -> str:
+def _as_code(formula: Segment, text: str) -> str:
     end = formula.start + len(formula.text)
     is_alone = text[: formula.start].endswith("\n\n") and text[end : end + 2] in ("", "\n\n")
     if "\n" in formula.text and is_alone:

@@ -3,31 +3,36 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from proofdeck import limits
 from proofdeck.config import CONFIG_FILE
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
 from proofdeck.files import decode
-from proofdeck.importers.cards import Harvest
+from proofdeck.importers import accounting, review
 from proofdeck.importers.formats import (
     anki_text,
     headings,
     obsidian,
+    obsidian_settings,
     package,
     pasted,
     question_answer,
     rows,
     table,
+    workbook,
 )
+from proofdeck.importers.forms import FORMS
+from proofdeck.importers.harvest import Harvest
 from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import MediaFolder, SourceFolder, files_under
-from proofdeck.importers.text_file import Options, TextFile, readable
+from proofdeck.importers.text_file import Options, Reading, TextFile, readable, without_front_matter
 from proofdeck.mediatypes import PACKAGE_SUFFIXES
 from proofdeck.project import CARD_SUFFIXES
 
 MAX_TEXT_BYTES = 128 * 2**20
 
-_READERS: dict[str, Callable[[TextFile, Harvest], None]] = {
+_READERS: dict[str, Callable[[TextFile, Harvest], Reading]] = {
     "anki-text": anki_text.read,
     "table": table.read,
     "hashcards": question_answer.read,
@@ -36,63 +41,80 @@ _READERS: dict[str, Callable[[TextFile, Harvest], None]] = {
     "text": pasted.read,
 }
 _MARKDOWN_FORMS = ("hashcards", "obsidian", "markdown-anki-decks")
-_TEXT_SUFFIXES = (".txt", *table.SPREADSHEET_SUFFIXES)
-_OFFICE_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
+_TABLE_OR_TEXT = (".txt", *table.SPREADSHEET_SUFFIXES, *workbook.SUFFIXES)
+_OFFICE_SUFFIXES = (".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "changelog", "contributing", "requirements")
 _WHOLLY_FENCED = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)  # as copied from a chat
-_ENCODING_HINT = (
-    "name the file's encoding, as in --encoding windows-1252 (or shift_jis, gbk, utf-16le …),"
-    " or save it as UTF-8"
-)
 
 
-def read_source(source: Path, media: MediaFolder, options: Options) -> tuple[Harvest, list[str]]:
-    """All that the file or folder holds, and the forms that it was in."""
+class _Found(NamedTuple):
+    packages: list[Path]
+    files: list[tuple[str, TextFile]]  # each with its form
+    unread_words: int = 0  # in files like those, where no card was seen
+
+
+def read_source(source: Path, media: MediaFolder, options: Options) -> Harvest:
+    """All that the file or folder holds."""
     if not source.exists():
         raise UsageError(f"{source} does not exist")
     name = source.resolve().name if source.is_dir() else source.stem
     harvest = Harvest(media, readable(name) or "Deck")
     folder = SourceFolder(_root_of(source), media)
-    read_all = _read_folder if source.is_dir() else _read_file
-    forms = read_all(source, folder, options, harvest)
+    find = _in_folder if source.is_dir() else _in_file
+    packages, files, unread_words = find(source, folder, options, harvest)
+    for path in packages:
+        package.read(path, harvest)
+        harvest.forms.append(FORMS["apkg"])
+    tallies, refusals = [], list[Diagnostic]()
+    for form, file in files:
+        try:
+            tallies.append(_read(form, file, harvest))
+        except InputError as error:
+            refusals += error.diagnostics
+            unread_words += accounting.count_words(file.text)
     if not harvest.cards:
         hint = "if it does, name its form with --from"
         problem = Diagnostic("no-cards", Span(source.as_posix()), "this holds no cards", hint)
-        raise InputError(*harvest.warnings, problem)
-    return harvest, forms
+        raise InputError(*(refusals or [*harvest.warnings, problem]))
+    for code, span, message, hint, _ in refusals:
+        harvest.warn(code, span, f"{message}, so it is not imported", hint)
+    if not packages:
+        review.judge(tallies, unread_words, Span(source.as_posix()), options, harvest)
+    return harvest
 
 
-def _read_file(path: Path, folder: SourceFolder, options: Options, harvest: Harvest) -> list[str]:
+def _read(form: str, file: TextFile, harvest: Harvest) -> review.Tally:
+    reading = _READERS[form](file, harvest)
+    harvest.cards += reading.cards
+    harvest.forms.append(", ".join(filter(None, [FORMS[form], reading.detail])))
+    for deck, markdown in reading.descriptions.items():
+        harvest.describe(deck, markdown)
+    return review.account_for(file, form, reading, harvest)
+
+
+def _in_file(path: Path, folder: SourceFolder, options: Options, harvest: Harvest) -> _Found:
     if path.suffix.lower() in _OFFICE_SUFFIXES:
         message = f"a {path.suffix} file cannot be imported as it is"
-        hint = "save it as CSV UTF-8, or as plain text"
+        hint = "save it as .xlsx, as CSV UTF-8, or as plain text"
         raise InputError(Diagnostic("format", Span(path.as_posix()), message, hint))
     if options.form == "apkg" or (not options.form and _is_package(path)):
-        package.read(path, harvest)
-        return ["apkg"]
-    file = _text_file(path, (), folder, options)
-    form = _form_of(file)
-    if file.text.strip():
-        _READERS[form](file, harvest)
-    return [form]
+        return _Found([path], [])
+    files = _text_files(path, (), folder, options, harvest)
+    return _Found([], [(_form_of(file), file) for file in files if file.text.strip()])
 
 
-def _read_folder(root: Path, folder: SourceFolder, options: Options, harvest: Harvest) -> list[str]:
+def _in_folder(root: Path, folder: SourceFolder, options: Options, harvest: Harvest) -> _Found:
     """Markdown comes first: beside notes, a table or a package is an attachment or an export."""
     if (root / CONFIG_FILE).is_file() and not options.form:
         raise UsageError(f"{root} is a proofdeck project already; `proofdeck build` builds it")
-    paths = [
-        path
-        for path in files_under(root)
-        if path.suffix.lower() in (*CARD_SUFFIXES, *_TEXT_SUFFIXES, *PACKAGE_SUFFIXES)
-        and path.is_file()
-        and path.resolve().is_relative_to(folder.root)
-    ]
+    paths = _candidates(root, folder, harvest)
 
     def opened(suffixes: tuple[str, ...]) -> list[TextFile]:
-        chosen = [path for path in paths if path.suffix.lower() in suffixes]
-        decks = (tuple(map(readable, p.relative_to(root).with_suffix("").parts)) for p in chosen)
-        return [_text_file(p, deck, folder, options) for p, deck in zip(chosen, decks, strict=True)]
+        files = []
+        for path in (path for path in paths if path.suffix.lower() in suffixes):
+            deck = tuple(map(readable, path.relative_to(root).with_suffix("").parts))
+            files += _text_files(path, deck, folder, options, harvest)
+        return files
 
     found: list[tuple[str, TextFile]] = []
     if options.form in (None, *_MARKDOWN_FORMS):
@@ -101,24 +123,42 @@ def _read_folder(root: Path, folder: SourceFolder, options: Options, harvest: Ha
     if not found and options.form in (None, "apkg"):
         packages = [path for path in paths if path.suffix.lower() in PACKAGE_SUFFIXES]
     if not found and options.form != "apkg":
-        files = [file for file in opened(_TEXT_SUFFIXES) if _may_be_deck(file)]
+        files = [file for file in opened(_TABLE_OR_TEXT) if _may_be_deck(file)]
         found = [(_form_of(file), file) for file in files]
 
-    for path in packages:
-        package.read(path, harvest)
-    refusals: list[Diagnostic] = []
-    for form, file in found:
-        try:
-            _READERS[form](file, harvest)
-        except InputError as error:
-            refusals += error.diagnostics
-    if refusals and not harvest.cards:
-        raise InputError(*refusals)
-    for code, span, message, hint, _ in refusals:
-        harvest.warn(code, span, f"{message}, so the file is not imported", hint)
-    for path in sorted(set(paths) - {*packages, *(file.path for _, file in found)}):
-        harvest.files_passed_over.append(path.relative_to(root).as_posix())
-    return list(dict.fromkeys(["apkg"] * len(packages) + [form for form, _ in found]))
+    passed = sorted(set(paths) - {*packages, *(file.path for _, file in found)})
+    harvest.files_passed_over += [path.relative_to(root).as_posix() for path in passed]
+    unread = [path for path in passed if path.suffix.lower() in CARD_SUFFIXES]
+    notes = (_text_files(path, (), folder, options, harvest)[0] for path in unread)
+    texts = (without_front_matter(file.text) for file in notes if _may_be_deck(file))
+    is_markdown = any(file.path.suffix.lower() in CARD_SUFFIXES for _, file in found)
+    return _Found(packages, found, sum(map(accounting.count_words, texts)) if is_markdown else 0)
+
+
+def _candidates(root: Path, folder: SourceFolder, harvest: Harvest) -> list[Path]:
+    """The files that may hold cards, less those that the vault's plugins were told to ignore."""
+    problems: list[Diagnostic] = []
+    suffixes = (*CARD_SUFFIXES, *_TABLE_OR_TEXT, *PACKAGE_SUFFIXES, *_OFFICE_SUFFIXES[:3])
+    paths = [
+        path
+        for path in files_under(root, problems)
+        if path.suffix.lower() in suffixes
+        and not path.name.startswith("~$")  # Excel's mark on a workbook that is open
+        and path.is_file()
+        and path.resolve().is_relative_to(folder.root)
+    ]
+    for code, span, message, _, _ in problems:
+        harvest.warn(code, Span((root / span.path).as_posix()), f"{message}, so it is passed over")
+    ignored = obsidian_settings.ignored_paths(folder.root)
+    kept = [
+        path
+        for path in paths
+        if not obsidian_settings.is_ignored(
+            path.resolve().relative_to(folder.root).as_posix(), ignored
+        )
+    ]
+    harvest.files_ignored += len(paths) - len(kept)
+    return kept
 
 
 def _markdown_with_cards(files: list[TextFile], form: str | None) -> list[tuple[str, TextFile]]:
@@ -147,7 +187,7 @@ def _marked_form(file: TextFile) -> str | None:
         return "table"
     if suffix not in CARD_SUFFIXES and not question_answer.has_clozes(file.text):
         return "text" if pasted.is_labelled(file.text) and not _has_tabs(file.text) else None
-    syntax = obsidian.syntax_of(file.folder.root)
+    syntax = obsidian_settings.syntax_of(file.folder.root)
     is_tagged = obsidian.is_tagged(file.text, syntax)
     if (is_tagged or syntax.folders) and obsidian.has_cards(file.text, syntax):
         return "obsidian"
@@ -157,7 +197,7 @@ def _marked_form(file: TextFile) -> str | None:
 
 
 def _likely_form(file: TextFile) -> str | None:
-    syntax = obsidian.syntax_of(file.folder.root)
+    syntax = obsidian_settings.syntax_of(file.folder.root)
     if file.path.suffix.lower() in CARD_SUFFIXES:
         asked = headings.questions(file.text)
         is_plainly_so = "\\\\(" in file.text or any(one.endswith("?") for one in asked)
@@ -182,28 +222,49 @@ def _may_be_deck(file: TextFile) -> bool:
 
 
 def _is_package(path: Path) -> bool:
-    if path.suffix.lower() in PACKAGE_SUFFIXES or not path.is_file():
-        return path.is_file()
+    if path.suffix.lower() in workbook.SUFFIXES or not path.is_file():
+        return False
+    if path.suffix.lower() in PACKAGE_SUFFIXES:
+        return True
     with path.open("rb") as file:
         return file.read(4) == b"PK\x03\x04"
 
 
-def _text_file(
-    path: Path, deck: tuple[str, ...], folder: SourceFolder, options: Options
-) -> TextFile:
+def _text_files(
+    path: Path, deck: tuple[str, ...], folder: SourceFolder, options: Options, harvest: Harvest
+) -> list[TextFile]:
+    """The file, or the sheets of a workbook, which are subdecks if there are several."""
+    if path.suffix.lower() not in workbook.SUFFIXES:
+        return [TextFile(path, _text_of(path, options), deck, folder, options)]
+    sheets, tabbed = workbook.sheets_of(path, harvest), options._replace(separator="\t")
+    several = len(sheets) > 1
+    top = deck or (harvest.name,) * several
+    return [
+        TextFile(path, text, top + (readable(name),) * several, folder, tabbed)
+        for name, text in sheets.items()
+    ]
+
+
+def _text_of(path: Path, options: Options) -> str:
     span = Span(path.as_posix())
     with path.open("rb") as file:
         data = file.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         hint = "split it into several files"
         raise InputError(limits.exceeded(span, "this file", MAX_TEXT_BYTES >> 20, "MiB", hint))
-    text = decode(data, span.path, options.encoding, _ENCODING_HINT)
+    command = options.command_with("--encoding", "windows-1252")
+    hint = (
+        "name its encoding, such as cp1250, cp1251, cp932, gbk or mac-roman. If Excel saved it in"
+        f" a Western European language, run: {command}"
+    )
+    text = decode(data, span.path, options.encoding, hint)
     if text[:1000].count("\0") > 2:
-        raise InputError(Diagnostic("encoding", span, "this is not UTF-8 text", _ENCODING_HINT))
+        hint = f"if it is UTF-16: {options.command_with('--encoding', 'utf-16le')}"
+        raise InputError(Diagnostic("encoding", span, "this is not UTF-8 text", hint))
     text = cleaned(text)
     if path.suffix.lower() not in CARD_SUFFIXES and (wrapped := _WHOLLY_FENCED.fullmatch(text)):
         text = wrapped[1]
-    return TextFile(path, text, deck, folder, options)
+    return text
 
 
 def _root_of(source: Path) -> Path:

@@ -1,15 +1,20 @@
 """A file of the source, decoded, with what the command line says about it."""
 
 import re
+import shlex
+import subprocess
+import sys
 import tomllib
 import unicodedata
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
+from proofdeck.config import LONG_KEY
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.importers.cards import DeckPath
+from proofdeck.importers.harvest import DeckPath, ImportedCard
 from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import FindMedia, SourceFolder
 
@@ -21,6 +26,32 @@ class Options(NamedTuple):
     encoding: str = "utf-8"
     separator: str | None = None  # between a table's columns
     header: bool | None = None  # whether a table's first row names its columns
+    command: tuple[str, ...] = ()  # as it was typed, but for the options
+
+    def command_with(self, option: str, value: str) -> str:
+        """The command to run instead."""
+        chosen = {"--from": self.form, "--separator": self.separator}
+        chosen["--encoding"] = None if self.encoding == "utf-8" else self.encoding
+        words = [word for pair in (chosen | {option: value}).items() if pair[1] for word in pair]
+        header = {True: ["--header"], False: ["--no-header"], None: []}[self.header]
+        line = [*self.command, *filter(None, words), *header]
+        return subprocess.list2cmdline(line) if sys.platform == "win32" else shlex.join(line)
+
+
+@dataclass(slots=True)
+class Reading:
+    """What a reader made of one file."""
+
+    cards: list[ImportedCard] = field(default_factory=list)
+    descriptions: dict[DeckPath, str] = field(default_factory=dict)
+    syntax: list[str] = field(default_factory=list)  # the file's text that rightly is in no card
+    is_marked: bool = False  # a plugin's marks or a header say which of the text is cards
+    cards_missed: int = 0
+    detail: str = ""  # of the form, for the summary
+
+    def describe(self, deck: DeckPath, markdown: str) -> None:
+        if markdown:
+            self.descriptions[deck] = f"{self.descriptions.get(deck, '')}\n\n{markdown}".strip()
 
 
 class TextFile(NamedTuple):
@@ -56,7 +87,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
         return {}, text
     settings: object
     try:
-        settings = tomllib.loads(found[1])
+        settings = None if LONG_KEY.search(found[1]) else tomllib.loads(found[1])
     except (ValueError, RecursionError):
         try:
             # A `#` would start a comment, but here it starts a tag.
@@ -66,6 +97,14 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     if not isinstance(settings, dict):
         return {}, text
     return settings, "\n" * found[0].count("\n") + text[found.end() :]
+
+
+def without_front_matter(text: str) -> str:
+    return split_front_matter(text)[1]
+
+
+def tags_in(setting: object) -> list[str]:
+    return [tag for word in words_in(setting) if (tag := word.lstrip("#").replace("::#", "::"))]
 
 
 def words_in(setting: object) -> list[str]:

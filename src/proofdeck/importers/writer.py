@@ -3,16 +3,17 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from proofdeck.config import CONTENT_FOLDER, config_text, deck_name
 from proofdeck.diagnostics import Span
-from proofdeck.importers.cards import TOPIC_SEPARATOR, Card, DeckPath, Harvest, Remark
+from proofdeck.importers.harvest import TOPIC_SEPARATOR, DeckPath, Harvest, ImportedCard, Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.media import MEDIA_FOLDER, portable_name
+from proofdeck.model import Note
 from proofdeck.source.delimiters import closer_left_open
 from proofdeck.source.ids import derive_id
 from proofdeck.source.inline import InlineScanner
@@ -36,7 +37,8 @@ class Entry:
     """The text of one card, or with no card, of a deck's description."""
 
     text: str
-    card: Card | None = None
+    card: ImportedCard | None = None
+    id: str = ""
     settings: str = ""  # the card's comment
     remarks: list[Remark] = field(default_factory=list)
 
@@ -64,11 +66,16 @@ def top_name(harvest: Harvest) -> str:
     return (top != "Default" and deck_name(top)) or deck_name(harvest.name) or "Deck"
 
 
-def deck_toml(name: str, files: list[CardFile], macros: dict[str, str]) -> str:
-    # The same source gives the same id, so that importing it again makes no second deck in Anki.
-    digest = hashlib.sha256("".join(e.settings for f in files for e in f.entries).encode())
+def deck_toml(name: str, files: list[CardFile], macros: dict[str, str], media: bytes) -> str:
+    """The same source gives the same id, so importing it again makes no second deck in Anki.
+
+    Another gives another, though it may have the same name and number its cards alike.
+    """
+    digest = hashlib.sha256(name.encode() + media)
+    for file in files:
+        digest.update(file.text().encode(errors="replace"))
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:30] or "deck"
-    lines = [config_text(f"{slug}-{digest.hexdigest()[:6]}", name)]
+    lines = [config_text(f"{slug}-{digest.hexdigest()[:12]}", name)]
     lines += ["[macros]"] * bool(macros)
     for macro, body in macros.items():
         spelled = (
@@ -78,8 +85,11 @@ def deck_toml(name: str, files: list[CardFile], macros: dict[str, str]) -> str:
     return "\n".join(lines).rstrip() + "\n"
 
 
-def lay_out(harvest: Harvest, name: str) -> list[CardFile]:
-    groups: dict[tuple[DeckPath, str], list[Card]] = {}
+def lay_out(
+    harvest: Harvest, name: str, notes: Collection[Note] = (), paths: Collection[str] = ()
+) -> list[CardFile]:
+    """The new files. They share no id with the `notes`, and no path with the `paths`."""
+    groups: dict[tuple[DeckPath, str], list[ImportedCard]] = {}
     for card in harvest.cards:
         deck = _below(name, card.deck)
         topic = "" if card.topic == (name, *deck)[-1] else card.topic
@@ -89,7 +99,7 @@ def lay_out(harvest: Harvest, name: str) -> list[CardFile]:
     for deck in sorted(descriptions.keys() & parents - {deck for deck, _ in groups}):
         groups[deck, ""] = []
 
-    files, identities, places = [], _Identities(), _Places()
+    files, identities, places = [], _Identities(notes), _Places(paths)
     for (deck, topic), cards in groups.items():
         shared = _shared_tags(cards)
         folder, stem, opening = places.of(name, deck, topic, shared)
@@ -107,10 +117,10 @@ def _with_media_path(markdown: str, folder: str) -> str:
     return markdown.replace(MEDIA_FOLDER, "../" * (folder.count("/") + 1) + "media/")
 
 
-def card_text(question: str, answer: str, extra: str, settings: str, card: Card) -> str:
+def card_text(question: str, answer: str, extra: str, settings: str, card: ImportedCard) -> str:
     heading, rest = _split_heading(question, card)
     blocks = [f"## {heading}".rstrip() + f"\n{settings}", rest]
-    if card.kind.is_cloze:
+    if not card.has_answer:
         blocks += ["---", extra] if extra else []
     else:
         is_alert = card.headed is not None and extra.startswith("> [!")
@@ -125,7 +135,7 @@ def _below(name: str, deck: DeckPath) -> DeckPath:
     return tuple(deck_name(name, *deck).split("::")[name.count("::") + 1 :])
 
 
-def _shared_tags(cards: list[Card]) -> list[str]:
+def _shared_tags(cards: list[ImportedCard]) -> list[str]:
     if len(cards) < 2:
         return []
     shared = set(cards[0].tags).intersection(*(card.tags for card in cards))
@@ -149,9 +159,10 @@ def _parts(entries: list[Entry]) -> Iterator[list[Entry]]:
 class _Places:
     """Gives out paths that differ even where case does not count."""
 
-    def __init__(self) -> None:
-        self._folders: dict[str, str] = {}
-        self._paths: set[str] = set()
+    def __init__(self, taken: Collection[str]) -> None:
+        self._paths = {path.casefold() for path in taken}
+        folders = (path.rpartition("/")[0] for path in taken)
+        self._folders = {folder.casefold(): folder for folder in folders}
         self._counts: dict[str, int] = {}
 
     def of(self, name: str, deck: DeckPath, topic: str, tags: list[str]) -> tuple[str, str, str]:
@@ -194,12 +205,12 @@ def _folder_name(level: str) -> str:
 
 
 class _Identities:
-    def __init__(self) -> None:
-        self._ids: set[str] = set()
-        self._guids: set[str] = set()
+    def __init__(self, notes: Collection[Note]) -> None:
+        self._ids = {note.id.casefold() for note in notes}
+        self._guids = {note.guid for note in notes}
         self._counts: dict[str, int] = {}
 
-    def id_of(self, card: Card) -> str:
+    def id_of(self, card: ImportedCard) -> str:
         text = "\n".join(card.sides).replace(MEDIA_FOLDER, "")
         words = re.sub(r"\]\([^()]*\)|&#\d+;", " ", card.question[:400])
         free = wanted = card.id if _is_valid("id", card.id) else derive_id(words, text)
@@ -209,7 +220,7 @@ class _Identities:
         self._ids.add(free.casefold())
         return free
 
-    def guid_of(self, card: Card) -> str:
+    def guid_of(self, card: ImportedCard) -> str:
         if card.guid and (card.guid in self._guids or not _is_valid("guid", card.guid)):
             message = "this note's GUID is taken or malformed, so Anki will see it as a new note"
             card.remarks.append(Remark("guid", message))
@@ -225,9 +236,9 @@ def _is_valid(key: str, value: str) -> bool:
     return bool(getattr(read_metadata([(inside, Span(""))])[0], key) == value)
 
 
-def _entry(card: Card, shared_tags: list[str], identities: _Identities) -> Entry:
+def _entry(card: ImportedCard, shared_tags: list[str], identities: _Identities) -> Entry:
     question, answer, extra = card.sides
-    if _is_blank(answer) and not card.kind.is_cloze:
+    if _is_blank(answer) and card.has_answer:
         if extra and not extra.startswith("> [!"):
             answer, extra = f"{answer}\n\n{extra}".strip(), ""
         else:
@@ -238,13 +249,17 @@ def _entry(card: Card, shared_tags: list[str], identities: _Identities) -> Entry
         card.remarks.append(Remark("no-question", "this note has no question"))
     card.question, card.answer, card.extra = question, answer, extra
     tags = (_spelled_tag(tag) for tag in card.tags if tag not in shared_tags)
+    card_id = identities.id_of(card)
     settings = comment(
-        id=identities.id_of(card),
+        id=card_id,
         guid=identities.guid_of(card),
         kind="" if card.kind.is_inferred else card.kind,
         tags=" ".join(dict.fromkeys(tags)),
+        **card.settings,
     )
-    return Entry(card_text(question, answer, extra, settings, card), card, settings, card.remarks)
+    return Entry(
+        card_text(question, answer, extra, settings, card), card, card_id, settings, card.remarks
+    )
 
 
 def _spelled_tag(tag: str) -> str:
@@ -256,7 +271,7 @@ def _is_blank(markdown: str) -> bool:
     return not (_COMMENTS.sub("", markdown) if "-->" in markdown else markdown).strip()
 
 
-def _split_heading(question: str, card: Card) -> tuple[str, str]:
+def _split_heading(question: str, card: ImportedCard) -> tuple[str, str]:
     """What of the question goes on the `##` line, and the rest."""
     lines = question.split("\n")
     # The first paragraph ends at a blank line, a block, or a line break that is shown.
@@ -280,7 +295,7 @@ def _split_heading(question: str, card: Card) -> tuple[str, str]:
     if card.headed is False or (end > 1 and "%" in first) or closer_left_open(first):
         return "", question
     limit = _CLOZE_HEADING_LENGTH if card.kind.is_cloze else _HEADING_LENGTH
-    is_short = card.headed or (len(first) <= limit and not first.startswith("!["))
+    is_short = card.headed or (len(first) <= limit and not first.startswith(("![", "<img")))
     if is_short and spelling.fits_heading(first) and (not rest or _is_closed(first)):
         return first, rest
     return "", question

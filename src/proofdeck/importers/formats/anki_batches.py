@@ -5,8 +5,8 @@ from collections import Counter
 from functools import cache, partial
 
 from proofdeck.apkg.reading import Note, NoteType
-from proofdeck.importers.cards import Card, Harvest
 from proofdeck.importers.formats.anki_notes import cards_of
+from proofdeck.importers.harvest import Harvest, ImportedCard
 from proofdeck.importers.media import FindMedia, MediaFolder
 from proofdeck.workers import Stopped, core_count, run_in_workers
 
@@ -15,22 +15,24 @@ _WORTH_WORKERS = 2_000  # notes
 _MEDIA = re.compile(r"src\s*=|\[sound:|<svg", re.IGNORECASE)
 
 
-def add_notes(harvest: Harvest, notes: list[Note], find_media: FindMedia) -> None:
+def cards_of_all(notes: list[Note], harvest: Harvest, find_media: FindMedia) -> list[ImportedCard]:
+    every = []
     converted = _converted_by_workers(harvest, notes)
     for index, note in enumerate(notes):
         cards = converted.get(index) or cards_of(note, harvest, find_media)
-        harvest.cards += cards
+        every += cards
         harvest.split_off += len(cards[1:])
         harvest.skipped["empty"] += not cards
+    return every
 
 
-def _converted_by_workers(harvest: Harvest, notes: list[Note]) -> dict[int, list[Card]]:
+def _converted_by_workers(harvest: Harvest, notes: list[Note]) -> dict[int, list[ImportedCard]]:
     """By index. Notes with media are left out, since one process must name all the files."""
     if len(notes) < _WORTH_WORKERS or core_count() == 1:
         return {}
     plain = [(index, note) for index, note in enumerate(notes) if not _has_media(note)]
     batches = [plain[start : start + _BATCH] for start in range(0, len(plain), _BATCH)]
-    converted: dict[int, list[Card]] = {}
+    converted: dict[int, list[ImportedCard]] = {}
     results = dict(run_in_workers(partial(_convert, harvest.media), batches))
     for number in sorted(results):
         if not isinstance(result := results[number], Stopped):
@@ -41,7 +43,7 @@ def _converted_by_workers(harvest: Harvest, notes: list[Note]) -> dict[int, list
 
 def _convert(
     media: MediaFolder, batch: list[tuple[int, Note]]
-) -> tuple[dict[int, list[Card]], Counter[str]]:
+) -> tuple[dict[int, list[ImportedCard]], Counter[str]]:
     harvest = Harvest(media, "")
     cards = {index: cards_of(note, harvest, lambda _: None) for index, note in batch}
     return cards, harvest.left_behind

@@ -2,27 +2,24 @@
 
 import html
 import re
-from collections import defaultdict
 from itertools import dropwhile
 from typing import NamedTuple
 
-from proofdeck.apkg import notetypes
 from proofdeck.apkg.notetypes import Template
 from proofdeck.apkg.reading import Note
-from proofdeck.importers.cards import Card, Harvest, Remark, deck_path
-from proofdeck.importers.formats import templates
-from proofdeck.importers.formats.occlusion import occlusion_card
-from proofdeck.importers.formats.templates import Part, is_empty, words_of
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.apkg.syntax import BLANK_OPENING, is_empty
+from proofdeck.importers import accounting
+from proofdeck.importers.formats import own_notes, templates
+from proofdeck.importers.formats.occlusion import occlusion_card, unmasked_fields
+from proofdeck.importers.formats.templates import WRAPPER, Part, open_wrappers, words_of
+from proofdeck.importers.harvest import Harvest, ImportedCard, Remark, deck_path
+from proofdeck.importers.markup import cascade
 from proofdeck.importers.markup.from_html import HtmlConverter
-from proofdeck.importers.markup.stretches import stretches
 from proofdeck.importers.media import FindMedia
 from proofdeck.kinds import Kind
 
 _ANSWER_RULE = re.compile(r"<hr\b[^<>]*>", re.IGNORECASE)
 _OUTER_RULES = re.compile(r"\A(?:\*\*\*(?:\n\n|\Z))+|(?:\n\n\*\*\*){1,5}\Z")
-_PADDED_BLANK = re.compile(r"\{ (\{\{c[0-9,]+::(?:(?!\}\}).)*\}\}) \}")
-_OWN_TYPES = {own.fields for own in (notetypes.BASIC, notetypes.CLOZE)}
 
 
 class _Sides(NamedTuple):
@@ -32,10 +29,12 @@ class _Sides(NamedTuple):
     deck: str
     front: list[Part]
     back: list[Part]  # without what it repeats of the front
-    typed: str  # the field that is to be typed in
+    typed: str = ""  # the field that is to be typed in
+    ordinal: int = 0
+    rules: tuple[cascade.Rule, ...] = ()
 
 
-def cards_of(note: Note, harvest: Harvest, find_media: FindMedia) -> list[Card]:
+def cards_of(note: Note, harvest: Harvest, find_media: FindMedia) -> list[ImportedCard]:
     """The first keeps the note's identity. An empty note has none."""
     names = note.note_type.fields
     names += tuple(f"Field {n + 1}" for n in range(len(names), len(note.fields)))
@@ -50,6 +49,7 @@ def cards_of(note: Note, harvest: Harvest, find_media: FindMedia) -> list[Card]:
         next(holders, first).remarks.append(remark)
     for card in (first, *others):
         card.tags = note.tags
+    first.remarks += accounting.remark_on_loss(reader.content(), [first, *others])
     return [first, *others]
 
 
@@ -62,20 +62,23 @@ class _NoteReader:
         self._deck = deck_path(note.deck)
         self.converter = HtmlConverter(harvest, find_media)
 
-    def cards(self) -> list[Card]:
-        if self._note.note_type.fields in _OWN_TYPES:
-            return [self._own_card()]
+    def cards(self) -> list[ImportedCard]:
+        if own_notes.is_own(self._note.note_type):
+            own = own_notes.own_card(self._fields, self.converter)
+            own.deck, self._fields = self._deck, own_notes.text_fields(self._fields)
+            return [own]
         if card := occlusion_card(self._fields, self._harvest, self._find_media, self.converter):
-            card.deck = self._deck
+            card.deck, self._fields = self._deck, unmasked_fields(self._fields)
             return [card]
         first, *others = all_sides = self._all_sides()
         unshown = self._unshown(all_sides)
         text = _html(first.front)
         if self._note.note_type.cloze and BLANK_OPENING.search(text):
-            question = self._markdown(text, blanks=True)
-            extra = self._markdown(_html(first.back) + unshown)
+            question = self._markdown(first, text, blanks=True)
+            extra = self._markdown(first, _html(first.back), unshown)
             self._remark_on_decks()
-            return [Card(question, "", extra, Kind.CLOZE, self._deck)]
+            self._harvest.left_behind["typing boxes of clozes"] += bool(first.typed)
+            return [self._finished(ImportedCard(question, "", extra, Kind.CLOZE, self._deck))]
         if others and _are_mirrored(first, others[0]):
             self._remark_on_decks(2)
             cards = [self._reversed(first, others.pop(0), unshown)]
@@ -87,23 +90,9 @@ class _NoteReader:
             cards[-1].remarks.append(Remark("split-note", message))
         return cards
 
-    def _own_card(self) -> Card:
-        """A note that proofdeck built has no need of guesswork."""
-        field = defaultdict(str, self._fields)
-        cloze = "Text" in self._fields
-        front = field["Text" if cloze else "Front"]
-        card = Card(self.converter.field(_PADDED_BLANK.sub(r"\1", front), blanks=cloze))
-        if cloze:  # Anki needed these spaces between braces, and the source does not
-            card.question = "".join(
-                re.sub(r"(?<=\}) (?=\})", "", text) if kind == "formula" else text
-                for kind, _, text in stretches(card.question)
-            )
-        card.answer, card.extra = map(self.converter.field, (field["Back"], field["Extra"]))
-        if cloze or field["Reverse"] or field["TypeAnswer"]:
-            card.kind = Kind.CLOZE if cloze else Kind.REVERSED if field["Reverse"] else Kind.TYPED
-        card.deck, card.id, card.topic = self._deck, words_of(field["ID"]), words_of(field["Topic"])
-        card.headed = front.startswith('<div class="heading">')
-        return card
+    def content(self) -> list[str]:
+        """The fields, but for those that only steer the cards."""
+        return [value for name, value in self._fields.items() if not self._is_carried(name, value)]
 
     def _all_sides(self) -> list[_Sides]:
         note = self._note
@@ -111,7 +100,7 @@ class _NoteReader:
         found = []
         for ordinal, template in enumerate(note.note_type.templates):
             if ordinal in decks or not decks or note.note_type.cloze:
-                sides = self._sides(template, decks.get(ordinal, note.deck))
+                sides = self._sides(template, ordinal, decks.get(ordinal, note.deck))
                 if _shown(sides.front) or (not ordinal and _shown(sides.back)):
                     found.append(sides)
                 elif ordinal and decks:
@@ -125,20 +114,25 @@ class _NoteReader:
         filters = "cloze:" if note.note_type.cloze else ""
         front = templates.fill(f"{{{{{filters}1}}}}", {"1": self._fields[names[0]]})
         back = [Part(self._fields[name], name) for name in names[1:2]]
-        return [_Sides("", note.deck, [front[1]._replace(field=names[0])], back, "")]
+        return [_Sides("", note.deck, [front[1]._replace(field=names[0])], back)]
 
-    def _sides(self, template: Template, deck: str) -> _Sides:
-        front = templates.fill(template.front, self._fields)
-        back = templates.fill(template.back, self._fields)
+    def _sides(self, template: Template, ordinal: int, deck: str) -> _Sides:
+        rules = templates.rules_of(template.front + template.back, self._note.note_type.css)
+        front = templates.fill(template.front, self._fields, rules, ordinal)
+        if rules and not _shown(front):  # a script must be what shows it
+            rules, front = (), templates.fill(template.front, self._fields)
+        back = templates.fill(template.back, self._fields, rules, ordinal)
         if any("tts" in part.filters for part in front + back):
             self._harvest.left_behind["text-to-speech on cards"] += 1
-        typed = next((p.field for p in front if p.filters == ("type",)), "")
+        typed = next((p.field for p in front if "type" in p.filters), "")
         front = _audible([part for part in front if "type" not in part.filters])
         back = [part for part in back if "tts" not in part.filters]
         if any("type" in part.filters for part in back):
             shown = {part.field for part in back if "type" not in part.filters}
             back = [p for p in back if "type" not in p.filters or p.field not in shown]
-        return _Sides(template.name, deck, front, _without_repetition(back, front), typed)
+        new = _without_repetition(back, front)
+        back = open_wrappers(back[: len(back) - len(new)]) + new
+        return _Sides(template.name, deck, front, back, typed, ordinal, rules)
 
     def _unshown(self, all_sides: list[_Sides]) -> str:
         """The fields that no card shows, under their names."""
@@ -155,29 +149,36 @@ class _NoteReader:
         is_switch = len(value) < 6 and any(name in templates.switches(front) for front in fronts)
         return is_switch or value == self._note.guid
 
-    def _one_way(self, sides: _Sides, unshown: str) -> Card:
+    def _one_way(self, sides: _Sides, unshown: str) -> ImportedCard:
         answer, extra = _split_extra(sides.back)
-        card = Card(self._markdown(_html(sides.front)), deck=deck_path(sides.deck))
+        card = ImportedCard(self._markdown(sides, _html(sides.front)), deck=deck_path(sides.deck))
         if sides.typed:
             card.kind = Kind.TYPED
             answer = [Part(self._fields[sides.typed])]
             extra = _without_fields(sides.back, {sides.typed})
-        card.answer = self._markdown(_html(answer))
-        card.extra = self._markdown(_html(extra) + unshown)
-        return card
+        card.answer = self._markdown(sides, _html(answer))
+        card.extra = self._markdown(sides, _html(extra), unshown)
+        return self._finished(card)
 
-    def _reversed(self, forward: _Sides, backward: _Sides, unshown: str) -> Card:
+    def _reversed(self, forward: _Sides, backward: _Sides, unshown: str) -> ImportedCard:
         asked = _shown(forward.front) | _shown(backward.front)
         extra = _html(_without_fields(forward.back, asked))
         extra += _html(_without_fields(backward.back, asked | _shown(forward.back)))
         if forward.typed or backward.typed:
             self._harvest.left_behind["typing boxes of reversed notes"] += 1
-        sides = (_html(forward.front), _html(backward.front), extra + unshown)
-        question, answer, extra = map(self._markdown, sides)
-        return Card(question, answer, extra, Kind.REVERSED, self._deck)
+        question, answer = (self._markdown(one, _html(one.front)) for one in (forward, backward))
+        extra = self._markdown(forward, extra, unshown)
+        return self._finished(ImportedCard(question, answer, extra, Kind.REVERSED, self._deck))
 
-    def _markdown(self, side: str, *, blanks: bool = False) -> str:
-        return _OUTER_RULES.sub("", self.converter.field(side, blanks=blanks))
+    def _markdown(self, sides: _Sides, text: str, more: str = "", *, blanks: bool = False) -> str:
+        """`more` is no part of the template, and so is converted apart from its open tags."""
+        styled = cascade.on_card(text, sides.ordinal) if sides.rules else text
+        shown = self.converter.field(styled, blanks=blanks, rules=sides.rules)
+        return "\n\n".join(filter(None, [_OUTER_RULES.sub("", shown), self.converter.field(more)]))
+
+    def _finished(self, card: ImportedCard) -> ImportedCard:
+        self.converter.keep_hidden(card)
+        return card
 
     def _remark_on_decks(self, count: int | None = None) -> None:
         decks = dict.fromkeys(card.deck for card in self._note.cards[:count])
@@ -208,7 +209,8 @@ def _without_repetition(back: list[Part], front: list[Part]) -> list[Part]:
             if part.html not in values:
                 return back[index:]
         elif rule := _ANSWER_RULE.search(part.html):
-            rest = [part._replace(html=part.html[rule.end() :]), *back[index + 1 :]]
+            wrappers = "".join(WRAPPER.findall(part.html, 0, rule.end()))
+            rest = [part._replace(html=wrappers + part.html[rule.end() :]), *back[index + 1 :]]
             return rest if "answer" in rule[0] else _without_repetition(rest, front)
         elif words_of(part.html) not in wording or _leads_into_answer(back, index, values):
             return back[index:]
@@ -229,7 +231,8 @@ def _split_extra(back: list[Part]) -> tuple[list[Part], list[Part]]:
     depth = back[fields[0]].depth
     last = max(index for index in fields if back[index].depth <= depth)
     extra = list(dropwhile(lambda part: part.depth <= depth, back[last:]))
-    return (back[: len(back) - len(extra)], extra) if _shown(extra) else (back, [])
+    answer = back[: len(back) - len(extra)]
+    return (answer, open_wrappers(answer) + extra) if _shown(extra) else (back, [])
 
 
 def _without_fields(parts: list[Part], names: set[str]) -> list[Part]:

@@ -5,12 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 from proofdeck.apkg import notetypes, reading
-from proofdeck.importers.cards import Harvest
+from proofdeck.apkg.syntax import BLANK_OPENING
 from proofdeck.importers.formats import rows, table
-from proofdeck.importers.formats.anki_batches import add_notes
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.formats.anki_batches import cards_of_all
+from proofdeck.importers.harvest import Harvest
 from proofdeck.importers.markup.from_plain import looks_like_html, plain_as_field
-from proofdeck.importers.text_file import TextFile
+from proofdeck.importers.text_file import Reading, TextFile
 from proofdeck.kinds import Kind
 
 _HEADER = re.compile(
@@ -52,18 +52,22 @@ def is_optionally_reversed(name: str) -> bool:
     return kind_named(name) == Kind.REVERSED and bool(_OPTIONAL.search(name))
 
 
-def read(file: TextFile, harvest: Harvest) -> None:
+def read(file: TextFile, harvest: Harvest) -> Reading:
     comments = _comments(file.text)
     text = "\n" * len(comments) + "\n".join(file.text.split("\n")[len(comments) :])
     layout = _layout(comments, text, file)
     notes = []
-    for row in rows.read_rows(text, layout.separator):
+    found = list(rows.read_rows(text, layout.separator))
+    rows.warn_of_swallowed_rows(found, layout.separator, file, harvest)
+    for row in found:
         if len(row.cells) == 1 and row.cells[0].startswith("#"):
             harvest.left_behind["comment lines"] += 1
         else:
             notes.append(_note(row.cells, layout, "::".join(file.deck)))
-    add_notes(harvest, notes, file.finder())
+    cards = cards_of_all(notes, harvest, file.finder())
     harvest.guesses.append("each note type is what its name suggests; a package would say for sure")
+    # Each note has been compared with its cards by itself.
+    return Reading(cards, syntax=[file.text], detail=rows.described(layout.separator))
 
 
 def _layout(comments: list[str], text: str, file: TextFile) -> _Layout:
@@ -74,7 +78,7 @@ def _layout(comments: list[str], text: str, file: TextFile) -> _Layout:
     separator = file.options.separator or named or found.get("separator", "")[:1]
     is_stale = separator not in text and any(key.endswith("column") for key in headers)
     if separator in ("", '"') or is_stale:
-        separator = rows.best_separator(text)[0]
+        separator = rows.sure_separator(text, file)
     names = found.get("columns", "").split(separator)
     roles = [table.role_of(name) for name in names]
     columns = {"tags": roles.index("tags")} if "tags" in roles else {}
@@ -101,7 +105,7 @@ def _note(cells: list[str], layout: _Layout, default_deck: str) -> reading.Note:
     is_one_way = is_optionally_reversed(name) and not "".join(fields[2:3]).strip()
     deck = about.get("deck") or headers.get("deck") or default_deck
     ordinals = range(1 if is_one_way else len(note_type.templates))
-    cards = tuple(reading.Card(ordinal, deck, None, False) for ordinal in ordinals)
+    cards = tuple(reading.StoredCard(ordinal, deck, None, False) for ordinal in ordinals)
     tags = tuple(f"{headers.get('tags', '')} {about.get('tags', '')}".split())
     return reading.Note(about.get("guid", ""), note_type, tuple(fields), tags, cards)
 

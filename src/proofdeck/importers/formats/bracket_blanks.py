@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from proofdeck.importers.cards import Remark
+from proofdeck.importers.harvest import Remark
 from proofdeck.importers.markup.from_markdown import replaced_in_prose
-from proofdeck.importers.markup.stretches import stretches
+from proofdeck.importers.markup.segments import segments
 
 # These stand in for `\[` and `\]`, which would be taken for a formula.
 _ESCAPED = {r"\[": "\x04", r"\]": "\x05"}
@@ -47,11 +47,11 @@ def with_blanks(text: str) -> tuple[str, list[Remark]]:
 def _pairs(text: str) -> list[_Pair]:
     pairs = []
     in_prose: list[int] = []
-    for kind, offset, stretch in stretches(text):
+    for kind, offset, segment in segments(text):
         if kind == "comment" or (kind != "prose" and in_prose):
             continue
         opened = in_prose if kind == "prose" else []
-        for bracket in _BRACKET.finditer(stretch):
+        for bracket in _BRACKET.finditer(segment):
             place = offset + bracket.start()
             if bracket[0] == "[":
                 opened.append(place)

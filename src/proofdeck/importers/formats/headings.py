@@ -2,11 +2,11 @@
 
 import re
 
-from proofdeck.importers.cards import Harvest, deck_path
+from proofdeck.importers.harvest import Harvest, deck_path
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
-from proofdeck.importers.markup.stretches import masked
-from proofdeck.importers.text_file import TextFile, split_front_matter, words_in
+from proofdeck.importers.markup.segments import masked
+from proofdeck.importers.text_file import Reading, TextFile, split_front_matter, tags_in, words_in
 
 _START = re.compile(
     r"""^(?: (?P<hashes>\#{1,2})(?!\#)(?=[ \t]|[A-Z][a-z]*[ ])(?P<heading>.*)
@@ -25,11 +25,12 @@ def questions(text: str) -> list[str]:
     return [found[0].rstrip() for found in starts if _is_question(found)]
 
 
-def read(file: TextFile, harvest: Harvest) -> None:
+def read(file: TextFile, harvest: Harvest) -> Reading:
     settings, text = split_front_matter(file.text)
     harvest.left_behind["style sheets"] += len(words_in(settings.get("css")))
     text = _with_plain_formulas(text)
-    converter = MarkdownConverter(file.finder())
+    converter = MarkdownConverter(harvest, file.finder())
+    reading = Reading()
     starts = _starts(text)
     deck, opening = file.deck, text[: starts[0].start() if starts else None]
     for found, end in zip(starts, [*(one.start() for one in starts[1:]), len(text)], strict=False):
@@ -40,15 +41,17 @@ def read(file: TextFile, harvest: Harvest) -> None:
         body = re.sub(r"\n-{3,}\s*\Z", "", text[found.end() : end])
         if _is_question(found):
             card = converter.card(heading, body)
-            card.deck, card.tags = deck, tuple(words_in(settings.get("tags")))
-            harvest.cards.append(card)
+            card.deck, card.tags = deck, tuple(tags_in(settings.get("tags")))
+            reading.cards.append(card)
             body = ""
         else:
+            reading.syntax.append(heading)
             deck = (
                 file.deck[:-1] + deck_path(heading) if "::" not in heading else deck_path(heading)
             )
-        harvest.describe(deck, converter.text(opening + body))
+        reading.describe(deck, converter.text(opening + body))
         opening = ""
+    return reading
 
 
 def _starts(text: str) -> list[re.Match[str]]:

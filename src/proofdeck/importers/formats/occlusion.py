@@ -1,43 +1,39 @@
-"""Image occlusion notes, whose masks Anki draws with a script, as cards with plain pictures."""
+"""Notes of Anki's image occlusion, and of the add-on that came before it."""
 
 import base64
-import io
+import cmath
+import html
 import mimetypes
 import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from proofdeck.importers.cards import Card, Harvest, Remark
+from proofdeck.importers.harvest import Harvest, ImportedCard, Remark
 from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.markup.masks import Outline, Point, masks_block
 from proofdeck.importers.media import FindMedia
 from proofdeck.kinds import Kind
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-_MASK = re.compile(r"\{\{c([0-9]{1,3})::image-occlusion:(rect|ellipse|polygon):([^{}]*)\}\}")
-_MASK_COLOUR, _INK = "#ffeba2", "#212121"
+_MARK = "::image-occlusion:"
+_SHAPE = re.compile(r"\{\{c([0-9,]{1,20})::image-occlusion:(\w+):(.*?)\}\}(?!\})", re.DOTALL)
+_SETTING = re.compile(r"(\w+)=((?:\\.|[^:\\])*)")
 _ADD_ON_FIELDS = ("Image", "Question Mask", "Answer Mask")  # of Image Occlusion Enhanced
+_FULL_TURN = 10_000  # of Anki's angles
+_OVAL_CORNERS = 24
 
 
-class _Mask(NamedTuple):
-    number: int
-    shape: str
-    points: list[tuple[float, float]]  # in pixels: a polygon's corners, or two corners of a box
-
-    @property
-    def box(self) -> tuple[int, int, int, int]:
-        xs, ys = zip(*self.points, strict=True)
-        return int(min(xs)), int(min(ys)), int(max(xs)) + 1, int(max(ys)) + 1
+def unmasked_fields(fields: Mapping[str, str]) -> dict[str, str]:
+    """Those that are neither masks nor the picture under them."""
+    masks = (*_ADD_ON_FIELDS, "Original Mask")
+    return {name: text for name, text in fields.items() if name not in masks and _MARK not in text}
 
 
 def occlusion_card(
     fields: Mapping[str, str], harvest: Harvest, find_media: FindMedia, converter: HtmlConverter
-) -> Card | None:
+) -> ImportedCard | None:
     """The card, if this is such a note and its pictures can be read."""
 
     def picture(field: str) -> Path | None:
@@ -46,19 +42,23 @@ def occlusion_card(
         return harvest.media.file(link) if link else None
 
     values = list(fields.values())
-    if len(values) > 2 and "::image-occlusion:" in values[0] and (file := picture(values[1])):
-        header, *notes = map(converter.field, values[2:])
-        if text := _numbered_masks(file, values[0], harvest):
-            message = "the masks are now drawn into the picture, with a blank for each"
-            question, extra = _joined(header, text), _joined(converter.field(values[1]), *notes)
-            return Card(question, "", extra, Kind.CLOZE, remarks=[Remark("occlusion", message)])
+    if len(values) > 2 and _MARK in values[0] and (file := picture(values[1])):
+        block, labels = _masks(values[0], file, harvest)
+        if block:
+            shown, header, *notes = map(converter.field, values[1:])
+            written = converter.field(html.escape(" · ".join(labels)))
+            card = ImportedCard(_joined(header, shown, block, written), "", _joined(*notes))
+            card.kind = Kind.OCCLUSION
+            message = "the text that was written on this picture now stands under it"
+            card.remarks += [Remark("occlusion", message, written)] * bool(written)
+            return card
     if all(name in fields for name in _ADD_ON_FIELDS):
         image, *masks = (picture(fields[name]) for name in _ADD_ON_FIELDS)
         if image and all(masks):
             front, back = (_under_mask(image, mask, harvest) for mask in masks if mask)
             used = (*_ADD_ON_FIELDS, "Header", "Original Mask")
             notes = [converter.field(value) for name, value in fields.items() if name not in used]
-            return Card(
+            return ImportedCard(
                 _joined(converter.field(fields.get("Header", "")), front), back, _joined(*notes)
             )
     return None
@@ -77,40 +77,38 @@ def _under_mask(image: Path, mask: Path, harvest: Harvest) -> str:
     return f"![]({harvest.media.add(f'{mask.stem}-card.svg', drawing)})"
 
 
-def _numbered_masks(file: Path, shapes: str, harvest: Harvest) -> str:
-    """The picture with numbered masks, and for each number a blank with what its masks hide."""
-    from PIL import Image, ImageDraw, ImageFont, ImageOps
+def _masks(shapes: str, picture: Path, harvest: Harvest) -> tuple[str, list[str]]:
+    """The `masks` block, and the texts that are written on the picture."""
+    outlines, labels, size = [], [], _size(picture)
+    for numbers, shape, rest in _SHAPE.findall(shapes):
+        settings = {key: re.sub(r"\\(.)", r"\1", value) for key, value in _SETTING.findall(rest)}
+        asked = [int(number) for number in numbers.split(",") if number.strip("0")]
+        try:
+            if shape == "text":
+                labels.append(html.unescape(settings["text"]))
+            else:
+                outline = _outline(shape, settings, size)
+                outlines += [outline._replace(number=number) for number in asked]
+                harvest.left_behind["masks that no card asks for"] += not asked
+        except (ValueError, KeyError):
+            harvest.left_behind["masks that cannot be read"] += 1
+    return masks_block(outlines, hides_all="oi=1" in shapes), labels
 
-    def saved(image: "Image.Image", suffix: str) -> str:
-        image.save(content := io.BytesIO(), "PNG")
-        return f"![]({harvest.media.add(f'{file.stem}-{suffix}.png', content.getvalue())})"
+
+def _size(picture: Path) -> tuple[int, int]:
+    from PIL import Image, ImageOps
 
     try:
-        with warnings.catch_warnings(action="error"), Image.open(file) as opened:
-            original = ImageOps.exif_transpose(opened).convert("RGBA")
-        masks = [_mask(found, original) for found in _MASK.finditer(shapes) if int(found[1])]
-    except (OSError, ValueError, KeyError, SyntaxError, Warning, Image.DecompressionBombError):
-        return ""
-    covered = original.copy()
-    pen = ImageDraw.Draw(covered)
-    hidden: dict[int, list[str]] = {}
-    for mask in masks:
-        draw = {"rect": pen.rectangle, "ellipse": pen.ellipse}.get(mask.shape, pen.polygon)
-        draw(mask.points, fill=_MASK_COLOUR, outline=_INK)
-    for mask in masks:
-        left, top, right, bottom = mask.box
-        size = max(12, min((bottom - top) * 0.7, original.width / 20))
-        middle = (left + right) / 2, (top + bottom) / 2
-        pen.text(middle, str(mask.number), _INK, ImageFont.load_default(size), anchor="mm")
-        hidden.setdefault(mask.number, []).append(saved(original.crop(mask.box), str(mask.number)))
-    items = [f"- {n}: {{{{c{n}::{' '.join(hidden[n])}}}}}" for n in sorted(hidden)]
-    return _joined(saved(covered, "masked"), "\n".join(items)) if items else ""
+        with warnings.catch_warnings(action="error"), Image.open(picture) as opened:
+            return ImageOps.exif_transpose(opened).size
+    except (OSError, ValueError, SyntaxError, Warning, Image.DecompressionBombError):
+        return 1, 1  # a drawing, whose masks are right unless they were turned
 
 
-def _mask(found: re.Match[str], image: "Image") -> _Mask:
-    settings = dict(item.partition("=")[::2] for item in found[3].replace("\\", "").split(":"))
+def _outline(shape: str, settings: dict[str, str], size: tuple[int, int]) -> Outline:
+    """Anki's lengths are fractions of the picture's, or in its first releases pixels."""
     left, top = float(settings.get("left", 0)), float(settings.get("top", 0))
-    if found[2] == "polygon":
+    if shape == "polygon":
         pairs = (pair.split(",") for pair in settings["points"].split())
         points = [(float(x), float(y)) for x, y in pairs]
         least_x, least_y = map(min, zip(*points, strict=True))
@@ -122,10 +120,25 @@ def _mask(found: re.Match[str], image: "Image") -> _Mask:
             for radius, side in (("rx", "width"), ("ry", "height"))
         )
         points = [(left, top), (left + width, top + height)]
-    if len(points) < 2:
-        raise ValueError("a polygon has no corners")
-    # Anki's lengths are fractions of the picture's.
-    pixels = [
-        (min(1, max(0, x)) * image.width, min(1, max(0, y)) * image.height) for x, y in points
-    ]
-    return _Mask(int(found[1]), found[2], pixels)
+    if max(map(max, points)) > 3:
+        points = [(x / size[0], y / size[1]) for x, y in points]
+    if shape != "polygon" and (angle := float(settings.get("angle", 0))):
+        shape, points = "polygon", _turned(shape, points, angle, size[0] / size[1])
+    per_cent = [(100 * x, 100 * y) for x, y in points]
+    if shape == "polygon":
+        return Outline(0, "polygon", per_cent)
+    return Outline(0, "ellipse" if shape == "ellipse" else "", per_cent)
+
+
+def _turned(shape: str, box: list[Point], angle: float, aspect: float) -> list[Point]:
+    """The corners of a shape that is turned about its box's top left corner."""
+    (left, top), (right, bottom) = box
+    corners = [0, 1, 1 + 1j, 1j]
+    if shape == "ellipse":
+        turns = (cmath.tau * step / _OVAL_CORNERS for step in range(_OVAL_CORNERS))
+        corners = [0.5 + 0.5j + cmath.rect(0.5, turn) for turn in turns]
+    turn = cmath.rect(1, cmath.tau * angle / _FULL_TURN)
+    sized = (
+        complex(one.real * (right - left) * aspect, one.imag * (bottom - top)) for one in corners
+    )
+    return [(left + (one * turn).real / aspect, top + (one * turn).imag) for one in sized]

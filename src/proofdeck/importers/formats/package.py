@@ -5,8 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from proofdeck.apkg.reading import Note, open_package
-from proofdeck.importers.cards import Harvest, deck_path
-from proofdeck.importers.formats.anki_batches import add_notes
+from proofdeck.importers.formats.anki_batches import cards_of_all
+from proofdeck.importers.harvest import Harvest, deck_path
 from proofdeck.importers.markup.anki_syntax import formulas_in
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.media import spellings
@@ -28,7 +28,7 @@ def read(path: Path, harvest: Harvest) -> None:
                 return link
             return None
 
-        add_notes(harvest, _in_order_of_study(package.notes), find_media)
+        harvest.cards += cards_of_all(_in_order_of_study(package.notes), harvest, find_media)
         for name, description in package.descriptions.items():
             converter = HtmlConverter(harvest, find_media)
             harvest.describe(deck_path(name), converter.field(description))

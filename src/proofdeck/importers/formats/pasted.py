@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from proofdeck.diagnostics import InputError
-from proofdeck.importers.cards import Harvest
+from proofdeck.importers.harvest import Harvest
 from proofdeck.importers.markup.from_html import HtmlConverter
-from proofdeck.importers.markup.from_plain import plain_as_field, plain_card
-from proofdeck.importers.text_file import TextFile
+from proofdeck.importers.markup.from_plain import LIST_NUMBER, plain_as_field, plain_card
+from proofdeck.importers.text_file import Reading, TextFile
 
 _LABEL = re.compile(
     r"""[ \t]*(?:[0-9]{1,6}[.)][ ]*)?
@@ -17,6 +18,10 @@ _LABEL = re.compile(
       | (?P<answer>answer|definition|back|antwort|respuesta|réponse|antwoord|a(?=[ ]?[0-9]*[:.])) )
     (?:[ ]?\#?(?P<number>[0-9]{1,6}))?[ \t]*(?:$|:|[.)](?=\s|$))[ \t]*""",
     re.IGNORECASE | re.VERBOSE,
+)
+_BOTH_SIDES = re.compile(
+    r"((?:[0-9]+[.)] *)?(?:Q(?:uestion)?|Front) ?[0-9]*:.*?\S)[ \t]++"
+    r"(?=(?:A(?:nswer)?|Back) ?[0-9]*:)"
 )
 _CARD_COUNTER = re.compile(r"(?:(?:flash)?card ?#?\d+:?|\d+ ?(?:/|of) ?\d+|[-=_*]{3,})", re.I)
 
@@ -28,7 +33,7 @@ class _Pair(NamedTuple):
 
 
 def is_labelled(text: str) -> bool:
-    lines = [line for line in text[:50_000].split("\n") if line.strip()]
+    lines = [line for _, line in _lines(text[:50_000]) if line.strip()]
     labels = [found for line in lines if (found := _LABEL.match(line))]
     questions = sum(bool(label["question"]) for label in labels)
     is_the_rule = len(labels) * 20 > len(lines) or any(map(_LABEL.match, lines[:3]))
@@ -39,10 +44,10 @@ def shows_boundaries(text: str) -> bool:
     return is_labelled(text) or _by_layout(text.split("\n")) is not None
 
 
-def read(file: TextFile, harvest: Harvest) -> None:
-    lines = file.text.split("\n")
+def read(file: TextFile, harvest: Harvest) -> Reading:
+    lines, reading = file.text.split("\n"), Reading()
     if is_labelled(file.text):
-        pairs = list(_by_labels(lines, file, harvest))
+        pairs = list(_by_labels(file, harvest))
     elif found := _by_layout(lines):
         pairs, rule = found
         harvest.guesses.append(rule)
@@ -50,25 +55,42 @@ def read(file: TextFile, harvest: Harvest) -> None:
         raise _unclear(file)
     find_media = file.finder()
     if title := "\n".join(lines[: pairs[0].line - 1]).strip():
-        harvest.describe(file.deck, HtmlConverter(harvest, find_media).field(plain_as_field(title)))
+        reading.describe(file.deck, HtmlConverter(harvest, find_media).field(plain_as_field(title)))
     for _, *sides in pairs:
         question, answer = (plain_as_field("\n".join(side)) for side in sides)
         card = plain_card(HtmlConverter(harvest, find_media), question, answer)
         card.deck = file.deck
-        harvest.cards.append(card)
+        reading.cards.append(card)
+    marks = (_LABEL, _CARD_COUNTER, LIST_NUMBER)
+    reading.syntax = [
+        one[0] for _, line in _lines(file.text) for mark in marks if (one := mark.match(line))
+    ]
+    return reading
 
 
-def _by_labels(lines: list[str], file: TextFile, harvest: Harvest) -> Iterator[_Pair]:
+def _lines(text: str) -> list[tuple[int, str]]:
+    """With their numbers. `Q: … A: …` on one line counts as two."""
+    lines = text.split("\n")
+    numbered = []
+    for number, (line, following) in enumerate(pairwise([*lines, ""]), 1):
+        label = _LABEL.match(following)
+        if (found := _BOTH_SIDES.match(line)) and not (label and label["answer"]):
+            numbered += [(number, found[1]), (number, line[found.end() :])]
+        else:
+            numbered.append((number, line))
+    return numbered
+
+
+def _by_labels(file: TextFile, harvest: Harvest) -> Iterator[_Pair]:
     """Only the commonest pair of labels counts, so that "Definition: …" can be text."""
-    labels = {
-        number: found for number, line in enumerate(lines, 1) if (found := _LABEL.match(line))
-    }
-    asking, answering = (_usual_word(labels.values(), side) for side in ("question", "answer"))
-    pair, side, counted = None, list[str](), ""
-    for number, line in enumerate(lines, 1):
-        label = labels.get(number)
+    lines = [(number, line, _LABEL.match(line)) for number, line in _lines(file.text)]
+    labels = [label for _, _, label in lines if label]
+    asking, answering = (_usual_word(labels, side) for side in ("question", "answer"))
+    pair, side, counted, unanswered = None, list[str](), "", set[str]()
+    for number, line, label in lines:
         if label and _word(label) == asking:
             if pair:
+                unanswered |= set() if pair.answer else {counted}
                 yield _without_counter(pair)
             pair, counted = _Pair(number, [line[label.end() :]], []), label["number"]
             side = pair.question
@@ -76,7 +98,9 @@ def _by_labels(lines: list[str], file: TextFile, harvest: Harvest) -> Iterator[_
             if label["number"] and counted and label["number"] != counted:
                 message = f"answer {label['number']} follows question {counted}"
                 hint = "put each answer right after its question"
-                raise file.error(number, "card-boundaries", message, hint)
+                if label["number"] in unanswered:
+                    raise file.error(number, "card-boundaries", message, hint)
+                harvest.warn("card-boundaries", file.line(number), message, "check that card")
             side = pair.answer
             side.append(line[label.end() :])
         else:

@@ -1,12 +1,13 @@
 """The notes that Obsidian_to_Anki finds between marks: `START` … `END` and `STARTI` … `ENDI`."""
 
 import re
+from collections import Counter
 
-from proofdeck.importers.cards import Card
+from proofdeck.apkg.syntax import BLANK_OPENING
 from proofdeck.importers.formats import anki_text
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.harvest import ImportedCard
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
-from proofdeck.importers.markup.stretches import fenced_lines, masked
+from proofdeck.importers.markup.segments import fenced_lines, masked
 
 NOTE_ID = re.compile(r"(?:<!--)?ID: ?\d{10,}+(?:-->)?")  # written once a note is in Anki
 
@@ -24,19 +25,37 @@ def has_notes(text: str) -> bool:
     return bool(_blocks(text, lines) or ("STARTI" in text and _INLINE_NOTE.search(masked(text))))
 
 
-def take_notes(text: str, converter: MarkdownConverter) -> tuple[list[tuple[int, Card]], list[str]]:
-    """Each note with its line's number, and the lines that are left. A block leaves a rule."""
+def take_notes(
+    text: str, converter: MarkdownConverter, syntax: list[str]
+) -> tuple[list[tuple[int, ImportedCard]], list[str]]:
+    """Each note with its line's number, and the lines that are left. A block leaves a rule.
+
+    The marks and labels of the notes are added to `syntax`.
+    """
     lines = text.split("\n")
     cards = []
     for start, end in _blocks(text, lines):
-        cards.append((start + 1, _card(lines[start + 1], lines[start + 2 : end], converter)))
+        name, *fields = lines[start + 1 : end] or [""]
+        if not _names_a_type(name, fields):
+            name, fields = "Basic", [name, *fields]
+        cards.append((start + 1, _card(name, fields, converter, syntax)))
+        syntax += [lines[start], lines[end], lines[start - 1] * lines[start - 1].startswith("```")]
         lines[start : end + 1] = ["---", *[""] * (end - start)]
     for index, fenced in enumerate(fenced_lines(lines)):
         for name, note in [] if fenced else _INLINE_NOTE.findall(lines[index]):
             fields = _STOCK_LABEL.sub(r"\n\g<0>", NOTE_ID.sub("", note)).split("\n")
-            cards.append((index + 1, _card(name, fields, converter)))
+            cards.append((index + 1, _card(name, fields, converter, syntax)))
+            syntax += ["STARTI ENDI", *NOTE_ID.findall(note)]
             lines[index] = _INLINE_NOTE.sub("", lines[index])
     return cards, lines
+
+
+def _names_a_type(line: str, fields: list[str]) -> bool:
+    """The plugin needs that line, but an author may have left it out."""
+    if _STOCK_TYPE.match(line):
+        return True
+    has_no_front = "".join(fields[:1]).startswith("Back:")
+    return not (has_no_front or "?" in line or _STOCK_LABEL.match(line) or len(line.split()) > 8)
 
 
 def _blocks(text: str, lines: list[str]) -> list[tuple[int, int]]:
@@ -56,22 +75,29 @@ def _blocks(text: str, lines: list[str]) -> list[tuple[int, int]]:
 
 def _marks(text: str) -> tuple[str, str]:
     """The plugin lets its user choose others, which then stand around a type's name and an id."""
-    openings, closings = (mark.findall(text) for mark in (_OWN_OPENING, _OWN_CLOSING))
-    if len(set(openings)) == len(set(closings)) == 1 and len(openings) >= len(closings):
-        return openings[0], closings[0]
+    openings, closings = (Counter(mark.findall(text)) for mark in (_OWN_OPENING, _OWN_CLOSING))
+    if openings and closings:
+        (opening, count), (closing, _) = openings.most_common(1) + closings.most_common(1)
+        if count * 2 >= max(openings.total(), closings.total()) and opening != "START":
+            return opening, closing
     return "START", "END"
 
 
-def _card(type_name: str, lines: list[str], converter: MarkdownConverter) -> Card:
+def _card(
+    type_name: str, lines: list[str], converter: MarkdownConverter, syntax: list[str]
+) -> ImportedCard:
     lines = [line for line in lines if not NOTE_ID.fullmatch(line.strip())]
     cloze = "cloze" in type_name.lower()
     fields = _fields(lines, _STOCK_LABEL)
     if not (cloze or "Back" in fields or _STOCK_TYPE.match(type_name)):
         fields = _in_stock_names(_fields(lines, _ANY_LABEL))
+    labels = (_STOCK_LABEL.match(line) or _ANY_LABEL.match(line) for line in lines)
+    syntax += [type_name, fields.get("Add Reverse", ""), *(label[0] for label in labels if label)]
     front, back, tags, switch = (
         fields.pop(name, "") for name in ("Front", "Back", "Tags", "Add Reverse")
     )
     if cloze and not BLANK_OPENING.search(front):
+        syntax += re.findall(r"(?<=\{)c?[0-9]+(?=[:|])", front)
         front = _with_curly_blanks(front)
     card = converter.card(front, back, "\n\n".join(fields.values()))
     if not card.kind.is_cloze and (

@@ -3,21 +3,21 @@
 import re
 from dataclasses import dataclass, field
 
-from proofdeck.importers.cards import Card, Harvest, Remark, deck_path
+from proofdeck.apkg.syntax import BLANK_OPENING
 from proofdeck.importers.formats import katex_macros, plugin_notes
 from proofdeck.importers.formats.bracket_blanks import with_blanks
 from proofdeck.importers.formats.plugin_notes import NOTE_ID
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.harvest import Harvest, ImportedCard, Remark, deck_path
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
-from proofdeck.importers.markup.stretches import fenced_lines, masked
-from proofdeck.importers.text_file import TextFile, split_front_matter, words_in
+from proofdeck.importers.markup.segments import fenced_lines, masked
+from proofdeck.importers.text_file import Reading, TextFile, split_front_matter, tags_in
 
 _CLOZE_LINE = re.compile(r"^C:[^\n]*(?:\n(?![QAC]:)[^\n]*){0,5}?\]", re.MULTILINE)
 _BOLD_LABEL = re.compile(r"^\*\*(?=([QA]))(?:Q|A|Question|Answer) ?\d*(?::\*\*|\*\*:)", re.M)
 _PLUGIN = re.compile(r"^(?:TARGET DECK|FILE TAGS|<!--ID: ?\d)", re.MULTILINE)
 _SETTING = re.compile(r"^(TARGET DECK|FILE TAGS)(?::[ ]*|[ ]*\n)(.*)", re.MULTILINE)
 _QUESTION_TAG = re.compile(r"(?<=\S)[ ]++#flashcard$")
-_NO_TEXT = re.compile(r"[\s%*-]*|```\w*\s*")
+_SYNTAX = re.compile(rf"^(?:[QAC]:|Tags: |{NOTE_ID.pattern})|#flashcard$", re.MULTILINE)
 _LAST_HEADING = re.compile(r"\n\n#{1,6} ([^\n]*)\s*\Z")
 
 
@@ -46,36 +46,39 @@ def has_clozes(text: str) -> bool:
     return bool(_CLOZE_LINE.search(text))
 
 
-def read(file: TextFile, harvest: Harvest) -> None:
+def read(file: TextFile, harvest: Harvest) -> Reading:
     settings, text = split_front_matter(file.text)
     plugin = bool(_PLUGIN.search(file.text)) or plugin_notes.has_notes(text)
     obsidian = plugin or "![[" in text or (file.folder.root / ".obsidian").is_dir()
+    reading = Reading(syntax=_SYNTAX.findall(text), is_marked=obsidian)
     if plugin:
         settings |= dict(_SETTING.findall(text))
+        reading.syntax += [found[0] for found in _SETTING.finditer(text)]
         text = _SETTING.sub(lambda found: "\n" * found[0].count("\n"), text)
     if not re.search("^Q:", text, re.MULTILINE):
+        reading.syntax += [found[0] for found in _BOLD_LABEL.finditer(text)]
         text = _BOLD_LABEL.sub(r"\1:", text)
     name = settings.get("TARGET DECK") or settings.get("name")
     deck = deck_path(name) if isinstance(name, str) else file.deck
-    tags = words_in(settings.get("FILE TAGS")) + words_in(settings.get("tags"))
+    tags = tags_in(settings.get("FILE TAGS")) + tags_in(settings.get("tags"))
 
-    converter = MarkdownConverter(file.finder(anywhere=obsidian), obsidian=obsidian)
-    marked, lines = plugin_notes.take_notes(text, converter)
+    converter = MarkdownConverter(harvest, file.finder(anywhere=obsidian), obsidian=obsidian)
+    marked, lines = plugin_notes.take_notes(text, converter, reading.syntax)
     drafts, outside = _drafts(lines, plugin)
     marked += [(draft.line, _card(draft, converter)) for draft in drafts]
     for _, card in sorted(marked, key=lambda pair: pair[0]):
-        card.deck, card.tags = deck, (*tags, *card.tags)
-        harvest.cards.append(card)
+        card.deck, card.tags = deck, (*tags, *tags_in(list(card.tags)))
+        reading.cards.append(card)
 
     if drafts and not plugin:
         opening = [lines[number - 1] for number in outside if number < drafts[0].line]
-        harvest.describe(deck, converter.text("\n".join(opening)))
+        reading.describe(deck, converter.text("\n".join(opening)))
         outside = outside[len(opening) :]
     for number in outside:
         if NOTE_ID.match(lines[number - 1]):
             hint = "mark it with `Q:` and `A:`, or export the deck from Anki and import that"
             harvest.miss_card(file.line(number), hint)
-    harvest.pass_over([file.line(n) for n in outside if not _NO_TEXT.fullmatch(lines[n - 1])])
+            reading.cards_missed += 1
 
     macros_file = file.folder.root / "macros.tex"
     if macros_file not in harvest.files_read:
@@ -83,6 +86,7 @@ def read(file: TextFile, harvest: Harvest) -> None:
         harvest.preambles += katex_macros.from_file(macros_file, file.options.encoding)
     if not obsidian:
         harvest.preambles[:0] = katex_macros.built_in(text)
+    return reading
 
 
 def _drafts(lines: list[str], plugin: bool) -> tuple[list[_Draft], list[int]]:
@@ -116,7 +120,7 @@ def _drafts(lines: list[str], plugin: bool) -> tuple[list[_Draft], list[int]]:
     return drafts, outside
 
 
-def _card(draft: _Draft, converter: MarkdownConverter) -> Card:
+def _card(draft: _Draft, converter: MarkdownConverter) -> ImportedCard:
     sides = ["\n".join(lines).rstrip() for lines in draft.sides]
     # A heading with nothing under it is over the cards that follow.
     sides[-1] = _LAST_HEADING.sub(lambda m: f"\n\n<!-- {m[1].replace('--', '–')} -->", sides[-1])

@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from proofdeck.importers.harvest import Harvest
+from proofdeck.importers.text_file import TextFile
+
 SEPARATOR_NAMES = {
     "tab": "\t",
     "comma": ",",
@@ -16,6 +19,8 @@ SEPARATOR_NAMES = {
 }
 # The longer ones are what people type into Quizlet's box for a separator of their own.
 _SEPARATORS = ("\t", ";", "|", ",", " - ", " – ", " — ", " = ", ": ")
+# In a sentence a space follows these, and a comma between digits may be a decimal point.
+_BARE = {",": re.compile(r"(?<![0-9]),\S|,[^\s0-9]"), ";": re.compile(r";\S")}
 _MARKER = re.compile(r"^(?:[•◦▪‣]|\d+[.)]|(?:[QA]|Question|Answer) ?\d*:)\s+(?=.{3})")
 _SAMPLE_CHARACTERS = 50_000
 _ANY_LENGTH = 2**31 - 1
@@ -65,21 +70,64 @@ def tabbed_share(text: str) -> float:
     return sum("\t" in _MARKER.sub("", line) for line in lines) / max(1, len(lines))
 
 
-def best_separator(text: str, *, ragged: bool = True) -> tuple[str, float]:
-    """The separator that gives most rows the same number of cells, and the share that it does.
+def best_separator(text: str) -> tuple[str, float]:
+    """The separator that gives most rows the same number of cells, and the share that it does."""
+    return _ranking(text, ragged=True)[0]
 
-    A `ragged` text may have many lines that only continue the one above.
-    """
+
+def sure_separator(text: str, file: TextFile) -> str:
+    """Raises InputError where commas and semicolons would serve equally well."""
+    (best, score), (other, near) = _ranking(text, ragged=file.path.suffix.lower() != ".csv")[:2]
+    if {best, other} == {",", ";"} and near > max(0.6, 0.99 * score):
+        message = "either the commas or the semicolons may stand between the columns"
+        commands = (file.options.command_with("--separator", one) for one in ("comma", "semicolon"))
+        raise file.error(1, "table", message, "say which: " + ", or: ".join(commands))
+    return best
+
+
+def described(separator: str) -> str:
+    names = {text: f"{name}s" for name, text in SEPARATOR_NAMES.items()}
+    return f"separated by {names.get(separator) or repr(separator)}"
+
+
+def warn_of_swallowed_rows(
+    found: list[Row], separator: str, file: TextFile, harvest: Harvest
+) -> None:
+    """A lone quote opens a cell that runs to the next one, through what were meant as rows."""
+    usual = Counter(len(row.cells) for row in found).most_common(1)
+    if file.text.count('"') >= 2 * sum(len(row.cells) for row in found):
+        return  # a program has quoted every cell
+
+    def is_like_a_row(text: str) -> bool:
+        cells = text.split(separator)
+        return len(cells) == usual[0][0] > 1 and bool(cells[0].strip() and cells[1][:1].strip())
+
+    for line, cells in found:
+        for cell in cells:
+            inner = [text for text in cell.split("\n")[1:] if text.strip()]
+            if inner and '"' not in cell and all(map(is_like_a_row, inner)):
+                last = line + "".join(cells).count("\n")
+                message = (
+                    f"a quote makes lines {line} to {last} one card, though they look like rows"
+                )
+                hint = 'if they are, close that quote; within quotes, write a quote as ""'
+                harvest.warn("table", file.line(line), message, hint)
+
+
+def _ranking(text: str, *, ragged: bool) -> list[tuple[str, float]]:
+    """A `ragged` text may have many lines that only continue the one above."""
     sample = text[:_SAMPLE_CHARACTERS]
     scores = {}
     for separator in _SEPARATORS:
         rows = list(read_rows(sample, separator)) if separator in sample else []
-        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+        cut = [row.cells for row in rows if len(row.cells) > 1]
+        widths = Counter(map(len, cut))
         share = (widths.total() + 0.1 * max(widths.values(), default=0)) / max(1, len(rows)) / 1.1
         if separator == "\t" and ragged:  # nobody types one in mid-sentence
             share = 4 * tabbed_share(sample)
-        elif separator == ",":  # as everybody does a comma, but then a space follows
-            share *= 0.88 if len(re.findall(r",\S", sample)) < len(rows) / 2 else 1
+        elif separator in _BARE and len(_BARE[separator].findall(sample)) < len(rows) / 2:
+            share *= 0.88
+        if separator in _BARE and any(cells[0].count('"') % 2 for cells in cut):
+            share *= 0.95  # it cuts through a quoted cell
         scores[separator] = share
-    best = max(scores, key=lambda separator: scores[separator])
-    return best, scores[best]
+    return sorted(scores.items(), key=lambda pair: -pair[1])

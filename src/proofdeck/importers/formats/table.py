@@ -1,4 +1,4 @@
-"""CSV and TSV as spreadsheets save them, and Quizlet's export."""
+"""Spreadsheets, as CSV, TSV or a workbook's sheets, and Quizlet's export."""
 
 import html
 import re
@@ -6,13 +6,13 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from proofdeck.importers.cards import Card, Harvest, deck_path
-from proofdeck.importers.formats import rows
+from proofdeck.apkg.syntax import BLANK_OPENING
+from proofdeck.importers.formats import rows, workbook
 from proofdeck.importers.formats.rows import Row
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING
+from proofdeck.importers.harvest import Harvest, ImportedCard, deck_path
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.from_plain import cell_as_field, plain_card
-from proofdeck.importers.text_file import TextFile
+from proofdeck.importers.text_file import Reading, TextFile
 
 _ROLE_NAMES = {
     "question": "front|question|q|term|word|prompt|text|cloze|side 1|side a|concept|expression"
@@ -31,6 +31,8 @@ _ROLE_NAMES = {
     "|country|capital|name|description|formula|symbol|element|date|year|event|vocabulary",
 }
 _ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names.split("|")}
+_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,150}", re.ASCII)
+_DIGIT = re.compile("[0-9]")
 _CHOICE = re.compile(r"(?i)(?:option|choice|answer)[ _]?[a-h1-8]|[a-h]")
 _EXCEL_HINT = re.compile(r'\A"?sep=(.)"?[ \t,;]*$', re.MULTILINE)
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -59,9 +61,13 @@ def recognises(file: TextFile) -> bool:
     return has_header or (share >= 0.9 and (separator == "\t" or len(found) > 1))
 
 
-def read(file: TextFile, harvest: Harvest) -> None:
-    is_spreadsheet = file.path.suffix.lower() in SPREADSHEET_SUFFIXES
+def read(file: TextFile, harvest: Harvest) -> Reading:
+    suffix = file.path.suffix.lower()
+    is_spreadsheet = suffix in (*SPREADSHEET_SUFFIXES, *workbook.SUFFIXES)
     found, separator = _rows_and_separator(file, is_spreadsheet)
+    reading = Reading(syntax=[hint[0] for hint in _EXCEL_HINT.finditer(file.text[:100])])
+    reading.detail = "from Excel" if suffix in workbook.SUFFIXES else rows.described(separator)
+    rows.warn_of_swallowed_rows(found, separator, file, harvest)
     rules = (n for n, row in enumerate(found[:_ROWS_ABOVE_HEADER]) if _is_rule(row))
     if separator == "|" and (rule := next(rules, 0)):
         del found[rule]  # of a Markdown table, so the row above is its header
@@ -72,7 +78,7 @@ def read(file: TextFile, harvest: Harvest) -> None:
 
     titles, header, body = _split_top(found, file)
     if titles:
-        _use_titles(titles, file, harvest)
+        reading.describe(file.deck, _description(titles, file, harvest))
     rejoined = body if header else _rejoined(body, separator)
     for cut, row in zip(body, rejoined, strict=True) if header or is_spreadsheet else ():
         if any(cell.strip() for cell in cut.cells[len((header or row).cells) :]):
@@ -87,15 +93,23 @@ def read(file: TextFile, harvest: Harvest) -> None:
         harvest.guesses += _guesses(header, separator, is_spreadsheet)
     harvest.guesses += _sides_by_place(columns) if header else []
     find_media = file.finder()
+    row_numbers = [column.place for column in columns if column.role == "row number"]
     for row in body:
         if len(row.cells) == 1 and row.cells[0].startswith("# "):
             harvest.left_behind["comment lines"] += 1
+            reading.syntax += row.cells
         elif header and row.cells == header.cells:
             harvest.left_behind["repeated header rows"] += 1
+            reading.syntax += row.cells
         else:
             card = _card(row, columns, HtmlConverter(harvest, find_media))
+            reading.syntax += [*card.deck, *(row.cells[n] for n in row_numbers)]
             card.deck = card.deck or file.deck
-            harvest.cards.append(card)
+            reading.cards.append(card)
+    reading.syntax += header.cells if header else []
+    reading.is_marked = bool(header and set(_SIDES) <= set(map(role_of, header.cells)))
+    reading.syntax += [separator] * len(found)
+    return reading
 
 
 def _rows_and_separator(file: TextFile, is_spreadsheet: bool) -> tuple[list[Row], str]:
@@ -103,7 +117,7 @@ def _rows_and_separator(file: TextFile, is_spreadsheet: bool) -> tuple[list[Row]
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1].replace('"', "")
     text = _with_line_breaks(text, separator)
-    separator = separator or rows.best_separator(text, ragged=file.path.suffix.lower() != ".csv")[0]
+    separator = separator or rows.sure_separator(text, file)
     quotes = is_spreadsheet or rows.has_csv_quotes(text, separator)
     return list(rows.read_rows(text, separator, quotes=quotes)), separator
 
@@ -170,11 +184,11 @@ def _may_be_card(row: Row) -> bool:
     return row.filled > 1 or any(map(BLANK_OPENING.search, row.cells))
 
 
-def _use_titles(titles: list[Row], file: TextFile, harvest: Harvest) -> None:
+def _description(titles: list[Row], file: TextFile, harvest: Harvest) -> str:
     lines = [" ".join(filter(None, map(str.strip, row.cells))).lstrip("# ") for row in titles]
     converter = HtmlConverter(harvest, file.finder())
-    harvest.describe(file.deck, converter.field(cell_as_field("\n".join(lines))))
     harvest.guesses.append(f"{lines[0][:40]!r}, above the table, describes the deck and is no card")
+    return converter.field(cell_as_field("\n".join(lines)))
 
 
 def _rejoined(body: list[Row], separator: str) -> list[Row]:
@@ -224,17 +238,32 @@ def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
         numbers == [[str(n + first)] for n in range(len(body))] for first in (0, 1)
     )
     if counts_up and not columns[0].name:
-        del columns[0]
-    columns = _with_choices(columns)
+        columns[0] = columns[0]._replace(role="row number")
+    columns = _with_choices([_as_filled(column, columns, body) for column in columns])
     for role in _SIDES:
         named = [n for n, column in enumerate(columns) if column.role == role]
         free = [n for n, column in enumerate(columns) if column.role in ("", "other")]
         free += [n for n, column in enumerate(columns) if column.role in ("extra", "id")]
+        if len(columns) == 2:
+            free.sort()
         for index in named[1:]:
             columns[index] = columns[index]._replace(role="other")
         if free and not named:
             columns[free[0]] = columns[free[0]]._replace(role=role)
     return columns
+
+
+def _as_filled(column: _Column, columns: list[_Column], body: list[Row]) -> _Column:
+    """ "Card" may head numbers or the names of cards, and "Keyword" tags or what is asked."""
+    cells = [cell for row in body if (cell := "".join(row.cells[column.place :][:1]).strip())]
+    is_first_of_unasked = column == columns[0] and all(one.role != "question" for one in columns)
+    if column.role == "id":
+        is_surely_so = column.name.casefold() == "id" and len(columns) > 2
+        are_ids = all(_ID.fullmatch(one) and (is_surely_so or _DIGIT.search(one)) for one in cells)
+        return column if are_ids else column._replace(role="other")
+    if column.role == "tags" and is_first_of_unasked and not column.name.lower().startswith("tag"):
+        return column._replace(role="other")
+    return column
 
 
 def _with_choices(columns: list[_Column]) -> list[_Column]:
@@ -245,7 +274,7 @@ def _with_choices(columns: list[_Column]) -> list[_Column]:
     return [one._replace(role=role) if choices[1:] and one in choices else one for one in columns]
 
 
-def _card(row: Row, columns: list[_Column], converter: HtmlConverter) -> Card:
+def _card(row: Row, columns: list[_Column], converter: HtmlConverter) -> ImportedCard:
     cells = {
         column: row.cells[column.place].strip()
         for column in columns

@@ -6,17 +6,15 @@ Each becomes an element or a piece of markup, so that the field can then be pars
 import html
 import re
 
+from proofdeck.apkg.syntax import BLANK_OPENING, SOUND
 from proofdeck.importers.markup.from_latex import formula_element, latex_as_html
 from proofdeck.importers.markup.spelling import CLOSE, OPEN, markup
-from proofdeck.source.blanks import OPENER
-
-BLANK_OPENING = re.compile(OPENER)
 
 _ELEMENTS = (
-    "a|abbr|address|anki-mathjax|article|aside|audio|b|big|blockquote|body|br|button|canvas|caption"
+    "a|abbr|address|anki-mathjax|article|aside|audio|b|bdi|bdo|big|blockquote|body|br|button|canvas|caption"
     "|center|cite|code|col|colgroup|dd|del|details|dfn|div|dl|dt|em|figcaption|figure|font|footer"
-    "|h[1-6]|head|header|hr|html|i|iframe|img|input|ins|kbd|label|li|link|main|mark|meta|nav|ol|p"
-    "|pre|q|rb|rp|rt|ruby|s|samp|script|section|small|source|span|strike|strong|style|sub|summary"
+    "|h[1-6]|head|header|hr|html|i|iframe|img|input|ins|kbd|label|li|link|main|mark|math|meta|nav|ol"
+    "|p|pre|q|rb|rp|rt|ruby|s|samp|script|section|small|source|span|strike|strong|style|sub|summary"
     "|sup|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|var|video|wbr"
 )
 # Strict about attributes, so that the middle of `a<b and c>d` is not taken for a tag.
@@ -58,7 +56,7 @@ def as_html(field: str, *, blanks: bool) -> str:
         text, position, kind = token[0], token.end(), token.lastgroup
         if kind == "tag":
             name = token["name"].lower()
-            if name in ("pre", "code", "script", "style", "anki-mathjax"):
+            if name in ("pre", "code", "script", "style", "anki-mathjax", "math"):
                 code_depth = max(0, code_depth + (-1 if text[1] == "/" else 1))
             elif name not in closed and not _stands_alone(text, name):
                 text, position = "&lt;", token.start() + 1  # such as vector<int>
@@ -73,7 +71,7 @@ def as_html(field: str, *, blanks: bool) -> str:
                 unended.add(opening)
                 text = html.escape(text)
         elif kind == "sound":
-            text = f'<audio src="{html.escape(html.unescape(token["sound"]))}"></audio>'
+            text = _audio(token["sound"])
         elif kind == "speech":
             text = ""
         elif kind == "opening" and blanks:
@@ -102,13 +100,17 @@ def formulas_in(field: str) -> list[str]:
 
 
 def _stands_alone(tag: str, name: str) -> bool:
-    return name in ("img", "source", "input", "hr") or bool(
+    return name in ("img", "source", "input", "hr", "mspace", "none", "mprescripts") or bool(
         tag.endswith(('"/>', '" />')) or KNOWN_TAG.fullmatch(tag)
     )
 
 
+def _audio(name: str) -> str:
+    return f'<audio src="{html.escape(html.unescape(name))}"></audio>'
+
+
 def _formula(opening: str, inside: str, blanks: bool) -> str:
-    """An editor leaves tags in a formula. Those that do not pair up in it are put after it."""
+    """An editor leaves tags in a formula. Sounds, and tags with no partner, are put after it."""
     unpaired: list[re.Match[str]] = []
 
     def without(tag: re.Match[str]) -> str:
@@ -119,11 +121,12 @@ def _formula(opening: str, inside: str, blanks: bool) -> str:
             unpaired.append(tag)
         return "\n" if name in ("br", "div", "p") else ""
 
-    tex = html.unescape(KNOWN_TAG.sub(without, inside)).replace("\xa0", " ")
+    sounds = "".join(map(_audio, SOUND.findall(inside)))
+    tex = html.unescape(KNOWN_TAG.sub(without, SOUND.sub("", inside))).replace("\xa0", " ")
     if not blanks:
         tex = tex_without_blanks(tex)
     if opening == "[latex]":
         element = latex_as_html(tex)
     else:
         element = formula_element(tex, display=opening in (r"\[", "[$$]"))
-    return element + "".join(tag[0] for tag in unpaired)
+    return element + "".join(tag[0] for tag in unpaired) + sounds

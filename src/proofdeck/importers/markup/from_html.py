@@ -5,12 +5,22 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from proofdeck.importers.cards import Harvest, Remark
-from proofdeck.importers.markup import spelling
+from proofdeck.apkg.syntax import TAG
+from proofdeck.importers.harvest import Harvest, ImportedCard, Remark
+from proofdeck.importers.markup import cascade, spelling
 from proofdeck.importers.markup.anki_syntax import as_html
+from proofdeck.importers.markup.from_mathml import tex_of
 from proofdeck.importers.markup.spelling import CLOSE, OPEN, markup
-from proofdeck.importers.markup.styles import Style, styles_of
+from proofdeck.importers.markup.styles import (
+    RIGHT_TO_LEFT,
+    Style,
+    direction_of,
+    language_of,
+    size_of,
+    styles_of,
+)
 from proofdeck.importers.media import FindMedia
+from proofdeck.tex.macros import DEFINER
 
 _MAX_TAGS = 20_000  # an HTML parser takes quadratic time over tags that are never closed
 _MAX_DEPTH = 60  # what is nested deeper keeps only its text
@@ -19,8 +29,11 @@ _LINES |= {"dt", "dd", "li", "tr", "td", "th", "caption", "summary", "address", 
 _PARAGRAPHS = {"p", "dl"}
 _UNSHOWN = {"script", "style", "iframe", "object", "embed", "canvas", "input"}
 _MAY_HOLD_MARKUP = re.compile(r"[^\w !-%'-;=-Z^`|~]")
-_SPACES = re.compile(r"[ \t\n\xa0]+")
-_INDENTATION = re.compile(r"[ \n]*+(\xa0[ \xa0]+)")  # as of code that was typed as text
+_BLOCKS = {*_LINES, *_PARAGRAPHS, "ul", "ol", "table", "blockquote"} - {"td", "th", "li"}
+_SPACES = re.compile(r"[ \t\n]+")
+_GAP = re.compile(r"([ \xa0]{2,}|\xa0|^ | $)")
+# Web pages put a picture or a drawing of a formula beside its MathML.
+_TYPESET = re.compile(r"katex|mwe-math-element|MathJax", re.IGNORECASE)
 _MARKUP = re.compile(f"({OPEN}[^{CLOSE}]*{CLOSE})")
 
 
@@ -34,12 +47,16 @@ class HtmlConverter:
         self._blocks: list[str] = []
         self._lines: list[str] = []  # of the paragraph that is being written
         self._line: list[str] = []
-        self._space_is_due = False
+        self._gap = ""  # the spaces that are due before the next word
+        self._keeps_spacing = self._shows_hidden = False
+        self._hidden: list[str] = []
         self._styles: list[Style] = []
         self._open_styles: list[Style] = []  # those of them that the line has opened
-        self._depth = self._indentation = self._blank_depth = self._cell_depth = 0
+        self._depth = self._blank_depth = self._cell_depth = 0
 
-    def field(self, field: str, *, blanks: bool = False) -> str:
+    def field(
+        self, field: str, *, blanks: bool = False, rules: tuple[cascade.Rule, ...] = ()
+    ) -> str:
         if not field:
             return ""
         if not _MAY_HOLD_MARKUP.search(field):
@@ -50,13 +67,30 @@ class HtmlConverter:
             html = re.sub("<[^<>]*>", " ", html)
             message = f"a field has over {_MAX_TAGS:,} tags, so only its text is kept"
             self.remarks.append(Remark("limit", message))
-        body = LexborHTMLParser(f"<body>{html}").body
-        return "\n\n".join(self._blocks_of(body)) if body else ""
+        return self._markdown(html, rules)
 
-    def _blocks_of(self, node: LexborNode) -> list[str]:
+    def keep_hidden(self, card: ImportedCard) -> None:
+        """What the card's fields hid goes into its extra text, folded, unless the back shows it."""
+        fragments, self._hidden, self._shows_hidden = dict.fromkeys(self._hidden), [], True
+        texts = [self._markdown(fragment) for fragment in fragments]
+        self._shows_hidden = False
+        if unseen := [text for text in texts if text not in card.answer + card.extra]:
+            blocks = [card.extra, "<details><summary>Hidden text</summary>", *unseen, "</details>"]
+            card.extra = "\n\n".join(filter(None, blocks))
+
+    def _markdown(self, html: str, rules: tuple[cascade.Rule, ...] = ()) -> str:
+        page = LexborHTMLParser(f"<body>{html}")
+        if "<style" in html:
+            rules += cascade.rules_of("".join(sheet.text() for sheet in page.css("style")))
+        cascade.apply(page, rules)
+        return "\n\n".join(self._blocks_of(page.body)) if page.body else ""
+
+    def _blocks_of(
+        self, node: LexborNode, convert: Callable[[LexborNode], None] | None = None
+    ) -> list[str]:
         self._end_paragraph()
         outer, self._blocks = self._blocks, []
-        self._children(node)
+        (convert or self._children)(node)
         self._end_paragraph()
         inner, self._blocks = self._blocks, outer
         return inner
@@ -65,6 +99,11 @@ class HtmlConverter:
         if self._depth >= _MAX_DEPTH:
             self._text(node.text(separator=" "))
             return
+        outer = self._styles, self._keeps_spacing
+        if node.attributes or node.tag == "bdi":
+            self._styles = list(dict.fromkeys(self._styles + language_of(node)))
+            if spacing := cascade.style_of(node).get("white-space"):
+                self._keeps_spacing = spacing.startswith(("pre", "break"))
         self._depth += 1
         for child in node.iter(include_text=True):
             if child.is_text_node:
@@ -72,10 +111,49 @@ class HtmlConverter:
             elif child.is_element_node:
                 self._element(child)
         self._depth -= 1
+        self._styles, self._keeps_spacing = outer
 
     def _element(self, node: LexborNode) -> None:
         tag = node.tag or ""
-        if convert := _ELEMENTS.get(tag):
+        if not node.attributes:
+            self._plain_element(node)
+        elif _TYPESET.search(node.attributes.get("class") or "") and (
+            math := node.css_first("math")
+        ):
+            self._mathml(math)
+        elif self._is_hidden(node):
+            whole = node.parent if tag == "rt" and node.parent else node
+            self._hidden.append(whole.html or "")
+        elif tag in _BLOCKS and direction_of(node) == "rtl" and not self._is_inline():
+            self._right_to_left(node)
+        else:
+            self._plain_element(node)
+
+    def _is_hidden(self, node: LexborNode) -> bool:
+        """Never a blank, whose card would be lost, nor the macros that decks hide there."""
+        if self._shows_hidden or not cascade.is_hidden(node):
+            return False
+        return OPEN not in (text := node.text()) and not DEFINER.search(text)
+
+    def _is_inline(self) -> bool:
+        return self._blank_depth > 0 or self._cell_depth > 0
+
+    def _right_to_left(self, node: LexborNode) -> None:
+        node.attrs["dir"] = ""
+        node.attrs["style"] = f"{node.attributes.get('style') or ''};direction:inherit"
+        blocks = self._blocks_of(node, self._plain_element)
+        # A build aligns a paragraph by its first letter, and a span can stand in a heading.
+        letter = re.search(r"[^\W\d_]", TAG.sub("", "".join(blocks)))
+        if letter and RIGHT_TO_LEFT.match(letter[0]) and spelling.fits_heading("\n".join(blocks)):
+            self._blocks.append(f'<span dir="rtl">{blocks[0]}</span>')
+        elif blocks:
+            self._blocks += ['<div dir="rtl">', *blocks, "</div>"]
+
+    def _plain_element(self, node: LexborNode) -> None:
+        tag = node.tag or ""
+        if tag == "script" and (kind := node.attributes.get("type") or "").startswith("math/tex"):
+            self._write_formula(node.text(), display="display" in kind)
+        elif convert := _ELEMENTS.get(tag):
             convert(self, node)
         elif tag in _UNSHOWN:
             self._harvest.left_behind[f"<{tag}> elements"] += 1
@@ -101,34 +179,41 @@ class HtmlConverter:
             if piece.startswith(OPEN) and piece.endswith(CLOSE):
                 self._blank_depth += piece.startswith("{{", 1) - piece.startswith("}}", 1)
                 self._write(piece)
-                continue
-            if not self._line and (indentation := _INDENTATION.match(piece)):
-                self._indentation = len(indentation[1])
-            piece = _SPACES.sub(" ", spelling.cleaned(piece))
-            self._space_is_due |= piece.startswith(" ")
-            if words := piece.strip(" "):
+            elif self._keeps_spacing:
+                for number, line in enumerate(piece.expandtabs(4).split("\n")):
+                    if number:
+                        self._break()
+                    self._words(re.sub("  +", lambda run: "\xa0" * len(run[0]), line))
+            else:
+                self._words(piece)
+
+    def _words(self, text: str) -> None:
+        for index, words in enumerate(_GAP.split(_SPACES.sub(" ", spelling.cleaned(text)))):
+            if index % 2:
+                self._gap += words
+            elif words:
                 if self._blank_depth > 0:  # where these would end the blank or start its hint
                     words = re.sub(r"[{}]", lambda brace: markup(f"\\{brace[0]}"), words)
                     words = words.replace("::", markup(":&#58;"))
                 self._write(words.replace("|", markup(r"\|")) if self._cell_depth else words)
-                self._space_is_due = piece.endswith(" ")
 
     def _write(self, piece: str) -> None:
         """Styles open and close only here, so that none is empty or holds a space at its edge."""
-        while self._open_styles != self._styles[: len(self._open_styles)]:
-            self._line.append(markup(self._open_styles.pop()[1]))
-        if self._space_is_due and self._line:
-            self._line.append(" ")
-        elif self._indentation and self._lines:
-            self._line.append("\xa0" * self._indentation)
-        self._indentation = 0
-        self._space_is_due = False
+        self._close_styles()
+        if gap := self._gap and _spelled_gap(self._gap, starts_line=not self._line):
+            # Markdown would strip the spaces that open a paragraph.
+            self._line.append(gap if self._line or self._lines else markup("&nbsp;") + gap[1:])
+        self._gap = ""
         self._line += [markup(opening) for opening, _ in self._styles[len(self._open_styles) :]]
         self._open_styles = list(self._styles)
         self._line.append(piece)
 
+    def _close_styles(self) -> None:
+        while self._open_styles != self._styles[: len(self._open_styles)]:
+            self._line.append(markup(self._open_styles.pop()[1]))
+
     def _end_line(self) -> None:
-        self._indentation = 0
+        self._gap = ""
         if self._line:
             self._line += [markup(closing) for _, closing in reversed(self._open_styles)]
             self._lines.append(spelling.spell_line("".join(self._line)))
@@ -146,7 +231,7 @@ class HtmlConverter:
         if markdown:
             self._blocks.append(markdown)
 
-    def _break(self, _: LexborNode) -> None:
+    def _break(self, _: LexborNode | None = None) -> None:
         if self._line:
             self._end_line()
         else:
@@ -258,14 +343,25 @@ class HtmlConverter:
     def _write_code(self, code: str) -> str:
         span = spelling.code_span(code.replace("|", r"\|") if self._cell_depth else code)
         # Backticks that touch would be read as one run.
-        self._space_is_due |= bool(self._line) and self._line[-1].endswith(f"`{CLOSE}")
+        self._gap += " " * (bool(self._line) and self._line[-1].endswith(f"`{CLOSE}"))
         self._write(markup(span))
         return span
 
     def _formula(self, node: LexborNode) -> None:
-        display = node.attributes.get("block") == "true"
-        if spelled := spelling.formula(spelling.cleaned(node.text()), display=display):
-            alone = display and self._blank_depth <= 0 and not self._cell_depth
+        self._write_formula(node.text(), display=node.attributes.get("block") == "true")
+
+    def _mathml(self, node: LexborNode) -> None:
+        try:
+            tex = tex_of(node)
+        except ValueError as error:
+            message = f"this MathML is shown as its source, since {error}"
+            self._keep_as_code(node.html or "", "mathml", message)
+        else:
+            self._write_formula(tex, display=node.attributes.get("display") == "block")
+
+    def _write_formula(self, tex: str, *, display: bool) -> None:
+        if spelled := spelling.formula(spelling.cleaned(tex), display=display):
+            alone = display and not self._is_inline()
             outer = self._styles
             if alone:
                 self._end_paragraph()
@@ -286,6 +382,7 @@ class HtmlConverter:
 
     def _ruby(self, node: LexborNode) -> None:
         self._styled(node, [(f"<{node.tag}>", f"</{node.tag}>")])
+        self._close_styles()  # or two readings in a row would become one
 
     def _media(self, node: LexborNode) -> None:
         source = node.attributes.get("src")
@@ -294,9 +391,10 @@ class HtmlConverter:
             return
         source = spelling.cleaned(source).strip()
         if link := self._media_link(source):
-            alt = _SPACES.sub(" ", spelling.cleaned(node.attributes.get("alt") or "")).strip()
+            alt = " ".join(spelling.cleaned(node.attributes.get("alt") or "").split())
             is_figure = node.attributes.get("class") == "figure"
-            self._write(markup((spelling.figure if is_figure else spelling.image)(alt, link)))
+            size = size_of(node) if node.tag == "img" else ""
+            self._write(markup(spelling.image(alt, link, 'class="figure"' if is_figure else size)))
         else:
             was = f'<img src="{source}">' if node.tag == "img" else f"[sound:{source}]"
             message = f"the source has no picture or sound {source[:80]!r}"
@@ -323,7 +421,7 @@ _ELEMENTS: dict[str, Callable[[HtmlConverter, LexborNode], None]] = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), HtmlConverter._heading),
     **dict.fromkeys(("img", "audio", "video", "source"), HtmlConverter._media),
     **dict.fromkeys(("code", "tt", "samp"), HtmlConverter._code),
-    **dict.fromkeys(("ruby", "rt", "rp"), HtmlConverter._ruby),
+    **dict.fromkeys(("ruby", "rb", "rt", "rp"), HtmlConverter._ruby),
     **dict.fromkeys(("ul", "ol"), HtmlConverter._list),
     "a": HtmlConverter._link,
     "anki-mathjax": HtmlConverter._formula,
@@ -331,10 +429,21 @@ _ELEMENTS: dict[str, Callable[[HtmlConverter, LexborNode], None]] = {
     "br": HtmlConverter._break,
     "details": HtmlConverter._details,
     "hr": HtmlConverter._rule,
+    "math": HtmlConverter._mathml,
     "pre": HtmlConverter._preformatted,
     "svg": HtmlConverter._drawing,
     "table": HtmlConverter._table,
 }
+
+
+def _spelled_gap(gap: str, *, starts_line: bool) -> str:
+    """Spaces that indent or line up text stay. An editor leaves a lone `&nbsp;` anywhere."""
+    if "\xa0" not in gap:
+        return "" if starts_line else gap[:1]
+    width = len(_SPACES.sub(" ", gap.lstrip(" ") if starts_line else gap))
+    if starts_line:
+        return "\xa0" * width if width > 1 else ""
+    return "\xa0" * width if width > 2 or gap.count("\xa0") > 1 else " "
 
 
 def _has_content(node: LexborNode) -> bool:

@@ -7,17 +7,19 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from proofdeck import limits
-from proofdeck.importers.cards import Card, Remark
+from proofdeck.apkg.syntax import BLANK_OPENING
+from proofdeck.importers.harvest import Harvest, ImportedCard, Remark
 from proofdeck.importers.markup import spelling
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING, tex_without_blanks
-from proofdeck.importers.markup.stretches import masked, stretches
+from proofdeck.importers.markup.anki_syntax import tex_without_blanks
+from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.markup.segments import masked, segments
 from proofdeck.importers.media import FindMedia
 from proofdeck.kinds import Kind
 from proofdeck.source import addresses
 from proofdeck.source.metadata import is_metadata
 
 _BOOKKEEPING = re.compile(r"<!--\s*(?:SR:|ID: ?\d)")
-_FENCE_LANGUAGE = re.compile(r"(?<=```|~~~)[ ]*(check|plot)\b", re.IGNORECASE)
+_FENCE_LANGUAGE = re.compile(r"(?<=```|~~~)[ ]*(check|plot|drill|masks)\b", re.IGNORECASE)
 _REFERENCE = re.compile(
     r"""(?P<embed>!?)\[\[(?P<page>[^\[\]|\n]+?)(?:\\?\|(?P<alias>[^\[\]\n]*))?\]\]
       | !\[(?P<alt>[^\[\]\n]*)\]
@@ -38,25 +40,30 @@ _OBSIDIAN_REWRITES = [
     (re.compile(r"%%((?:[^%]|%(?!%))*+)%%"), r"<!--\1-->"),
     (re.compile(r"[ ]\^[A-Za-z0-9-]{4,}$", re.MULTILINE), ""),  # the name of a block
 ]
+_FOREIGN_FORMULA = re.compile(
+    r"\[(latex|\$\$?)\](?:(?!\[\1\]).)*?\[/\1\]|<math\b(?:(?!<math\b).)*?</math>", re.DOTALL
+)
+_SIZE = re.compile(r"(?:^|\\?\|)[ ]*([0-9]{1,5})(?:x[0-9]+)?[ ]*$")  # Obsidian's, after the text
 _CALLOUT = re.compile(r"^(>[ ]*)\[!(\w+)\][-+]?[ ]*(.*)", re.MULTILINE)
 
 
 class MarkdownConverter:
     """Converts the cards of one file. In Obsidian, a line break is always shown."""
 
-    def __init__(self, find_media: FindMedia, *, obsidian: bool = False) -> None:
+    def __init__(self, harvest: Harvest, find_media: FindMedia, *, obsidian: bool = False) -> None:
+        self._harvest = harvest
         self._find_media = find_media
         self._obsidian = obsidian
         self._remarks: list[Remark] = []
 
-    def card(self, question: str, answer: str = "", extra: str = "") -> Card:
+    def card(self, question: str, answer: str = "", extra: str = "") -> ImportedCard:
         """A cloze if the question has blanks; its answer is then extra text."""
         self._remarks = []
         if BLANK_OPENING.search(question):
             extra = "\n\n".join(filter(None, (self.text(answer), self.text(extra))))
-            card = Card(self.text(question, blanks=True), "", extra, Kind.CLOZE)
+            card = ImportedCard(self.text(question, blanks=True), "", extra, Kind.CLOZE)
         else:
-            card = Card(self.text(question), self.text(answer), self.text(extra))
+            card = ImportedCard(self.text(question), self.text(answer), self.text(extra))
         card.remarks = self._remarks
         return card
 
@@ -65,12 +72,12 @@ class MarkdownConverter:
             return ""
         if len(markdown) > limits.CARD_CHARACTERS and "data:" not in markdown:
             return markdown  # it can only be set aside
-        markdown = _trimmed(markdown)
+        markdown = self._with_formulas(_trimmed(markdown), blanks)
         if self._obsidian:
             for pattern, replacement in _OBSIDIAN_REWRITES:
                 markdown = replaced_in_prose(markdown, pattern, replacement)
         markdown = _trimmed(
-            "".join(self._stretch(kind, text, blanks) for kind, _, text in stretches(markdown))
+            "".join(self._segment(kind, text, blanks) for kind, _, text in segments(markdown))
         )
         for pattern, replacement in _REWRITES:
             markdown = replaced_in_prose(markdown, pattern, replacement)
@@ -79,7 +86,23 @@ class MarkdownConverter:
         markdown = self._with_media(markdown)
         return _with_hard_breaks(markdown) if self._obsidian and "\n" in markdown else markdown
 
-    def _stretch(self, kind: str, text: str, blanks: bool) -> str:
+    def _with_formulas(self, markdown: str, blanks: bool) -> str:
+        """Anki's [latex] and MathML, which Markdown passed on to it, become formulas."""
+        pieces, position = [], 0
+        prose = masked(markdown) if _FOREIGN_FORMULA.search(markdown) else ""
+        for found in _FOREIGN_FORMULA.finditer(markdown) if prose else ():
+            if prose[found.start()] != "\0":
+                converter = HtmlConverter(self._harvest, self._find_media)
+                field = found[0] if found[0][0] == "<" else html.escape(found[0], quote=False)
+                pieces += [
+                    markdown[position : found.start()],
+                    converter.field(field, blanks=blanks),
+                ]
+                self._remarks += converter.remarks
+                position = found.end()
+        return "".join(pieces) + markdown[position:]
+
+    def _segment(self, kind: str, text: str, blanks: bool) -> str:
         if kind == "comment" and _BOOKKEEPING.match(text):
             return ""
         if kind == "comment":
@@ -119,12 +142,11 @@ class MarkdownConverter:
             if not found["embed"]:
                 return (alias or page.replace("#", " > ") if self._obsidian else found[0]), end
             address = page.partition("#")[0].strip()
-            alt = "" if re.fullmatch(r"[0-9x]+", alias) else alias  # a number is a width
+            alt = alias
         elif found["alt"] is not None:
             if not (target := addresses.read_target(found.string, alt, end, True, {})):
                 return found[0], end
             address, _, end = target
-            alt = re.sub(r"\|[0-9x]+$", "", alt)
         else:
             address = found["sound"] or html.unescape(in_place)
         was = found.string[found.start() : end]
@@ -132,6 +154,8 @@ class MarkdownConverter:
             return was, end
         is_note = address[:5] != "data:" and PurePosixPath(address).suffix in ("", ".md")
         if not is_note and (link := self._find_media(address)):
+            if (size := _SIZE.search(alt)) and (self._obsidian or size.start(1)):
+                return spelling.image(alt[: size.start()], link, f'width="{size[1]}"'), end
             return (was.replace(in_place, link) if in_place else f"![{alt}]({link})"), end
         span = spelling.code_span(was)
         message = f"the source folder has no picture or sound {address[:80]!r}"
@@ -161,7 +185,7 @@ def _with_hard_breaks(markdown: str) -> str:
     lines, masks = markdown.split("\n"), masked(markdown.replace("\n\n", "\n \n")).split("\n")
     inside = {  # the lines whose end is in a formula or in code
         markdown.count("\n", 0, start) + offset
-        for kind, start, text in stretches(markdown)
+        for kind, start, text in segments(markdown)
         if kind != "prose" and "\n" in text
         for offset in range(text.count("\n"))
     }

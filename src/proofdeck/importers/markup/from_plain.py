@@ -4,15 +4,17 @@ import html
 import re
 from itertools import groupby
 
-from proofdeck.importers.cards import Card
-from proofdeck.importers.markup.anki_syntax import BLANK_OPENING, KNOWN_TAG
+from proofdeck.apkg.syntax import BLANK_OPENING
+from proofdeck.importers.harvest import ImportedCard
+from proofdeck.importers.markup.anki_syntax import KNOWN_TAG
 from proofdeck.importers.markup.from_html import HtmlConverter
-from proofdeck.importers.markup.stretches import delimited, stretches
+from proofdeck.importers.markup.segments import Segment, delimited, segments
 from proofdeck.kinds import Kind
 
 _BULLET = re.compile(r"\s*[•◦▪‣]\s*(?=\S)")
-_NUMBER = re.compile(r"\s*([0-9]{1,3})\.\s+(?=\S)")
+LIST_NUMBER = re.compile(r"\s*([0-9]{1,3})\.\s+(?=\S)")
 _TEX = re.compile(r"\\[A-Za-z]|[\^_=]|^\s*[A-Za-z](?:\(\w\))?\s*$")
+_NEXT_VARIABLE = re.compile(r"[-=+*/.,;:(\[<>&|\s]\$[A-Za-z_{]")  # of PHP or a shell: $a=$b
 _SURELY_HTML = re.compile(r"</\w+>|<img [^<>]*src=|\S<br ?/?>|<br ?/?>\S", re.IGNORECASE)
 _ENTITY = re.compile(r"&nbsp;|\w ?&(?:lt|gt|amp); ?[\w\\]")
 _INDENTATION = re.compile(r"^(?:[ ]{2,}|[ ]*\t)[ \t]*(?=\S)", re.MULTILINE)
@@ -28,28 +30,32 @@ def cell_as_field(cell: str) -> str:
     return cell.replace("\n", "<br>") if looks_like_html(cell) else plain_as_field(cell)
 
 
-def plain_card(converter: HtmlConverter, question: str, answer: str, extra: str = "") -> Card:
+def plain_card(
+    converter: HtmlConverter, question: str, answer: str, extra: str = ""
+) -> ImportedCard:
     """The card of these fields. If its question has blanks, its answer is extra text."""
     if BLANK_OPENING.search(question):
         extra = converter.field(f"<div>{answer}</div>{extra}")
-        return Card(
-            converter.field(question, blanks=True), "", extra, Kind.CLOZE, remarks=converter.remarks
-        )
-    question, answer, extra = map(converter.field, (question, answer, extra))
-    return Card(question, answer, extra, remarks=converter.remarks)
+        card = ImportedCard(converter.field(question, blanks=True), "", extra, Kind.CLOZE)
+    else:
+        question, answer, extra = map(converter.field, (question, answer, extra))
+        card = ImportedCard(question, answer, extra)
+    converter.keep_hidden(card)
+    card.remarks = converter.remarks
+    return card
 
 
 def plain_as_field(text: str, *, dollars: bool = True) -> str:
     """The Anki field that shows `text` as typed. With `dollars`, `$x^2$` is a formula."""
     if "$" in text and dollars:
-        text = "".join(_with_anki_delimiters(part.text, part.kind) for part in stretches(text))
+        text = "".join(_with_anki_delimiters(part, text) for part in segments(text))
     text = html.escape(text.strip(), quote=False)
     if "\n" not in text and not _BULLET.match(text):
         return text
     parts = []
     for marker, run in groupby(text.split("\n"), _marker):
         lines = list(run)
-        numbers = [int(found[1]) for found in map(_NUMBER.match, lines) if found]
+        numbers = [int(found[1]) for found in map(LIST_NUMBER.match, lines) if found]
         counts_up = len(numbers) > 1 and numbers == list(range(1, len(lines) + 1))
         if marker and (marker is _BULLET or counts_up):
             items = "".join(f"<li>{marker.sub('', line, count=1)}</li>" for line in lines)
@@ -64,13 +70,16 @@ def _unbreakable(indentation: re.Match[str]) -> str:
 
 
 def _marker(line: str) -> re.Pattern[str] | None:
-    return next((marker for marker in (_BULLET, _NUMBER) if marker.match(line)), None)
+    return next((marker for marker in (_BULLET, LIST_NUMBER) if marker.match(line)), None)
 
 
-def _with_anki_delimiters(text: str, kind: str) -> str:
+def _with_anki_delimiters(segment: Segment, whole: str) -> str:
+    kind, start, text = segment
     if kind != "formula" or text[0] != "$":
         return text
     opener, tex, _ = delimited(text)
     if not _TEX.search(tex) or re.fullmatch(r"[A-Z_]{3,}\W*", tex):  # as in $MY_HOME/$USER
+        return text
+    if opener == "$" and _NEXT_VARIABLE.match(whole, start + len(text) - 2):
         return text
     return rf"\({tex}\)" if opener == "$" else rf"\[{tex}\]"

@@ -20,7 +20,9 @@ _BLANK_OPENER = re.compile(rf"(?<![\\{OPEN}]){blanks.OPENER}")
 _CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\ufeff\U000f0000-\U000fffff]")
 _LINE_ENDS = re.compile(r"\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _SPECIAL = re.compile(
-    r"""(?=[\x02\\`$*~_<&!{:.\[(]) (?: \x02(?P<markup>[^\x03]*)\x03
+    r"""(?=[\x02\\`$*~_<&!{:.\[(\uf900-\ufaff\U0002f800-\U0002fa1f])
+    (?: \x02(?P<markup>[^\x03]*)\x03
+      | (?P<variant>[\uf900-\ufaff\U0002f800-\U0002fa1f])  # NFC would make it another kanji
       | \\(?![A-Za-z ]) | \\(?=begin|def|gdef|let|(?:re)?new[ce]|provide|Declare) | [`$]
       | (?<![ ])\* | \*(?![ ]) | ~(?=~) | (?<=~)~
       | (?<![^\W_])(?<![ ])_ | (?<=[ ])_(?![ ]) | (?<=[^\W_])_(?![^\W_])
@@ -74,6 +76,8 @@ def spell_line(line: str) -> str:
             return match["markup"]
         if match.lastgroup == "address":
             return "&#40;"
+        if match.lastgroup == "variant":
+            return f"&#x{ord(match[0]):X};"
         return bracket if match.lastgroup else f"\\{match[0]}"
 
     return as_paragraph(_SPECIAL.sub(spell, line), line)
@@ -105,14 +109,12 @@ def without_blanks(code: str) -> str:
     return _BLANK_OPENER.sub(r"\\\g<0>", code)
 
 
-def image(alt: str, link: str) -> str:
-    return f"![{_as_entities(alt)}]({link})"
-
-
-def figure(alt: str, link: str) -> str:
-    """A picture that is sized, and inverted at night, as those of scripts and plots are."""
+def image(alt: str, link: str, attribute: str = "") -> str:
+    """A picture, as a tag if it has an attribute such as its width."""
+    if not attribute:
+        return f"![{_as_entities(alt)}]({link})"
     alt = re.sub('[">]', lambda match: f"&#{ord(match[0])};", _as_entities(alt))
-    return f'<img class="figure" src="{link}" alt="{alt}">'
+    return f'<img {attribute} src="{link}" alt="{alt}">'
 
 
 def _as_entities(alt: str) -> str:
@@ -145,7 +147,7 @@ def code_span(code: str) -> str:
 
 def fence(code: str, language: str = "") -> str:
     ticks = "`" * max(3, _longest_run_of_ticks(code) + 1)
-    is_carried_out = language.lower() in ("check", "plot", "math")
+    is_carried_out = language.lower() in ("check", "plot", "math", "drill", "masks")
     return f"{ticks}{'text' if is_carried_out else language}\n{code}\n{ticks}"
 
 

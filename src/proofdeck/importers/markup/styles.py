@@ -1,11 +1,17 @@
-"""What of an element's look means something: emphasis, and colours that were chosen."""
+"""What of an element's look means something: emphasis, chosen colours, language and size."""
 
 import re
 
 from selectolax.lexbor import LexborNode
 
+from proofdeck.config import is_language
+from proofdeck.importers.markup.cascade import style_of
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
 Style = tuple[str, str]  # what is written before the text, and after it
 
+_ENGLISH = re.compile(r"en\b", re.IGNORECASE)
 _STYLES = {
     **{tag: tag for tag in ("b", "i", "s", "u", "sub", "sup", "mark", "kbd", "small")},
     "strong": "b",
@@ -42,6 +48,39 @@ def styles_of(node: LexborNode) -> list[Style]:
     if _has_hue(colour := colours.get("color") or attributes.get("color") or ""):
         styles.append((f'<span style="color: {colour.strip()}">', "</span>"))
     return styles
+
+
+def language_of(node: LexborNode) -> list[Style]:
+    """Its language and direction. English and `ltr` come with pasted text, and say nothing."""
+    attributes = node.attributes
+    language = attributes.get("lang") or attributes.get("xml:lang") or ""
+    marks = [f'lang="{language}"'] * (is_language(language) and not _ENGLISH.match(language))
+    direction = direction_of(node)
+    if direction == "rtl" or (direction == "ltr" and RIGHT_TO_LEFT.search(_text_around(node))):
+        marks.append(f'dir="{direction}"')
+    tag = node.tag if node.tag in ("bdi", "bdo") else "span"
+    return [(f"<{' '.join([tag, *marks])}>", f"</{tag}>")] if marks or tag == "bdi" else []
+
+
+def direction_of(node: LexborNode) -> str:
+    return style_of(node).get("direction") or (node.attributes.get("dir") or "").lower()
+
+
+def size_of(node: LexborNode) -> str:
+    """A picture's width as an attribute, or its height if it has only that."""
+    style, attributes = style_of(node), node.attributes
+    for side in ("width", "height"):
+        length = (style.get(side) or attributes.get(side) or "").strip()
+        if found := re.fullmatch(r"([0-9]{1,5})(?:\.[0-9]*)?(?:px)?", length):
+            return f'{side}="{found[1]}"'
+        if re.fullmatch(r"[0-9.]{1,8}(?:%|r?em|ex|pt|[cm]m|in|v[wh])", length):
+            return f'style="{side}: {length}"'
+    limit = style.get("max-width", "")
+    return f'style="max-width: {limit}"' if re.fullmatch(r"[0-9.]+px|[0-9]{1,2}%", limit) else ""
+
+
+def _text_around(node: LexborNode) -> str:
+    return (node.parent or node).text()
 
 
 def _has_hue(colour: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.diagnostics import Diagnostic, Span, counted
+from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.importers.media import MediaFolder
 from proofdeck.kinds import Kind
 
@@ -24,7 +24,7 @@ class Remark(NamedTuple):
 
 
 @dataclass(slots=True)
-class Card:
+class ImportedCard:
     question: str  # of a cloze: the text with its blanks
     answer: str = ""
     extra: str = ""
@@ -35,7 +35,13 @@ class Card:
     id: str = ""  # one is derived if this is empty, malformed or taken
     topic: str = ""  # the title of its file, where that is not its deck's name
     headed: bool | None = None  # whether the question starts with a heading, if the source says
+    settings: dict[str, str] = field(default_factory=dict)  # further ones, for its comment
     remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether its kind does. Otherwise the blanks or masks of its question are asked for."""
+        return not self.kind.is_cloze or self.kind is Kind.STEPS
 
     @property
     def sides(self) -> tuple[str, str, str]:
@@ -48,7 +54,7 @@ class Harvest:
 
     media: MediaFolder
     name: str
-    cards: list[Card] = field(default_factory=list)
+    cards: list[ImportedCard] = field(default_factory=list)
     descriptions: dict[DeckPath, str] = field(default_factory=dict)
     preambles: list[str] = field(default_factory=list)  # TeX that defines macros for all cards
     warnings: list[Diagnostic] = field(default_factory=list)  # about places in the source
@@ -56,7 +62,9 @@ class Harvest:
     split_off: int = 0  # of `cards`, those that share a source note with an earlier one
     left_behind: Counter[str] = field(default_factory=Counter)  # by what it is
     guesses: list[str] = field(default_factory=list)  # how a source that could differ was read
+    forms: list[str] = field(default_factory=list)  # how each file was read
     files_passed_over: list[str] = field(default_factory=list)
+    files_ignored: int = 0  # as a vault's settings say
     files_read: set[Path] = field(default_factory=set)
 
     def warn(self, code: str, span: Span, message: str, hint: str = "") -> None:
@@ -71,13 +79,6 @@ class Harvest:
         """Accounts for a card that is known only by the mark that another program left on it."""
         self.skipped["written in a way that is not recognised"] += 1
         self.warn("unread-card", mark, "a card ends here, but its sides cannot be told apart", hint)
-
-    def pass_over(self, lines: list[Span]) -> None:
-        """Accounts for the lines of one file that are in no card."""
-        if lines:
-            self.left_behind["lines of text outside any card"] += len(lines)
-            more = f" (and {counted(len(lines) - 1, 'later line')})" if lines[1:] else ""
-            self.warn("not-a-card", lines[0], f"this line{more} is in no card, and is not imported")
 
 
 def deck_path(name: str, separator: str = "::") -> DeckPath:

@@ -1,4 +1,4 @@
-"""Cuts Markdown into prose and the stretches that no rule of prose may touch."""
+"""Cuts Markdown into prose and the segments that no rule of prose may touch."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, cast
 
 from proofdeck.source.delimiters import FORMULA_OPENER, Delimiters, closer_of
 
-StretchKind = Literal["prose", "fence", "code", "formula", "comment"]
+SegmentKind = Literal["prose", "fence", "code", "formula", "comment"]
 
 _FENCE = re.compile(r"[ \t>]*+(?:[-*+] |\d{1,9}[.)] )?[ ]*+(`{3,}+(?![^`\n]*`)|~{3,}+)")
 _OPENER = re.compile(
@@ -15,19 +15,20 @@ _OPENER = re.compile(
     re.MULTILINE,
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n|\Z")
+_CARD_LINE = re.compile(r"\n(?:## |[QC]: |\?\??\n|<!--(?:SR|ID):)")
 _LINE_END = re.compile(r"\n|\Z")
 
 
-class Stretch(NamedTuple):
-    kind: StretchKind
+class Segment(NamedTuple):
+    kind: SegmentKind
     start: int
     text: str  # with its delimiters
 
 
-def stretches(markdown: str, *, by_line: bool = False) -> Iterator[Stretch]:
-    """Stretches whose texts, joined, are `markdown`. A fence that is not closed runs to the end.
+def segments(markdown: str, *, by_line: bool = False) -> Iterator[Segment]:
+    """Segments whose texts, joined, are `markdown`. A fence that is not closed runs to the end.
 
-    `by_line` is for text in which any line may start a card: a stray `$` then hides no later one.
+    `by_line` is for text in which any line may start a card: a stray `$` or fence hides no other.
     """
     limit = _LINE_END if by_line else _PARAGRAPH_END
     delimiters = Delimiters(markdown)
@@ -41,6 +42,8 @@ def stretches(markdown: str, *, by_line: bool = False) -> Iterator[Stretch]:
         if kind == "fence":
             closing = re.compile(rf"\n[ \t>]*+{found[2]}{found[2][0]}*+[ \t]*+$|\Z", re.MULTILINE)
             end, closer = next(closing.finditer(markdown, position)).end(), ""
+            if by_line and _is_left_open(markdown[found.start() : end], found[2]):
+                continue
         elif kind == "formula":
             end, closer = delimiters.formula_end(opener, position), closer_of(opener)
         elif kind == "comment" and position <= last_comment_end:
@@ -52,20 +55,28 @@ def stretches(markdown: str, *, by_line: bool = False) -> Iterator[Stretch]:
         is_inline = kind in ("code", "dollar")
         if by_line and kind == "formula":
             is_inline = markdown[found.start() - 1 : found.start()] not in ("", "\n")
+            end = -1 if _CARD_LINE.search(markdown, position, max(end, 0)) else end
         if end < 0 or (is_inline and end > paragraph_end):
             continue
-        yield Stretch("prose", prose, markdown[prose : found.start()])
+        yield Segment("prose", prose, markdown[prose : found.start()])
         prose = position = end + len(closer)
         kind = "formula" if kind == "dollar" else kind
-        yield Stretch(cast(StretchKind, kind), found.start(), markdown[found.start() : position])
-    yield Stretch("prose", prose, markdown[prose:])
+        yield Segment(cast(SegmentKind, kind), found.start(), markdown[found.start() : position])
+    yield Segment("prose", prose, markdown[prose:])
+
+
+def _is_left_open(block: str, mark: str) -> bool:
+    """It reaches the end of the text, or runs through a card into the start of another block."""
+    is_reopened = re.search(rf"\n{mark}\w", block) and _CARD_LINE.search(block)
+    _, *lines = block.split("\n")
+    return bool(is_reopened) or not (lines and lines[-1].lstrip(" \t>").startswith(mark))
 
 
 def masked(markdown: str, *, by_line: bool = False) -> str:
     """The text with every character that is not prose, but for line ends, replaced by NUL."""
     return "".join(
         text if kind == "prose" else re.sub(r"[^\n]", "\0", text)
-        for kind, _, text in stretches(markdown, by_line=by_line)
+        for kind, _, text in segments(markdown, by_line=by_line)
     )
 
 
@@ -75,6 +86,11 @@ def delimited(formula: str) -> tuple[str, str, str]:
     return formula[:size], formula[size : len(formula) - size], formula[len(formula) - size :]
 
 
+def _reopens(fence: re.Match[str], mark: str, before: list[str]) -> bool:
+    has_language = bool(fence.string[fence.end() :].strip())
+    return fence[1] == mark and has_language and bool(_CARD_LINE.search("\n".join(before[:200])))
+
+
 def fenced_lines(lines: list[str]) -> list[bool]:
     """Whether each line belongs to a fenced block. A fence that is never closed starts none."""
     fenced = [False] * len(lines)
@@ -82,7 +98,7 @@ def fenced_lines(lines: list[str]) -> list[bool]:
     for number, line in enumerate(lines):
         # A card's first line may also open a block: "A: ```python".
         found = _FENCE.match(line, 2 if line[1:2] == ":" else 0)
-        if found and not mark:
+        if found and (not mark or _reopens(found, mark, lines[start:number])):
             start, mark = number, found[1]
         elif found and found[1].startswith(mark) and not line[found.end() :].strip():
             fenced[start + 1 : number + 1] = [True] * (number - start)
