@@ -93,7 +93,7 @@ jobs:
           git branch --force "$BASE" HEAD^1
           proofdeck diff "$BASE~0" --allow-scripts --format markdown >> "$GITHUB_STEP_SUMMARY" || status=$?
           proofdeck diff "$BASE~0" --allow-scripts --format html > dist/changes.html || status=$?
-          proofdeck preview --allow-scripts --export dist/preview || status=$?
+          proofdeck preview --allow-scripts --export dist/preview --review || status=$?
           exit "${status:-0}"
 
       - name: Write the release notes

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"{args.output} must end in .html; a browser can then print it as a PDF")
     project = open_project(*args.paths)
     seed = args.seed or secrets.token_hex(3)
-    deck = compile_deck(project, make_world(project.root, args.allow_scripts))
+    deck = compile_deck(project, make_world(project.root, args.allow_scripts), seed=seed)
     deck = released(deck, args.on or date.today())
     print_diagnostics(deck.diagnostics, project.root)
     if has_errors(deck.diagnostics):
