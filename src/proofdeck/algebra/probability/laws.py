@@ -298,3 +298,14 @@ def stated_law(elab: Elaborator, node: Syntax, scope: Scope | None = None) -> La
         hint = "the known ones are " + ", ".join(DISTRIBUTIONS)
         raise Unreadable("this is not a known distribution with its parameters", node.at, hint)
     return law
+
+
+def depends_on(elab: Elaborator, name: str) -> set[str]:
+    """The symbols in a variable's distribution, and in those of its random parameters."""
+    found, waiting = set[str](), [name]
+    while waiting:
+        if law := elab.context.laws.get(waiting.pop()):
+            own = set[str]().union(*(p.free for p in stated_law(elab, law.condition).parameters))
+            waiting += own - found
+            found |= own
+    return found

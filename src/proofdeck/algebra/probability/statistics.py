@@ -19,6 +19,8 @@ _CONSTANT_LETTERS = set("abck")
 
 def known(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     """The value of a call, if its head is something that probability gives a meaning."""
+    if node.op != Node.CALL or not elab.context.is_free(node.args[0]):
+        return None
     head, inside, given = node.args
     name, items = stem(head), inside.items()
     is_plain = all(label(i) and not elab.is_event(i) for i in items)
