@@ -1,0 +1,78 @@
+"""Reads the left side of a definition: a name, perhaps with a subscript and plain arguments."""
+
+import re
+from typing import NamedTuple
+
+from proofdeck.algebra.definitions.spelling import bare, squashed
+
+_LETTER = r"(?:\\(?:hat|bar|tilde) ?)?(?:\\[a-zA-Z]+ ?|[a-zA-Z])"
+_SCRIPTS = r"(?:_\{[^{}]*\}|\^\{\(\w\)\}|\^\{[2*]\})*"
+_HEAD = re.compile(
+    r"(?P<name>[^_^(\[]+)(?P<scripts>(?:[_^]\{[^{}]*\})*(?:-?[sS]core)?)"
+    r"(?:[(\[](?P<arguments>.+)[)\]])?(?:_\{(?P<entry>[a-z])\})?"
+)
+_NORM = re.compile(r"(?:\\\||\|\||‖)(?P<inside>[^|‖]+?)(?:\\\||\|\||‖)(?P<scripts>(?:_\{.+\})?)")
+_SEPARATOR = re.compile(r"(\\mid ?|\\parallel ?|\\\||\|\|?|[,;=]|\\le ?|<)(?![^{]*\})")
+_PLAIN = re.compile(rf"({_LETTER}|[a-zA-Z]{{3,}})'?{_SCRIPTS}'?|\\dots ?")
+_OPERATORS = re.compile(r"\\(?:nabla|partial|Delta|frac|sqrt|sum|int|dot|ddot|cdot|times)|['+/|]")
+_APPLIED = re.compile(r"(log|ln|exp|det|d)(?![a-z]{2})")
+
+
+class Left(NamedTuple):
+    keys: tuple[str, ...]  # as the library spells left sides, from the most exact
+    word: str  # the name and its label as one word, such as "lhinge"
+    arguments: tuple[str, ...] = ()  # their letters
+    indices: tuple[str, ...] = ()
+    is_squared: bool = False
+
+
+def read_left(tex: str) -> Left | None:
+    """Of TeX in which every script has braces. None if it is more than a name."""
+    pieces = re.split(r"([_^])(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})", tex)
+    text = "".join(
+        f"{{{bare(piece)}}}" if place % 3 == 2 else bare(piece)
+        for place, piece in enumerate(pieces)
+    )
+    if norm := _NORM.fullmatch(text):
+        letters = [_letter(part) for part in norm["inside"].split("-", 1)]
+        key = f"|{'-'.join('_' * len(letters))}|{bare(norm['scripts'])}"
+        return Left((key,), "", tuple(letters)) if all(letters) else None
+    head = _HEAD.fullmatch(text)
+    if not head or _OPERATORS.search(head["name"]) or not head["name"].lstrip("\\")[:1].isalpha():
+        return None
+    name, scripts = head["name"], head["scripts"]
+    powers = [power for power in re.findall(r"\^\{(.*?)\}", scripts) if power[:1] not in "(*"]
+    if powers not in ([], ["2"]) or (len(name) > 1 and _APPLIED.fullmatch(name[:-1].rstrip("\\"))):
+        return None
+    parts = _SEPARATOR.split(head["arguments"]) if head["arguments"] else []
+    letters = [_letter(part) for part in parts[::2]]
+    if not all(letters):
+        return None
+    label = "".join(re.findall(r"_\{(.*?)\}", scripts))
+    indices = re.findall(r"(?<![a-zA-Z])[_^]?\{\(?([a-z])\)?\}", text)
+    square, shapes = "^2" * len(powers), _shapes(parts)
+    heads = [f"{name}{square}_{label}"] if label else []
+    is_index = len(label) < 2 or re.fullmatch(r"\\[a-z]+|[ijkxyXY,]{2,3}|[tkn]\+1", label)
+    heads += [name + square] if is_index and not label.isdigit() else []
+    heads += [re.sub(r"(?<=^\\bar)\\?[a-zA-Z]+|(?<=^\\hat)\\?[a-zA-Z]+", "_", h) for h in heads]
+    word = name + square + ("" if is_index and not label.isdigit() and name[1:] else label)
+    return Left(
+        tuple(dict.fromkeys(stem + shape for stem in heads for shape in shapes)),
+        squashed(word.replace(r"\ell", "l") + "score" * scripts.endswith("core")),
+        tuple(letters),
+        tuple(indices),
+        bool(powers),
+    )
+
+
+def _letter(argument: str) -> str:
+    plain = _PLAIN.fullmatch(argument)
+    return (plain[1] or argument) if plain else ""
+
+
+def _shapes(parts: list[str]) -> list[str]:
+    """`(_|_)` for two arguments and a bar; then "", which stands for any arguments or none."""
+    marks = [{",": ",", ";": ",", "=": "=", "<": "<", r"\le": "<"}.get(m, "|") for m in parts[1::2]]
+    if marks[:1] in (["="], ["<"]):
+        return [f"(_{marks[0]}_)"]
+    return [f"({'_'.join(['', *marks, ''])})", ""] if parts else [""]
