@@ -18,6 +18,11 @@ def sides(count, form):
     return "".join(form.format(n=n) for n in range(count))
 
 
+def run_suggested(result):
+    line = result.err.partition(": proofdeck ")[2].partition("\n")[0]
+    return run(*shlex.split(line.replace("\\", "/")))
+
+
 MISREAD = {
     "labels as headings": {"a.md": "# Note\n\n## Front\nCapital of Peru?\n\n## Back\nLima\n"},
     "numbered labels": {"a.md": sides(3, "## Question {n}\n\nWhat is {n}?\n\n**Yes**\n\n")},
@@ -32,6 +37,8 @@ MISREAD = {
     },
     "one stray card": {"a.md": "Q: x\nA: y\n", "b.md": sides(9, "{n}. Why {n}?\n\n> Because.\n\n")},
     "a column of topics": {"a.csv": sides(9, "Biology,cell {n},part {n}\n")},
+    "questions under topics": {"a.md": "## Cells\n\n" + sides(4, "### Why {n}?\n\nSo.\n\n")},
+    "another divider": {"a.md": sides(3, "## Solve {n}\n\nx + 1 = 2\n\n%\n\nx = 1\n\n")},
     "questions alone": {"a.md": sides(5, "## Why {n}?\n\n")},
 }
 
@@ -41,7 +48,7 @@ def test_a_misreading_is_refused_with_a_command_that_takes_it(imported, name):
     result = imported(MISREAD[name])
     assert (result.code, result.root.exists()) == (1, False), result.out
     assert "error[misread]" in result.err
-    taken = run(*shlex.split(result.err.partition("all the same: proofdeck")[2].split("\n")[0]))
+    taken = run_suggested(result)
     assert taken.code == 0
 
 
@@ -111,9 +118,14 @@ def test_a_heading_over_a_question_mark_starts_a_card(imported):
     assert imported({"n.md": text}).sides == [("Peru?", "Lima"), ("Chile?", "Santiago")]
 
 
-def test_a_card_that_ran_into_another_is_listed(imported):
-    result = imported({"n.md": "#flashcards\n\nPeru\n?\nLima\nChile\n?\nSantiago\n"})
-    assert "warning[card-boundaries]" in result.err
+@pytest.mark.parametrize("text", ["#flashcards\n\na\n?\nb\nc\n?\nd\n", "Q: a\nA: b\nq: c\nA: d\n"])
+def test_a_card_that_ran_into_another_is_listed(imported, text):
+    assert "warning[card-boundaries]" in imported({"n.md": text}).err
+
+
+def test_an_id_field_is_not_the_question(imported):
+    text = "START\nMine\nID: x-1\nQuestion: Why?\nReply: So.\nEND\n"
+    assert imported({"n.md": text}).sides == [("Why?", "So. ID: x-1")]
 
 
 def test_both_sides_may_share_a_line(imported):
@@ -156,7 +168,7 @@ def test_rows_that_a_lone_quote_swallows_are_listed(imported):
 
 def test_a_wrong_encoding_gets_the_command_to_run(imported):
     result = imported({"my words.csv": "Größe;size\n".encode("cp1252")}, "--no-header")
-    assert run(*shlex.split(result.err.partition("run: proofdeck")[2].split("\n")[0])).code == 0
+    assert run_suggested(result).code == 0
     assert "## Größe" in (result.root / "content/my-words.md").read_text(encoding="utf-8")
 
 
@@ -220,4 +232,12 @@ def test_tags_widths_and_paths_in_a_vault(imported, picture):
     result = imported(VAULT | {"Notes/n.md": text, "Art/p.png": picture()})
     assert result.notes[0].tags == ["card"]
     assert result.body.endswith('<img width="120" src="../media/p.png" alt=""> ![](../media/p.png)')
+    assert result.err == ""
+
+
+def test_a_part_of_another_note_is_embedded(imported):
+    note = "# Go\nIntro.\n\nPadding is zeros. ^pad\n\n- one\n- two ^item\n\n## Rules: all\nBe fast.\n# End\n"
+    cards = "#flashcards\n\na::![[Go 1.2#^pad]]\nb::![[Go 1.2#^item]]\nc::![[Go 1.2#Rules all]]\n"
+    result = imported(VAULT | {"lib/Go 1.2.md": note, "n.md": cards})
+    assert result.sides == [("a", "Padding is zeros."), ("b", "two"), ("c", "Be fast.")]
     assert result.err == ""

@@ -20,7 +20,8 @@ from proofdeck.importers.markup.anki_syntax import KNOWN_TAG
 _WORD = re.compile(r"[^\W_]+|[\u2190-\u21ff\u2600-\u27bf\U0001f300-\U0001faff]")
 _MEDIA = re.compile(
     r"""<(?:img|audio|video|source)\b[^<>]*?\ssrc=(?:"([^"]*)"|'([^']*)'|([^\s<>]*))[^<>]*>
-      | \[sound:([^\[\]]*)\] | !\[\[([^\[\]|\#\n]*)[^\[\]\n]*\]\] | (?<=\]\()(data:[^()]*)
+      | \[sound:([^\[\]]*)\] | !\[\[(?:([^\[\]|\#\n]*)(?:\|[^\[\]\n]*)?|[^\[\]\n]*())\]\]
+      | (?<=\]\()(data:[^()]*)
       | (?<=\]\()<?([^()<>:"\n]+\.(?!md\b)\w{2,4})>?(?:[ ]"[^"\n]*")?(?=\))""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -109,16 +109,23 @@ class SourceFolder:
                 return self._media.add_inline(reference)
             for name in spellings(reference.removeprefix("@").lstrip("/")):
                 places = [folder / name for folder in folders]
-                if anywhere:
-                    alike = self._by_name.get(_folded(PurePosixPath(name).name), [])
-                    ending = _folded("/" + re.sub(r"^(?:\.\.?/)+", "", name))
-                    places += [path for path in alike if _folded(path.as_posix()).endswith(ending)]
-                    places += alike if len(alike) == 1 else []
+                places += self.named(name) if anywhere else []
                 if link := next(filter(None, map(self._link, places)), None):
                     return link
             return None
 
         return find
+
+    def named(self, name: str) -> list[Path]:
+        """The files whose paths end so, or else the only one of that name."""
+        alike = self._by_name.get(_folded(PurePosixPath(name).name), [])
+        ending = _folded("/" + re.sub(r"^(?:\.\.?/)+", "", name))
+        found = [path for path in alike if _folded(path.as_posix()).endswith(ending)]
+        return [
+            path
+            for path in found or alike * (len(alike) == 1)
+            if path.is_file() and path.resolve().is_relative_to(self.root)
+        ]
 
     def _link(self, path: Path) -> str | None:
         if path not in self._links:

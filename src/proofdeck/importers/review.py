@@ -15,13 +15,17 @@ from proofdeck.importers.text_file import Options, Reading, TextFile, without_fr
 _SIDE_NAME = r"(?:front|back|question|answer)"
 # What starts or parts a card in one form or another.
 _CARD_MARK = re.compile(
-    rf"""^(?: \?\??[ ]*\\?$ | Q[ ]?\d*: | Back: | START[ ]*\\?$ | (?:Basic|Cloze)[ ]*\\?$
+    rf"""^(?: (?:\?\??|%)[ ]*\\?$ | Q[ ]?\d*: | Back: | START[ ]*\\?$ | (?:Basic|Cloze)[ ]*\\?$
       | (?i:[\#=:*{{. ]{{2,}}+{_SIDE_NAME}(?:[=:* ]*+\\?$|[ ][^\n}}]*\}}$)) )""",
     re.MULTILINE | re.VERBOSE,
 )
 _LABEL_ALONE = re.compile(rf"(?i)\W*+(?:{_SIDE_NAME}|(?:q|card)(?=\W*\d))\W*+(?P<number>\d*+)\W*")
 _LABELLED = ("anki-text", "hashcards", "text")  # forms that say which text is the question
 _OPEN_QUESTION = re.compile(r"\?[*_ ]*$", re.MULTILINE)
+_ANSWERED_QUESTION = re.compile(
+    r"^.*(?:\?(?:[*_ ]|</\w+>)*+$(?=\s*+[^\n?]++$)|\?[*_]* ?(?:::|[-–—:|] ).)", re.MULTILINE
+)
+_SECOND_ANSWER = re.compile(r"^A:(?!.*\n\s*B:)", re.MULTILINE)  # and not the first of some choices
 _RANGES_LISTED = 12
 _LEAST_FOR_A_PATTERN = 6  # cards; among fewer, a repeated question may be chance
 
@@ -45,8 +49,10 @@ def account_for(file: TextFile, form: str, reading: Reading, harvest: Harvest) -
     account = accounting.compare(text, [*reached, *reading.syntax, *reading.descriptions.values()])
     missed = reading.cards_missed + _list_losses(account, text.split("\n"), file, harvest)
     for card in cards if form in ("hashcards", "obsidian", "markdown-anki-decks", "text") else ():
-        if marks := _marks_in(card):
-            message = f"{marks[0]!r} may be a part of another card, which has run into this one"
+        if marks := _marks_in(card, form):
+            message = (
+                f"{marks[0][:60]!r} may be a part of another card, which has run into this one"
+            )
             card.remarks.append(Remark("card-boundaries", message, marks[0]))
             missed += len(marks)
     asked = [text for text in reading.descriptions.values() if _OPEN_QUESTION.search(text)]
@@ -54,9 +60,15 @@ def account_for(file: TextFile, form: str, reading: Reading, harvest: Harvest) -
     return Tally(file, form, reading.is_marked, cards, account.words, lost, missed)
 
 
-def _marks_in(card: ImportedCard) -> list[str]:
+def _marks_in(card: ImportedCard, form: str) -> list[str]:
+    """Under a heading that asks nothing, questions with text after each are marks as well."""
     text = "\n".join(card.sides)
-    return _CARD_MARK.findall(masked(text)) if _CARD_MARK.search(text) else []
+    marks = _CARD_MARK.findall(masked(text)) if _CARD_MARK.search(text) else []
+    if form == "markdown-anki-decks" and "?" in card.answer and "?" not in card.question:
+        places = _ANSWERED_QUESTION.finditer(masked(card.answer))
+        asked = [card.answer[slice(*place.span())] for place in places]
+        marks += asked if len(asked) > 1 else []
+    return marks + (_SECOND_ANSWER.findall(masked(card.answer)) if form == "hashcards" else [])
 
 
 def _list_losses(
@@ -112,7 +124,8 @@ def judge(
 def _doubt(tallies: list[Tally], unread_words: int, harvest: Harvest) -> str:
     cards = [card for tally in tallies for card in tally.cards]
     count = counted(len(cards), "card")
-    if (missed := sum(tally.cards_missed for tally in tallies)) > max(1, len(cards)):
+    missed = sum(tally.cards_missed for tally in tallies)
+    if missed > 1 and missed >= len(cards):
         return f"this gives {count}, but has the marks of {missed:,} more"
     # Notes in a vault hold much besides cards, and there the marks say which is which.
     if any(tally.is_marked for tally in tallies):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ import yaml
 
 from proofdeck.config import LONG_KEY
 from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.files import decode
 from proofdeck.importers.harvest import DeckPath, ImportedCard
 from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import FindMedia, SourceFolder
@@ -70,6 +72,16 @@ class TextFile(NamedTuple):
 
     def finder(self, *, anywhere: bool = False) -> FindMedia:
         return self.folder.finder(self.path, anywhere=anywhere)
+
+    def note_named(self, name: str) -> str | None:
+        """The text of another note in the vault, or without a name, of this one."""
+        if not name:
+            return without_front_matter(self.text)
+        with suppress(OSError, InputError):
+            for path in self.folder.named(f"{name.removesuffix('.md')}.md"):
+                text = decode(path.read_bytes(), name, self.options.encoding)
+                return without_front_matter(cleaned(text))
+        return None
 
     def error(self, line: int, code: str, message: str, hint: str) -> InputError:
         return InputError(Diagnostic(code, self.line(line), message, hint))

@@ -29,7 +29,7 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
     settings, text = split_front_matter(file.text)
     harvest.left_behind["style sheets"] += len(words_in(settings.get("css")))
     text = _with_plain_formulas(text)
-    converter = MarkdownConverter(harvest, file.finder())
+    converter = MarkdownConverter(file, harvest)
     reading = Reading()
     starts = _starts(text)
     deck, opening = file.deck, text[: starts[0].start() if starts else None]

@@ -58,7 +58,7 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
     named = {tag: _deck_of(tag, syntax) for tag in tags_in(settings.get("tags"))}
     tags = tuple(tag.replace("/", "::") for tag, deck in named.items() if deck is None)
     deck = next(filter(None, named.values()), ())
-    converter = MarkdownConverter(harvest, file.finder(anywhere=True), obsidian=True)
+    converter = MarkdownConverter(file, harvest, obsidian=True)
     headings: dict[int, str] = {}  # the plugin shows those above a card as its context
     for lines in filter(None, _blocks(text, syntax)):
         lines, decks = _without_deck_tags(lines, syntax, reading)

@@ -5,6 +5,7 @@ from collections import Counter
 
 from proofdeck.apkg.syntax import BLANK_OPENING
 from proofdeck.importers.formats import anki_text
+from proofdeck.importers.formats.table import role_of
 from proofdeck.importers.harvest import ImportedCard
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
 from proofdeck.importers.markup.segments import fenced_lines, masked
@@ -17,6 +18,7 @@ _OWN_CLOSING = re.compile(rf"^{NOTE_ID.pattern}[ ]*\n(\S++)[ ]*$", re.MULTILINE)
 _INLINE_NOTE = re.compile(r"\bSTARTI \[([^\[\]]+)\]((?:(?!STARTI).)*?)ENDI")
 _STOCK_LABEL = re.compile(r"(Front|Back Extra|Back|Text|Extra|Add Reverse|Tags):")
 _ANY_LABEL = re.compile(r"([^\W\d]\w*(?: \w+)?):(?= |$)")
+_FIELD_ORDER = {"question": 0, "id": 2, "guid": 2}  # an id, though it comes first, asks nothing
 _CURLY_BLANK = re.compile(r"(?<!\{)\{(?!\{)(?:c?([0-9]{1,3})[:|])?([^{}]+)\}")
 
 
@@ -123,6 +125,7 @@ def _in_stock_names(fields: dict[str, str]) -> dict[str, str]:
     """Of another note type, the first two fields are the sides, and the rest keep their labels."""
     stock = {"Tags": fields.pop("Tags", "")}
     filled = [(name, text) for name, text in fields.items() if text.strip()]
+    filled.sort(key=lambda field: _FIELD_ORDER.get(role_of(field[0]), 1))
     stock |= {side: text for side, (_, text) in zip(("Front", "Back"), filled, strict=False)}
     return stock | {f"{name}:": f"**{name}:** {text}" for name, text in filled[2:]}
 

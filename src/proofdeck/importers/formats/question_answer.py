@@ -62,7 +62,7 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
     deck = deck_path(name) if isinstance(name, str) else file.deck
     tags = tags_in(settings.get("FILE TAGS")) + tags_in(settings.get("tags"))
 
-    converter = MarkdownConverter(harvest, file.finder(anywhere=obsidian), obsidian=obsidian)
+    converter = MarkdownConverter(file, harvest, obsidian=obsidian)
     marked, lines = plugin_notes.take_notes(text, converter, reading.syntax)
     drafts, outside = _drafts(lines, plugin)
     marked += [(draft.line, _card(draft, converter)) for draft in drafts]

@@ -11,9 +11,10 @@ from proofdeck.apkg.syntax import BLANK_OPENING
 from proofdeck.importers.harvest import Harvest, ImportedCard, Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.anki_syntax import tex_without_blanks
+from proofdeck.importers.markup.embeds import with_embedded
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.segments import masked, segments
-from proofdeck.importers.media import FindMedia
+from proofdeck.importers.text_file import TextFile
 from proofdeck.kinds import Kind
 from proofdeck.source import addresses
 from proofdeck.source.metadata import is_metadata
@@ -50,9 +51,9 @@ _CALLOUT = re.compile(r"^(>[ ]*)\[!(\w+)\][-+]?[ ]*(.*)", re.MULTILINE)
 class MarkdownConverter:
     """Converts the cards of one file. In Obsidian, a line break is always shown."""
 
-    def __init__(self, harvest: Harvest, find_media: FindMedia, *, obsidian: bool = False) -> None:
-        self._harvest = harvest
-        self._find_media = find_media
+    def __init__(self, file: TextFile, harvest: Harvest, *, obsidian: bool = False) -> None:
+        self._file, self._harvest = file, harvest
+        self._find_media = file.finder(anywhere=obsidian)
         self._obsidian = obsidian
         self._remarks: list[Remark] = []
 
@@ -72,6 +73,8 @@ class MarkdownConverter:
             return ""
         if len(markdown) > limits.CARD_CHARACTERS and "data:" not in markdown:
             return markdown  # it can only be set aside
+        if self._obsidian:
+            markdown = with_embedded(markdown, self._file.note_named)
         markdown = self._with_formulas(_trimmed(markdown), blanks)
         if self._obsidian:
             for pattern, replacement in _OBSIDIAN_REWRITES:
@@ -160,7 +163,7 @@ class MarkdownConverter:
         span = spelling.code_span(was)
         message = f"the source folder has no picture or sound {address[:80]!r}"
         if is_note:
-            message = f"{address[:80]!r} is another note, which a card cannot embed"
+            message = f"{address[:80]!r} is another note, which a card cannot embed whole"
         self._remarks.append(Remark("missing-media", message, span))
         return span, end
 
