@@ -81,11 +81,19 @@ def _sides(chain: Chain) -> tuple[Left | None, Tokens] | None:
     """The name and what defines it, or None if the chain opens with more than a name."""
     if chain.relations[0].text not in _DEFINING or not chain.sides[1]:
         return None
-    first, second = map(trimmed, chain.sides[:2])
+    first, second, *rest = map(trimmed, chain.sides)
     if not first:
         return None, second
     left = read_left(_spelled(first))
+    if left and rest and rest[0] and chain.relations[1].text == "=" and _is_synonym(second):
+        return left, rest[0]
     return (left, second) if left else None
+
+
+def _is_synonym(side: Tokens) -> bool:
+    """As TPR is in `Recall = TPR = …`; `\\max(0, x)` and `2x` are more than names."""
+    other = read_left(_spelled(side))
+    return other is not None and not other.arguments
 
 
 def _spelled(tokens: Tokens) -> str:

@@ -25,6 +25,11 @@ class Left(NamedTuple):
     indices: tuple[str, ...] = ()
     is_squared: bool = False
 
+    @property
+    def is_event(self) -> bool:
+        """Whether it is the probability of one, as P(X = k) is."""
+        return any("=" in key or "<" in key for key in self.keys)
+
 
 def read_left(tex: str) -> Left | None:
     """Of TeX in which every script has braces. None if it is more than a name."""
@@ -45,12 +50,13 @@ def read_left(tex: str) -> Left | None:
     if powers not in ([], ["2"]) or (len(name) > 1 and _APPLIED.fullmatch(name[:-1].rstrip("\\"))):
         return None
     parts = _SEPARATOR.split(head["arguments"]) if head["arguments"] else []
-    letters = [_letter(part) for part in parts[::2]]
+    is_positive_class = parts[1:3] == ["=", "1"]  # P(y = 1 | x)
+    letters = [_letter(part) for part in parts[: 1 if is_positive_class else None : 2]]
     if not all(letters):
         return None
     label = "".join(re.findall(r"_\{(.*?)\}", scripts))
     indices = re.findall(r"(?<![a-zA-Z])[_^]?\{\(?([a-z])\)?\}", text)
-    square, shapes = "^2" * len(powers), _shapes(parts)
+    square, shapes = "^2" * len(powers), ["(_=1)"] if is_positive_class else _shapes(parts)
     heads = [f"{name}{square}_{label}"] if label else []
     is_index = len(label) < 2 or re.fullmatch(r"\\[a-z]+|[ijkxyXY,]{2,3}|[tkn]\+1", label)
     heads += [name + square] if is_index and not label.isdigit() else []

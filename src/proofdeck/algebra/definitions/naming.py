@@ -88,7 +88,7 @@ def _by_word(left: Left) -> list[Definition]:
         spellings += [left.word[1:] + "loss", left.word[1:]]
     is_greek = any(key.startswith("\\") and "_" not in key for key in left.keys)
     found = next((by_name()[word] for word in spellings if word in by_name()), [])
-    return [] if is_greek else [each for each in found if not each.needs or left.arguments[1:]]
+    return [] if is_greek or left.is_event else [each for each in found if not each.needs or left.arguments[1:]]
 
 
 def _is_usual(definition: Definition, left: Left) -> bool:
@@ -100,5 +100,4 @@ def _is_usual(definition: Definition, left: Left) -> bool:
 def _belongs_to_a_relative(definition: Definition, left: Left) -> bool:
     """As `s^2` does on a card about the standard deviation, or `F(x)` on one about a density."""
     relatives = (each for each in definitions().values() if each.topic == definition.topic)
-    is_event = any(key.endswith(("=_)", "<_)")) for key in left.keys)
-    return left.is_squared or is_event or any(_is_usual(each, left) for each in relatives)
+    return left.is_squared or left.is_event or any(_is_usual(each, left) for each in relatives)

@@ -21,10 +21,12 @@ LOOPS = (Node.SUM, Node.PROD, Node.OPTIMUM)
 MEAN = "mean"  # the text of a SUM that is divided by its length, as an expectation is
 GRADIENT = r"\nabla"
 ZERO, ONE, TWO = (Syntax(Node.NUMBER, text=digit) for digit in "012")
+MINUS_ONE = Syntax(Node.NEG, (ONE,))
 PI = Syntax(Node.FUNCTION, text="pi")
 
 _AS_THEY_ARE = (Node.ADD, Node.NEG, Node.MUL, Node.DOT, Node.BINOM, Node.FLOOR, Node.AND, Node.OR)
 _OF_LETTERS = {r"\Gamma": "gamma", r"\Phi": "normal cdf", r"\sigma": "sigmoid"}
+_OF_SETS = {Node.AND: "intersection", Node.OR: "union"}  # their sizes
 _INDICATORS = ("1", "I")
 _ALWAYS_CALLED = {*_OF_LETTERS, *_INDICATORS, "B", "beta", "f", "h", r"\phi", "C"}
 _MAY_BE_CALLED = re.compile(r"[pPqQgFHJLydsKDm]|\\(?:hat.*|ell|pi|mu)|[a-z]{2,}")
@@ -105,6 +107,8 @@ class Notation:
             case Node.ROOT:
                 degree = self.plain(args[1]) if args[1:] else TWO
                 return Syntax(Node.POW, (self.plain(args[0]), Syntax(Node.DIV, (ONE, degree))))
+            case Node.ABS if args[0].op in _OF_SETS:
+                return Syntax(Node.NAME, text=_OF_SETS[args[0].op])
             case Node.ABS:
                 return function("abs", self.plain(args[0]))
             case Node.NORM:
@@ -166,6 +170,8 @@ class Notation:
         statistic = STATISTICS.get(label(head), "P")
         if statistic != "P" and is_simple:
             return _statistic(statistic, self._each(arguments))
+        if name == "area" and arguments[0].op in _OF_SETS:
+            return Syntax(Node.NAME, text=_OF_SETS[arguments[0].op])
         if name in _INDICATORS and arguments[0].op == Node.CHAIN:
             return self._indicator(arguments[0])
         if name in _OF_LETTERS and is_simple and (self.knows_sigmoid or name != r"\sigma"):
@@ -202,8 +208,8 @@ class Notation:
         """Its spelling, with all that could index it."""
         if node.op == Node.CHAIN and node.text == "=" and node.args[1].op != Node.NUMBER:
             node = node.args[1]  # P(X = x) is P(x)
-        if node == NOTHING:
-            return node
+        if node.op in (Node.NOTHING, Node.DOTS):
+            return NOTHING
         return as_one_symbol(self.plain(node))
 
     def _loop(self, node: Syntax) -> Syntax:
@@ -215,7 +221,7 @@ class Notation:
             return Syntax(Node.SUM, (body, self._symbol(node.args[1]), NOTHING))
         lower, size = node.args[1].items(), node.args[2]
         for item in reversed(lower):
-            index, size = _range(item, size, body)
+            index, size = _range(item, size)
             if index != NOTHING:
                 index = self._symbol(index)
                 index = index.args[-1] if index.args else index
@@ -254,12 +260,12 @@ def _subscripts(node: Syntax) -> list[str]:
     """`ij` and `i, j` are two, and `pred` or `t - 1` is one."""
     script = node.args[1]
     items = script.args if script.op == Node.MUL and len(script.args) == 2 else script.items()
-    return [symbol_name(label(item) or item.text) for item in items if label(item) or item.text][
-        : len(items) * all(label(item) or item.op == Node.NUMBER for item in items)
-    ] or [symbol_name(node.text)]
+    if all(label(item) or item.op == Node.NUMBER for item in items):
+        return [symbol_name(label(item) or item.text) for item in items]
+    return [symbol_name(node.text)]
 
 
-def _range(lower: Syntax, upper: Syntax, body: Syntax) -> tuple[Syntax, Syntax]:
+def _range(lower: Syntax, upper: Syntax) -> tuple[Syntax, Syntax]:
     """The index and the size of a loop over all members."""
     if lower.op != Node.CHAIN:
         return (NOTHING if lower == ONE else lower), upper
@@ -268,14 +274,13 @@ def _range(lower: Syntax, upper: Syntax, body: Syntax) -> tuple[Syntax, Syntax]:
     if lower.text == r"\le \le" and lower.args[0] == ONE:
         return lower.args[1], lower.args[2]
     index, start = lower.args[:2]
-    is_one_short = upper.op == Node.ADD and upper.args[1:] == (negated(ONE),)
-    if lower.text == "=" and start == ONE and upper.op != Node.NUMBER and not is_one_short:
-        return index, NOTHING if upper.op == Node.INFTY else upper
-    if lower.text == "=" and start == ZERO and is_one_short:
+    if upper.op == Node.INFTY:
+        upper = Syntax(Node.NAME, text=r"\infty")
+    if lower.text == "=" and upper.op == Node.ADD and (start, *upper.args[1:]) == (ZERO, MINUS_ONE):
         return index, upper.args[0]
-    if lower.text == "=" and start == ZERO and upper.op == Node.INFTY:
-        return index, NOTHING
-    raise Unreadable("the comparison reads only sums over all members", lower.at or body.at)
+    if lower.text == "=" and start in (ZERO, ONE) and upper.op not in (Node.ADD, Node.NUMBER):
+        return index, upper if start == ONE else Syntax(Node.ADD, (upper, ONE))
+    raise Unreadable("the comparison reads only sums over all members", lower.at)
 
 
 def _statistic(name: str, variables: tuple[Syntax, ...]) -> Syntax:

@@ -11,7 +11,7 @@ from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax
 _LETTERS = "abcuvwxyzrsgh"
 _INDICES = "ijklmt"
 _ENTRIES = "pqo"
-_KINDS = {"count": "nonnegative integer", "bit": "integer", "distribution": "probability"}
+_KINDS = {"count": "nonnegative integer", "bit": "integer", "distribution": "positive"}
 _TEMPLATES = {
     Node.NEG: "-{}",
     Node.DIV: r"\frac{{{}}}{{{}}}",
@@ -67,20 +67,23 @@ def _off_the_joints(form: Syntax) -> list[Syntax]:
 
 def _declaration(letter: str, role: Role) -> list[Line]:
     kind = _KINDS.get(role.kind, role.kind)
-    member = f"{letter}_{{{_INDICES[: len(role.axes)]}}}" if role.axes else letter
-    shape = f"{'matrix' if role.axes[1:] else 'vector'}({', '.join(role.axes)})"
-    premises = [rf"{member} \in \{{0, 1\}}"] if role.kind == "bit" else []
+    sizes = ", ".join(role.axes)
+    premise = ""
+    if role.kind == "distribution" and not role.axes:
+        kind = "probability"
     if role.kind == "identity":
-        kind, premises = shape, [rf"{letter} = \mathbf{{I}}"]
+        kind, premise = f"matrix({sizes})", rf"{letter} = \mathbf{{I}}"
     elif role.kind == "covariance":
-        kind = f"positive definite {shape}"
-    elif role.axes:
-        premises += {"positive": [f"{member} > 0"], "probability": [f"0 < {member} < 1"]}.get(
-            kind, []
-        )
-        premises += [rf"\sum_i {member} = 1"] * (role.kind == "distribution" and not role.axes[1:])
-        kind = shape
-    return [Line("let", f"{letter} : {kind}"), *(Line("given", tex) for tex in premises)]
+        kind = f"positive definite matrix({sizes})"
+    elif role.kind == "bit" and not role.axes:
+        premise = rf"{letter} \in \{{0, 1\}}"
+    elif role.axes and role.kind == "real":
+        kind = f"{'matrix' if role.axes[1:] else 'vector'}({sizes})"
+    else:
+        kind = "".join(f"sequence({axis}) of " for axis in role.axes) + kind
+        if role.kind == "distribution" and len(role.axes) == 1:
+            premise = rf"\sum_i {letter}_i = 1"
+    return [Line("let", f"{letter} : {kind}"), *([Line("given", premise)] if premise else [])]
 
 
 def _tex(node: Syntax, letters: dict[str, str], scope: tuple[str, ...] = ()) -> str:

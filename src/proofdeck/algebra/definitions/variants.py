@@ -59,11 +59,14 @@ class Setting:
                 for symbol in symbols_in(body)
                 if index in symbol.args
             }
-            if size.op == Node.NAME and size.text in (renaming or self.roles):
-                axes.add(self.roles[renaming[size.text] if renaming else size.text].counts)
-            if len(axes) != 1 or not any(index in each.args for each in symbols_in(body)):
+            if len(axes) != 1:
                 raise Misfit
             length = Syntax(Node.ITEM, text=axes.pop())
+            if renaming and size != NOTHING:
+                # The limit is what counts this axis elsewhere in the form, and nothing else.
+                counts = {symbol: self.roles[role].counts for symbol, role in renaming.items()}
+                if any((axis == length.text) != (s == size.text) for s, axis in counts.items()):
+                    raise Misfit
             placed = Syntax(node.op, (body, index, length), node.text.replace(MEAN, ""))
             return Syntax(Node.DIV, (placed, length)) if node.text == MEAN else placed
 

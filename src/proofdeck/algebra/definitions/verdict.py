@@ -81,8 +81,7 @@ def _uses_argument(formula: Formula, definition: Definition) -> bool:
     """`\\sigma(z) = 1 / (1 + e^{-x})` defines no sigmoid, unless x is a vector's name for z."""
     if not (definition.uses_argument and formula.left and formula.left.arguments):
         return True
-    is_event = any(key.endswith(("=_)", "<_)")) for key in formula.left.keys)
-    letter = formula.left.arguments[is_event].lower()
+    letter = formula.left.arguments[: 1 + formula.left.is_event][-1].lower()
     return any(bare(t.text).lower() == letter for t in walk(formula.right) if t.kind == Tok.NAME)
 
 
