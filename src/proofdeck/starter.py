@@ -1,6 +1,7 @@
 """Makes a new project from the files in proofdeck/template."""
 
 import json
+import os
 import re
 import secrets
 from collections.abc import Container
@@ -23,8 +24,9 @@ def create_project(
     folder: Path, name: str | None, requirement: str | None
 ) -> tuple[list[str], list[str]]:
     """Returns the files that it wrote, and those that were there already and stay as they are."""
-    _refuse_place_in_use(folder)
-    name = deck_name(name or folder.resolve().name) or "Deck"
+    real = Path(os.path.realpath(folder))
+    _refuse_place_in_use(folder, real)
+    name = deck_name(name or real.name) or "Deck"
     words = re.findall(r"[a-z0-9]+", name.lower())[:4] or ["deck"]
     contents = {
         _real_path(file): file.read_text(encoding="utf-8")
@@ -47,15 +49,15 @@ def create_project(
     return sorted(written), kept
 
 
-def _refuse_place_in_use(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file; name a folder for the new project")
+def _refuse_place_in_use(folder: Path, real: Path) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise UsageError(f"{folder} is no folder; name a folder for the new project")
     if (folder / CONFIG_FILE).exists():
         raise UsageError(f"{folder} is already a project: it has a {CONFIG_FILE}")
-    if outer := find_root(folder.resolve()):
+    if outer := find_root(real):
         cards = outer / CONTENT_FOLDER if (outer / CONTENT_FOLDER).is_dir() else outer
-        path = f"{folder.resolve().relative_to(outer).as_posix()}/README.md"
-        if folder.resolve().is_relative_to(cards) and is_card_file(path):
+        path = f"{real.relative_to(outer).as_posix()}/README.md"
+        if real.is_relative_to(cards) and is_card_file(path):
             raise UsageError(
                 f"{folder} lies among the cards of the project in {outer}, which would take the "
                 "new files for its own; name a folder outside it"

@@ -195,6 +195,17 @@ def test_history_belongs_to_the_cloze_number(project, commit, diff, after, codes
     assert diff()["codes"] == codes
 
 
+def test_another_font_or_macro_reuses_no_blank(project, commit, diff):
+    def files(font, body):
+        blanks = f"## Q\n<!-- id: x -->\n${{{{c1::\\{font}{{w}} }}}}$\n## R\n<!-- id: y -->\n${{{{c1::\\loss}}}}$"
+        return {"deck.toml": f"id = 'd'\n[macros]\nloss = '{body}'", "a.md": blanks}
+
+    commit(files("mathbf", "L"))
+    write(project, files("boldsymbol", "\\ell"))
+    report = diff()
+    assert (report["ids"], report["warnings"]) == ({"changed": ["x", "y"]}, [])
+
+
 def test_a_renamed_deck_is_named_once_for_all_its_subdecks(project, commit, diff):
     commit({"a.md": OLS % "a", "b.md": OLS % "b"})
     write(project, {"deck.toml": 'id = "test-deck"\nname = "Lectures"'})

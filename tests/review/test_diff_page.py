@@ -184,6 +184,24 @@ def test_a_retitled_deck_shows_its_new_description_and_moves_nothing(project, co
     expect(page.locator("#Descriptions .added")).to_have_text("+ Second words.")
 
 
+def test_a_derivation_and_a_diagram_are_shown_whole(project, commit, page, show, edit):
+    masks = (
+        "![p](p.svg)\n\n```masks\nc1 : 1%, 1%, 9%, 9% : Eland\nc2 : 50%, 50%, 9%, 9% : Oryx\n```"
+    )
+    cards = card("steps", "1. Ibex\n1. Kudu", "; kind: steps") + card(
+        "parts", masks, "; kind: occlusion"
+    )
+    commit({"a.md": cards, "p.svg": PICTURE % 300})
+    edit("a.md", "1. Kudu", "1. Gnu\n1. Kudu")
+    edit("a.md", "50%, 50%", "60%, 50%")
+    show()
+    expect(entry(page, "steps")).to_contain_text("steps: 1 3 2")
+    expect(entry(page, "steps").locator(".new").get_by_text("Kudu")).to_be_visible()
+    entry(page, "parts").scroll_into_view_if_needed()
+    expect(entry(page, "parts").locator(".new .mask.marked")).to_have_attribute("data-mask", "2")
+    expect(entry(page, "parts").locator(".new").get_by_text("Oryx")).to_be_visible()
+
+
 def test_small_edits_get_plain_entries(project, commit, page, show):
     kept = card("kept", "A")
     commit(

@@ -1,5 +1,6 @@
 """`proofdeck print`."""
 
+import json
 import re
 import subprocess
 
@@ -114,6 +115,28 @@ def test_no_printed_page_splits_a_card(project, page, show, find_tool):
     )
     assert starts == stops
     assert sum(map(len, starts)) == len(lengths) > max(map(len, starts))
+
+
+def test_a_drill_gets_fresh_numbers_unless_a_seed_is_named(project):
+    def numbers(*arguments):
+        result = run("print", "--questions", "-o", "s.html", *arguments)
+        page = (project / "s.html").read_text(encoding="utf-8")
+        (item,) = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["topics"][0][
+            "items"
+        ]
+        asked, answer = re.findall(r"\\\((\d+)\\\)", item["answer"].replace("\\,", ""))
+        assert asked in item["question"]
+        assert int(answer) == 2 * int(asked)
+        return asked, result.out.split()[-1]
+
+    write(
+        project,
+        {
+            "a.md": "## Double $\\val{a}$\n<!-- id: x -->\n\n$\\val{2a}$\n\n```drill\na : 1 .. 4999\nvariants : 2\n```"
+        },
+    )
+    first, seed = numbers()
+    assert numbers("--seed", seed)[0] == first != numbers()[0]
 
 
 def test_several_paths_are_printed_and_no_others(project):

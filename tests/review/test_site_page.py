@@ -91,9 +91,33 @@ def test_a_tap_on_an_option_chooses_it_and_does_not_flip(visit, page, card):
 
 
 def test_no_later_step_is_in_view_on_the_card_or_in_the_list(visit, page, card):
-    visit({"a.md": "## Go\n<!-- id: x; kind: steps -->\n\n1. Okapi\n2. Quagga\n3. Zebu"}, "x/c2")
+    visit(
+        {"a.md": "## Go\n<!-- id: x; kind: steps -->\n\n1. Okapi\n2. Quagga\n3. Zebu $1 + 1 = 2$"},
+        "x/c2",
+    )
     expect(card.get_by_text("Okapi")).to_be_visible()
     page.locator("#flip").tap()
     expect(card.get_by_text("Quagga")).to_be_visible()
     expect(card.get_by_text("Zebu")).to_be_hidden()
     expect(page.locator(".row .title")).to_have_text(["Go"] * 3)
+    expect(page.locator("#about")).to_be_hidden()
+    page.locator("#next").tap()
+    page.locator("#flip").tap()
+    expect(page.locator("#about")).to_have_text("Proof")
+
+
+def test_a_drill_has_the_same_numbers_on_its_back_and_in_its_proof(visit, page, card):
+    visit(
+        {
+            "a.md": "## Double $\\val{a}$\n<!-- id: x -->\n\n$\\val{a} + \\val{a} = \\val{2a}$\n\n```drill\na : 11 .. 15\n```"
+        }
+    )
+    asked = []
+    for _ in range(2):
+        expect(card.locator(".answer")).to_have_count(0)
+        asked.append(a := int(card.locator(".heading math").text_content()))
+        page.locator("#flip").tap()
+        expect(card.locator(".answer math")).to_have_text(f"{a}+{a}={2 * a}")
+        expect(page.locator(".claim")).to_contain_text([f"For a = {a}: one of 5 variants"])
+        page.locator("#flip").tap()
+    assert asked[0] != asked[1]

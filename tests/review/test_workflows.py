@@ -101,7 +101,7 @@ def test_a_good_pull_request(repository, step, tmp_path):
     for name in ("Check the cards", "Build a package to try", "Summarise the changes"):
         done = step(name, PULL="7")
         assert done.returncode == 0, done.stdout + done.stderr
-    assert "+ Multiply out" in (tmp_path / "summary").read_text()
+    assert "+ ## Multiply out" in (tmp_path / "summary").read_text()
     attached = {file.name for file in (repository / "dist").iterdir()}
     assert attached == {"deck.apkg", "changes.html", "preview"}
     assert read_package((repository / "dist/deck.apkg").read_bytes()).name == "deck (trial 7)"
@@ -114,7 +114,7 @@ def test_a_pull_request_with_a_false_formula(repository, step, tmp_path):
     assert done.returncode == 1
     assert f"::error file={ALGEBRA},line=" in done.stdout
     assert step("Summarise the changes").returncode == 1
-    assert "proved → refuted" in (tmp_path / "summary").read_text()
+    assert "proved → false" in (tmp_path / "summary").read_text()
     assert (repository / "dist/preview/index.html").exists()
 
 
@@ -184,7 +184,7 @@ def test_each_release_is_built_since_the_last(repository, step, github, tmp_path
     assert (tmp_path / "last.apkg").read_bytes() == (tmp_path / "v1/deck.apkg").read_bytes()
     assert updated == (repository / ALGEBRA).read_text().count("## Multiply out")
     assert "v1 → media" in notes
-    assert "+ Multiply out" in notes
+    assert "+ ## Multiply out" in notes
 
 
 FILES = "./deck.apkg ./proofdeck.ankiaddon"

@@ -1,6 +1,7 @@
 """proofdeck preview"""
 
 import argparse
+import os
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -75,7 +76,7 @@ def _serve(args: argparse.Namespace) -> None:
         project = open_project(args.path)
         root, path = project.root, project.root / project.scope
     except InputError:  # in deck.toml: the page shows it until it is mended
-        path = (args.path or Path()).resolve()
+        path = Path(os.path.realpath(args.path or "."))
         root = find_root(path) or path
     printed: list[Diagnostic] | None = None
 

@@ -5,8 +5,15 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from proofdeck.model import Deck
+
 WEB = Path(__file__).with_name("web")
 MATHJAX = Path(str(files("mathjax")), "static", "mathjax")
+
+
+def media_content(deck: Deck, name: str) -> bytes | None:
+    content = deck.media[name].content if name in deck.media else None
+    return content.read_bytes() if isinstance(content, Path) else content
 
 
 def media_type(name: str) -> str:

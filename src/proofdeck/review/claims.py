@@ -6,7 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofdeck.apkg.syntax import FORMULA, filled, parse_cloze
+from proofdeck.diagnostics import Span
 from proofdeck.model import Claim, Deck, Note, Verdict
+from proofdeck.review.plain import first_variant
 from proofdeck.review.problems import NoteIndex
 from proofdeck.tex.formula import states_relation
 
@@ -24,9 +26,10 @@ VERDICTS: dict[Verdict, Wording] = {
     "skipped": Wording("not checked", "Not verified: it was not checked."),
     "definition": Wording("definition", "Not verified: a definition is taken as given."),
     "tested": Wording("tested", "It held at every sampled point, but no proof was found.", True),
-    "proved": Wording("proved", "Proved, for all values that the assumptions allow.", True),
+    "proved": Wording("proved", "This was proved.", True),
     "wrong": Wording("false on purpose", "The card warns of this mistake, and rightly.", True),
 }
+_RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 VERDICT_DATA = {verdict: wording._asdict() for verdict, wording in VERDICTS.items()}
 
 
@@ -49,6 +52,19 @@ def claims_of_notes(deck: Deck) -> list[list[Claim]]:
     return claims
 
 
+def by_formula(claims: list[Claim]) -> list[list[Claim]]:
+    """A drill's formula has a claim for each variant, in their order. Any other has one."""
+    formulas: dict[tuple[Span, str], list[Claim]] = {}
+    for claim in claims:
+        formulas.setdefault((claim.span, claim.source), []).append(claim)
+    return list(formulas.values())
+
+
+def least_verified(claims: list[Claim]) -> list[Claim]:
+    """One claim for each formula."""
+    return [min(own, key=lambda claim: _RANKS[claim.verdict]) for own in by_formula(claims)]
+
+
 def claim_data(claim: Claim) -> dict[str, object]:
     """For a page's script."""
     return {
@@ -64,7 +80,7 @@ def claim_data(claim: Claim) -> dict[str, object]:
 
 def _unchecked(note: Note) -> list[Claim]:
     detail = "checking is off for this file"
-    equations = _equations(note.fields, note.kind.is_cloze)
+    equations = _equations(first_variant(note).fields, note.kind.is_cloze)
     return [Claim(note.id, tex, note.span, "skipped", detail) for tex in equations]
 
 

@@ -18,6 +18,7 @@ _MARKED = re.compile(rf"</?({'|'.join(_MARKS)})>")
 _LINK = re.compile(r'<a href="([^"]*)"[^<>]*>(.*?)</a>')
 _HEADING = re.compile(r'<div class="heading">.*?</div>', re.DOTALL)
 _ASKED = re.compile(r'<\w+ class="(?:options|steps|mask)[ "]')
+_CUT_FORMULA = re.compile(r"\\[(\[](?:(?!\\[)\]]).)*…$")
 _TITLE_LENGTH = 200
 _TELLING_HEADING = 40  # characters; a shorter one, such as "Simplify", needs what follows it
 _PART_OF_FIELD = {"Front": "question", "Back": "answer", "Text": "text", "Extra": "extra"}
@@ -64,7 +65,7 @@ def title_of(note: Note, *, reverse: bool = False) -> str:
     title = plain_text(parts[0])
     if len(title) < _TELLING_HEADING and (rest := plain_text("".join(parts[1:]))):
         title += f" · {rest}"
-    return shortened(title, _TITLE_LENGTH)
+    return _CUT_FORMULA.sub("…", shortened(title, _TITLE_LENGTH))
 
 
 def revealed(note: Note) -> Note:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from proofdeck.apkg import syntax
 from proofdeck.apkg.notetypes import note_type
+from proofdeck.kinds import Kind
 from proofdeck.model import Note
 
+_NO_BLANK = -1  # as an ordinal
 _TYPING_BOX = '<center><input type="text" id="typeans" aria-label="Your answer"></center>'
 
 
@@ -34,6 +36,17 @@ def render_cards(note: Note) -> list[RenderedCard]:
         back = _fill(template.back, values, ordinal + 1, asking=False)
         cards.append(RenderedCard(label, front, back))
     return cards
+
+
+def render_whole(note: Note) -> RenderedCard:
+    """The note as one card, which asks for all its blanks together."""
+    if not note.kind.is_cloze:
+        return render_cards(note)[0]
+    fields = tuple(syntax.BLANK_OPENING.sub("{{c1::", field) for field in note.fields)
+    (asked,) = render_cards(note._replace(fields=fields, cards=(0,)))
+    # To ask for a step hides those after it, so on this back none is asked for.
+    (unasked,) = render_cards(note._replace(cards=(_NO_BLANK,)))
+    return RenderedCard("all", asked.front, (asked if note.kind == Kind.CLOZE else unasked).back)
 
 
 def _fill(template: str, values: dict[str, str], number: int, *, asking: bool) -> str:

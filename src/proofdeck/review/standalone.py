@@ -28,7 +28,7 @@ def standalone_page(name: str, helpers: Sequence[str], data: object) -> str:
     """The page that web/standalone/NAME.js and NAME.css make of `data`."""
     # MathJax's SVG output reads the same TeX as Anki's HTML output does, and needs no font files.
     mathjax = (MATHJAX / "es5" / "tex-svg-full.js").read_text(encoding="utf-8")
-    own = map(_read, (*helpers, f"standalone/{name}.js"))
+    own = map(_read, (*helpers, "standalone/night.js", f"standalone/{name}.js"))
     scripts = [_read("dom.js"), _read("cards.js"), mathjax, *own]
     hashes = (_base64(hashlib.sha256(script.encode()).digest()) for script in scripts)
     return _read("standalone/page.html").format(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from proofdeck.apkg.syntax import TAG
+from proofdeck.kinds import Kind
 from proofdeck.model import Note
 from proofdeck.review.claims import VERDICT_DATA, claim_data
 from proofdeck.review.diff import wording
@@ -10,7 +11,8 @@ from proofdeck.review.diff.edits import description_lines
 from proofdeck.review.diff.report import Entry, Report
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.plain import first_variant, searchable_text, title_of
-from proofdeck.review.rendering import RenderedCard, render_cards
+from proofdeck.review.problems import Problem
+from proofdeck.review.rendering import RenderedCard, render_cards, render_whole
 from proofdeck.review.standalone import EmbeddedMedia, standalone_page
 
 
@@ -24,7 +26,10 @@ def render(report: Report) -> str:
         "limitations": wording.limitations(comparison),
         "verdicts": VERDICT_DATA,
         "titles": {"caveats": wording.FOR_LEARNERS, "unverified": wording.NOT_VERIFIED},
-        "errors": [error.data() | {"ids": _ids(error.notes)} for error in comparison.new.errors],
+        "errors": [
+            error.data() | {"ids": _ids(error.notes), "tex": _formula_of(error, comparison.new)}
+            for error in comparison.new.errors
+        ],
         "caveats": [
             one._asdict() | {"notes": _ids(one.notes), "isLoss": one.is_loss}
             for one in report.caveats
@@ -66,7 +71,7 @@ class _Entries:
 
     def changed(self, entry: Entry) -> dict[str, object]:
         change = entry.change
-        old, new = (render_cards(first_variant(note)) for note in (change.old, change.new))
+        old, new = _cards(change.old), _cards(change.new)
         return self._about("changed", change.new) | {
             "old": self._side(change.old, old, self._old),
             "new": self._side(change.new, new, self._new),
@@ -78,8 +83,7 @@ class _Entries:
 
     def whole(self, status: str, note: Note) -> dict[str, object]:
         side, version = ("new", self._new) if status == "added" else ("old", self._old)
-        cards = render_cards(first_variant(note))
-        return self._about(status, note) | {side: self._side(note, cards, version)}
+        return self._about(status, note) | {side: self._side(note, _cards(note), version)}
 
     def _about(self, status: str, note: Note) -> dict[str, object]:
         return {
@@ -98,6 +102,20 @@ class _Entries:
         return {"cards": cards, "media": self.media.of(first_variant(note), version.read_media)}
 
 
+def _cards(note: Note) -> list[RenderedCard]:
+    """No card of a derivation or a diagram shows all of it, so one is added that does."""
+    note = first_variant(note)
+    is_partial = note.kind in (Kind.STEPS, Kind.OCCLUSION)
+    return [*([render_whole(note)] if is_partial else []), *render_cards(note)]
+
+
+def _formula_of(error: Problem, version: Version) -> str:
+    code, span, *_ = error.diagnostic
+    claims = (claim for note in error.notes for claim in version.claims_of(note))
+    earlier = [claim for claim in claims if claim.verdict == code and claim.span <= span]
+    return max(earlier, key=lambda claim: claim.span).tex if earlier else ""
+
+
 def _ids(notes: Iterable[Note]) -> list[str]:
     return [note.id for note in notes]
 
@@ -113,6 +131,8 @@ def _by_note(findings: Iterable[Iterable[Note]]) -> dict[Note, list[int]]:
 def _most_changed(old: list[RenderedCard], new: list[RenderedCard]) -> str | None:
     """The label of the card to show first: one that came or went, else one that asks anew."""
     before, after = ({card.label: TAG.sub("", card.front) for card in side} for side in (old, new))
+    if "all" in after:
+        return "all"
     labels = [label for label in after | before if label]
     unpaired = [label for label in labels if (label in before) != (label in after)]
     # Where a card has become one of two, its partner is the news.

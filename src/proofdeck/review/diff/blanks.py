@@ -1,10 +1,12 @@
 """Follows a note's blanks and steps through an edit. History belongs to their numbers."""
 
+import re
 from difflib import SequenceMatcher
 from itertools import count
 
 _SAME_BLANK = 0.6  # a blank whose text stays this alike was corrected, not replaced
 _COMPARED_LENGTH = 500
+_STYLING = re.compile(r"\\(?:math[a-z]+|boldsymbol|displaystyle|left|right|[,;:!()\[\]])|[{}]")
 
 
 def is_correction(was: str, now: str) -> bool:
@@ -31,5 +33,5 @@ def rightful_numbers(before: dict[int, str], after: dict[int, str]) -> list[int]
 
 
 def _likeness(was: str, now: str) -> float:
-    was, now = (text.replace(r"\displaystyle", "")[:_COMPARED_LENGTH] for text in (was, now))
+    was, now = (_STYLING.sub("", text)[:_COMPARED_LENGTH] for text in (was, now))
     return SequenceMatcher(None, was.casefold(), now.casefold(), autojunk=False).ratio()

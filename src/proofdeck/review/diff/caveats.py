@@ -182,7 +182,9 @@ def _lost_cards(
     elif old.kind == new.kind == Kind.STEPS:
         yield from _changed_steps(old, new, restore)
     elif new.kind.is_cloze:
-        yield from _changed_blanks(old, new)
+        asks_the_same = _asks_the_same(comparison, old, new)
+        changes = _changed_blanks(old, new)
+        yield from (one for one in changes if one.code != "cloze-reused" or not asks_the_same)
     elif old.kind == Kind.REVERSED != new.kind:
         yield Caveat(
             "reverse-removed",
@@ -190,6 +192,12 @@ def _lost_cards(
             f"{_named(new)} is no longer reversed: learners lose its reverse card.",
             _RETIRED,
         )
+
+
+def _asks_the_same(comparison: Comparison, old: Note, new: Note) -> bool:
+    """A drill's blanks change with its numbers, and any blank with a macro."""
+    was, now = comparison.old.source_of(old), comparison.new.source_of(new)
+    return old.variants != new.variants or bool(was and now and was.text == now.text)
 
 
 def _changed_steps(old: Note, new: Note, restore: _Restorer) -> Iterator[Caveat]:
@@ -223,8 +231,6 @@ def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
                 "that card.",
                 renumber if moved_to else _RETIRED,
             )
-        elif old.variants != new.variants:
-            continue  # a drill's blanks differ with its numbers
         elif moved_to or now in before.values() or not is_correction(was, now):
             yield Caveat(
                 "cloze-reused",

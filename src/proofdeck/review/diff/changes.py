@@ -182,4 +182,4 @@ def _verdicts(old: list[Claim], new: list[Claim]) -> list[ClaimPair]:
 
 
 def _spelling(claim: Claim) -> str:
-    return "".join((claim.tex or claim.source).split())
+    return "".join(claim.source.split())

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from proofdeck.model import Claim, Note
 from proofdeck.notes.compiling import outline_of
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import Project, is_card_file, read_source, source_lines
-from proofdeck.review.claims import claims_of_notes
+from proofdeck.review.assets import media_content
+from proofdeck.review.claims import claims_of_notes, least_verified
 from proofdeck.review.diff.scripts import Script, read_script
 from proofdeck.review.drafts import withheld_labels
 from proofdeck.review.problems import SCRIPT_NOT_RUN, Problem, placed
@@ -88,10 +89,6 @@ def from_project(label: str, project: Project, world: World) -> Version:
         if media.inputs and media.inputs[0].lower().endswith(".py")
     }
 
-    def read_media(name: str) -> bytes | None:
-        content = deck.media[name].content if name in deck.media else None
-        return content.read_bytes() if isinstance(content, Path) else content
-
     @cache
     def sources_in(path: str) -> dict[int, CardSource]:
         sections = outline_of(read_source(project.root, path), path, project.config).sections
@@ -104,11 +101,11 @@ def from_project(label: str, project: Project, world: World) -> Version:
         project.root,
         deck.notes,
         deck.descriptions,
-        read_media,
+        partial(media_content, deck),
         {name: media.inputs[0] for name, media in deck.media.items() if media.inputs},
         scripts,
         lambda note: sources_in(note.path).get(note.line),
-        {note.span: own for note, own in claims if own},
+        {note.span: least_verified(own) for note, own in claims if own},
         list(placed(errors, project.root, deck)),
         any(problem.code == SCRIPT_NOT_RUN for problem in deck.diagnostics),
         _unread(project.root, errors, deck.notes),

@@ -54,11 +54,10 @@ def limitations(comparison: Comparison) -> list[str]:
     """What could not be compared, and why."""
     sentences = []
     old, new = comparison.old, comparison.new
-    for side in (old, new):
-        if side.errors:
-            files = _some(sorted({error.diagnostic.span.path for error in side.errors}))
-            errors = counted(len(side.errors), "error")
-            sentences.append(f"{side.label} does not build: it has {errors}, in {files}.")
+    if old.errors:  # those of the new side are listed
+        files = _some(sorted({error.diagnostic.span.path for error in old.errors}))
+        errors = counted(len(old.errors), "error")
+        sentences.append(f"{old.label} does not build: it has {errors}, in {files}.")
     if comparison.unread:
         ids = _some([note.id for note in comparison.unread])
         sentences.append(f"Not compared, as they may be in a file with errors: {ids}.")

@@ -13,9 +13,15 @@ from proofdeck.diagnostics import Diagnostic
 from proofdeck.kinds import Kind
 from proofdeck.model import Claim, Deck, Note
 from proofdeck.review.assets import MATHJAX, WEB
-from proofdeck.review.claims import VERDICT_DATA, claim_data, claims_of_notes
+from proofdeck.review.claims import (
+    VERDICT_DATA,
+    by_formula,
+    claim_data,
+    claims_of_notes,
+    least_verified,
+)
 from proofdeck.review.drafts import withheld_labels
-from proofdeck.review.plain import media_names, searchable_text, title_of
+from proofdeck.review.plain import hidden_texts, media_names, searchable_text, title_of
 from proofdeck.review.problems import SCRIPT_NOT_RUN, placed
 from proofdeck.review.rendering import card_labels, render_cards
 
@@ -61,7 +67,9 @@ class Site(NamedTuple):
             {
                 "cards": [(card.front, card.back) for card in render_cards(note)],
                 "media": [name for name in dict.fromkeys(media_names(note)) if name in self.media],
-                "claims": list(map(claim_data, claims)),
+                "formulas": [list(map(claim_data, own)) for own in by_formula(claims)],
+                "variants": note.variants,
+                "hidesLaterSteps": _hides_later_steps(note),
             }
             for note, claims in zip(
                 map(Note._make, self.notes[part]), self.claims[part], strict=True
@@ -90,7 +98,7 @@ class SiteMaker:
             summary = self._summaries[key] = known.get(key) or _summary(note)
             subdeck = decks.setdefault(note.deck, len(decks))
             file = files.setdefault(note.path, len(files))
-            verdicts = _json([claim.verdict for claim in own]) if own else "[]"
+            verdicts = _json([claim.verdict for claim in least_verified(own)]) if own else "[]"
             rows.append(f"[{_json(note.id)},{subdeck},{file},{note.line},{summary},{verdicts}]")
         facts = {
             "name": deck.name,
@@ -133,6 +141,12 @@ def _errors_and_warnings(problems: list[Diagnostic]) -> tuple[list[Diagnostic], 
     errors = [one for one in problems if one.severity == "error" and one.code != SCRIPT_NOT_RUN]
     scripts = [one for one in problems if one.code == SCRIPT_NOT_RUN]
     return errors + scripts[:1], [one for one in problems if one.severity != "error"]
+
+
+def _hides_later_steps(note: Note) -> list[bool]:
+    """For each card. The proof of a derivation would show all its steps."""
+    steps = list(hidden_texts(note)) if note.kind == Kind.STEPS else []
+    return [ordinal + 1 in steps[:-1] for ordinal in note.cards]
 
 
 def _summary(note: Note) -> str:

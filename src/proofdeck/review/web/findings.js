@@ -34,19 +34,20 @@ function sentence(text) {
   return text.replace(/^[a-z](?=[a-z]| [a-z]{2})/, (letter) => letter.toUpperCase());
 }
 
-/** `place` is the element that says where it is. */
-function problemBox({ severity, message, hint, excerpt: [before, at, after] }, ...place) {
+/** `place` says where it is. `tex` is the formula that it is about, if that is known. */
+function problemBox({ severity, message, hint, tex, excerpt: [before, at, after] }, ...place) {
   const [headline, ...details] = message.split("\n");
   return div(`problem ${severity === "error" ? "error" : "caution"}`,
     div("", span("badge", severity), " ", place),
     div("headline", withCode(sentence(headline))),
     details.length && div("", withCode(details.join("\n"))),
+    tex && div("formula", formula(tex, "\\displaystyle ")),
     (before || at) && div("excerpt mono", before, make("mark", {}, at), after),
     hint && div("muted", withCode(sentence(hint))));
 }
 
 /** `forAuthor` adds what only someone who edits the deck can use. */
-function claimBox({ verdict, line, tex, detail, assumptions, steps, remedy }, verdicts, forAuthor) {
+function claimBox({ verdict, line, tex, detail, assumptions, steps, remedy, variant }, verdicts, forAuthor) {
   const { label, meaning } = verdicts[verdict];
   const part = (title, ...body) => [make("h3", {}, title), body];
   const list = (tag, items) => make(tag, {}, items.map((item) => make("li", {}, withFormulas(sentence(item)))));
@@ -59,6 +60,7 @@ function claimBox({ verdict, line, tex, detail, assumptions, steps, remedy }, ve
   return div(`claim ${verdict}`,
     div("", span("badge", label), forAuthor && span("muted", ` line ${line}`)),
     div("formula", formula(tex.trim(), "\\displaystyle ")),
+    variant && div("muted", variant),
     div("meaning", meaning),
     // The counterexample to a mistake that is shown on purpose would look like an error.
     verdict === "wrong" ? make("details", {}, make("summary", {}, "Why it is false"), workings) : workings,

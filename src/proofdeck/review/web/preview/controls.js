@@ -93,7 +93,7 @@ const SHORTCUTS = new Map(Object.entries({
   n: ACTIONS.night,
   escape: () => (panel ? closePanel() : document.activeElement.blur()),
   l: () => enter("menu", focusRow),
-  d: () => shown.claims && enter("details", () => byId("details")),
+  d: () => shown.details && enter("details", () => byId("details")),
   "/": () => {
     enter("menu", () => byId("search"));
     byId("search").select();
@@ -141,6 +141,7 @@ addEventListener("keydown", (event) => {
 addEventListener("message", ({ source, data }) => {
   if (source !== byId("card").contentWindow || !deck) return;
   if (data.ready) showCard();
+  else if ("variant" in data) setVariant(data.variant);
   else if (data.tap) (panel ? closePanel : flip)();
   else shortcutFor(data.key.toLowerCase())?.();
 });

@@ -20,6 +20,16 @@ function noteLink(note, text, go) {
   return make("a", { className: "mono", href: `#${note.key}`, onclick }, text);
 }
 
+/** Of a drill, the claims of the variant in view. An author sees a less verified variant first. */
+function claimsFor({ formulas, variants }, inView, deck) {
+  const rank = ({ verdict }) => (deck.forAuthor ? Object.keys(deck.verdicts).indexOf(verdict) : 0);
+  return formulas.map((claims) => {
+    const claim = claims.reduce((worst, one) => (rank(one) < rank(worst) ? one : worst), claims[inView] ?? claims[0]);
+    const numbers = claims.length === variants.length && variants[claims.indexOf(claim)];
+    return { ...claim, variant: numbers && `For ${numbers}: one of ${counted(variants.length, "variant")}.` };
+  });
+}
+
 function drawDetails(deck, note, claims, searchFor) {
   const section = (title, parts) => parts.length && [make("h2", {}, title), parts];
   const boxes = claims.map((claim) => claimBox(claim, deck.verdicts, deck.forAuthor));

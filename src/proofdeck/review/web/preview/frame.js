@@ -19,13 +19,20 @@ async function showCard(card) {
   const isSameSide = isSameCard && card.back === earlier.back;
   const place = isSameSide ? scrollY : 0;
   qa.replaceChildren(cardContent(card.side, mediaUrl));
-  showProofdeckCard(qa.querySelector(".proofdeck"));
+  runCardScript();
   showTyping();
   typeset([qa]);
   if (card.fits) fitFormulas(qa, 0.7);
   scrollTo(0, place);
   await Promise.allSettled([...qa.querySelectorAll("img")].map((picture) => picture.decode()));
   if (shown.side === card.side && !isSameSide && (isSameCard || !card.back)) scrollToNews();
+}
+
+/** The script leaves one variant of a drill, and the page shows the verdicts of that one. */
+function runCardScript() {
+  const variants = [...qa.querySelector(".variants")?.children ?? []];
+  showProofdeckCard(qa.querySelector(".proofdeck"));
+  parent.postMessage({ variant: Math.max(0, variants.findIndex((one) => one.isConnected)) }, "*");
 }
 
 function mediaUrl(name) {

@@ -12,6 +12,7 @@ let matching = new Set();
 let current = null;
 let notice = ""; // why the current card is not quite the one at `place`
 let back = false;
+let variant = 0; // of a drill, as the card's own script chose it
 let isOffline = false;
 let shown = {}; // what the frame and the details hold
 const pages = new Map(); // the present version's sides and claims, by page number
@@ -149,6 +150,12 @@ function followAddress() {
   scrollToRow(listed.indexOf(current));
 }
 
+function setVariant(index) {
+  if (index === variant) return;
+  variant = index;
+  showCard();
+}
+
 function flip() {
   back = !back;
   showCard();
@@ -194,12 +201,15 @@ function showCard() {
   byId("stage").classList.toggle("empty", !isReady);
   byId("empty").replaceChildren(div("", !isReady && absence(note)));
   // A proof holds the answer, so a student sees it only after that.
-  const claims = isReady && (deck.forAuthor || back) ? note.claims : null;
-  showAboutButton(claims);
-  if (!claims) byId("facts").replaceChildren();
-  else if (claims !== shown.claims) drawDetails(deck, current.note, claims, (text) => setFilters({ text }));
+  const isOpen = isReady && (deck.forAuthor || (back && !note.hidesLaterSteps[current.number]));
+  const details = isOpen ? note : null;
+  showAboutButton(details?.formulas);
+  if (!details) byId("facts").replaceChildren();
+  else if (details !== shown.details || variant !== shown.variant) {
+    drawDetails(deck, current.note, claimsFor(note, variant, deck), (text) => setFilters({ text }));
+  }
   if (shown.key !== current?.key) byId("details").scrollTop = 0;
-  shown = isReady ? { key: current.key, claims } : {};
+  shown = isReady ? { key: current.key, details, variant } : {};
   const side = isReady ? note.cards[current.number][Number(back)] : "";
   tellFrame({ card: { key: shown.key, side, back, media: note?.media ?? [], ...frameSettings() } });
 }
@@ -236,12 +246,12 @@ function showNotices() {
   document.body.classList.toggle("stale", deck.stale);
 }
 
-function showAboutButton(claims) {
-  const hasProof = claims?.some(({ verdict }) => verdict === "proved");
+function showAboutButton(formulas) {
+  const hasProof = formulas?.flat().some(({ verdict }) => verdict === "proved");
   const button = byId("about");
   button.textContent = deck.forAuthor ? "Details" : hasProof ? "Proof" : "Checks";
   button.className = (deck.forAuthor && current && stateOf(current.note, deck)) || "";
-  button.style.visibility = claims && (deck.forAuthor || claims.length) ? "" : "hidden";
+  button.style.visibility = formulas && (deck.forAuthor || formulas.length) ? "" : "hidden";
 }
 
 function tellFrame(message) {

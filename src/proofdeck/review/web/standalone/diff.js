@@ -43,7 +43,9 @@ function cardLink(id) {
 
 function errorBox(error, linked) {
   const cards = linked && error.ids.slice(0, NAMED_CARDS).map((id) => [cardLink(id), " "]);
-  return problemBox(error, cards, span("mono muted", `${error.path}:${error.line}`));
+  // On its card the formula is in view already.
+  const box = problemBox({ ...error, tex: linked && error.tex }, cards, span("mono muted", `${error.path}:${error.line}`));
+  return whenNearby(box, () => typesetFindings(box));
 }
 
 function caveatBox({ message, remedy, lines, notes, isLoss }, linked) {
@@ -100,8 +102,8 @@ function comparedCards(entry) {
     const card = note.cards.find(([label]) => label === chosen || (!label && chosen === labels[0]));
     const content = card && cardContent(card[questionsOnly ? 1 : 2], embeddedMedia(note.media, report.media));
     const name = note === entry.old ? "Before" : entry.errors.length ? "After: does not build" : "After";
-    return div(`side ${note === entry.new ? "after" : ""}`,
-      notes[1] && div("label", name), div("card", content ?? span("muted absent", `No card ${chosen}.`)));
+    return div(`side ${note === entry.new ? "new" : ""}`,
+      notes[1] && div("label", name), div(chosen === "all" && !questionsOnly ? "card revealed" : "card", content ?? span("muted absent", `No card ${chosen}.`)));
   };
   const draw = () => {
     tabs.forEach((tab) => { tab.ariaPressed = tab.textContent === chosen; });
@@ -225,10 +227,6 @@ function toolbar(sections) {
     div("links", sections.map(({ name }) => make("a", { href: `#${encodeURIComponent(name)}` }, name))));
 }
 
-function setNight(night) {
-  document.documentElement.classList.toggle("nightMode", night);
-}
-
 function setQuestionsOnly(only) {
   questionsOnly = only;
   document.querySelectorAll(".sides").forEach((sides) => sides.draw());
@@ -244,15 +242,13 @@ function goToAddress() {
 
 function drawPage() {
   const sections = sectionsOf();
-  const night = matchMedia("(prefers-color-scheme: dark)").matches;
-  setNight(night);
   document.title = `${SIGNS[report.outcome]} ${report.heading}`;
   document.body.classList.toggle("large", entries.length > MANY_ENTRIES);
   document.body.append(
     make("header", {},
       make("h1", {}, report.heading),
       toggleButton("Questions only", false, setQuestionsOnly),
-      toggleButton("Night", night, setNight),
+      toggleButton("Night", isNight(), setNight),
       make("div", { id: "outcome", className: report.outcome },
         make("strong", {}, `${SIGNS[report.outcome]} ${report.answer}`),
         [report.totals, ...report.limitations].map((text) => div("", text)))),
@@ -272,9 +268,6 @@ addEventListener("keydown", (event) => {
 addEventListener("hashchange", goToAddress);
 addEventListener("toggle", ({ target }) => target.querySelectorAll(".sides, .edits, .problem").forEach(paint), true);
 addEventListener("beforeprint", () => {
-  const wasNight = document.documentElement.matches(".nightMode");
-  setNight(false);
-  addEventListener("afterprint", () => setNight(wasNight), { once: true });
   document.body.classList.remove("large");
   [...unpainted.keys()].filter((element) => element.checkVisibility()).forEach(paint);
 });

@@ -25,6 +25,8 @@ function* atomsOf(node) {
     yield* symbolsOf(node, "");
   } else if (node instanceof HTMLImageElement) {
     yield { key: node.src, node };
+  } else if (node.matches?.(".mask")) {
+    yield { key: `${node.dataset.mask} ${node.style.cssText}`, node };
   } else if (node instanceof Element && !node.matches("mjx-assistive-mml, [hidden], .sign")) {
     for (const child of node.childNodes) yield* atomsOf(child);
   }
@@ -80,7 +82,7 @@ function mark(atoms) {
   symbols.forEach(([node, box]) => highlight(node, box));
   // From the last, so that the offsets of the others hold.
   for (const { node, start, end } of joinedWords(atoms).reverse()) {
-    if (node instanceof HTMLImageElement) node.classList.add("marked");
+    if (node instanceof HTMLElement) node.classList.add("marked");
     if (!(node instanceof Text)) continue;
     const words = new Range();
     words.setStart(node, start);
