@@ -5,48 +5,26 @@ import os
 import re
 import stat
 from collections import defaultdict
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
-from proofdeck import git
 from proofdeck.apkg.writing import Manifest, write_package
-from proofdeck.cache import Cache, cache_key
 from proofdeck.config import CONFIG_FILE
-from proofdeck.diagnostics import Diagnostic, InputError, Span, counted
+from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.files import remove_drafts, replacing
-from proofdeck.merge.package import Package, Refusal, read_package
 from proofdeck.model import Deck, Note
 from proofdeck.notes.identity import missing_id
 from proofdeck.notes.loading import source_digest
 from proofdeck.project import Project, read_source, settings_to_save
 from proofdeck.updates import record as records
-from proofdeck.updates import roll as rolls
 from proofdeck.updates import trials
-from proofdeck.updates.commits import repository_fault
-from proofdeck.updates.times import Stamps, stamp_notes
+from proofdeck.updates.dating import Dating, Order, put_on_record, stamp_notes
 from proofdeck.world import World
 
 # What Windows forbids, and what shells and release tools take for a pattern or a label.
 _NOT_IN_FILE_NAMES = re.compile(r'\s*[<>:"/\\|?*#\[\]]+\s*')
 _WINDOWS_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 _COLLECTION_NAME = re.compile(r"(?is)(?:collection|backup-.*)\.apkg|.*\.colpkg")
-_SINCE = "give the last release to --since"
-_UPDATES = "so a learner who imports the package may miss edits, or lose their own tags"
-
-
-class Order(NamedTuple):
-    """What a build was asked for."""
-
-    target: Path
-    frozen: bool
-    since: Package | None  # the last release
-    trial: str | None  # its label
-
-
-class Outcome(NamedTuple):
-    warnings: list[Diagnostic]
-    dating: str  # how the notes got their times, and what that leaves in doubt
 
 
 def default_package(project: Project, trial: str | None = None) -> Path:
@@ -87,12 +65,7 @@ def frozen_faults(project: Project, deck: Deck) -> list[Diagnostic]:
     return faults
 
 
-def history_faults(project: Project, frozen: bool) -> list[Diagnostic]:
-    fault = repository_fault(project.root)
-    return [_history_fault(*fault, frozen)] if fault else []
-
-
-def publish(deck: Deck, project: Project, world: World, order: Order, now: int) -> Outcome:
+def publish(deck: Deck, project: Project, world: World, order: Order, now: int) -> Dating:
     """Raises InputError or OSError, and then the old package stays."""
     root, target = project.root, order.target
     with ExitStack() as stack:
@@ -105,16 +78,7 @@ def publish(deck: Deck, project: Project, world: World, order: Order, now: int) 
                 if not _is_read_only(error):
                     raise
                 keeps_record = False
-        if order.trial:
-            stamps, record = Stamps([now] * len(deck.notes), now, {}, 0), records.Record()
-            outcome, roll = Outcome([], "a deck of its own, which no release touches"), None
-        else:
-            record, warnings = _record(project, order, world.cache, keeps_record)
-            released = records.record_of(order.since) if order.since else {}
-            stamps = stamp_notes(deck, project, record, released, now, world.progress)
-            roll, doubts = _call_the_roll(deck, project, order, stamps, keeps_record)
-            warnings += doubts + _dating_faults(stamps, project, order, keeps_record)
-            outcome = Outcome(warnings, _dating(stamps, order, bool(record)))
+        dating = stamp_notes(deck, project, world, order, keeps_record, now)
 
         pinned = _pinned_sources(deck, root)
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -123,87 +87,15 @@ def publish(deck: Deck, project: Project, world: World, order: Order, now: int) 
             remove_drafts(file for file in written if file.is_relative_to(root))
         with replacing(target) as package:
             packed = trials.trial_deck(deck, order.trial) if order.trial else deck
-            manifest = _manifest(packed, project, order, stamps.release)
-            write_package(package, packed, manifest, stamps.times, world.cache)
+            manifest = _manifest(packed, project, order, dating.stamps.release)
+            write_package(package, packed, manifest, dating.stamps.times, world.cache)
             package.flush()
             # The package appears last: whatever a learner can get is already on record.
             _write_config(project)
             _write_sources(pinned, deck, root)
-            if keeps_record and roll:
-                rolls.write_roll(root, roll)
-            if keeps_record and (stamps.news or not (root / records.RECORD).is_file()):
-                records.write_record(root, record | stamps.news)
-    return outcome
-
-
-def _record(
-    project: Project, order: Order, cache: Cache, keeps_record: bool
-) -> tuple[records.Record, list[Diagnostic]]:
-    try:
-        if record := records.read_record(project.root):
-            return record, []
-        fault = ""
-    except ValueError:
-        fault = "is damaged"
-    if not git.top_folder(project.root):  # the package that is replaced can stand in for both
-        with suppress(OSError, Refusal):
-            if (last := read_package(order.target.read_bytes())).id == project.config.id:
-                return records.record_of(last), []
-    if keeps_record:  # only the cache can tell a lost record from a first build
-        key = cache_key("has kept a record", str(project.root), project.config.id)
-        fault = fault or ("is gone" if cache.get([key]) else "")
-        cache.put({key: True})
-    if not fault or order.since:
-        return {}, []
-    message = f"this record of earlier builds {fault} and was started anew, {_UPDATES} once"
-    return {}, [Diagnostic("record", Span(records.RECORD), message, _SINCE, "warning")]
-
-
-def _call_the_roll(
-    deck: Deck, project: Project, order: Order, stamps: Stamps, keeps_record: bool
-) -> tuple[rolls.Roll | None, list[Diagnostic]]:
-    """The new roll, if the cards may have changed places, and what it shows beside the last."""
-    if project.other_files or not (order.since or (keeps_record and stamps.has_new_outline)):
-        return None, []
-    roll = rolls.roll_of(project.config.id, deck.name, deck.notes)
-    since = order.since
-    last = (
-        rolls.roll_of(since.id, since.name, since.notes) if since else rolls.read_roll(project.root)
-    )
-    return roll, rolls.identity_warnings(last, roll, deck.notes, deck.unpinned) if last else []
-
-
-def _dating_faults(
-    stamps: Stamps, project: Project, order: Order, keeps_record: bool
-) -> list[Diagnostic]:
-    if stamps.fault == "partial":
-        hint = "clone it without --filter, and its submodules in full"
-        fault = _history_fault("this clone lacks old files", hint, order.frozen)
-        if order.frozen:
-            raise InputError(fault)
-        return [fault]
-    if stamps.fault == "future":
-        return [_history_fault("a commit is dated in the future", _SINCE, frozen=False)]
-    if order.since and order.since.is_whole is False and not project.other_files:
-        cause = "the package given to --since is only a part of the deck"
-        return [_history_fault(cause, "give it the whole of the last release", frozen=False)]
-    if stamps.from_clock and not (keeps_record or order.since):
-        message = f"this build has uncommitted notes and can keep no record of them, {_UPDATES}"
-        hint = "commit them, or build without --frozen in a folder that can be written"
-        return [Diagnostic("record", Span("."), message, hint, "warning")]
-    return []
-
-
-def _dating(stamps: Stamps, order: Order, had_record: bool) -> str:
-    if order.since:
-        return f"{counted(stamps.from_clock, 'note')} new or changed since the last release"
-    if had_record:
-        known = "dated by this folder's earlier builds; if learners have a package from elsewhere"
-    elif stamps.from_git:
-        known = "dated by git, which cannot know what was released; if there is a release"
-    else:
-        known = "all notes dated now, with no record of earlier builds; if there was a release"
-    return f"{known}, pass it to --since"
+            if keeps_record:
+                put_on_record(dating, project, world)
+    return dating
 
 
 def _manifest(deck: Deck, project: Project, order: Order, release: int) -> Manifest:
@@ -221,11 +113,6 @@ def _manifest(deck: Deck, project: Project, order: Order, release: int) -> Manif
 
 def _is_read_only(error: OSError) -> bool:
     return error.errno in (0, errno.EACCES, errno.EPERM, errno.EROFS)
-
-
-def _history_fault(cause: str, hint: str, frozen: bool) -> Diagnostic:
-    message = f"{cause}, {_UPDATES}"
-    return Diagnostic("history", Span("."), message, hint, "error" if frozen else "warning")
 
 
 def _write_config(project: Project) -> None:

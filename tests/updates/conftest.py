@@ -27,7 +27,7 @@ class Course:
 
     def build(self, *options, part=""):
         package = self.folder.with_name(f"v{next(self._numbers)}.apkg")
-        self.result = run("build", self.folder / part, "-o", package, *options)
+        self.result = run("build", self.folder / part, *options, "-o", package)
         assert self.result.code == 0, self.result.err
         return package
 
@@ -35,11 +35,11 @@ class Course:
         package = read_package((package or self.build()).read_bytes())
         return plan_merge(self.collection, package, **options)
 
-    def merge(self, package=None, **options):
+    def merge(self, package=None, may_doubt=False, **options):
         """Also holds every merge to what must be true of all."""
         package, schema = package or self.build(), self.collection.db.scalar("SELECT scm FROM col")
         plan = self.plan(package, **options)
-        assert not plan.doubts
+        assert may_doubt or not plan.doubts
         apply_plan(self.collection, plan)
         assert self.plan(package).changes_nothing
         assert self.collection.db.scalar("SELECT scm FROM col") == schema, "needs a full sync"

@@ -103,8 +103,11 @@ def learner(mw):
     question = yield from window("proofdeck")
     assert "Sync every device" in question.text()
     yield from photograph(question, "sync-first")
+    mw._sync_collection_and_media = lambda then: then()  # there is no server
+    yield from press(question, "Sync")
+    yield from until(lambda: (box := QApplication.activeModalWidget()) and box is not question)
     del mw.pm.profile["syncKey"]
-    yield from press(question, "Update")
+    yield from press((yield from window("proofdeck")), "Update")
     report = yield from window("Released was updated")
     yield from page(report.web, "document.querySelector('.after mjx-container') !== null")
     yield from photograph(report, "report")
@@ -148,6 +151,10 @@ def learner(mw):
     yield from page(mw.web, "document.body.innerText.includes('Multiply out')")
     print(f"shown after {time.monotonic() - saved:.2f} s")
     yield from photograph(mw, "watched")
+    reviews = mw.col.db.scalar("SELECT count() FROM revlog")
+    mw.reviewer._showAnswer()
+    mw.reviewer._answerCard(3)
+    yield from until(lambda: mw.col.db.scalar("SELECT count() FROM revlog") > reviews)
 
     aqt.gui_hooks.profile_will_close()
     aqt.gui_hooks.profile_did_open()

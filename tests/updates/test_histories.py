@@ -44,7 +44,7 @@ class History:
     def __init__(self, course, seed):
         self.course, self.collection, self.random = course, course.collection, random.Random(seed)
         self._words = (f"w{n}x" for n in itertools.count())
-        self.sources, self.deleted = {}, set()
+        self.sources, self.deleted, self.has_merged = {}, set(), False
         self.own_words, self.own_tags, self.filed, self.paused, self.deck_names = (
             [],
             [],
@@ -69,7 +69,9 @@ class History:
     def author_acts(self):
         pick = self.random.choice
         card = self.sources[pick(list(self.sources)[2:])]  # two stay, so that it is the same deck
-        match pick("add question answer extra tags cards move retitle remove remove".split()):
+        match pick(
+            "add question answer extra tags cards move retitle rename remove remove".split()
+        ):
             case "add":
                 self.add()
             case "question" | "answer" as side:
@@ -88,6 +90,9 @@ class History:
                 old, new = card.title, pick([self.word(), pick(TITLES)])
                 for one in self.sources.values():
                     one.title = new if one.title == old else one.title
+            case "rename":
+                name = pick(["Released", "Course", "Uni::Course"])
+                write(self.course.folder, {"deck.toml": f"id = 'released'\nname = '{name}'"})
             case "remove":
                 card.is_removed = not card.is_removed
 
@@ -128,7 +133,7 @@ class History:
             case "suspend" if card.queue >= 0:
                 collection.sched.suspend_cards([card.id])
                 self.paused.add(card.id)
-            case "delete" if note["ID"] not in list(self.sources)[:2]:
+            case "delete" if self.has_merged and note["ID"] not in list(self.sources)[:2]:
                 collection.remove_notes([note.id])
                 self.deleted.add(note["ID"])
 
@@ -185,13 +190,18 @@ class History:
 def test_nothing_is_lost_and_every_edit_arrives(course, seed):
     """`Course.merge` also requires that a second merge changes nothing."""
     history = History(course, seed)
-    course.merge(history.release())
+    if seed % 2:
+        course.learner.import_package(history.release())
+    else:
+        course.merge(history.release())
     for _ in range(6):
         for act in (history.learner_acts, history.author_acts):
             for _ in range(history.random.randrange(9)):
                 act()
         before, package = history.schedule(), history.release()
         if history.random.random() < 0.8:  # a learner may miss a release
-            course.merge(package)
+            # A renamed deck with most of its few cards rewritten looks like another.
+            assert "older" not in str(course.merge(package, may_doubt=True).doubts)
+            history.has_merged = True
             assert history.schedule() >= before
             history.check()

@@ -125,7 +125,8 @@ def test_where_both_changed_a_field_their_text_is_kept(held, learner):
         ("", "<p>new</p>", ""),
         ("<p>old</p><p>mine</p>", "<p>new</p><p>mine</p>", ""),
         ("<p>old<br>mine</p>", "<p>new<br>mine</p>", ""),
-        ("<p>Größe: old</p>", "<p>Größe: new</p>", ""),
+        ("<p>Größe<br>old</p>", "<p>Größe<br>new</p>", ""),
+        ("<p>old0</p>", "<p>new</p>", "<p>old0</p>"),
         ("mine<p>old</p>", "mine<p>new</p>", ""),
         ("<p>o mine ld</p>", "<p>new</p>", "<p>o mine ld</p>"),
     ],
@@ -177,6 +178,24 @@ def test_a_deleted_note_stays_deleted_until_it_is_asked_for(merged, learner):
     assert RIGHT in learner.note("square")["Back"]
     merged.collection.decks.remove([merged.collection.decks.id("Released")])
     assert len(merged.merge().added) == 6
+
+
+@pytest.mark.parametrize("deleted", ["square", "trace", "angle"])
+def test_a_note_deleted_before_the_first_merge(held, learner, deleted):
+    held.collection.remove_notes([learner.note(deleted).id])
+    held.edit("## A {{c1", f"{NEW}## A {{{{c1")
+    plan = held.merge()
+    assert [[one.fields[-2] for one in notes] for notes in (plan.deleted, plan.added)] == [
+        [deleted],
+        ["new"],
+    ]
+
+
+def test_the_rest_of_a_deck_arrives_after_a_part_was_imported(course, learner):
+    write(course.folder, {"content/z.md": NEW})
+    course.build()
+    learner.import_package(course.build(course.folder / "content/z.md", part="content/algebra.md"))
+    assert len(course.merge().added) == 2
 
 
 def test_cards_move_but_not_out_of_the_learners_decks(held, learner):

@@ -11,7 +11,7 @@ from aqt.webview import AnkiWebView
 
 from ..merge import summary
 from ..merge.corrections import Correction
-from ..merge.planning import Plan
+from ..merge.plan import Plan
 
 _MATHJAX = ["js/mathjax.js", "js/vendor/mathjax/tex-chtml-full.js"]
 

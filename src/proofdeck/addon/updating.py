@@ -14,7 +14,8 @@ from aqt.utils import showWarning, tooltip
 from ..merge import summary
 from ..merge.applying import apply_plan, back_up
 from ..merge.package import read_package
-from ..merge.planning import Plan, plan_merge
+from ..merge.plan import Plan
+from ..merge.planning import plan_merge
 from .report import ReportDialog
 
 
@@ -30,7 +31,7 @@ class _Job(NamedTuple):
     origin: Origin
     on_taken: Callable[[], None]
     restores_deleted: bool = False
-    is_agreed: bool = False  # before a sync, which is why it is planned again
+    has_synced: bool = False  # the sync may have failed or changed the plan, so it is asked again
 
 
 def notify(text: str) -> None:
@@ -73,18 +74,20 @@ class Updater:
         planning.failure(lambda error: self._fail(job, error)).run_in_background()
 
     def _decide(self, job: _Job, plan: Plan, planned_at: int) -> None:
-        offers_deleted = bool(plan.deleted) and job.origin is Origin.IMPORT and not job.is_agreed
+        offers_deleted = (
+            bool(plan.deleted) and job.origin is Origin.IMPORT and not job.restores_deleted
+        )
         if plan.changes_nothing and not offers_deleted:
             self._finish(job, plan)
             return
         is_routine = job.origin is Origin.WATCHED_FILE and self._is_watching
-        reminds = bool(mw.pm.sync_auth()) and not (job.is_agreed or is_routine)
+        reminds = bool(mw.pm.sync_auth()) and not (job.has_synced or is_routine)
         is_download = job.origin in (Origin.DOWNLOAD, Origin.ROUTINE_DOWNLOAD)
-        if plan.doubts or reminds or offers_deleted or (is_download and not job.is_agreed):
+        if plan.doubts or reminds or offers_deleted or is_download or job.has_synced:
             answer, restores = _ask(plan, reminds, offers_deleted)
-            job = job._replace(restores_deleted=job.restores_deleted or restores, is_agreed=True)
+            job = job._replace(restores_deleted=job.restores_deleted or restores)
             if answer == QMessageBox.ButtonRole.ActionRole:
-                mw._sync_collection_and_media(lambda: self._plan(job))
+                mw._sync_collection_and_media(lambda: self._plan(job._replace(has_synced=True)))
                 return
             if answer != QMessageBox.ButtonRole.AcceptRole:
                 self.is_busy = False

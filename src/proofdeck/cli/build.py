@@ -6,6 +6,7 @@ import sys
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -18,6 +19,7 @@ from proofdeck.merge.package import Package
 from proofdeck.model import Deck
 from proofdeck.pipeline import compile_deck, released
 from proofdeck.project import Project, is_card_file, open_project
+from proofdeck.updates.dating import Order, history_faults
 
 _ATTEMPTS = 3
 
@@ -27,7 +29,7 @@ class _Build(NamedTuple):
     deck: Deck
     target: Path
     problems: list[Diagnostic]
-    dating: str
+    basis: str  # of the notes' times
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,9 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     since = options.read_own_package(arguments.since) if arguments.since else None
-    if arguments.watch:
+    if not arguments.watch:
+        return _report(_settled_build(arguments, since))
+    with suppress(KeyboardInterrupt):  # the ordinary way to stop
         _watch(arguments, since)
-    return _report(_settled_build(arguments, since))
+    return 0
 
 
 def _watch(arguments: argparse.Namespace, since: Package | None) -> NoReturn:
@@ -86,23 +90,23 @@ def _build(arguments: argparse.Namespace, since: Package | None) -> _Build:
     if not project.has_config:
         project = publishing.with_new_id(project)
     default = publishing.default_package(project, label)
-    order = publishing.Order(_target(arguments.output, default, project.root), frozen, since, label)
+    order = Order(_target(arguments.output, default, project.root), frozen, since, label)
     world = printing.make_world(project.root, arguments.allow_scripts)
     deck = released(compile_deck(project, world), arguments.on or date.today())
-    problems = [] if since or label else publishing.history_faults(project, frozen)
+    problems = history_faults(project, order)
     problems += deck.diagnostics + (publishing.frozen_faults(project, deck) if frozen else [])
-    dating = ""
+    basis = ""
     if not has_errors(problems):
         try:
-            warnings, dating = publishing.publish(deck, project, world, order, int(time.time()))
-            problems += warnings
+            dating = publishing.publish(deck, project, world, order, int(time.time()))
+            problems, basis = problems + dating.warnings, dating.basis
         except InputError as error:
             problems += error.diagnostics
-    return _Build(project, deck, order.target, problems, dating)
+    return _Build(project, deck, order.target, problems, basis)
 
 
 def _report(build: _Build) -> int:
-    project, deck, target, problems, dating = build
+    project, deck, target, problems, basis = build
     if has_errors(problems):
         printing.print_diagnostics(problems, project.root)
         print(f"{printing.tally(problems)}; no package was written", file=sys.stderr)
@@ -120,7 +124,7 @@ def _report(build: _Build) -> int:
     print(*printing.deck_summary(deck), sep="\n")
     if deck.withheld:
         print(f"  held back     {counted(len(deck.withheld), 'note')}, in draft or for a later day")
-    print(f"  updates       {dating}")
+    print(f"  updates       {basis}")
     print(f"  package       {printing.shown_path(target)}")
     return 0
 

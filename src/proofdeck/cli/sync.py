@@ -15,7 +15,7 @@ from proofdeck.merge.package import Package, Refusal
 if TYPE_CHECKING:
     from anki.collection import Collection
 
-    from proofdeck.merge.planning import Plan
+    from proofdeck.merge.plan import Plan
 
 _FORMULAS_SHOWN = 3  # of a field: a drill has them in every variant
 

@@ -4,5 +4,6 @@ The add-on ships this folder as it is. So it imports nothing but the standard li
 and its own modules by relative name. `base`, `package` and `styles`, which a build also uses, do
 without `anki`.
 
-    package + holdings + ledger ─ fields, decks, styles ─▶ planning ─▶ applying
+    package, holdings, ledger ─▶ planning ─▶ plan ─▶ applying, summary
+                                    └ fields, decks, styles, doubts, traces, format1
 """

@@ -6,9 +6,8 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import anki.collection  # noqa: F401 (anki.cards cannot be the first of the two to load)
-from anki.cards import Card
 from anki.collection import AddNoteRequest, Collection, ImportAnkiPackageRequest, OpChanges
 from anki.decks import DeckId
 from anki.models import NotetypeId
@@ -19,8 +18,13 @@ from .decks import top_down
 from .holdings import RETIRED_KEY, HeldCard
 from .ledger import write_ledger
 from .package import COLLECTION, opened_collection, read_media
-from .planning import Plan, packed_spare
+from .plan import Plan
+from .planning import packed_spare
 
+if TYPE_CHECKING:  # it fails to load before anki.collection has
+    from anki.cards import Card
+
+_ID_SHIFT = 10**11  # three years
 _FILE_NAME = re.compile(r"[\w-]+\.\w+")
 
 
@@ -111,9 +115,10 @@ def _add_note_types(collection: Collection, plan: Plan) -> Iterator[object]:
         database.executescript(
             f"""DELETE FROM notes WHERE id NOT IN
                     (SELECT min(id) FROM notes WHERE mid IN ({types}) GROUP BY mid);
-                UPDATE notes SET guid = 'proofdeck sample ' || id, tags = '';
                 DELETE FROM cards WHERE nid NOT IN (SELECT id FROM notes);
-                UPDATE cards SET did = 1;"""
+                -- Sync passes deletions on by id, so these must not be those of real notes.
+                UPDATE notes SET id = id - {_ID_SHIFT}, guid = 'proofdeck sample ' || id, tags = '';
+                UPDATE cards SET id = id - {_ID_SHIFT}, nid = nid - {_ID_SHIFT}, did = 1;"""
         )
         database.execute("UPDATE col SET decks = ?", (json.dumps({"1": default}),))
         database.commit()
@@ -169,7 +174,7 @@ def _retire_and_restore(collection: Collection, plan: Plan) -> Iterator[object]:
         yield collection.sched.unsuspend_cards(ours)
 
 
-def _marked(collection: Collection, held: HeldCard, retired: int | None) -> Card:
+def _marked(collection: Collection, held: HeldCard, retired: int | None) -> "Card":
     card = collection.get_card(held.id)
     data = json.loads(card.custom_data or "{}") | {RETIRED_KEY: retired}
     if retired is None:

@@ -52,20 +52,15 @@ class Decks:
         for name, deck in places:
             if name not in self.homes and deck in self.names:
                 counts[name][deck] += 1
-        # A deck that kept its own title shows what has become of those above it.
         for name, decks in counts.items():
-            alike = (
-                self.names[d] for d, _ in decks.most_common() if _leaf(self.names[d]) == _leaf(name)
-            )
-            for ours, theirs in zip(lineage(name), lineage(next(alike, name)), strict=False):
-                if home := self._ids.get(ours.casefold()) or self._ids.get(theirs.casefold()):
-                    self.homes.setdefault(ours, home)
+            held_in = (self.names[deck] for deck, _ in decks.most_common())
+            self._adopt(name, next((one for one in held_in if _leaf(one) == _leaf(name)), name))
         for name in top_down(counts):
             self._adopt_by_name(name)
-        for name, decks in counts.items():
-            ((deck, cards),) = decks.most_common(1)
-            if 2 * cards > decks.total() and deck not in self.homes.values():
-                self.homes.setdefault(name, deck)
+            if name in counts and name not in self.homes:
+                ((deck, cards),) = counts[name].most_common(1)
+                if 2 * cards > counts[name].total() and self._may_be_renamed(name, deck):
+                    self._adopt(name, self.names[deck])
 
     def follow(self, package: Package, moves: Iterable[tuple[str, str]]) -> None:
         """`moves` has the author's old and new deck for each note.
@@ -87,6 +82,7 @@ class Decks:
                 self.retitled[old], self.homes[name] = name, self.homes.pop(old)
                 if old not in keep_name:
                     self._rename(self.homes[name], self._usual_name(name))
+        for name in top_down(package.decks):
             self._adopt_by_name(name)
 
     def _usual_name(self, name: str) -> str:
@@ -95,6 +91,21 @@ class Decks:
         while usual.casefold() in self._filtered:  # which can be no card's home
             usual += "+"
         return usual
+
+    def _adopt(self, name: str, found: str) -> None:
+        """Where a deck is found also shows what has become of those above it."""
+        for ours, theirs in zip(lineage(name), lineage(found), strict=False):
+            if home := self._ids.get(ours.casefold()) or self._ids.get(theirs.casefold()):
+                self.homes.setdefault(ours, home)
+
+    def _may_be_renamed(self, name: str, deck: int) -> bool:
+        """As opposed to a deck of the learner's own, into which they have filed the cards."""
+        parent, found = name.rpartition("::")[0], self.names[deck]
+        if deck in self.homes.values():
+            return False
+        if parent in self.homes:
+            return found.rpartition("::")[0] == self.name_for(parent)
+        return found.count("::") >= name.count("::")
 
     def _adopt_by_name(self, name: str) -> None:
         if home := self._ids.get(self._usual_name(name).casefold()):

@@ -20,6 +20,8 @@ class Addition(NamedTuple):
     is_in_front: bool
     tags: str  # the author's, between the text and that end: Anki's editor types inside them
 
+    is_set_apart: bool  # by a tag; otherwise it may be the last digit of a number
+
     def added_to(self, ours: str) -> str:
         if self.is_in_front:
             tags = self.tags if ours.startswith(self.tags) else ""
@@ -47,8 +49,9 @@ def merged_text(base: int, theirs: str, ours: str) -> tuple[str, str]:
         return theirs, ""
     if checksum(theirs) == base:
         return ours, ""
+    addition = addition_to(base, theirs)
     # If ours has their words by now, the author took them up, and they must not come twice.
-    if (addition := addition_to(base, theirs)) and addition.text not in ours:
+    if addition and addition.is_set_apart and addition.text not in ours:
         return addition.added_to(ours), ""
     return ours, theirs
 
@@ -71,14 +74,18 @@ def addition_to(base: int, theirs: str) -> Addition | None:
         body, running = theirs[: len(theirs) - len(tags)], 0
         for length, character in enumerate(body):
             if crc32(tags.encode(), running) == base:
-                return Addition(body[length:], False, tags)
+                return Addition(body[length:], False, tags, _is_break(body, length))
             running = crc32(character.encode(), running)
     for tags in _ends(opening[0], at_front=True) if len(theirs) < _LONGEST_SEARCHED else ():
         body, running = theirs[len(tags) :], crc32(tags.encode())
         for length in range(1, len(body)):
             if crc32(body[length:].encode(), running) == base:
-                return Addition(body[:length], True, tags)
+                return Addition(body[:length], True, tags, _is_break(body, length))
     return None
+
+
+def _is_break(text: str, place: int) -> bool:
+    return not place or text[place - 1] == ">" or text[place] == "<"
 
 
 def _ends(run: str, at_front: bool) -> list[str]:

@@ -5,17 +5,16 @@ author's text arrives and the learner's is kept as well.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
 from unicodedata import normalize
 
 from .base import Base, checksum, tag_checksum
+from .decks import Decks
 from .fields import addition_to
 from .holdings import HeldNote
 from .package import Package, PackedNote
 
 _UNKNOWN = -1  # the checksum of no text
 _TOPIC, _ID = -3, -2
-_LARGEST_GAP = 100  # between the ids of one package's cards, where some were deleted
 _AUTHORS_BLOCKS = ("<p>", "<div class", "<ul>", "<ol", "<table", "<pre", "<blockquote", "<h")
 
 
@@ -26,29 +25,14 @@ def is_from_deck(note: HeldNote, deck_id: str) -> bool:
     return note.guid == hashlib.sha256(normalize("NFC", identity).encode()).hexdigest()[:20]
 
 
-def package_times(notes: Iterable[HeldNote]) -> dict[int, int]:
-    """By card id, the time of the package that brought it, whose ids count up to that second."""
-    times: dict[int, int] = {}
-    previous = time = 0
-    for card in sorted((card.id for note in notes for card in note.cards), reverse=True):
-        if not time or previous - card > _LARGEST_GAP:
-            time = card // 1000 + 1
-        times[card], previous = time, card
-    return times
-
-
 def guessed_base(
-    held: HeldNote,
-    note: PackedNote,
-    package: Package,
-    times: Mapping[int, int],
-    deck_names: Mapping[int, str],
+    held: HeldNote, note: PackedNote, package: Package, packed_at: int, decks: Decks
 ) -> Base:
+    """`packed_at` is the time of the package that first brought the note."""
     theirs = held.layout.ours(held.fields)
     first = min(held.cards, default=None)
-    place = deck_names.get(first.deck, "") if first else ""
+    place = decks.names.get(first.deck, "") if first else ""
     deck = _packed_in(place, theirs[_TOPIC], note, package)
-    packed_at = times[first.id] if first else 0
     # A deck's id is the moment at which it was made, here by the first import.
     if first and held.time <= packed_at and held.time < first.deck // 1000:
         tags = frozenset(map(tag_checksum, held.tags))
@@ -78,7 +62,7 @@ def _learner_added(theirs: str, ours: str, name: str, ours_is_unchanged: bool) -
     """Whether they have our text and more, where the rest is not something that we took out."""
     if theirs == ours or not (addition := addition_to(checksum(ours), theirs)):
         return False
-    is_set_apart = not addition.tags and (name == "Extra" or ours.endswith(">"))
+    is_a_block = not addition.tags and (name == "Extra" or ours.endswith(">"))
     return ours_is_unchanged or (
-        is_set_apart and not addition.text.lstrip().startswith(_AUTHORS_BLOCKS)
+        is_a_block and not addition.text.lstrip().startswith(_AUTHORS_BLOCKS)
     )

@@ -4,10 +4,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import anki.collection  # noqa: F401 (anki.cards cannot be the first of the two to load)
-from anki.cards import CardId
 from anki.collection import Collection
 from anki.consts import CARD_TYPE_NEW, MODEL_CLOZE, QUEUE_TYPE_SUSPENDED
 from anki.notes import NoteId
@@ -15,6 +13,9 @@ from anki.utils import ids2str
 
 from .base import Base, read_base
 from .package import NoteTypeJson, Package, Refusal
+
+if TYPE_CHECKING:  # it fails to load before anki.collection has
+    from anki.cards import CardId
 
 # In a retired card's custom data: 1 if the merge suspended it, 0 if the learner already had.
 RETIRED_KEY = "pdgone"
@@ -47,7 +48,7 @@ class Layout(NamedTuple):
 
 
 class HeldCard(NamedTuple):
-    id: CardId
+    id: "CardId"
     ordinal: int
     deck: int  # its home, if a filtered deck has borrowed it
     is_borrowed: bool
@@ -65,6 +66,10 @@ class HeldNote(NamedTuple):
     tags: list[str]
     cards: list[HeldCard]
     base: Base | None
+
+    @property
+    def is_retired(self) -> bool:
+        return all(card.retired is not None for card in self.cards)
 
 
 class Holdings(NamedTuple):

@@ -1,6 +1,6 @@
 """A plan in words, for the add-on's dialogs and for `proofdeck sync`."""
 
-from .planning import RETIRED_TAG, Plan
+from .plan import RETIRED_TAG, Plan
 
 SYNC_REMINDER = (
     "Sync every device first. Anki keeps the later version of a card, so reviews and tags that"

@@ -19,16 +19,7 @@ class Stamps(NamedTuple):
     fault: HistoryFault | None = None
 
 
-def stamp_notes(
-    deck: Deck, project: Project, record: Record, released: Record, now: int, progress: Progress
-) -> Stamps:
-    """`released` is the last release as a record, if that is known."""
-    if released:
-        return _by_release(deck, released, record, now)
-    return _by_record(deck, project, record, now, progress)
-
-
-def _by_release(deck: Deck, released: Record, record: Record, now: int) -> Stamps:
+def by_release(deck: Deck, released: Record, record: Record, now: int) -> Stamps:
     """The last release alone says what is unchanged. A change also outdates any local build."""
 
     def entry(key: str, content: str) -> tuple[str, int]:
@@ -47,9 +38,7 @@ def _by_release(deck: Deck, released: Record, record: Record, now: int) -> Stamp
     return Stamps(times, release, dict(entries.items() - record.items()), changed)
 
 
-def _by_record(
-    deck: Deck, project: Project, record: Record, now: int, progress: Progress
-) -> Stamps:
+def by_record(deck: Deck, project: Project, record: Record, now: int, progress: Progress) -> Stamps:
     """What the record lacks is dated by git, or failing that by the clock."""
     times, news, unknown, from_clock = [], {}, [], 0
     for index, note in enumerate(deck.notes):
