@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -39,3 +39,50 @@ jobs:
           PROOFDECK_REQUIRE_TOOLS: "1" # a test that lacks its tool fails, and is not skipped
 
       - run: make lint
+
+  oldest-anki:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+
+      - run: python -m pip install -c constraints.txt -e ".[dev]"
+      - run: python -m pip install --no-deps anki==25.9.2
+      - run: python -m pytest tests/updates/test_merging.py tests/updates/test_histories.py
+
+  # Without make, by the commands that the README gives.
+  other-systems:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, windows-latest]
+        python: ["3.11", "3.14"]
+    steps:
+      # Some tests compare files byte for byte.
+      - run: git config --global core.autocrlf false
+
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+
+      - run: python -m pip install -c constraints.txt -e ".[dev]"
+      - run: python build.py --frozen
+
+      # The deck's workflow is a set of bash scripts for a Linux runner.
+      - run: python -m pytest -n auto --ignore tests/review/test_workflows.py
+        env:
+          PYTHONUTF8: "1" # the tests read their files as UTF-8; the build above has no such help

@@ -32,7 +32,7 @@ _NO_TEXT = re.compile(
       | \\(?:begin|end)\{\w+\*?\} | \\[A-Za-z]+ | \[/?(?:latex|anki:tts[^\[\]]*)\]
       | (?<=\[)!\w+(?=\]) | (?<=\]\()[^():\n]+\.md(?:\#[^()\n]*)?(?=\))
       | \[\[[^\[\]|\n]*\| | \|[0-9x]+(?=\]) | [ ]\^[A-Za-z0-9-]{4,}$
-      | (?:```|~~~)[ ]*(?:check|plot|drill|masks)\b | </?[\w:-]+(?:\s[^<>]*=[^<>]*)>""",
+      | (?:```|~~~)[ ]*(?:check|plot|drill|masks)\b | </?[\w:-]++\s[^<>=]*+=[^<>]*+>""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
 _CLOSED_TAG = re.compile(r"</([\w:-]+)>")
