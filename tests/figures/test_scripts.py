@@ -2,6 +2,7 @@ import io
 import shutil
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from PIL import Image
@@ -116,6 +117,7 @@ def test_a_new_file_in_a_searched_folder_redraws(world):
 def test_a_moved_project_finds_its_figures_without_heavy_imports(world, tmp_path):
     program = """
 import sys
+import textwrap
 from pathlib import Path
 from proofdeck.cache import Cache
 from proofdeck.figures.drawing import draw_figures
@@ -175,3 +177,28 @@ __import__("time").sleep(600)
     assert (error.code, error.span.line) == ("figure-timeout", 4)
     with (world.root / "media/lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # waits for as long as the child lives
+
+
+def test_labels_written_as_blanks_are_masked_where_they_are_drawn(world):
+    script = PYPLOT + textwrap.dedent(r"""
+        for figure in plt.figure(), plt.figure(layout="none"):
+            axes = figure.subplots()
+            axes.plot([0, 1], label="{{c1::$\\frac{1}{2}$}}"); axes.legend(labelcolor="#ff0000", loc="upper left")
+            axes.annotate("{{c2::peak}}", (0, 0), (0.7, 0.2), color="#ff0000", arrowprops={})
+            axes.set_ylabel("{{c3::Height}}", color="#ff0000")
+        """)
+    figure = figure_of(world, script)
+    picture = picture_of(figure)
+    assert sorted(mask.number for mask in figure.masks) == [1, 1, 2, 2, 3, 3]
+    assert sum(mask.width * mask.height for mask in figure.masks) < 1000  # a tenth of it
+    for _, left, top, width, height, *_ in figure.masks:
+        x, y = picture.width / 100, picture.height / 100
+        box = tuple(map(round, (left * x, top * y, (left + width) * x, (top + height) * y)))
+        assert (255, 0, 0) in {colour for _, colour in picture.crop(box).getcolors(2**16)}
+        picture.paste("white", box)
+    assert (255, 0, 0) not in {colour for _, colour in picture.getcolors(2**16)}
+
+
+def test_a_blank_that_an_f_string_has_halved_is_an_error(world):
+    _, (problem,) = draw(world, a=LINE + "plt.title(f'{{c1::{2}}}')")
+    assert (problem.span.line, "f-string" in problem.message) == (3, True)

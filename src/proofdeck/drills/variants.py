@@ -22,7 +22,7 @@ _MAX_DRAWS = 30_000
 _DRAWS_PER_CASE = 12  # after which a case is all but sure to have come up
 _MAX_LENGTH = 2000  # characters of one value
 _TUPLE = re.compile(r"(\(|\[|\\\{)(.*)(\)|\]|\\\})", re.DOTALL)
-_LONE = re.compile(r"(?!e$)[A-Za-z](?:_\w)?")
+_LONE = re.compile(r"(?!e$)[A-Za-z]")
 _OPTIONS = f"a number of decimals, or one of {', '.join(FORMS)}"
 
 

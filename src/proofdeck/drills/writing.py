@@ -52,7 +52,9 @@ def written(value: Value, style: Style, digits: int | None = None) -> str:
         return str(expr.p)
     elif value.is_decimal:
         expr = _with_decimals(expr)
-    tex = _Printer(style).doprint(expr)
+    tex: str = _Printer(style).doprint(expr)
+    if expr.is_Symbol:
+        return tex
     while (shorter := _SHORT_BRACKETS.sub(r"\1\2\3", tex)) != tex:
         tex = shorter
     return _SPACE_IN_TERM.sub(lambda found: found[1] or "", tex)
@@ -65,11 +67,17 @@ def _digits(number: Fraction, places: int) -> str:
     return f"{whole}.{part:0{places}}" if places else str(whole)
 
 
+class _Numeral(sympy.Symbol):  # type: ignore[misc]
+    """A decimal as a symbol that is named by its digits, which sympy then leaves as they are."""
+
+    def sort_key(self, order: object = None) -> object:
+        return sympy.S.One.sort_key()  # first in a product
+
+
 def _numeral(number: Expr, places: int) -> Expr:
-    """A symbol that is named by its digits, which sympy can neither regroup nor reprint."""
     exact = number if number.is_Rational else sympy.Rational(number.evalf(places + 40))
     digits = _digits(Fraction(exact.p, exact.q), places)
-    numeral = sympy.Symbol(digits)
+    numeral = _Numeral(digits)
     return -numeral if exact < 0 and digits.strip("0.") else numeral
 
 
@@ -102,10 +110,6 @@ def _with_decimals(expr: Expr) -> Expr:
     return expr.func(*map(_with_decimals, expr.args))
 
 
-def _is_numeral(expr: Expr) -> bool:
-    return bool(expr.is_Symbol and expr.name[0].isdigit())
-
-
 class _Printer(LatexPrinter):  # type: ignore[misc]
     def __init__(self, style: Style) -> None:
         super().__init__({"inv_trig_style": "full"})
@@ -113,9 +117,7 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
 
     def _as_ordered_terms(self, expr: Expr, order: object = None) -> list[Expr]:
         """Falling powers, with a constant last; but a real part comes before an imaginary one."""
-        numerals = {
-            one: sympy.Rational(one.name) or 1 for one in expr.free_symbols if _is_numeral(one)
-        }
+        numerals = {one: sympy.Rational(one.name) or 1 for one in expr.atoms(_Numeral)}
         by_value = {term.xreplace(numerals): term for term in expr.args}
         plain = sympy.Add(*by_value, evaluate=False)
         ordered = [

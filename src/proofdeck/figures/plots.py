@@ -106,16 +106,16 @@ def _read(piece: Piece, variable: str) -> Function:
     except CurveError as error:
         hint = rf"a curve is made of `{variable}`, numbers, and functions such as `\sin`"
         raise InputError(plot_error(piece.span, str(error), hint)) from None
-    last_defined = math.nan
+    first_defined = math.nan
 
     @cache
     def curve(x: float) -> float:
-        nonlocal last_defined
+        nonlocal first_defined
         y = function(x)
-        if not math.isnan(y):
-            last_defined = x
+        if math.isnan(first_defined):
+            first_defined = x if math.isfinite(y) else math.nan
         # A function that has run out of work is nan everywhere, which must not pass for a gap.
-        elif not math.isnan(last_defined) and math.isnan(function(last_defined)):
+        elif math.isnan(y) and math.isnan(function(first_defined)):
             message = "this curve is too much work to compute"
             raise InputError(plot_error(piece.span, message, "draw it with a script"))
         return y if abs(y) < _LARGEST else math.nan

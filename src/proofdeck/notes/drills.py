@@ -68,8 +68,7 @@ def _misuses(card: Card, span: Span) -> Iterator[Diagnostic]:
     if card.kind is Kind.TYPED:
         message = "Anki compares what is typed with one fixed answer, so a drill cannot be `typed`"
         yield Diagnostic("drill", span, message, "remove its kind, or make it a `choice`")
-    options = [block for option in card.options for block in option.blocks + option.reason]
-    blocks = walk([*card.question, *options, *card.answer, *card.extra])
+    blocks = walk(card.blocks)
     for line, text in [(span.line, card.heading), *((one.line, one.text) for one in blocks)]:
         if (offset := max(text.find(r"\val{"), text.find(r"\val["))) >= 0:
             place = Span(span.path, line + text.count("\n", 0, offset))

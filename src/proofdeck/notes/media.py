@@ -123,6 +123,9 @@ def _read(request: MediaRequest, locator: "_Locator") -> Media:
         if path != request.source and (locator.root / request.source).is_symlink()
         else ()
     )
+    if suffix == ".svg" and b"\r\n" in content and b"\0" not in content:
+        content = content.replace(b"\r\n", b"\n")  # git may have changed its line endings
+        return Media(packed_name(content, suffix), content, (path, *link))
     return Media(packed_name(content, suffix), locator.root / path, (path, *link))
 
 

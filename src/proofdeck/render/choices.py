@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from proofdeck.render.direction import text_of
 from proofdeck.render.sides import Renderer
 from proofdeck.render.variants import state_key
 from proofdeck.source.cards import Card
@@ -27,6 +28,7 @@ def options_html(card: Card, renderer: Renderer) -> tuple[str, str]:
         marked.append(f'<li class="{classes} {verdict}">{text}</li>')
     several = " several" if sum(option.is_right for option in card.options) > 1 else ""
     opening = f'<ul class="options{several}" data-key="{state_key(card.id)}">'
+    opening = renderer.directed(opening, card.heading + text_of(card.blocks))
     return f"{opening}{''.join(bare)}</ul>", f"{opening}{''.join(marked)}</ul>"
 
 

@@ -6,12 +6,14 @@ from proofdeck.source.pieces import PLACEHOLDERS
 
 # Anki acts on these even inside <code>.
 _ANKI_TAG = r"\[(?=sound:|/?latex\]|/?\$\$?\]|/?anki:)"
+_TYPING_BOX = r"(?<=\[)\[(?=type:)"
 _DELIMITER = r"\\(?=[()\[\]]|\Z)"
-_IN_BASIC = re.compile(rf"{_ANKI_TAG}|{_DELIMITER}|\{{(?=\{{)")
-_IN_CLOZE = re.compile(rf"{_ANKI_TAG}|{_DELIMITER}|[{{}}]|:(?!\s)")
-_IN_FORMULA = re.compile(_ANKI_TAG)
+_IN_BASIC = re.compile(rf"{_ANKI_TAG}|{_TYPING_BOX}|{_DELIMITER}|\{{(?=\{{)")
+_IN_CLOZE = re.compile(rf"{_ANKI_TAG}|{_TYPING_BOX}(?=type:\s)|{_DELIMITER}|[{{}}]|:(?!\s)")
+_IN_FORMULA = re.compile(f"{_ANKI_TAG}|{_TYPING_BOX}")
 _DOUBLED_BRACE = re.compile(rf"\}}(?=[}}{PLACEHOLDERS}]|\Z)")
 _HINT_COLON = re.compile(rf"(?<=:):|:(?=[{PLACEHOLDERS}]|\Z)")
+_OLD_FORM = re.compile("[\uf900-\ufaff\U0002f800-\U0002fa1f]")
 _PUNCTUATION = re.compile(r"[$&<>\[\\\]{}:]")
 
 
@@ -46,6 +48,11 @@ def formula(tex: str, cloze: bool) -> str:
     if cloze:
         html = _HINT_COLON.sub(_entity, _DOUBLED_BRACE.sub("} ", html))
     return html
+
+
+def with_old_forms(html: str) -> str:
+    """Anki normalises a field, which would turn a compatibility kanji into its usual form."""
+    return html if html.isascii() else _OLD_FORM.sub(_entity, html)
 
 
 def _entity(character: re.Match[str]) -> str:

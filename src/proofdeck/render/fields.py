@@ -10,7 +10,7 @@ from proofdeck.model import MASKS_SLOT
 from proofdeck.render import escaping
 from proofdeck.render.sides import Renderer
 from proofdeck.source.cards import Card
-from proofdeck.source.pieces import index_of, plain_text
+from proofdeck.source.pieces import PLACEHOLDER, Piece, Tag, index_of, plain_text
 
 _EMPHASIS_TAG = re.compile(r"</?(?:em|strong|del)>")
 
@@ -29,7 +29,7 @@ class Content(NamedTuple):
 def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagnostic]) -> Content:
     kind, back, typed = card.kind, "", ""
     renderer.may_mask = kind is Kind.OCCLUSION
-    front = renderer.heading(card.heading) if card.heading else ""
+    front = renderer.line("heading", card.heading) if card.heading else ""
     if card.question:
         front += renderer.blocks(card.question)
     renderer.may_mask = False
@@ -55,7 +55,7 @@ def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagno
         back = renderer.blocks(card.answer)
     extra = renderer.blocks(card.extra) if card.extra else ""
     if card.citation:
-        extra += f'<div class="source">{renderer.inline(card.citation)}</div>'
+        extra += renderer.line("source", card.citation)
     if kind is Kind.TYPED and card.answer:
         typed = escaping.escaped(_typed_answer(card, renderer, span, problems), cloze=False)
     if not card.problems and not (kind.is_cloze or (front and back)):
@@ -64,12 +64,15 @@ def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagno
     elif kind is Kind.OCCLUSION and not (card.problems or numbers or MASKS_SLOT.search(front)):
         hint = "show a picture, and add a `masks` block under it"
         problems.append(Diagnostic("mask", span, "this occlusion has no mask", hint))
+    sides = front, back, extra
+    front, back, extra = kept = tuple(map(escaping.with_old_forms, sides))
+    is_mended = renderer.is_mended or kept != sides or "[&#91;type" in front + back + extra
     if lang := card.settings.lang:
         front, back, extra = (
             one and f'<div lang="{lang}">{one}</div>' for one in (front, back, extra)
         )
     ordinals = tuple(number - 1 for number in numbers) if kind.is_cloze else kind.ordinals
-    return Content(front, back, extra, typed, ordinals, renderer.is_mended)
+    return Content(front, back, extra, typed, ordinals, is_mended)
 
 
 def note_fields(kind: Kind, content: Content, topic: str, card_id: str) -> tuple[str, ...]:
@@ -88,9 +91,24 @@ def _typed_answer(card: Card, renderer: Renderer, span: Span, problems: list[Dia
     )
     if first.kind == "paragraph" or is_line:
         text = html.unescape(_EMPHASIS_TAG.sub("", renderer.emphasised(first.text)))
-        text = plain_text(text, card.pieces)
+        bare = _without_readings(text, card.pieces)
+        renderer.is_mended |= bare != text
+        text = plain_text(bare, card.pieces)
     if not text:
         message = "Anki compares one line of text, and this answer does not start with one"
         hint = "start the answer with what is to be typed, or remove `kind: typed`"
         problems.append(Diagnostic("typed", span, message, hint))
     return text
+
+
+def _without_readings(text: str, pieces: list[Piece]) -> str:
+    """The learner types the word, and not the ruby above it."""
+    kept, is_reading = "", False
+    for character in text:
+        piece = pieces[index_of(character)] if PLACEHOLDER.match(character) else None
+        if isinstance(piece, Tag) and piece.name.lstrip("/") in ("rb", "rp", "rt", "ruby"):
+            is_reading = piece.name in ("rp", "rt")
+        elif is_reading:
+            continue
+        kept += character
+    return kept

@@ -9,7 +9,7 @@ from markdown.extensions.tables import TableExtension
 from markdown.treeprocessors import InlineProcessor
 from markdown.util import Registry
 
-Step = TypeVar("Step")
+Processor = TypeVar("Processor")
 
 _PUNCTUATION = r"[!-)+-/:-@\[-`{-~]"
 # GitHub's rule, which keeps the stars of a*(b+c)*d.
@@ -39,14 +39,14 @@ def _converter(tables: bool) -> markdown.Markdown:
     converter.inlinePatterns = _only(converter.inlinePatterns, "em_strong")
     converter.treeprocessors = _only(converter.treeprocessors, "unescape")
     converter.treeprocessors.register(InlineProcessor(converter), "inline", 1)
-    assert converter.delimiters
+    assert converter.delimiters  # from here on no public interface, hence the tight pin
     converter.delimiters.add("~", "del", double=True)
     converter.delimiters.delimiters["*"].boundary = _STARS
     return converter
 
 
-def _only(registry: "Registry[Step]", *names: str) -> "Registry[Step]":
-    kept: Registry[Step] = Registry()
+def _only(registry: "Registry[Processor]", *names: str) -> "Registry[Processor]":
+    kept: Registry[Processor] = Registry()
     for rank, name in enumerate(names):
         if name in registry:
             kept.register(registry[name], name, -rank)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from proofdeck.model import MediaRequest, media_slot
 from proofdeck.render import escaping
 from proofdeck.render.code import blank_edges, code_html
+from proofdeck.render.direction import directed, direction, needs_directions, text_of
 from proofdeck.render.occlusion import masked_picture
 from proofdeck.source.blocks import Block
 from proofdeck.source.cards import Card
@@ -25,6 +26,7 @@ from proofdeck.tex.formula import Prepared
 
 _EMPHASIS = re.compile(r"\*(?:(?<=\S\*)|(?=\S))|_(?<![^\W_]_)|~~")
 _NEEDS_WORK = re.compile(r"[&<>\[\\{}:*_~]")
+_OBSIDIAN_SIZE = re.compile(r"(?P<alt>[^|]*?) ?\| ?(?P<width>[0-9]{2,4})(?:x[0-9]+)?")
 _SPACES = re.compile(r"[ \n]+")
 _PIECE = re.compile(rf"({PLACEHOLDER.pattern})([.,;:?!)]*)")
 
@@ -37,14 +39,20 @@ class Renderer:
     ) -> None:
         self.media, self.formulas = media, formulas
         self._card, self._pieces, self._cloze = card, card.pieces, card.kind.is_cloze
-        self.is_mended = False
+        self._has_directions = needs_directions(card)
+        self.is_mended = self._has_directions
         self.may_mask = False  # while the question of an occlusion is rendered
 
     def blocks(self, blocks: list[Block], tight: bool = False) -> str:
-        return "".join([self._block(block, tight) for block in blocks])
+        render = self._directed_block if self._has_directions else self._block
+        return "".join([render(block, tight) for block in blocks])
 
-    def heading(self, text: str) -> str:
-        return f'<div class="heading">{self.inline(text)}</div>'
+    def directed(self, html: str, text: str) -> str:
+        """An element, running the way that its scanned text does."""
+        return directed(html, direction(text, self._card)) if self._has_directions else html
+
+    def line(self, name: str, text: str) -> str:
+        return self.directed(f'<div class="{name}">{self.inline(text)}</div>', text)
 
     def inline(self, text: str) -> str:
         return self._filled(self.emphasised(text))
@@ -61,6 +69,13 @@ class Renderer:
 
             return inline_html(text)
         return text
+
+    def _directed_block(self, block: Block, tight: bool) -> str:
+        html = self._block(block, tight)
+        if block.kind == "paragraph" and (not html or self._wraps_blocks(block.text)):
+            return html if not html.startswith("<p>") else self.directed(html, block.text)
+        is_bare = block.kind == "paragraph" and tight
+        return self.directed(f"<div>{html}</div>" if is_bare else html, text_of([block]))
 
     def _block(self, block: Block, tight: bool) -> str:
         kind = block.kind
@@ -114,6 +129,7 @@ class Renderer:
             case Verbatim():
                 return escaping.verbatim(piece.text)
             case Tag():
+                self.is_mended |= piece.name == "rb"
                 return f"<{piece.name}{_attributes(piece.attributes)}>"
             case Embed():
                 return self._embed(piece, index)
@@ -139,6 +155,9 @@ class Renderer:
             return f"[sound:{media_slot(number)}]"
         attributes = {} if request.kind == "file" else {"class": "figure"}
         attributes |= embed.attributes
+        if sized := _OBSIDIAN_SIZE.fullmatch(attributes.get("alt", "")):
+            attributes = {"width": sized["width"], **attributes, "alt": sized["alt"]}
+            self.is_mended = True
         html = f'<img{_attributes(tuple(attributes.items()))} src="{media_slot(number)}">'
         masks = self._card.masks.get(index)
         if self.may_mask and (masks or request.kind == "script"):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.render import escaping
+from proofdeck.render.direction import text_of
 from proofdeck.render.rows import Row, links_of, rows_of
 from proofdeck.render.sides import Renderer
 from proofdeck.source.blocks import Block
@@ -53,7 +54,10 @@ def steps_html(card: Card, renderer: Renderer, span: Span) -> tuple[str, list[in
             html.append(_row_html(part, number_at.get(index), lefts, part is first))
     if after := [part for part in parts[steps[-1] + 1 :] if isinstance(part, Block)]:
         html.append(f'<div class="after">{renderer.blocks(after)}</div>')
-    return f'<div class="steps">{"".join(html)}</div>', numbers
+    grid = f'<div class="steps">{"".join(html)}</div>'
+    return renderer.directed(
+        grid, text_of(card.answer) if isinstance(first, _Item) else ""
+    ), numbers
 
 
 def _numbers(card: Card, count: int, span: Span) -> list[int]:

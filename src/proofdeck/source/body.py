@@ -6,7 +6,7 @@ from typing import NamedTuple
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import MediaRequest
-from proofdeck.source import addresses
+from proofdeck.source import addresses, foreign
 from proofdeck.source.blocks import Block, BlockScanner
 from proofdeck.source.inline import InlineScanner
 from proofdeck.source.masks import MaskBlock, read_masks
@@ -16,6 +16,7 @@ from proofdeck.source.sections import Section
 TICKED, UNTICKED = "☑", "☐"  # the boxes of a task list
 
 _ALERT = re.compile(r"\s*\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][-+]?", re.IGNORECASE)
+_ALERT_TITLE = re.compile(r"[ ]++\S.*(?<![.,:;!? ])\n")
 _TASK = re.compile(r"\s*\[([ xX])\](?=\s)")
 _LONE_COMMENT = re.compile(r"<!--((?:[^-]++|-(?!->))*+)-->\s*+")
 _NEAR_HEADING = re.compile(r"^##[^\s#]", re.MULTILINE)
@@ -94,6 +95,12 @@ class Body:
         if first and first.kind == "paragraph":
             if block.kind == "quote" and (alert := _ALERT.match(first.text)):
                 block.info = alert[1].lower()
+                if _ALERT_TITLE.match(first.text, alert.end()):
+                    message = "an alert has no title, so this line runs on into the next"
+                    hint = "give the `[!…]` a line of its own, and make the title bold"
+                    self.inline.report(
+                        "foreign-syntax", Span(self.path, first.line), message, hint, "warning"
+                    )
                 first.text = " " * alert.end() + first.text[alert.end() :]
             elif block.kind == "item" and (task := _TASK.match(first.text)):
                 box = UNTICKED if task[1] == " " else TICKED
@@ -159,6 +166,11 @@ class Body:
         if language == "math":
             block.kind = "paragraph"
             return self.inline.math(block.text, True, span) if block.text.strip() else ""
+        if language in foreign.DIAGRAMS:
+            message = f"a card cannot draw a `{language}` diagram, so its source is shown"
+            hint = "show a picture of it with ![…](…); or to show the source, mark it as `text`"
+            place = span._replace(line=span.line - 1)
+            self.inline.report("foreign-syntax", place, message, hint, "warning")
         return self.inline.code(block.text, language, span)
 
     def _scanned_table(self, block: Block) -> str:

@@ -48,6 +48,13 @@ class Card(NamedTuple):
     checks: Sequence[RawCheckLine] = ()
     masks: Mapping[int, MaskBlock] = MappingProxyType({})  # by their picture's piece
     drill: Sequence[RawBlock] = ()
+    is_ascii: bool = False
+
+    @property
+    def blocks(self) -> list[Block]:
+        """All that it shows under its heading."""
+        options = [block for option in self.options for block in option.blocks + option.reason]
+        return [*self.question, *options, *self.answer, *self.extra]
 
 
 def read_card(section: Section, path: str, links: Links, defaults: Metadata = NO_SETTINGS) -> Card:
@@ -122,6 +129,7 @@ def read_card(section: Section, path: str, links: Links, defaults: Metadata = NO
         body.checks,
         masks,
         body.drill,
+        section.text.isascii() and settings.source.isascii(),
     )
 
 

@@ -12,8 +12,8 @@ PROSE_MARK = rf"{OPENER}|\{{\{{\s?[cC]\s?[0-9]+\s?:|[{{}}]|::"
 
 
 class _Open:
-    def __init__(self, span: Span) -> None:
-        self.span = span
+    def __init__(self, span: Span, depth: int) -> None:
+        self.span, self.depth = span, depth
         self.braces = 0
         self.hint: int | None = None  # the piece that starts the hint
 
@@ -37,12 +37,10 @@ class CardBlanks:
         if token["numbers"]:
             if blank and blank.hint is not None:  # a hint holds no blanks
                 self._findings.pieces[blank.hint], blank.hint = Verbatim("::"), None
-            if len(self._open) == limits.NESTING:
-                self._report_unclosed(self._open[0].span, deep=True)
             if token.string.startswith("}}", token.end()):
                 self._findings.report("blank", span, "this blank is empty", "fill it in", "warning")
             self.found.append((numbers_of(token), span))
-            self._open.append(_Open(span))
+            self._open.append(_Open(span, self._deeper(self._depth(), numbers_of(token), span)))
             mark = add(BlankEdge(mark))
         elif len(mark) > 2:
             message = "this looks like a blank but is none, so its text is always shown"
@@ -67,17 +65,32 @@ class CardBlanks:
 
     def _noted(self, found: Found, text: str, origin: Span) -> tuple[Blank, ...]:
         start, span = 0, origin
+        around = [(len(text), self._depth())]  # where each enclosing blank ends, and its depth
         for blank in found.blanks:
             span = span.advanced(text[start : blank.start], blank.start - start)
             start = blank.start
             self.found.append((blank.numbers, span))
+            while around[-1][0] <= blank.start:
+                around.pop()
+            around.append((blank.end, self._deeper(around[-1][1], blank.numbers, span)))
         for offset in found.unclosed:
             self._report_unclosed(origin.advanced(text, offset), text.count("{{c") > limits.NESTING)
         return found.blanks
 
+    def _depth(self) -> int:
+        return self._open[-1].depth if self._open else 0
+
+    def _deeper(self, depth: int, numbers: tuple[int, ...], span: Span) -> int:
+        """A blank with several numbers is packed as that many, one inside another."""
+        if depth <= limits.BLANK_NESTING < depth + len(set(numbers)):
+            message = f"Anki reads blanks no more than {limits.BLANK_NESTING} deep"
+            hint = "split the card; each number of a blank such as {{c1,2::x}} counts as one level"
+            self._findings.report("blank", span, message, hint)
+        return depth + len(set(numbers))
+
     def _report_unclosed(self, span: Span, deep: bool = False) -> None:
         message = "this blank is never closed"
-        message += f", or holds others more than {limits.NESTING} deep" if deep else ""
+        message += f", or holds others more than {limits.BLANK_NESTING} deep" if deep else ""
         hint = (
             "end it with `}}` in the formula, code or text where it starts, with the braces inside"
             r" it in pairs; `\{{c1::` shows the characters themselves"

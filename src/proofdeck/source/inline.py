@@ -5,7 +5,7 @@ import html.entities
 import re
 
 from proofdeck.diagnostics import Span
-from proofdeck.source import addresses, tags
+from proofdeck.source import addresses, foreign, tags
 from proofdeck.source.clozes import PROSE_MARK, CardBlanks
 from proofdeck.source.delimiters import FORMULA_OPENER, Delimiters, closer_of
 from proofdeck.source.elements import Elements
@@ -39,7 +39,6 @@ _TOKEN = re.compile(
 )
 _AUTOLINK = re.compile(r"<((?:https?://|mailto:)[^\s<>]++|[-\w.+]++@[-\w]++(?:\.[-\w]++)++)>")
 _SENTENCE = re.compile(r"(?=.*\b(?:and|for|the|to|or|is|of)\b)[\w\s,.'%-]*+(?<=[A-Za-z]{2})")
-_FOREIGN_MEDIA = re.compile(r"!\[\[[^\[\]\n]{1,200}\]\]|\[sound:[^\[\]\n]{1,200}\]")
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|[\w)}][\^_][\w{]")
 _TEX_COMMAND = re.compile(r"\\[a-z]{2,}[ _^{]|[\w)}]\^[\w{]")
 
@@ -160,6 +159,8 @@ class InlineScanner(Findings):
         if token[0] == "\\\n":
             self._out.append(self.add(Tag("br")))
             return token.end() - 1
+        if token[0] == "\\\\":
+            self._warn_of_foreign(token)
         return self._verbatim(token[0][1], token.end())
 
     def _read_command(self, token: re.Match[str]) -> int:
@@ -184,15 +185,14 @@ class InlineScanner(Findings):
         return token.end()
 
     def _read_blank(self, token: re.Match[str]) -> int:
+        if token[0] == "{":
+            self._warn_of_foreign(token)
         written, end = self.blanks.in_prose(token, self._place(token.start()))
         self._out.append(written)
         return end
 
     def _read_bracket(self, token: re.Match[str]) -> int:
-        if foreign := _FOREIGN_MEDIA.match(self._text, token.start()):
-            message = f"`{foreign[0]}` is shown as typed, and no file is packed"
-            hint = "write ![](path), with the path from this file"
-            self.report("foreign-media", self._place(token.start()), message, hint, "warning")
+        self._warn_of_foreign(token)
         self._brackets.append((len(self._out), token))
         return self._keep(token)
 
@@ -251,7 +251,11 @@ class InlineScanner(Findings):
             return self._linked(link[1], scheme, link.end())
         if not (found := tags.read_tag(text, start)):
             return self._keep(token)
-        tag, end = found
+        tag, end, stripped = found
+        if stripped:
+            message = f"the style `{stripped[0][:60]}` is left out"
+            hint = "a card keeps colours, fonts' size and weight, alignment, width and height"
+            self.report("style", self._place(start), message, hint, "warning")
         self._out.append(self._elements.tag(tag, text[start:end], self._place(start)))
         return end
 
@@ -270,6 +274,10 @@ class InlineScanner(Findings):
 
     def _read_private(self, token: re.Match[str]) -> int:
         return self._verbatim(token[0], token.end())
+
+    def _warn_of_foreign(self, token: re.Match[str]) -> None:
+        if not self._elements.in_code() and (found := foreign.markup_at(self._text, token.start())):
+            self.problems.append(found._replace(span=self._place(token.start())))
 
     def _linked(self, address: str, scheme: str, end: int) -> int:
         link = Tag("a", (("href", scheme + address),))

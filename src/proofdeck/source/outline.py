@@ -23,6 +23,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _CHECK_FENCE = re.compile(r"[`~]{3}[ \t]*(?i:check)")
 _UNDERLINED_TITLE = re.compile(r"(\s*+)([^\s#>`~<].*)\n={3,}[ \t]*$", re.MULTILINE)
 _TRAILING_ID = re.compile(r"\n\n<!-- *id:.*\Z")
+_SCOPED_NAME = re.compile(r"`[^`]*::[^`]*`|\b(?:std|boost)::\w|[A-Z]\w*+ [a-z_]++::[a-z_]")
 _EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3}|~~)(?=\S)([^*_~]*[^\s*_~])\1(?!\w)")
 
 
@@ -66,7 +67,8 @@ def read_outline(data: bytes, path: str, config: Config) -> Outline:
     if any(deck.count("::") > limits.NESTING for deck in {setting.deck for setting, _ in settled}):
         what, hint = "a deck's name in this file", "use fewer `::`"
         return Outline([], [limits.exceeded(Span(path), what, limits.NESTING, "levels", hint)])
-    return Outline(settled, [*problems, *matter_problems, *_slips(sections, path)])
+    problems += [*matter_problems, *_slips(sections, path), *_split_titles(sections, path)]
+    return Outline(settled, problems)
 
 
 def _slips(sections: list[Section], path: str) -> Iterator[Diagnostic]:
@@ -82,6 +84,14 @@ def _slips(sections: list[Section], path: str) -> Iterator[Diagnostic]:
             message = "this id belongs to the card above it"
             hint = "an id goes under its card's heading"
             yield Diagnostic("metadata", Span(path, below.line - 1), message, hint, "warning")
+
+
+def _split_titles(sections: list[Section], path: str) -> Iterator[Diagnostic]:
+    for section in sections:
+        if section.level == 1 and _SCOPED_NAME.search(section.text.partition("\n")[0]):
+            message = "Anki starts a subdeck at each `::`, so this title gives two decks"
+            hint = "to keep it one, write `∷`; if two are meant, put spaces around the `::`"
+            yield Diagnostic("title", Span(path, section.line), message, hint, "warning")
 
 
 def _damage(text: str, path: str) -> list[Diagnostic]:

@@ -11,9 +11,9 @@ BLOCK_TAGS = frozenset(
 )
 MEDIA_TAGS = frozenset(["audio", "img", "source", "video"])
 VOID_TAGS = frozenset(["br", "col", "hr", "img", "source", "wbr"])
-OPTIONAL_END_TAGS = frozenset("dd dt li rp rt tbody td tfoot th thead tr".split())
+OPTIONAL_END_TAGS = frozenset("dd dt li rb rp rt tbody td tfoot th thead tr".split())
 _INLINE_TAGS = frozenset(
-    """a abbr b bdi bdo big br cite code del dfn em font i ins kbd mark q rp rt ruby s samp small
+    """a abbr b bdi bdo big br cite code del dfn em font i ins kbd mark q rb rp rt ruby s samp small
     span strike strong sub sup tt u var wbr""".split()
 )
 _TAGS = BLOCK_TAGS | MEDIA_TAGS | _INLINE_TAGS
@@ -32,12 +32,13 @@ _TAG = re.compile(rf"<(?P<name>/?[a-zA-Z][a-zA-Z0-9]*+)(?P<attributes>(?:{_ATTRI
 _SCHEME = re.compile(r"[^/?#]*:")
 
 
-def read_tag(text: str, start: int) -> tuple[Tag, int] | None:
-    """The harmless tag at `text[start]`, without the attributes that cards ignore, and its end."""
+def read_tag(text: str, start: int) -> tuple[Tag, int, list[str]] | None:
+    """The harmless tag at `text[start]` without the attributes that cards ignore, its end, and the
+    rules that were taken out of its style."""
     found = _TAG.match(text, start)
     if not found or (name := found["name"].lower()).lstrip("/") not in _TAGS:
         return None
-    attributes = {}
+    attributes, stripped = {}, []
     for key, quoted in re.findall(_ATTRIBUTE, found["attributes"]):
         key = key.lower()
         value = html.unescape(quoted[1:-1] if quoted.startswith(("'", '"')) else quoted)
@@ -45,14 +46,18 @@ def read_tag(text: str, start: int) -> tuple[Tag, int] | None:
         if key.startswith("on") or not (quoted or key in _FLAGS):
             return None
         if key == "style":
-            value = ";".join(rule for rule in value.split(";") if _STYLE.fullmatch(rule))
+            rules = value.split(";")
+            value = ";".join(filter(_STYLE.fullmatch, rules))
+            stripped = [
+                rule.strip() for rule in rules if rule.strip() and not _STYLE.fullmatch(rule)
+            ]
         if key in _ATTRIBUTES or (name, key, value) == ("img", "class", "figure"):
             attributes[key] = value
     if "href" in attributes and (name != "a" or not is_harmless_link(attributes["href"])):
         return None
     if "src" in attributes and name not in MEDIA_TAGS:
         return None
-    return Tag(name, tuple(attributes.items())), found.end()
+    return Tag(name, tuple(attributes.items())), found.end(), stripped
 
 
 def is_web_link(address: str) -> bool:

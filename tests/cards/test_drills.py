@@ -1,0 +1,230 @@
+"""Drills: what their values come to, how they are written, and what is refused."""
+
+import html
+import re
+import subprocess
+import sys
+
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import report, run
+
+from proofdeck.config import Config
+from proofdeck.drills.evaluation import Evaluator
+from proofdeck.drills.neighbours import Filling
+from proofdeck.drills.tidying import filled
+from proofdeck.notes.compiling import compile_outline, outline_of
+from proofdeck.notes.drills import compile_variants
+from proofdeck.render.variants import variants_of
+
+POWER = r"""## Differentiate $\val{a} x^{\val{n}}$
+<!-- id: power -->
+
+$\val{\frac{d}{dx} a x^n}$
+
+```drill
+a : 2 .. 9
+n : 3, 4, 5
+given a \ne n
+```
+"""
+
+
+def compiled(text, seed=""):
+    """With the heading on line 0, as a drill is worked out."""
+    whole = compile_outline(outline_of(text.encode(), "a.md", Config("t", "T", False, {})), False)
+    job = whole.templates[0].job
+    return compile_variants(job, seed) if job else whole.moved(-1)
+
+
+def card(tex, lines):
+    return f"## ${tex}$\nA\n```drill\n" + lines.replace("; ", "\n") + "\n```\n"
+
+
+def questions(text):
+    fronts = (one.front for one in variants_of(compiled(text).notes[0]))
+    return [html.unescape(re.search(r"\\\((.*)\\\)", front)[1]) for front in fronts]
+
+
+VALUES = [
+    (r"\frac{d}{dx} a x^n", "a : 1; n : 2", "2x"),
+    (r"\frac{d}{dx} (a x + 1)^3", "a : 2", "6(2x + 1)^{2}"),
+    (r"\frac{d}{dx} \frac{a x + 3}{x + 1}", "a : 2", r"-\frac{1}{(x + 1)^{2}}"),
+    (r"\frac{d}{dx} x \sin(a x)", "a : 2", r"2x\cos(2x) + \sin(2x)"),
+    (r"\frac{\partial}{\partial w} (t - w x)^2", "t : 3; x : 2; w : 1", "-4"),
+    (r"\nabla (a x^2 + x y)", "a : 2", r"\begin{pmatrix} 4x + y \\ x \end{pmatrix}"),
+    (r"\int \frac{a}{x} dx", "a : 2", r"2\ln |x|"),
+    (r"\int_0^a x^2 dx", "a : 2", r"\frac{8}{3}"),
+    (r"\lim_{x \to 0} \frac{\sin a x}{x}", "a : 3", "3"),
+    (r"\sum_{k=0}^\infty a^{-k}", "a : 2", "2"),
+    ("y = m x + b", "m : -1; b : -3", "y = -x - 3"),
+    ("(a, a^2)", "a : -2", r"\left(-2, 4\right)"),
+    ("a d - b c + e", "a : 1; b : 2; c : 3; d : 4; e : 5", "3"),
+    (r"\begin{bmatrix} a & 1 \\ 1 & 1 \end{bmatrix}^{-1}", "a : 3", r"\begin{bmatrix} \frac{1}{2} & -\frac{1}{2} \\ -\frac{1}{2} & \frac{3}{2} \end{bmatrix}"),
+    (r"A^\top A - I", r"A : 2 \times 2 of 1", r"\begin{pmatrix} 1 & 2 \\ 2 & 1 \end{pmatrix}"),
+    ("t", "t : 3 of 4", "4, 4, 4"),
+    (r"\bar{t} + \sum_i t_i + \operatorname{median}(t)", r"t = \begin{pmatrix} 1 \\ 2 \\ 9 \end{pmatrix}", "18"),
+    (r"\sum_{j=1}^2 x_j + x_{2} + rate", "x_1 : 1; x_2 : 10; rate : 100", "121"),
+    (r"\binom{3}{1} p (1 - p)^2", "p : 0.1", "0.243"),
+    ("p / 0.7", "p : 0.3", r"\frac{3}{7}"),
+    (r"p \pi + p x", "p : 0.5", r"0.5x + 0.5\pi"),
+    (r"\sqrt{a} + \log_2 a + \sqrt[3]{-a}", "a : 8", r"1 + 2\sqrt{2}"),
+    ("(a + i)(1 - i)", "a : 2", "3 - i"),
+    (r"\frac{d}{dx} f", r"f : \sin x", r"\cos x"),
+    ("c", r"a : 3; b : 1 .. 6; c = \sqrt{a^2 + b^2}; given c \in \mathbb{Z}", "5"),
+    ("a", r"a : 1 .. 9; given a != 3 and a <= 6; given 3 \mid a", "6"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("tex", "lines", "value"), VALUES)
+def test_value(tex, lines, value):
+    assert questions(card(rf"\val{{{tex}}}", lines)) == [value]
+
+
+@pytest.mark.parametrize(
+    ("val", "value"),
+    [("[2]{a/8}", "0.13"), ("[2]{-a/8}", "-0.13"), ("[2]{a/2}", "0.50"), ("[1]{-a/99}", "0.0"), ("[0]{5a/2}", "3"),
+     (r"[3]{\sigma(a)}", "0.731"), ("[1]{a x^2/3 + 2}", "0.3x^{2} + 2"), ("[expand]{(x+a)^2}", "x^{2} + 2x + 1"), ("[factor]{x^2-a}", "(x - 1)(x + 1)")],
+)  # fmt: skip
+def test_rounding_and_forms(val, value):
+    assert questions(card(rf"\val{val}", "a : 1")) == [value]
+
+
+FITTED = [
+    ("@x^{@} + @", "1 1 -3", "x - 3"),
+    ("@x^2 + @x + @", "-1 0 5", "-x^2 + 5"),
+    ("y = @x + @", "0 -1", "y = -1"),
+    ("y = @x + @", "0 0", "y = 0"),
+    ("@x^@", "3 0", "3"),
+    ("2(x - @)^2 - @", "0 -4", "2x^2 + 4"),
+    ("f(x + @)", "0", "f(x)"),
+    ("@^2 - 4@@", "-3 1 -2", r"(-3)^2 - 4 \cdot 1(-2)"),
+    ("{@}^2", r"\frac{1}{2}", r"\left(\frac{1}{2}\right)^2"),
+    (r"\frac{@ + @ - @}{3}", "1 0 -2", r"\frac{1 + 0 - (-2)}{3}"),
+    (r"@\frac{1}{2} + 1/@", "3 -2", r"3 \cdot \frac{1}{2} + 1/(-2)"),
+    (r"\sin @x + \frac{d}{dx} @x^2", "-2 3", r"\sin (-2x) + \frac{d}{dx} 3x^2"),
+    (r"\int_@^@ @\,dx", "0 1 1", r"\int_{0}^{1} 1\,dx"),
+    (r"\left[x\right]_0^{@} + e^{-@t}", "1 -1", r"\left[x\right]_0^{1} + e^{t}"),
+    (r"@\,\mathrm{m} + @\%", "1 0", r"1\,\mathrm{m} + 0\%"),
+    ("2@ - @", "x+1 x+1", "2(x+1) - (x+1)"),
+    (r"\text{with @ of}", "1", r"\text{with $1$ of}"),
+    (r"\textcolor{red}{@}", "12", r"\textcolor{red}{12}"),
+]
+
+
+def fitted(template, values, wrap=Filling):
+    texts = template.split("@")
+    return [texts[0], *(one for value, text in zip(values, texts[1:], strict=True) for one in (wrap(value), text))]  # fmt: skip
+
+
+@pytest.mark.parametrize(("template", "values", "tex"), FITTED)
+def test_values_are_fitted_in_as_a_person_would(template, values, tex):
+    assert filled(fitted(template, values.split())) == tex
+
+
+SHAPES = ["# + #", "# - #", "-#", "@ #", "@(#)", r"\frac{#}{7}", "(#)^2", r"# \cdot @", "y^{#}", r"\left(#\right) @", r"\sin(#)", "|#|"]  # fmt: skip
+
+
+@st.composite
+def templates(draw, depth=3):
+    if not depth or not draw(st.integers(0, 4)):
+        return draw(st.sampled_from(["@", "@x", "@^2", "x", "@x^{@}", "2@", "@@", r"@\sqrt{x}"]))
+    shape = draw(st.sampled_from(SHAPES if depth == 1 else [s for s in SHAPES if s[0] not in "|y"]))
+    template = re.sub("#", lambda _: draw(templates(depth - 1)), shape)
+    return re.sub(r"([-+@]) ?-", r"\1 x - ", template)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(templates(), st.data())
+def test_fitting_in_never_changes_the_value(template, data):
+    pool = st.sampled_from(["0", "1", "-1", "2", "-3", r"\frac{1}{2}", r"-\frac{2}{3}", "x + 1", "-x + 2", "2x"])  # fmt: skip
+    values = [data.draw(pool) for _ in range(template.count("@"))]
+    plain = "".join(fitted(template, values, lambda value: f"({value})"))
+    at = {"x": Evaluator({}).value("0.7", {}), "y": Evaluator({}).value("1.3", {})}
+    tidy, exact = (Evaluator({"x": "x", "y": "y"}).value(tex, at).expr for tex in (filled(fitted(template, values)), plain))  # fmt: skip
+    assert abs(sympy.N(tidy - exact)) < 1e-9 * (1 + abs(sympy.N(exact)))
+
+
+def test_blanks_stay_whole():
+    text = card(r"\val{a} + {{c1::\val{a}}} + {{c2::\val{b}::\val{a}}} x", "a : 0; b : -1")
+    assert questions(text) == ["0 + {{c1::0}} + {{c2::(-1)::0}} x"]
+
+
+def test_variants_are_distinct_pass_the_filter_and_follow_the_id():
+    def drawn(text, seed=""):
+        return compiled(text, seed).notes[0].variants
+
+    pairs = [re.findall(r"\d", label) for label in drawn(POWER)]
+    assert len(set(map(tuple, pairs))) == 20
+    assert all(a != n for a, n in pairs)
+    assert drawn(POWER)[:2] == ("FIRST", "SECOND"), "other numbers would rewrite every drill"
+    assert drawn(POWER.replace("Differentiate", "Find the derivative of")) == drawn(POWER)
+    assert drawn(POWER) != drawn(POWER, "worksheet") != drawn(POWER.replace("id: power", "id: b"))
+
+
+def test_a_small_drill_shows_every_case():
+    text = card(r"\binom{\val{n}}{\val{k}}", "n : 1 .. 2; k : 1 .. n")
+    assert sorted(questions(text)) == [r"\binom{1}{1}", r"\binom{2}{1}", r"\binom{2}{2}"]
+
+
+def test_a_plot_may_use_the_parameters():
+    text = "## Q\nA\n```plot\nf(x) = a \\tan x + \\val{2b}\nx : -a .. a\n```\n```drill\na : 1\nb : -1\n```"
+    ((_, (plot,)),) = compiled(text).media
+    assert plot.source == "f(x) = \\tan x - 2\nx : -1 .. 1"
+
+
+@pytest.mark.parametrize(
+    ("tex", "lines", "line", "words"),
+    [
+        (r"\val{a}", "a : 9 .. 2", 3, "empty"),
+        (r"\val{a}", "a : 1 .. 9; given a > 1; given a > 10", 5, "no numbers pass"),
+        (r"\val{a}", "a : 0.1 .. 0.9", 3, "needs a step"),
+        (r"\val{a}", "a : 1 .. 9 by 0", 3, "above zero"),
+        (r"\val{a}", "a : 1 .. b; b : 1, 2", 3, "parameters above"),
+        (r"\val{a}", "a : 1, 2; a : 3", 4, "already"),
+        (r"\val{a}", "a = 1 .. 3", 3, "colon"),
+        (r"\val{a}", "a : [1, 3]", 3, "range or a list"),
+        (r"\val{a}", "a : 1, 2; a > 1", 4, "neither"),
+        (r"\val{a}", "a : 1, 2; given b > 1", 4, "`b` is no parameter"),
+        (r"\val{a}", "a : 1, 2; variants : 0", 4, "from 1 to"),
+        (r"\val{a}", "", 2, "no parameter"),
+        (r"\val{b}", "a : 1, 2", 0, "`b` is no parameter"),
+        ("a", "a : 1, 2", 0, "nothing on this card"),
+        (r"\val{1/a}", "a : 0, 1", 0, "with a = 0"),
+        (r"\val{\sqrt{a}}", "a : -1, 1", 0, "no real value"),
+        (r"\val{\ln a}", "a : 0", 0, "no value"),
+        (r"\val{A^{-1}}", "A : 2 x 2 of 1", 0, "A = (1 1; 1 1)"),
+        (r"\val{9^{9^{9^a}}}", "a : 2", 0, "too large"),
+        (r"\val[round]{a}", "a : 2", 0, "number of decimals"),
+        (r"\val{a}$ and \val{a} $x", "a : 2", 0, "outside any formula"),
+    ],
+)
+def test_a_bad_drill_gets_one_error_at_its_line(tex, lines, line, words):
+    (problem,) = compiled(card(tex, lines)).diagnostics
+    assert (problem.code, problem.span.line, problem.severity) == ("drill", line, "error")
+    assert words in problem.message
+
+
+def test_a_parameter_that_the_question_lacks_is_warned_of():
+    (problem,) = compiled(POWER.replace(r"x^{\val{n}}", "x^n")).diagnostics
+    assert "the question is the same" in problem.message
+
+
+def test_a_wrong_template_fails_the_build_and_names_the_numbers(project):
+    wrong = "# T\n\n## Q $\\val{a}$\n$\\val{a}^2 = \\val{2a}$\n```drill\na : 0, 2, 3\n```"
+    (problem,) = report(project(wrong))["diagnostics"]
+    assert (problem["code"], problem["line"]) == ("refuted", 4)
+    assert "a = 3" in problem["message"]
+
+
+def test_an_unchanged_drill_is_not_rewritten_or_worked_out_again(project, imported):
+    (before,) = imported(POWER)
+    fields, time = before.note().fields, before.note().mod
+    root = project("## New\n<!-- id: new -->\nCard\n\n" + POWER)
+    script = "import sys; from proofdeck.cli.main import main; main(['build', sys.argv[1]]); sys.exit('sympy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script, root], capture_output=True).returncode == 0
+    assert run("build", root).code == 0
+    after = next(one for one in imported({}) if one.id == before.id).note()
+    assert (after.fields, after.mod) == (fields, time)

@@ -1,0 +1,164 @@
+"""What a learner sees of each kind of card. Each side is a new page, as on AnkiDroid."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support import Learner, run, write
+
+CARDS = r"""
+## Double $\val{a}$
+<!-- id: drill; kind: reversed -->
+$\val{2a}$
+
+> [!NOTE]
+> Not $\val{3a}$
+```drill
+a : 11 .. 19
+```
+
+## Double $\val{a}$
+<!-- id: choice; kind: choice -->
+- [x] $\val{2a}$
+- [ ] $\val{3a}$
+- [ ] $\val{4a}$
+- [ ] None of the above
+```drill
+a : 11 .. 19
+```
+
+## Even?
+<!-- id: several; kind: choice -->
+- [x] 2
+- [x] 4
+- [ ] 5
+
+## Count
+<!-- id: steps; kind: steps -->
+1. one
+2. two
+3. three
+
+Done
+
+## Name it
+<!-- id: masks; kind: occlusion -->
+![](p.svg)
+```masks
+c1 : 10%, 20%, 30%, 40% : dendrite
+c2 : 50%, 20%, 30%, 40% : axon
+```
+
+## ما هي؟
+<!-- id: arabic -->
+- القاهرة (Cairo) هي العاصمة!
+"""
+
+
+@pytest.fixture(scope="module")
+def anki(tmp_path_factory):
+    picture = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 100"/>'
+    files = {"deck.toml": 'id = "t"\ncheck = false', "a.md": CARDS, "p.svg": picture}
+    root = write(tmp_path_factory.mktemp("deck"), files)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PROOFDECK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        assert run("build", root).code == 0
+    learner = Learner(tmp_path_factory.mktemp("learner"))
+    learner.import_package(root / "dist/t.apkg")
+    yield learner
+    learner.close()
+
+
+@pytest.fixture
+def show(page, anki):
+    """Loads a side at a phone's width, and returns its text without the topic and the id."""
+    page.set_viewport_size({"width": 340, "height": 600})
+
+    def side(card_id, face, ordinal=0, before=""):
+        card = anki.cards(f"ID:{card_id}")[ordinal]
+        file = Path(anki.collection.media.dir(), "side.html")
+        body = f'<body class="card">{before}{getattr(card, face)()}'
+        file.write_text(f'<!doctype html><meta charset="utf-8">{body}', encoding="utf-8")
+        page.goto(file.as_uri())
+        text = " ".join(page.locator(".proofdeck").inner_text().split()[1:])
+        return re.sub(r"\\[()]", "", text).removesuffix(f" {card_id}")
+
+    return side
+
+
+@pytest.mark.parametrize("ordinal", [0, 1])
+def test_a_drill_changes_at_each_review_and_its_sides_agree(show, ordinal):
+    seen = []
+    for _ in range(4):
+        a = int(re.search(r"\d+", show("drill", "question", ordinal))[0]) // (ordinal + 1)
+        sides = [f"Double {a}", f"{2 * a}"][:: -1 if ordinal else 1]
+        assert show("drill", "answer", ordinal) == f"{' '.join(sides)} Not {3 * a}"
+        assert [a] != seen[-1:]
+        seen.append(a)
+
+
+def test_the_back_of_a_choice_has_the_fronts_order_and_tap(show, page):
+    places = set()
+    for _ in range(20):
+        a, *options = map(int, re.findall(r"\d+", front := show("choice", "question")))
+        assert front.endswith("None of the above")
+        page.get_by_role("radio").nth(0).click()
+        page.get_by_role("radio").nth(1).click()
+        assert list(map(int, re.findall(r"\d+", show("choice", "answer")))) == [a, *options]
+        assert str(options[1]) in page.locator(".answer .chosen").inner_text()
+        assert str(2 * a) in page.locator(".right").inner_text()
+        places.add(options.index(2 * a))
+        if len(places) > 1:
+            break
+    assert len(places) > 1
+
+
+def test_several_options_can_be_tapped(show, page):
+    show("several", "question")
+    for text in "2454":
+        page.get_by_role("checkbox", name=text).click()
+    show("several", "answer")
+    assert sorted(page.locator(".answer .chosen > div").all_inner_texts()) == ["2", "5"]
+
+
+def test_sides_agree_where_nothing_can_be_stored(show):
+    refusal = "<script>Storage.prototype.setItem = () => { throw new Error(); };</script>"
+    front, back = (show("choice", face, before=refusal) for face in ("question", "answer"))
+    assert len(re.findall(r"\d+", front)) == 4
+    assert re.findall(r"\d+", front) == re.findall(r"\d+", back)
+
+
+def test_no_later_step_is_in_view(show):
+    assert show("steps", "question", 1) == "Count 1. one 2. [...]"
+    assert show("steps", "answer", 1) == "Count 1. one 2. two"
+    assert show("steps", "question", 2) == "Count 1. one 2. two 3. [...]"
+    assert show("steps", "answer", 2) == "Count 1. one 2. two 3. three Done"
+
+
+def test_only_the_mask_that_is_asked_opens(show, page):
+    def are_open():
+        fills = page.locator(".mask > *").evaluate_all("all => all.map(one => getComputedStyle(one).backgroundColor)")  # fmt: skip
+        return [fill == "rgba(0, 0, 0, 0)" for fill in fills]
+
+    assert (show("masks", "question", 1), are_open()) == ("Name it [?]", [False, False])
+    picture, mask = (page.locator(one).bounding_box() for one in ("img", ".mask > .cloze"))
+    assert mask["x"] == pytest.approx(picture["x"] + 0.5 * picture["width"], abs=1)
+    assert mask["y"] == pytest.approx(picture["y"] + 0.2 * picture["height"], abs=1)
+    assert mask["height"] == pytest.approx(0.4 * picture["height"], abs=1)
+    assert (show("masks", "answer", 1), are_open()) == ("Name it axon", [False, True])
+
+
+def test_arabic_starts_on_the_right(show, page):
+    show("arabic", "answer")
+    start = "one => { const range = new Range(); range.selectNodeContents(one); return range.getBoundingClientRect().right; }"
+    assert page.locator(".heading").evaluate(start) > 300
+    assert 280 < page.locator("li > div").evaluate(start) < 320
+
+
+@pytest.mark.parametrize("card_id", ["choice", "masks", "steps"])
+def test_a_card_fits_when_ankidroid_centres_it(show, page, card_id):
+    centred = "<style>body { position: absolute; width: 100%; height: 100%; display: -webkit-box; -webkit-box-pack: center; -webkit-box-orient: vertical; }</style>"
+    show(card_id, "question", before=centred)
+    size = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+    assert page.evaluate(size) == [340, 600]
+    assert page.locator(".proofdeck").bounding_box()["width"] > 300
