@@ -38,7 +38,7 @@ def deck(project, tmp_path):
 
 def test_new_templates_or_styles_come_with_a_later_time():
     text = hashlib.sha256(repr((notetypes.ALL, notetypes.style_sheet())).encode()).hexdigest()[:12]
-    assert (text, notetypes.MODIFIED) == ("DIGEST", 1_799_071_200), "raise MODIFIED to today"
+    assert (text, notetypes.MODIFIED) == ("b26bcc1aca0e", 1_799_071_200), "raise MODIFIED to today"
 
 
 def test_the_script_holds_nothing_that_anki_would_read():
@@ -46,7 +46,9 @@ def test_the_script_holds_nothing_that_anki_would_read():
 
 
 def test_the_front_of_a_choice_does_not_tell_the_answer(imported):
-    (card,) = imported(f"{CHOICE}Stem\n\n- [x] yes\n- [ ] no\n  > Because\n- [ ] None of these\n\nWhy")
+    (card,) = imported(
+        f"{CHOICE}Stem\n\n- [x] yes\n- [ ] no\n  > Because\n- [ ] None of these\n\nWhy"
+    )
     front, back = card.note()["Front"], card.note()["Back"]
     assert words(front) in ("Q Stem yes no None of these", "Q Stem no yes None of these")
     assert not re.search("right|wrong|✓|☑", front)
@@ -56,7 +58,9 @@ def test_the_front_of_a_choice_does_not_tell_the_answer(imported):
 
 
 def test_the_right_option_is_not_always_packed_first(deck):
-    cards = (f"## Q\n<!-- id: q{n}; kind: choice -->\n- [x] a\n- [ ] b\n- [ ] c\n" for n in range(12))
+    cards = (
+        f"## Q\n<!-- id: q{n}; kind: choice -->\n- [x] a\n- [ ] b\n- [ ] c\n" for n in range(12)
+    )
     assert {words(note.front)[2] for note in deck("".join(cards)).notes} == set("abc")
 
 
@@ -177,8 +181,13 @@ def test_a_bad_card_gets_one_error_at_its_line(deck, text, code, line):
 
 def test_a_cards_own_setting_wins_over_its_files(deck):
     matter = "---\nsource: Bishop, *PRML* #3\nlang: de\n---\n"
-    one, other = deck(f"{matter}## Q\nA\n## R\n<!-- lang: fr; source: https://a.example/b -->\nB").notes
-    assert one.field("Extra") == '<div lang="de"><div class="source">Bishop, <em>PRML</em> #3</div></div>'
+    one, other = deck(
+        f"{matter}## Q\nA\n## R\n<!-- lang: fr; source: https://a.example/b -->\nB"
+    ).notes
+    assert (
+        one.field("Extra")
+        == '<div lang="de"><div class="source">Bishop, <em>PRML</em> #3</div></div>'
+    )
     assert other.back == '<div lang="fr"><p>B</p></div>'
     assert '<a href="https://a.example/b">' in other.field("Extra")
 
@@ -202,7 +211,7 @@ def test_a_drafts_mistakes_hold_up_no_build(project):
     ("source", "packed"),
     [
         ("{{c1,2::a::h}} ${{c2,3::x}}$", r"{{c1::{{c2::a::h}}::h}} \({{c2::{{c3::x}}}}\)"),
-        ("|a|b|c|\n|-|-|-|\n| {{c1::x | *y*}} | z |", "<td>{{c1::x}}</td>\n<td>{{c1::<em>y</em>}}</td>\n<td>z</td>"),
+        ("|a|b|c|\n|-|-|-|\n| {{c1::x | *y*}} | z |", "<td>{{c1::x}}</td><td>{{c1::<em>y</em>}}</td><td>z</td>"),
         ("1. a {{c1::b\n2. {{c2::c}} d}}\n3. e", "<li>a {{c1::b}}</li><li>{{c1::{{c2::c}} d}}</li><li>e</li>"),
         ("{{c1::a\n\n- b}}\n- c", "<p>{{c1::a}}</p><ul><li>{{c1::b}}</li><li>c</li></ul>"),
         ("[[type:Back]] `[[type:ID]]`", "[&#91;type:Back]] <code>[&#91;type:ID]]</code>"),

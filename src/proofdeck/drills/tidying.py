@@ -42,7 +42,8 @@ def _fit(tokens: Tokens, at: int) -> None:
         _put(tokens, at, at, _bracketed(value))
     elif value[0] == "-" and tokens.role_before(at) is Role.SIGN:
         is_first = _is_first(tokens, before, at)
-        tokens[at] = Filling(value[1:])
+        # The minus of a sum is its first term's alone, and must not be taken for the whole's.
+        tokens[at : at + 1] = Tokens.of([value[1:] if _is_sum(value) else Filling(value[1:])])
         tokens[before : before + 1] = ["-"] if tokens[before] == "+" else [] if is_first else ["+"]
     elif value[0] == "-" and tokens.role_before(at) is Role.FUNCTION:
         end = tokens.term_end(at)
