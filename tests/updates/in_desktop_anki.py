@@ -15,6 +15,7 @@ from pathlib import Path
 import anki.lang
 import aqt
 from aqt.import_export.importing import import_file
+from aqt.main import AnkiQt
 from aqt.profiles import ProfileManager, VideoDriver
 from aqt.qt import QAbstractButton, QAction, QApplication, QFileDialog, QLineEdit, QTimer
 from aqt.theme import Theme
@@ -36,7 +37,6 @@ def new_profile():
     profiles.create("learner")
     profiles.load("learner")
     profiles.set_update_check(False)
-    profiles.set_check_for_addon_updates(False)
     profiles.profile.update(autoSync=False, syncMedia=False, autoSyncMediaMinutes=0)
     profiles.set_video_driver(VideoDriver.Software)
     profiles.set_theme(Theme.DARK if "--night" in sys.argv else Theme.LIGHT)
@@ -182,6 +182,8 @@ def fail(*error):
 
 os.environ["ANKI_SINGLE_INSTANCE_KEY"] = f"proofdeck{os.getpid()}"
 new_profile()
+# Anki would otherwise ask AnkiWeb about add-ons.
+AnkiQt.maybe_check_for_addon_updates = lambda *_: None
 app = aqt._run(["anki", "-b", str(HERE / "anki"), "-p", "learner", "-l", "en"], exec=False)
 sys.excepthook = fail
 script = learner(aqt.mw)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import pytest
 from support import write
 
-SEEDS = range(int(os.environ.get("PROOFDECK_HISTORIES", "8")))
+# The last three have found faults.
+SEEDS = sorted({*range(int(os.environ.get("PROOFDECK_HISTORIES", "8"))), 64, 131, 133})
 TITLES = ["One", "Two", "Three", "Two::Deeper", "Größe"]
 
 

@@ -140,7 +140,7 @@ def _after_pinning(warnings: list[Diagnostic], deck: Deck) -> Iterator[Diagnosti
 
 def _target(output: str | None, default: Path, root: Path) -> Path:
     if not output:
-        if not default.resolve().is_relative_to(root):
+        if not Path(os.path.realpath(default)).is_relative_to(root):
             raise UsageError(f"{default} leads out of the project; name the package with -o")
         return default
     named = Path(output)

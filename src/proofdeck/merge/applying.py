@@ -86,12 +86,11 @@ def _write_media(collection: Collection, plan: Plan) -> None:
 
 def _make_decks(collection: Collection, plan: Plan, homes: dict[str, int]) -> Iterator[object]:
     decks = collection.decks
-    renamed = dict(plan.decks.renames)
+    for deck_id, name in plan.decks.renames:  # first, since a new deck may take an old name
+        yield decks.rename(DeckId(deck_id), name)
     needed = [*plan.moves, *(note.deck for note in plan.added), *plan.decks.retitled.values()]
     for name in top_down(needed):
-        if homes.get(name) in renamed:
-            yield decks.rename(DeckId(homes[name]), renamed[homes[name]])
-        elif name not in homes:
+        if name not in homes:
             made = decks.add_normal_deck_with_name(plan.decks.name_for(name))
             homes[name] = made.id
             yield made
