@@ -187,6 +187,7 @@ def test_a_workbook_is_read_as_excel_shows_it(imported, tmp_path):
     values = [
         (0.1 + 0.2, "General", "0.3"),
         (0.125, "0.0%", "12.5%"),
+        (-2.5, "$#,##0.00", "-$2.50"),
         (501, "00000", "00501"),
         (1234.5, '#,##0.00 "€"', "1,234.50 €"),
         (datetime.date(1989, 7, 14), "d/m/yy", "1989-07-14"),
@@ -205,7 +206,7 @@ def test_a_workbook_is_read_as_excel_shows_it(imported, tmp_path):
     assert [back for _, back in result.sides[:-1]] == [shown for _, _, shown in values]
     assert result.sides[-1] == ('"dog"', "chien")
     assert set(result.decks) == {"Book::Numbers", "Book::Words"}
-    assert "cell B8" in result.err
+    assert "cell B9" in result.err
     assert "hidden sheet Private" in result.out
 
 

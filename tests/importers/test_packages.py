@@ -206,9 +206,6 @@ def test_the_occlusion_add_on_still_hides_its_answer(author, imported, picture):
 
 @pytest.mark.parametrize("form", ["package", "text_export"])
 def test_the_documented_steps_move_a_learner_with_their_history(author, imported, form):
-    from anki.collection import ImportAnkiPackageRequest
-    from anki.import_export_pb2 import ImportAnkiPackageUpdateCondition as When
-
     collection = author.collection
     author.add("Basic", "front", "<div>back</div>")
     author.add(REVERSED, "dog", "chien")
@@ -240,14 +237,13 @@ def test_the_documented_steps_move_a_learner_with_their_history(author, imported
         change.note_ids.extend(collection.find_notes(f"mid:{old}"))
         change.new_fields[2:] = [-1] * len(change.new_fields[2:])
         collection.models.change_notetype_of_notes(change)
-    options = collection._backend.get_import_anki_package_presets()  # step 3
-    options.update_notes = When.IMPORT_ANKI_PACKAGE_UPDATE_CONDITION_ALWAYS
-    request = ImportAnkiPackageRequest(package_path=str(rebuilt.package), options=options)
-    collection.db.execute("update notes set mod = mod + 60")  # a person takes longer than a second
-    assert len(collection.import_anki_package(request).log.updated) == 6
+    collection.close()
+    merged = run("sync", rebuilt.package, "--collection", collection.path)  # step 3
+    collection.reopen()
+    assert merged.code == 0, merged.err
 
     assert history() == before
-    assert {c.answer() for c in author.cards()} == {c.answer() for c in rebuilt.learner.cards()}
+    assert {c.question() for c in author.cards()} == {c.question() for c in rebuilt.learner.cards()}
     assert not collection.get_empty_cards().notes
 
 

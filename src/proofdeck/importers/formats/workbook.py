@@ -109,20 +109,20 @@ def _number(value: float, number_format: str) -> str:
     """With its zeros, places, percent sign and unit. Any other format shows all its digits."""
     plain = _NOT_SHOWN.sub(lambda found: found[1] or "", number_format.partition(";")[0])
     found = _NUMBER_FORMAT.fullmatch(plain)
-    if not found or "?" in plain:
+    if not found or "?" in plain or found["whole"].endswith(","):  # which would scale it
         return f"{value:.15g}"
     places = found["places"] or ""
     width = found["whole"].count("0") + len(places) + bool(places)
     shape = f"0{width}{',' * (',' in found['whole'])}.{len(places)}f"
     digits = format(
-        Decimal(f"{value:.15g}")
+        Decimal(f"{abs(value):.15g}")
         .scaleb(2 * ("%" in plain))
         .quantize(Decimal(1).scaleb(-len(places)), ROUND_HALF_UP, Context(prec=400)),
         shape,
     )
     if "#" in places:
         digits = digits.rstrip("0").rstrip(".")
-    return f"{found['before']}{digits}{found['after']}".strip()
+    return f"{'-' * (value < 0)}{found['before']}{digits}{found['after']}".strip()
 
 
 def _rich_text(runs: list[Any]) -> str:
