@@ -345,7 +345,7 @@ def _loop(term: Term, scope: _Scope) -> Expr:
         return reduce(operation, values) if values else unit
     if term.op == Op.EXTREME:
         raise Unworkable("it takes the greatest or least of too many values")
-    k = sympy.Dummy(integer=True)
+    k = sympy.Symbol(index.name, integer=True)
     closed = sympy.summation if term.op == Op.SUM else sympy.product
     total = closed(_value(body, {**scope, index.name: k}), (k, first, last))
     return shortest(total, sympy.factor(total))
@@ -354,7 +354,8 @@ def _loop(term: Term, scope: _Scope) -> Expr:
 def _calculus(term: Term, scope: _Scope) -> Expr:
     body, variable, *rest = term.args
     others = [_value(part, scope) for part in rest]
-    x = sympy.Dummy(real=True)
+    # A Dummy would be new to sympy's cache each time, and is ordered by chance.
+    x = _letter(f"{variable.name}#")
     expr = _value(body, {**scope, variable.name: x})
     if term.op == Op.LIMIT:
         try:
@@ -362,6 +363,9 @@ def _calculus(term: Term, scope: _Scope) -> Expr:
         except ValueError:
             raise Undefined("its limits from the two sides differ") from None
     if term.op == Op.INTEGRAL:
+        if not (expr.is_Matrix or S.Infinity in map(abs, others)) and expr.is_polynomial(x):
+            whole = sympy.Poly(expr, x).integrate().as_expr()  # there is no pole to look for
+            return sympy.expand(whole.xreplace({x: others[1]}) - whole.xreplace({x: others[0]}))
         return sympy.integrate(expr, (x, *others))
     if term.op == Op.DERIVATIVE:
         result = expr.diff(x, others[1]).xreplace({x: others[0]})

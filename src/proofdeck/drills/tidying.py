@@ -164,6 +164,8 @@ def _put(tokens: Tokens, start: int, end: int, tex: str) -> None:
 
 
 def _is_sum(value: str) -> bool:
+    if not re.search(r".[-+]", value):
+        return False
     tokens = Tokens.of([str(value)])
     return (
         len(split(value, ",")) == 1 and tokens.term_end(int(value[0] == "-") - 1) < len(tokens) - 1

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import count
 
 import sympy
@@ -105,31 +106,16 @@ class Variants:
             raise drill_error(span, f"`{part.tex}` is no parameter of this drill", hint)
         try:
             with _blamed(span, rf"\val{{{part.tex}}}"):
-                return list(self._written(self.names.as_symbols(part.tex), part.option, values))
+                return [
+                    one if isinstance(one, str) else self._value_tex(one.tex, part.option, values)
+                    for one in _expressions(self.names.as_symbols(part.tex))
+                ]
         except Undefined as error:
             message = rf"with {self.label(values)}, `\val{{{part.tex}}}` cannot be shown: {error}"
             raise drill_error(span, message, "rule these numbers out with a `given` line") from None
 
-    def _written(self, tex: str, option: str, values: Values) -> Iterator[str]:
-        """The sides of a relation, and the items of a list, are worked out one by one."""
-        tex = tex.strip()
-        enclosed = _TUPLE.fullmatch(tex)
-        if sign := next(relations(tex), None):
-            yield from self._written(tex[: sign.start()], option, values)
-            yield f" {sign[0]} "
-            yield from self._written(tex[sign.end() :], option, values)
-        elif len(items := split(tex, ",")) > 1:
-            for index, item in enumerate(items):
-                yield ", " * bool(index)
-                yield from self._written(item, option, values)
-        elif enclosed and _is_list(enclosed[2]):
-            yield rf"\left{enclosed[1]}"
-            yield from self._written(enclosed[2], option, values)
-            yield rf"\right{enclosed[3]}"
-        else:
-            yield Filling(self._value_tex(self._evaluator.value(tex, values), option))
-
-    def _value_tex(self, value: Value, option: str) -> str:
+    def _value_tex(self, tex: str, option: str, values: Values) -> Filling:
+        value = self._evaluator.value(tex, values)
         digits = int(option) if re.fullmatch("[0-9]|[12][0-9]", option) else None
         if option in FORMS:
             form, expr = FORMS[option], value.expr
@@ -139,7 +125,7 @@ class Variants:
         tex = written(value, self._style, digits)
         if len(tex) > _MAX_LENGTH:
             raise Undefined("it is too large to show")
-        return tex
+        return Filling(tex)
 
     def _in_brief(self, value: Value) -> str:
         if value.expr.is_Matrix:
@@ -230,6 +216,20 @@ def _nth(runs: Sequence[tuple[Value, Value | None, int]], index: int) -> Value:
 def _below(limit: int, seed: str) -> int:
     """From a hash, which unlike `random` is the same in every release of Python."""
     return int.from_bytes(hashlib.sha256(seed.encode()).digest()) % limit
+
+
+@lru_cache(maxsize=256)
+def _expressions(tex: str) -> tuple[str | Slot, ...]:
+    """The sides of a relation, and the items of a list, are worked out one by one."""
+    tex = tex.strip()
+    if sign := next(relations(tex), None):
+        return *_expressions(tex[: sign.start()]), f" {sign[0]} ", *_expressions(tex[sign.end() :])
+    first, *others = split(tex, ",")
+    if others:
+        return *_expressions(first), ", ", *_expressions(",".join(others))
+    if (enclosed := _TUPLE.fullmatch(tex)) and _is_list(enclosed[2]):
+        return rf"\left{enclosed[1]}", *_expressions(enclosed[2]), rf"\right{enclosed[3]}"
+    return (Slot(tex, ""),)
 
 
 def _is_list(tex: str) -> bool:
