@@ -212,7 +212,7 @@ class _Identities:
 
     def id_of(self, card: ImportedCard) -> str:
         text = "\n".join(card.sides).replace(MEDIA_FOLDER, "")
-        words = re.sub(r"\]\([^()]*\)|&#\d+;", " ", card.question[:400])
+        words = re.sub(r"\]\([^()]*\)|&#?\w+;|```masks[^`]*", " ", card.question[:400])
         free = wanted = card.id if _is_valid("id", card.id) else derive_id(words, text)
         while free.casefold() in self._ids:
             self._counts[wanted] = self._counts.get(wanted, 1) + 1

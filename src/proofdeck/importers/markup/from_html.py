@@ -142,12 +142,9 @@ class HtmlConverter:
         node.attrs["dir"] = ""
         node.attrs["style"] = f"{node.attributes.get('style') or ''};direction:inherit"
         blocks = self._blocks_of(node, self._plain_element)
-        # A build aligns a paragraph by its first letter, and a span can stand in a heading.
-        letter = re.search(r"[^\W\d_]", TAG.sub("", "".join(blocks)))
-        if letter and RIGHT_TO_LEFT.match(letter[0]) and spelling.fits_heading("\n".join(blocks)):
-            self._blocks.append(f'<span dir="rtl">{blocks[0]}</span>')
-        elif blocks:
-            self._blocks += ['<div dir="rtl">', *blocks, "</div>"]
+        if not all(map(_runs_right_to_left, blocks)):
+            blocks = ['<div dir="rtl">', *blocks, "</div>"]
+        self._blocks += blocks
 
     def _plain_element(self, node: LexborNode) -> None:
         tag = node.tag or ""
@@ -444,6 +441,13 @@ def _spelled_gap(gap: str, *, starts_line: bool) -> str:
     if starts_line:
         return "\xa0" * width if width > 1 else ""
     return "\xa0" * width if width > 2 or gap.count("\xa0") > 1 else " "
+
+
+def _runs_right_to_left(block: str) -> bool:
+    """By itself: a build gives a paragraph the direction of its first letter."""
+    letter = re.search(r"[^\W\d_]", TAG.sub("", block))
+    is_paragraph = not spelling.NOT_PARAGRAPH.match(block) and "dir=" not in block
+    return bool(is_paragraph and letter and RIGHT_TO_LEFT.match(letter[0]))
 
 
 def _has_content(node: LexborNode) -> bool:
