@@ -3,104 +3,108 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.core.results import FROM_WORST, Line, Result
+from proofdeck.algebra.core.results import Line, Result
 from proofdeck.algebra.definitions.left_sides import Left, read_left
-from proofdeck.algebra.definitions.naming import (
-    Candidate,
-    Certainty,
-    called,
-    candidates,
-    unknown_name,
-)
+from proofdeck.algebra.definitions.naming import called, candidates, unknown_name
+from proofdeck.algebra.definitions.questions import Candidate, Certainty
 from proofdeck.algebra.syntax.statements import Chain, has_relation, statements, trimmed
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize, walk
 
 _DEFINING = ("=", r"\leftarrow", r"\gets")
+_SYMBOLS = (Tok.NAME, Tok.WORD, Tok.TEXT)
 _VALUE = re.compile(r"-?[\d.]+")
 _LISTING = re.compile(r"\d+,\d.*")
 
 
-def compare(tex: str, lines: Sequence[Line], question: str = "", name: str = "") -> Result | None:
-    """None leaves the formula a definition. Of a chain, only the defining step is judged.
+class _Sides(NamedTuple):
+    left: Left | None  # None for a bare answer
+    right: Tokens
+    later: tuple[Tokens, ...] = ()
 
-    `tex` may be a bare answer. `name` is that of an `is` line.
+
+def compare(
+    tex: str, lines: Sequence[Line], question: str = "", name: str = "", whole: bool = False
+) -> Result | None:
+    """None leaves the formula a definition. `name` is that of an `is` line.
+
+    `tex` may be a bare answer. Of a chain only the defining step is judged, unless `whole` asks
+    for every side to be that same definition.
     """
     if hint := name and unknown_name(name):
         return Result("undecided", f"no standard definition is called `{name}`", hint)
-    try:
-        results = list(_results(tokenize(tex), lines, question.replace(f"${tex}$", " "), name))
-    except Unreadable:
-        results = []
-    found = [result for result in results if result]
-    worst = min(found, key=lambda result: FROM_WORST.index(result.verdict), default=None)
-    if worst and (worst.verdict == "refuted" or name or len(found) == len(results)):
-        return worst
-    if not name:
+    with suppress(Unreadable):
+        if result := _compare(tokenize(tex), lines, question, name, whole):
+            return result
+    if not name or whole:
         return None
     standard = called(name)[0]
     message = f"cannot match its symbols with those of the {standard.name}, `{standard.forms[0]}`"
     return Result("undecided", message, "write it closer to that form, or remove the `is` line")
 
 
-def _results(
-    tokens: Tokens, lines: Sequence[Line], question: str, name: str
-) -> Iterator[Result | None]:
+def _compare(
+    tokens: Tokens, lines: Sequence[Line], question: str, name: str, whole: bool
+) -> Result | None:
     found = statements(tokens) if has_relation(tokens) else []
-    if any(statement.role in ("or", "implies") for statement in found):
-        return
     beside = [s.chain for s in found if s.role == "condition" or _lists_values(s.chain)]
-    claims = [s.chain for s in found if s.chain not in beside]
-    if any(map(_sets_a_value, beside)):
-        return
-    sides = map(_sides, claims) if claims else [(None, _bare_answer(tokens))]
-    for pair in sides:
-        if pair is None:
-            yield None
-            continue
-        left, right = pair
-        named = [] if name else candidates(left, question)
-        if name and (len(claims) < 2 or _may_define(left, name)):
-            named = [Candidate(each, Certainty.DECLARED) for each in called(name)]
-        if not named or not any(token.kind != Tok.NUMBER for token in walk(right)):
-            yield None
-            continue
-        # numpy and the prover are loaded only for a card that names a definition.
-        from proofdeck.algebra.definitions.verdict import Formula, verdict
-
-        conditions = [*beside, *_givens(lines), *(c for c in claims if right not in c.sides)]
-        yield verdict(Formula(left, right, question, conditions, bool(beside)), named)
-
-
-def _may_define(left: Left | None, name: str) -> bool:
-    return any(each.definition in called(name) for each in candidates(left, name))
-
-
-def _sides(chain: Chain) -> tuple[Left | None, Tokens] | None:
-    """The name and what defines it, or None if the chain opens with more than a name."""
-    if chain.relations[0].text not in _DEFINING or not chain.sides[1]:
+    if any(s.role in ("or", "implies") for s in found) or any(map(_sets_a_value, beside)):
         return None
-    first, second, *rest = map(trimmed, chain.sides)
-    if not first:
-        return None, second
-    left = read_left(_spelled(first))
-    if left and rest and rest[0] and chain.relations[1].text == "=" and _is_synonym(second):
-        return left, rest[0]
-    return (left, second) if left else None
+    claims = [s.chain for s in found if s.chain not in beside]
+    sides = [_sides(chain) for chain in claims] or [_Sides(None, _bare_answer(tokens))]
+    named = [_named(each, question, name, is_alone=len(sides) == 1) for each in sides]
+    if not any(named):
+        return None
+    # numpy and the prover are loaded only for a card that names a definition.
+    from proofdeck.algebra.definitions.surroundings import Formula
+    from proofdeck.algebra.definitions.verdict import verdict, worst
+
+    results: list[Result | None] = []
+    for each, definitions in zip(sides, named, strict=True):
+        if each and definitions:
+            others = [chain for chain in claims if _sides(chain) != each]
+            conditions = [*beside, *_givens(lines), *others]
+            formula = Formula(each.left, each.right, question, conditions, bool(beside))
+            results.append(verdict(formula, definitions, each.later if whole else ()))
+        elif not name:
+            results.append(None)
+    return worst(results)
 
 
-def _is_synonym(side: Tokens) -> bool:
-    """As TPR is in `Recall = TPR = …`; `\\max(0, x)` and `2x` are more than names."""
-    other = read_left(_spelled(side))
-    return other is not None and not other.arguments
+def _named(sides: _Sides | None, question: str, name: str, is_alone: bool) -> list[Candidate]:
+    if sides is None or not any(token.kind in _SYMBOLS for token in walk(sides.right)):
+        return []
+    if not name:
+        return candidates(sides.left, question)
+    fitting = [each.definition for each in candidates(sides.left, name)]
+    return [
+        Candidate(each, Certainty.DECLARED) for each in called(name) if is_alone or each in fitting
+    ]
 
 
-def _spelled(tokens: Tokens) -> str:
-    """`\\tanh x` is spelled as `\\tanh(x)`."""
-    if tokens[0].kind == Tok.WORD and len(tokens) == 2 and tokens[1].kind == Tok.NAME:
-        return f"{tokens[0].text}({tokens[1].text})"
-    return spell(tokens)
+def _sides(chain: Chain) -> _Sides | None:
+    """None if the chain opens with more than a name."""
+    first, right, *rest = map(trimmed, chain.sides)
+    left = _left(first) if first else None
+    if chain.relations[0].text not in _DEFINING or (first and not left):
+        return None
+    # A side after any other relation is left empty, so that it agrees with nothing.
+    later = [
+        side * (sign.text == "=") for side, sign in zip(rest, chain.relations[1:], strict=True)
+    ]
+    synonym = _left(right) if right and later and later[0] else None
+    if synonym and not synonym.arguments:  # Recall = TPR = …
+        return _Sides(left, later[0], (*later[1:], right))
+    return _Sides(left, right, tuple(later))
+
+
+def _left(tokens: Tokens) -> Left | None:
+    """`\\tanh x` is read as `\\tanh(x)`."""
+    if [token.kind for token in tokens] == [Tok.WORD, Tok.NAME]:
+        return read_left(f"{tokens[0].text}({tokens[1].text})")
+    return read_left(spell(tokens))
 
 
 def _bare_answer(tokens: Tokens) -> Tokens:

@@ -12,10 +12,11 @@ _HEAD = re.compile(
     r"(?:[(\[](?P<arguments>.+)[)\]])?(?:_\{(?P<entry>[a-z])\})?"
 )
 _NORM = re.compile(r"(?:\\\||\|\||‖)(?P<inside>[^|‖]+?)(?:\\\||\|\||‖)(?P<scripts>(?:_\{.+\})?)")
-_SEPARATOR = re.compile(r"(\\mid ?|\\parallel ?|\\\||\|\|?|[,;=]|\\le ?|<)(?![^{]*\})")
-_PLAIN = re.compile(rf"({_LETTER}|[a-zA-Z]{{3,}})'?{_SCRIPTS}'?|\\dots ?")
-_OPERATORS = re.compile(r"\\(?:nabla|partial|Delta|frac|sqrt|sum|int|dot|ddot|cdot|times)|['+/|]")
-_APPLIED = re.compile(r"(log|ln|exp|det|d)(?![a-z]{2})")
+_SEPARATOR = re.compile(r"(\\mid ?|\\parallel ?|\\\||\|\|?|[,;:=]|\\le ?|<)(?![^{]*\})")
+_PLAIN = re.compile(rf"({_LETTER}|[a-zA-Z]{{3,}})'?{_SCRIPTS}'?(?:\(\w\))?|\\dots ?")
+_OPERATORS = re.compile(
+    r"\\(?:nabla|partial|Delta|frac|sqrt|sum|int|dot|ddot|cdot|times)|[+/|]|(?<!^x)'"
+)
 
 
 class Left(NamedTuple):
@@ -24,6 +25,8 @@ class Left(NamedTuple):
     arguments: tuple[str, ...] = ()  # their letters
     indices: tuple[str, ...] = ()
     is_squared: bool = False
+    subjects: tuple[str, ...] = ()  # letters that the right side cannot do without
+    letter: str = ""
 
     @property
     def is_event(self) -> bool:
@@ -41,13 +44,14 @@ def read_left(tex: str) -> Left | None:
     if norm := _NORM.fullmatch(text):
         letters = [_letter(part) for part in norm["inside"].split("-", 1)]
         key = f"|{'-'.join('_' * len(letters))}|{bare(norm['scripts'])}"
-        return Left((key,), "", tuple(letters)) if all(letters) else None
+        order = re.findall(r"(?<=\{)[pq](?=\})", norm["scripts"])
+        return Left((key,), "", subjects=(*letters, *order)) if all(letters) else None
     head = _HEAD.fullmatch(text)
     if not head or _OPERATORS.search(head["name"]) or not head["name"].lstrip("\\")[:1].isalpha():
         return None
     name, scripts = head["name"], head["scripts"]
     powers = [power for power in re.findall(r"\^\{(.*?)\}", scripts) if power[:1] not in "(*"]
-    if powers not in ([], ["2"]) or (len(name) > 1 and _APPLIED.fullmatch(name[:-1].rstrip("\\"))):
+    if powers not in ([], ["2"]):
         return None
     parts = _SEPARATOR.split(head["arguments"]) if head["arguments"] else []
     is_positive_class = parts[1:3] == ["=", "1"]  # P(y = 1 | x)
@@ -58,7 +62,7 @@ def read_left(tex: str) -> Left | None:
     indices = re.findall(r"(?<![a-zA-Z])[_^]?\{\(?([a-z])\)?\}", text)
     square, shapes = "^2" * len(powers), ["(_=1)"] if is_positive_class else _shapes(parts)
     heads = [f"{name}{square}_{label}"] if label else []
-    is_index = len(label) < 2 or re.fullmatch(r"\\[a-z]+|[ijkxyXY,]{2,3}|[tkn]\+1", label)
+    is_index = len(label) < 2 or re.fullmatch(r"\\[a-z]+|[ijkxyXY,]{2,3}|[tkn]\+1|new", label)
     heads += [name + square] if is_index and not label.isdigit() else []
     heads += [re.sub(r"(?<=^\\bar)\\?[a-zA-Z]+|(?<=^\\hat)\\?[a-zA-Z]+", "_", h) for h in heads]
     word = name + square + ("" if is_index and not label.isdigit() and name[1:] else label)
@@ -68,6 +72,8 @@ def read_left(tex: str) -> Left | None:
         tuple(letters),
         tuple(indices),
         bool(powers),
+        (*re.findall(r"^\\bar(.+)", name), *(each for each in letters if each.startswith(r"\bar"))),
+        name,
     )
 
 
@@ -78,7 +84,10 @@ def _letter(argument: str) -> str:
 
 def _shapes(parts: list[str]) -> list[str]:
     """`(_|_)` for two arguments and a bar; then "", which stands for any arguments or none."""
-    marks = [{",": ",", ";": ",", "=": "=", "<": "<", r"\le": "<"}.get(m, "|") for m in parts[1::2]]
+    marks = [
+        {",": ",", ";": ",", ":": ",", "=": "=", "<": "<", r"\le": "<"}.get(m, "|")
+        for m in parts[1::2]
+    ]
     if marks[:1] in (["="], ["<"]):
         return [f"(_{marks[0]}_)"]
     return [f"({'_'.join(['', *marks, ''])})", ""] if parts else [""]

@@ -56,6 +56,10 @@ class Search:
                 self.settings.setdefault(variant.setting, []).append(variant)
         self._renamings: dict[object, list[Renaming]] = {}
 
+    def keep_to(self, match: Match) -> None:
+        """Leaves only the variant of an earlier side of the chain."""
+        self.settings = {match.variant.setting: [match.variant]}
+
     def agreements(self, odd: bool = False) -> Iterator[Match]:
         """With `odd`, also where the letters have unusual roles."""
         for form in self.forms:
@@ -78,7 +82,10 @@ class Search:
                     if agrees and match.variant.is_accepted:
                         return match._replace(slip=kind)
         for match in self.differences():
+            played = {symbol.text for symbol in symbols_in(match.placed)}
             for kind, slipped in _slipped(match.variant, with_omissions):
+                if _names(slipped) != played:
+                    continue
                 with suppress(Misfit):
                     if agree(match.placed, slipped, match.variant.setting):
                         return match._replace(slip=kind)
@@ -137,8 +144,11 @@ def _slipped(variant: Variant, with_omissions: bool) -> list[tuple[str, Syntax]]
         return []
     roles = variant.setting.roles
     fixed = {name for name, role in roles.items() if role.is_closed and not role.words}
-    spare = [Syntax(Node.NAME, text=name) for name in sorted(fixed) if not roles[name].means]
-    found = list(slips.changes(variant.form, spare))
+    sizes = {name for name in roles if roles[name].counts}
+    spare = [
+        Syntax(Node.NAME, text=name) for name in sorted(fixed - sizes) if not roles[name].means
+    ]
+    found = list(slips.changes(variant.form, spare, kept=sizes))
     if with_omissions:
         needed = _names(variant.form) - fixed
         left_out = slips.omissions(variant.form, of_symbols=True)

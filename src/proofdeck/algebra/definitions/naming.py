@@ -1,39 +1,34 @@
 """Decides which definitions a card names, and how surely. Light to import."""
 
 import difflib
-from enum import IntEnum
+import re
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 from proofdeck.algebra.definitions.left_sides import Left
-from proofdeck.algebra.definitions.questions import by_name, may_alter, mentions
+from proofdeck.algebra.definitions.questions import (
+    Candidate,
+    Certainty,
+    by_name,
+    may_alter,
+    mentions,
+)
 from proofdeck.algebra.definitions.spelling import bare, squashed, words
 from proofdeck.algebra.library.definitions import Definition, definitions
 
-
-class Certainty(IntEnum):
-    """That the formula is meant to be the definition. It limits what can be held against it."""
-
-    POSSIBLE = 1  # it can only agree
-    LIKELY = 2  # a changed sign, number, letter or function is a slip
-    SURE = 3  # so is a part that is missing or extra
-    DECLARED = 4  # any difference is a mistake
-
-
-class Candidate(NamedTuple):
-    definition: Definition
-    certainty: Certainty
+# A norm, a numbered name such as F_2, or a known function of something.
+_NO_FREE_NAME = r"|.*\d.*|(arc|sin|cos|tan|cot|sec|csc|log|ln|exp|det).*"
 
 
 def names_definition(question: str) -> bool:
     """Whether a bare expression that answers the question is worth comparing."""
-    return any(mention.is_asked for mention in mentions(question))
+    return bool(candidates(None, question))
 
 
 def called(name: str) -> list[Definition]:
     """What `is NAME` refers to. An exact name wins over an alias."""
     found = by_name().get(squashed(name))
-    found = found or [mention.definition for mention in mentions(name) if mention.is_asked]
+    found = found or [each.definition for each in candidates(None, name)]
     return [each for each in found if squashed(each.name) == squashed(name)] or found
 
 
@@ -50,25 +45,35 @@ def candidates(left: Left | None, question: str) -> list[Candidate]:
     """For a formula with this left side, or with None for a bare answer."""
     found = mentions(question)
     if left is None:
-        return [Candidate(each, Certainty.SURE) for each, is_asked in found if is_asked]
-    asked = [each for each, is_asked in found if is_asked]
+        return [each for each in found if each.certainty == Certainty.SURE]
     by_word = _by_word(left)
-    named = by_word or [each for key in left.keys for each in _by_left().get(key, ())]
-    unasked = Certainty.SURE if by_word else Certainty.LIKELY
-    if named and may_alter(question):
-        unasked = Certainty(unasked - 1)
-    result = [Candidate(each, Certainty.SURE if each in asked else unasked) for each in named]
-    for each, is_asked in found:
-        is_usual = _is_usual(each, left)
-        if is_usual and by_word and is_asked:  # `Variance = …` for "the unbiased variance"
-            return [Candidate(each, Certainty.SURE)]
-        if is_usual and each not in named and not by_word:
-            result = [c for c in result if not is_asked or c.definition in asked]
-            result.append(Candidate(each, Certainty.SURE if is_asked else Certainty.POSSIBLE))
-        elif is_asked and not named and not _belongs_to_a_relative(each, left):
-            is_initial = any(name[0].lower() == left.word for name in each.names)
-            result.append(Candidate(each, Certainty.LIKELY if is_initial else Certainty.POSSIBLE))
-    return result
+    keys = [key for key in left.keys if key in _by_left()]
+    named = by_word or [each for key in keys for each in _by_left()[key]]
+    is_altered = bool(found or named) and may_alter(question)
+    # The question can say more exactly what the left side means: `s^2` for "the pooled variance".
+    usual = [
+        (each, certainty)
+        for each, certainty in found
+        if each in named
+        or (
+            _is_usual(each, left, keys if named and not by_word else left.keys)
+            and (certainty > Certainty.POSSIBLE or not by_word)
+        )
+    ]
+    asked = [Candidate(*pair) for pair in usual if pair[1] > Certainty.POSSIBLE]
+    if named and (by_word or not usual or any(each in named for each, _ in usual)):
+        unasked = Certainty((Certainty.SURE if by_word else Certainty.LIKELY) - is_altered)
+        best = {each.name: max(certainty, unasked) for each, certainty in asked}
+        if by_word and asked and not any(each in named for each, _ in asked):
+            return asked
+        return [Candidate(each, best.get(each.name, unasked)) for each in named]
+    if usual:
+        return asked or [Candidate(*pair) for pair in usual if not is_altered]
+    return [
+        Candidate(each, Certainty.LIKELY if _is_initial(each, left) else Certainty.POSSIBLE)
+        for each, certainty in found
+        if certainty > Certainty.POSSIBLE and not _means_something_else(each, left)
+    ]
 
 
 @cache
@@ -88,16 +93,25 @@ def _by_word(left: Left) -> list[Definition]:
         spellings += [left.word[1:] + "loss", left.word[1:]]
     is_greek = any(key.startswith("\\") and "_" not in key for key in left.keys)
     found = next((by_name()[word] for word in spellings if word in by_name()), [])
-    return [] if is_greek or left.is_event else [each for each in found if not each.needs or left.arguments[1:]]
+    return (
+        []
+        if is_greek or left.is_event
+        else [each for each in found if not each.needs or left.arguments[1:]]
+    )
 
 
-def _is_usual(definition: Definition, left: Left) -> bool:
+def _is_usual(definition: Definition, left: Left, keys: Sequence[str]) -> bool:
     usual = {bare(key) for key in f"{definition.written} {definition.named_by}".split()}
-    is_described = left.word in words(definition.context)
-    return is_described or not usual.isdisjoint(left.keys)
+    is_described = len(left.word) > 2 and left.word in words(definition.context)
+    return is_described or not usual.isdisjoint(keys)
 
 
-def _belongs_to_a_relative(definition: Definition, left: Left) -> bool:
+def _is_initial(definition: Definition, left: Left) -> bool:
+    return any(name[0].lower() == left.word for name in definition.names)
+
+
+def _means_something_else(definition: Definition, left: Left) -> bool:
     """As `s^2` does on a card about the standard deviation, or `F(x)` on one about a density."""
     relatives = (each for each in definitions().values() if each.topic == definition.topic)
-    return left.is_squared or left.is_event or any(_is_usual(each, left) for each in relatives)
+    is_marked = left.is_squared or left.is_event or re.fullmatch(_NO_FREE_NAME, left.word)
+    return bool(is_marked) or any(_is_usual(each, left, left.keys) for each in relatives)

@@ -30,7 +30,7 @@ _OF_SETS = {Node.AND: "intersection", Node.OR: "union"}  # their sizes
 _INDICATORS = ("1", "I")
 _ALWAYS_CALLED = {*_OF_LETTERS, *_INDICATORS, "B", "beta", "f", "h", r"\phi", "C"}
 _MAY_BE_CALLED = re.compile(r"[pPqQgFHJLydsKDm]|\\(?:hat.*|ell|pi|mu)|[a-z]{2,}")
-_TYPED_BARE = frozenset({"softmax", "sigmoid", "relu", "softplus", "sign", "erf"})
+_TYPED_BARE = frozenset({"softmax", "sigmoid", "relu", "softplus", "sign", "erf", "log", "exp"})
 _LONGEST_WORD = 24
 
 
@@ -67,6 +67,9 @@ class Notation:
         logs = [n for n in tree.walk() if n.op == Node.FUNCTION and n.text == "log"]
         bases = [n.args[1] for n in tree.walk() if _is_log_with_base(n)]
         is_one_base = len(logs) == 2 * len(bases) and len(set(bases)) == 1
+        is_one_base &= all(
+            label(b.args[0]) in ("b", "e") or b.args[0].text in ("2", "10") for b in bases
+        )
         return replace(self, ignores_base=self.ignores_base and is_one_base).plain(tree)
 
     def _joined(self, tokens: Tokens) -> Tokens:
@@ -122,7 +125,8 @@ class Notation:
             case Node.CALL:
                 return self._call(node)
             case Node.DERIVATIVE if args[2] == ONE:
-                return Syntax(Node.NAME, text=f"{GRADIENT}({_spelled(node)})")
+                variable = f"_{bare(label(args[1]))}" * (args[1] != NOTHING)
+                return Syntax(Node.NAME, text=f"{GRADIENT}{variable}({_spelled(args[0])})")
             case Node.NAME if node.text == r"\pi" and node.text not in self.names:
                 return PI
         if node.op in _AS_THEY_ARE:

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from enum import IntEnum
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from proofdeck.algebra.definitions.spelling import bare, squashed, symbol_name, words
 from proofdeck.algebra.library.definitions import Definition, definitions
 
 _MATH = re.compile(r"\$\$?(.+?)\$\$?|\\[(\[](.+?)\\[)\]]", re.DOTALL)
-_CLAUSE_END = re.compile(r"[,:;?!—]|\.(?:\s|$)|\n\s*\n|\s[-–]\s")
+_CLAUSE_END = re.compile(r"[,:;?!—()]|\.(?:\s|$)|\n\s*\n|\s[-–]\s")
 _HARMLESS = re.compile(  # subscripts, ranges and bounds do not make a special case
-    r"_\{[^{}]*\}|_\w|\^\{?2\}?|\^\{\(\w\)\}|\\in(?![a-z]).*|(?:>|\\geq?)\s*0|1\s*,\s*\\[lc]?dots"
+    r"_\{[^{}]*\}|_\w|(?<=sigma|.{4}[sSR])\^\{?2\}?|\^\{\(\w\)\}|\\in(?![a-z]).*"
+    r"|(?:>|\\geq?)\s*0|1\s*,\s*\\[lc]?dots"
 )
+_OPERATION = re.compile(r"[-+\d/<>']|\\(?:frac|sqrt|[lg]eq?|nabla|log|ln)(?![a-z])")
+_DEFINING = re.compile(r"[^=]+=.*[a-zA-Z]", re.DOTALL)
 _SPECIAL = "0special"  # stands for a formula that may single out a case
 _MAX_NAME_WORDS = 7
 
@@ -28,6 +32,7 @@ _ASKING = frozenset(
 _LINKS = frozenset(
     words("of for with between in on at over from given using where under when let if and here to")
 )
+_MODIFYING = frozenset(words("with using under when if where over"))
 _INTERROGATIVE = frozenset(words("what which how why find show derive prove is does"))
 # After a name, these may ask for a relative or a special case of it.
 _ALTERING = frozenset(
@@ -38,14 +43,44 @@ _ALTERING = frozenset(
         bound maximum minimum squared square root equal identical same itself independent
         uncorrelated centred centered fair perfect only special modified scaled shifted flipped
         mirrored wrong mistake error incorrect numerator denominator term factor part three four
-        five ten versus vs instead bipolar maximise maximised reward"""
+        five ten versus vs instead bipolar maximise maximised reward cdf cumulative survival
+        tail least against ascent"""
     )
 ) | {_SPECIAL}
 
 
-class Mention(NamedTuple):
+# These only set the scene, as in "of a node in a tree".
+_SCENERY = frozenset(
+    words(
+        """one two single each any some all this that these their be has have having are we our
+        terms via vector vectors matrix scalar real number value values point points pair set data
+        dataset sample samples observation example examples instance batch size class classes
+        category multi multiclass binary label labels target targets true truth ground actual
+        prediction predictions predicted estimate estimator parameter parameters model classifier
+        classification regression linear line fit network neural layer neuron node tree decision
+        split machine learning ml deep statistic probability probabilities distribution discrete
+        continuous random variable variables outcome outcomes event events count counts input
+        inputs output outputs feature features score scores weight weights training test dimension
+        dimensional length entry entries component components element index success successes
+        trials bits nats svm svms transformer closed used theory information respect n tp fp tn fn
+        confusion"""
+    )
+)
+
+
+class Certainty(IntEnum):
+    """That a formula is meant to be the definition. It limits what can be held against it."""
+
+    NONE = 0
+    POSSIBLE = 1  # it can only agree
+    LIKELY = 2  # a changed sign, number, letter or function is a slip
+    SURE = 3  # so is a part that is missing or extra
+    DECLARED = 4  # any difference is a mistake
+
+
+class Candidate(NamedTuple):
     definition: Definition
-    is_asked: bool  # and not its derivative, a special case of it, or why it matters
+    certainty: Certainty
 
 
 @cache
@@ -57,24 +92,30 @@ def by_name() -> dict[str, list[Definition]]:
     return found
 
 
-def mentions(question: str) -> list[Mention]:
-    text = _MATH.sub(lambda math: _in_words(math[1] or math[2]), question)
-    clauses = [clause for part in _CLAUSE_END.split(text) if (clause := _marked(words(part)))]
+def mentions(question: str) -> list[Candidate]:
+    """The question may ask for one, or for its derivative, a special case, or why it matters."""
+    clauses = _clauses(question)
     said = {word for clause in clauses for word in clause}
-    named = {d.name: d for word in sorted(said) for d in by_name().get(word, ())}
-    return [
-        Mention(definition, _is_asked(definition, clauses))
-        for definition in named.values()
-        if not definition.needs
-        or said.intersection(words(definition.needs))
-        or squashed(definition.name) in said
-    ]
+    named: dict[str, Definition] = {}
+    for word in sorted(said):
+        found = [
+            each
+            for each in by_name().get(word, ())
+            if not each.needs or word == squashed(each.name) or said & set(words(each.needs))
+        ]
+        named |= {each.name: each for each in [each for each in found if each.needs] or found}
+    return [Candidate(each, _certainty(each, clauses)) for each in named.values()]
 
 
 def may_alter(question: str) -> bool:
     """Whether the question may be about a special case, or a relative, of what it names."""
+    return any(_alters(word) for clause in _clauses(question) for word in clause)
+
+
+@lru_cache(maxsize=16)
+def _clauses(question: str) -> list[list[str]]:
     text = _MATH.sub(lambda math: _in_words(math[1] or math[2]), question)
-    return any(map(_alters, _marked(words(text))))
+    return [clause for part in _CLAUSE_END.split(text) if (clause := _marked(words(part)))]
 
 
 def introductions(question: str) -> Iterator[tuple[str, str]]:
@@ -90,12 +131,14 @@ def introductions(question: str) -> Iterator[tuple[str, str]]:
 
 def _in_words(tex: str) -> str:
     """A formula that is a name, as `L_2` is, becomes that name. Symbols become nothing."""
-    word = squashed(bare(re.sub(r"\(.*\)", "", tex)).replace(r"\ell", "l"))
-    is_special = re.search(r"[-+\d/]|\\frac|\\sqrt", _HARMLESS.sub("", tex))
-    if is_special and word not in by_name():
-        return f" {_SPECIAL} "
-    is_name = word in by_name() or re.fullmatch(r"l[\dp]|linfty|chi2", word)
-    return f" {word} " if is_name and not re.fullmatch(r"\\[a-zA-Z]+", tex) else " "
+    if _DEFINING.match(tex) and not _OPERATION.search(_HARMLESS.sub("", tex.split("=")[0])):
+        return " "
+    head = re.sub(r"\([a-zA-Z, ]*\)|(?<=h) [a-z]$", "", tex)
+    word = squashed(bare(head).replace(r"\ell", "l"))
+    if word in by_name() or re.fullmatch(r"l[\dp]|linfty|chi2", word):
+        is_letter = re.fullmatch(r"\\(beta|gamma)", head)
+        return " " if is_letter else f" {_SPECIAL * bool(re.search(r'[-+/]', head))} {word} "
+    return f" {_SPECIAL} " if _OPERATION.search(_HARMLESS.sub("", f"    {tex}")) else " "
 
 
 def _marked(clause: list[str]) -> list[str]:
@@ -113,31 +156,34 @@ def _alters(word: str) -> bool:
     return word in _ALTERING or word[0].isdigit()
 
 
-def _is_asked(definition: Definition, clauses: list[list[str]]) -> bool:
-    own = {*map(squashed, definition.names), *words(f"{definition.needs} {definition.context}")}
-    parts = {
-        word for role in definition.roles.values() for word in words(f"{role.words} {role.letters}")
-    }
+def _certainty(definition: Definition, clauses: list[list[str]]) -> Certainty:
+    names = set(map(squashed, definition.names))
+    idle = {*names, *_ASKING, *words(f"{definition.needs} {definition.context}")}
+    roles = definition.roles.values()
+    known = (
+        idle | _LINKS | {word for role in roles for word in words(f"{role.words} {role.letters}")}
+    )
 
-    def is_idle(word: str) -> bool:
-        return word in own or word in _ASKING
-
-    def is_setting(word: str) -> bool:
-        is_foreign = word in by_name() or _alters(word) or word in _INTERROGATIVE
-        return is_idle(word) or word in parts or not is_foreign
-
-    def is_plain(clause: list[str], is_before: bool) -> bool:
-        """Idle words, and then perhaps a phrase such as "of a node in a tree"."""
-        place = next((n for n, word in enumerate(clause) if not is_idle(word)), len(clause))
+    def of_clause(clause: list[str], is_before: bool) -> Certainty:
+        """Idle words, and then perhaps a phrase that sets the scene."""
+        place = next((n for n, word in enumerate(clause) if word not in idle), len(clause))
         lead, rest = clause[:place], clause[place:]
-        named = next((n for n, w in enumerate(lead) if definition in by_name().get(w, ())), None)
-        if named is None:
-            opens = clause[0] in _LINKS or (is_before and clause[0] not in _INTERROGATIVE)
-            opens &= not any(definition in by_name().get(word, ()) for word in rest)
+        if not rest:
+            return Certainty.SURE
+        start = next((n for n, word in enumerate(lead) if word in names), None)
+        if start is not None:
+            is_joined = lead[-1] in ("its", "and", "or") or "what" in lead[start:]
+            opens = not is_joined and not _LINKS.isdisjoint([*lead[start:], rest[0]])
         else:
-            opens = not _LINKS.isdisjoint([*lead[named:], *rest[:1]])
-            opens &= not (lead[-1] in ("its", "and", "or") or "what" in lead[named:])
-        return not rest or (opens and all(map(is_setting, rest)))
+            opens = clause[0] in _LINKS or (is_before and clause[0] not in _INTERROGATIVE)
+            opens = (opens or set(rest) <= _SCENERY) and names.isdisjoint(rest)
+        new = [word for word in rest if word not in known]
+        if not opens or any(w in by_name() or w in _INTERROGATIVE or _alters(w) for w in new):
+            return Certainty.POSSIBLE
+        if set(new) <= _SCENERY:
+            return Certainty.SURE
+        # "with momentum" may change the formula, and "of a house price" does not.
+        return Certainty.POSSIBLE if _MODIFYING.intersection(clause) else Certainty.LIKELY
 
-    first = next(n for n, clause in enumerate(clauses) if own.intersection(clause))
-    return all(is_plain(clause, place < first) for place, clause in enumerate(clauses))
+    first = next(n for n, clause in enumerate(clauses) if names.intersection(clause))
+    return min(of_clause(clause, place < first) for place, clause in enumerate(clauses))

@@ -17,6 +17,12 @@ from proofdeck.algebra.library.definitions import Role
 
 Renaming = dict[str, str]
 _MAX_RENAMINGS = 720
+_NEVER_FIRST = {
+    "count": ("negative", "1"),
+    "natural": ("negative", "0"),
+    "positive": ("negative",),
+    "probability": ("negative",),
+}
 _USUAL, _RARER, _UNHEARD_OF, _ODD = 3, 1, 0, -100
 
 
@@ -67,11 +73,10 @@ def _options(symbol: str, bound: Bound, setting: Setting, hints: Hints) -> dict[
     for name, role in setting.roles.items():
         closeness = _closeness(symbol, f"{role.symbol} {role.letters} {role.reserved}")
         is_listed = closeness or _closeness(symbol, role.rarer)
-        start = {"count": "0", "natural": "1"}.get(role.kind)
         if (
             bound.ranks[symbol] not in (0, len(role.axes))
             or (described and role.symbol not in described)
-            or (start and hints.starts.get(symbol, start) != start)
+            or hints.starts.get(symbol) in _NEVER_FIRST.get(role.kind, ())
             or (symbol in bound.sizes and not role.counts)
         ):
             continue

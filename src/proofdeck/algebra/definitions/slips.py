@@ -1,6 +1,6 @@
 """The forms that are one slip of the pen away from a given one, with a word for each slip."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from proofdeck.algebra.definitions.notation import LOOPS, ONE, PI, TWO, negated, symbols_in
@@ -13,9 +13,11 @@ _REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", "=": r"\ne", r"
 _PRODUCTS = (Node.MUL, Node.DOT)
 
 
-def changes(form: Syntax, spare: Sequence[Syntax] = ()) -> Iterator[Slip]:
-    """One thing is put for another. `spare` are further symbols that could be put."""
-    symbols = list(dict.fromkeys([*symbols_in(form), *spare]))
+def changes(
+    form: Syntax, spare: Sequence[Syntax] = (), kept: Set[str] = frozenset()
+) -> Iterator[Slip]:
+    """One thing is put for another: a `spare` symbol too, but none that is to be `kept`."""
+    symbols = [each for each in dict.fromkeys([*symbols_in(form), *spare]) if each.text not in kept]
     loops = [node.args[1] for node in form.walk() if node.op in LOOPS]
     marks = [mark for symbol in symbols for mark in symbol.args if mark.text in ("i", "j", "k")]
     indices = [each for each in dict.fromkeys(loops + marks) if each != NOTHING]
@@ -97,7 +99,7 @@ def _of_operation(node: Syntax) -> Iterator[Slip]:
 
 
 def _of_letter(node: Syntax, symbols: list[Syntax], indices: list[Syntax]) -> Iterator[Slip]:
-    if node.op == Node.NAME:
+    if node in symbols:
         yield from (("a symbol", other) for other in symbols if other != node)
         for place, mark in enumerate(node.args):
             others = (other for other in indices if mark in indices and other != mark)

@@ -41,8 +41,8 @@ class Definition(NamedTuple):
     context: str = ""  # words that add nothing to the name
     named_by: str = ""  # left sides that name it on any card; `_` is an argument
     written: str = ""  # left sides that it has where the question names it
-    arguments: str = ""  # a word for the role of each argument on the left, where order matters
-    uses_argument: bool = False  # whether the left side's argument has to occur on the right
+    arguments: str = ""  # a word for the role of each of the first arguments on the left
+    updates: str = ""  # the role that is the old value of the left side
     also: str = ""  # each form may be: summed, averaged, halved, percent, in any `base`
     given: Sequence[str] = ()  # what holds between the roles
     support: str = ""  # outside of which a density is 0
