@@ -102,7 +102,11 @@ def test_in_desktop_anki(course, tmp_path):
         for file in (*tmp_path.glob("*.a*"), Path(__file__).with_name("in_desktop_anki.py")):
             shutil.copy(file, home)
         # As root, the web engine would need its sandbox turned off.
-        user = {"user": "nobody", "group": "nogroup"} if hasattr(os, "geteuid") and os.geteuid() == 0 else {}
+        user = (
+            {"user": "nobody", "group": "nogroup"}
+            if hasattr(os, "geteuid") and os.geteuid() == 0
+            else {}
+        )
         if user:
             shutil.chown(home, **user)
         variables = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": home, "TMPDIR": home}

@@ -338,6 +338,58 @@ def test_a_note_type_that_the_learner_has_changed(held, learner, monkeypatch):
     )
 
 
+KINDS = r"""
+## Double $\val{a}$
+<!-- id: drill -->
+$\val{2 a}$
+```drill
+a : 2 .. 4
+```
+
+## Which is a vowel?
+<!-- id: choice; kind: choice -->
+- [x] A
+- [ ] B
+
+## Make tea
+<!-- id: steps; kind: steps -->
+1. Boil
+2. Pour
+3. Wait
+
+## Name the parts
+<!-- id: parts; kind: occlusion -->
+![](../media/shape.svg)
+```masks
+c1 : 10%, 20%, 30%, 15% : top
+c2 : 55%, 40%, 25%, 10% : side
+```
+
+## {{c1,2::Both}} and {{c3::one}}
+<!-- id: shared -->
+"""
+
+
+def test_every_kind_of_card(held, learner, tmp_path):
+    write(held.folder, {"content/kinds.md": KINDS})
+    held.merge()
+    for old, new in [
+        ("2 a", "a + a + 1"),
+        ("] B", "] C"),
+        ("3. Wait\n", ""),
+        ("c2 : 55%", "c3 : 55%"),
+    ]:
+        held.edit(old, new, "content/kinds.md")
+    package = held.build()
+    assert len(held.merge(package).corrections) == 4
+    assert held.suspended() == {("steps", 2), ("parts", 1)}
+    other = Learner(tmp_path / "other")
+    other.import_package(package)
+    shown = [{card.answer() for card in one.cards("-is:suspended")} for one in (learner, other)]
+    other.close()
+    assert shown[0] == shown[1]
+
+
 def test_a_note_of_another_type_is_reported_and_not_doubled(course, learner):
     note = course.collection.new_note(course.collection.models.by_name("Basic"))
     note["Front"], note.guid = "Mine", course.plan().added[0].guid

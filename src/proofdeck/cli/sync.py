@@ -65,6 +65,8 @@ def _merge(collection: "Collection", package: Package, arguments: argparse.Names
     assert collection.db
     if not plan.changes_nothing and collection.db.scalar("SELECT ls FROM col"):  # its last sync
         print(summary.SYNC_REMINDER, file=sys.stderr)
+        if not (arguments.dry_run or is_refused or _may_go_on()):
+            return 1
     if arguments.dry_run or is_refused:
         lines[0] += " (nothing was changed; this is what would be)"
     elif not plan.changes_nothing:
@@ -76,6 +78,14 @@ def _merge(collection: "Collection", package: Package, arguments: argparse.Names
         doubts = printing.inert(" ".join(plan.doubts))
         print(f"proofdeck: {doubts} To apply it all the same, add --force.", file=sys.stderr)
     return int(is_refused)
+
+
+def _may_go_on() -> bool:
+    """Only a person can be asked."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _lines(plan: "Plan") -> list[str]:

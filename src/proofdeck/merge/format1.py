@@ -37,14 +37,15 @@ def guessed_base(
     if first and held.time <= packed_at and held.time < first.deck // 1000:
         tags = frozenset(map(tag_checksum, held.tags))
         return Base(deck, tuple(map(checksum, theirs[:-1])), tags)
+    is_unchanged = note.time <= packed_at  # by the author, so what differs is the learner's
     fields = [
-        checksum(ours) if _learner_added(text, ours, name, note.time <= packed_at) else _UNKNOWN
+        checksum(ours) if _learner_added(text, ours, name, is_unchanged) else _UNKNOWN
         for name, text, ours in zip(held.layout.names, theirs, note.fields, strict=False)
     ]
     if theirs[_TOPIC] == place.rpartition("::")[2]:
         fields[_TOPIC] = checksum(theirs[_TOPIC])
     shared = frozenset(map(tag_checksum, held.tags)) & frozenset(map(tag_checksum, note.tags))
-    return Base(deck, tuple(fields[:-1]), shared, is_certain=False)
+    return Base(deck, tuple(fields[:-1]), shared, is_certain=is_unchanged)
 
 
 def _packed_in(place: str, topic: str, note: PackedNote, package: Package) -> str:
@@ -63,6 +64,5 @@ def _learner_added(theirs: str, ours: str, name: str, ours_is_unchanged: bool) -
     if theirs == ours or not (addition := addition_to(checksum(ours), theirs)):
         return False
     is_a_block = not addition.tags and (name == "Extra" or ours.endswith(">"))
-    return ours_is_unchanged or (
-        is_a_block and not addition.text.lstrip().startswith(_AUTHORS_BLOCKS)
-    )
+    is_like_ours = addition.text.lstrip().startswith(_AUTHORS_BLOCKS)
+    return (ours_is_unchanged or is_a_block) and not is_like_ours
