@@ -96,3 +96,11 @@ def test_a_link_to_itself_is_named(tmp_path):
 def test_folders_too_deep_are_refused(tmp_path):
     write(tmp_path, CONFIG | {"d/" * 120 + "a.md": CARD})
     assert [code for code, _ in codes(tmp_path)] == ["limit"]
+
+
+def test_building_one_file_leaves_the_rest_of_its_folder_alone(tmp_path):
+    write(tmp_path, dict.fromkeys(["cards.md", "more.md", "other/diary.md"], CARD))
+    assert run("build", tmp_path / "cards.md").code == run("build", tmp_path).code == 0
+    assert (tmp_path / "more.md").read_text() == (tmp_path / "other/diary.md").read_text() == CARD
+    assert run("build", tmp_path / "more.md").code == 0
+    assert open_project(tmp_path).files == ["cards.md", "more.md"]

@@ -173,3 +173,10 @@ def test_a_package_of_every_kind_imports_to_the_same_notes(imported, tmp_path, p
 
     assert shown(result.learner.cards()) == shown(learner.cards())
     assert result.err == ""
+
+
+def test_a_front_that_a_script_fills_in_is_not_its_placeholder(author, imported):
+    front = "<div id=q>Loading</div><script>q.innerHTML = `{{Front}}`</script>"
+    author.note_type("Scripted", ["Front", "Back"], (front, ANSWER))
+    author.add("Scripted", "q", "a")
+    assert imported(author.package()).sides == [("q", "a")]

@@ -155,7 +155,9 @@ def settings_to_save(project: Project) -> bytes | None:
     config = project.config
     if not project.has_config:
         return config_text(config.id, config.name, config.cards).encode()
-    new = [file for file in project.files if config.cards and not is_within(file, config.cards)]
+    if config.cards_folder or not config.cards:
+        return None
+    new = [file for file in project.files if not is_within(file, config.cards)]
     return with_cards(read_source(project.root, CONFIG_FILE), new) if new else None
 
 

@@ -105,7 +105,10 @@ class _NoteReader:
                     found.append(sides)
                 elif ordinal and decks:
                     self._harvest.left_behind["cards with no field on their front"] += 1
-        if found and (_shown(found[0].front) or words_of(_html(found[0].front))):
+        is_scripted = any("<script" in one.front.lower() for one in note.note_type.templates[:1])
+        if found and (
+            _shown(found[0].front) or (words_of(_html(found[0].front)) and not is_scripted)
+        ):
             return found
         if found and is_empty(next(iter(self._fields.values()))):
             return found
