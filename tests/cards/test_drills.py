@@ -214,6 +214,22 @@ def test_a_parameter_that_the_question_lacks_is_warned_of():
     assert "the question is the same" in problem.message
 
 
+def test_options_that_coincide_name_the_numbers():
+    text = "## $\\val{a}$\n<!-- kind: choice -->\n- [x] $\\val{a^2}$\n- [ ] $\\val{2a}$\n```drill\na : 1 .. 3\n```"
+    (problem,) = compiled(text).diagnostics
+    assert (problem.span.line, problem.severity, problem.message[:11]) == (
+        3,
+        "error",
+        "with a = 2,",
+    )
+
+
+def test_a_sound_plays_once(imported):
+    text = card(r"\val{a}", "a : 1 .. 3").replace("A", r"$\val{a}$ ![](a.mp3)")
+    (one,) = imported({"content/a.md": text, "content/a.mp3": "sound"})
+    assert len(one.answer_av_tags()) == 1
+
+
 def test_an_unchanged_drill_is_not_rewritten_or_worked_out_again(project, imported):
     (before,) = imported(POWER)
     fields, time = before.note().fields, before.note().mod

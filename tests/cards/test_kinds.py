@@ -152,6 +152,7 @@ def test_a_packed_note_tells_its_kind(deck):
         (f"{CHOICE}- [x] a", "choice", 3),
         (f"{CHOICE}- [x] a\n- b", "choice", 4),
         (f"{CHOICE}- [x] a\n- [ ] b\n* [ ] c", "choice", 5),
+        (f"{CHOICE}- [x] a\n- [ ] a", "choice", 4),
         (f"{CHOICE}- a\n- b", "choice", 1),
         (f"{CHOICE}- [x] {{{{c1::a}}}}\n- [ ] b", "blank", 3),
         (f"{STEPS}Only words", "steps", 1),
@@ -170,13 +171,28 @@ def test_a_packed_note_tells_its_kind(deck):
         ("## Q\n<!-- kind: reversed -->\n![](p.svg)\n```masks\nc1 : 1% 1% 1% 1%\n```", "mask", 4),
         ("## Q\n<!-- release: 2027-02-30 -->\nA", "metadata", 2),
         ("## Q\n<!-- draft: maybe -->\nA", "metadata", 2),
-        ("## Q\n<!-- source: Bishop; p. 3 -->\nA", "metadata", 2),
-        ('## Q\n<!-- lang: en"> -->\nA', "metadata", 2),
+        ("## Q\n<!-- id: a; source: Bishop; p. 3 -->\nA", "metadata", 2),
+        ('## Q\n<!-- id: a; lang: en"> -->\nA', "metadata", 2),
         ("---\ntags: a\nrelease: 1 Feb\n---\n## Q\nA", "front-matter", 3),
     ],
 )
 def test_a_bad_card_gets_one_error_at_its_line(deck, text, code, line):
     assert [(one.code, one.span.line, one.severity) for one in deck(text).diagnostics] == [(code, line, "error")]  # fmt: skip
+
+
+def test_what_may_be_meant_for_another_tool_fails_no_build(deck):
+    found = deck(
+        "---\nsource: [[A note]]\nlang: Old Norse\n---\n## Q\n<!-- source: a; see b -->\nA"
+    )
+    assert [one.severity for one in found.diagnostics] == ["warning"] * 3
+
+
+def test_places_are_right_in_a_large_file_that_is_cached_in_parts(deck):
+    filler = "".join(f"## {n}\n<!-- id: n{n} -->\n{'word ' * 60}\n" for n in range(400))
+    last = "## $2 + 2 =$\n5\n## $\\val{1/a}$\nA\n```drill\na : 0\n```\n## R\n![](no.png)"
+    for above in ("", "## New\nCard\n"):
+        found = deck(above + filler + last, **{"deck.toml": "id = 't'\ncheck = true"}).diagnostics
+        assert [one.span.line - 1200 - above.count("\n") for one in found] == [2, 3, 9]
 
 
 def test_a_cards_own_setting_wins_over_its_files(deck):

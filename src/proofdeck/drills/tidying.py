@@ -74,7 +74,9 @@ def _needs_brackets(tokens: Tokens, at: int) -> bool:
         return True
     if value[0] == "-" and left is Role.SIGN:
         # `x - -3` is `x + 3`, but among numbers alone `5 - (-3)` shows what was put in.
-        stays = is_subtracted and not (tokens[before] == "-" and tokens.sum_has_letter(at))
+        is_alone = right is Role.EDGE and tokens.role_before(before) is Role.EDGE
+        flips = tokens[before] == "-" and (is_alone or tokens.sum_has_letter(at))
+        stays = is_subtracted and not flips
         return stays or tokens.has_blank(before, at)
     if value[0] == "-" and left in (Role.TIMES, Role.FACTOR):
         return True

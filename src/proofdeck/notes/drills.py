@@ -105,12 +105,18 @@ def _compile_variants(
     variants = Variants(drill, text + "".join(one.tex for one in templates.values()))
     media: dict[MediaRequest, int] = {}
     labels: dict[Content, str] = {}
+    first_faults: dict[Diagnostic, Diagnostic] = {}
     for values in variants.drawn(f"{card.id} {seed}"):
         variant, formulas = _filled(card, templates, setting, variants, values)
-        content = content_of(variant, Renderer(variant, formulas, media), span, [])
+        faults: list[Diagnostic] = []
+        content = content_of(variant, Renderer(variant, formulas, media), span, faults)
         if content in labels:
             continue
         labels[content] = label = variants.label(values)
+        for fault in faults:
+            hint = "rule these numbers out with a `given` line"
+            named = fault._replace(message=f"with {label}, {fault.message}", hint=hint)
+            first_faults.setdefault(fault, named)
         claims = Compiled.empty()
         gather_claims(variant, formulas, setting, span, file_lines, survey, claims)
         for _, one in claims.formulas:
@@ -125,7 +131,7 @@ def _compile_variants(
     if not (media or any(slot for one in templates.values() for slot in slots_in(one.tex))):
         hint = r"write `\val{a}` in a formula where the number `a` is to stand"
         raise drill_error(span, "nothing on this card uses the drill's numbers", hint)
-    into.diagnostics.extend(_lints(labels, variants, span))
+    into.diagnostics.extend([*first_faults.values(), *_lints(labels, variants, span)])
     content = next(iter(labels))._replace(
         front=joined(card.id, [one.front for one in labels]),
         back=joined(card.id, [one.back for one in labels]),

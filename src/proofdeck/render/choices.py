@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from proofdeck.diagnostics import Diagnostic, Severity
 from proofdeck.render.direction import text_of
 from proofdeck.render.sides import Renderer
 from proofdeck.render.variants import state_key
@@ -14,12 +15,15 @@ _REFERS_TO_OTHERS = re.compile(
 )
 
 
-def options_html(card: Card, renderer: Renderer) -> tuple[str, str]:
+def options_html(card: Card, renderer: Renderer, problems: list[Diagnostic]) -> tuple[str, str]:
     """They are packed in a shuffled order too, for where no script runs."""
     bare, marked = [], []
+    by_text: dict[str, Option] = {}
     for _, option in sorted(enumerate(card.options), key=lambda pair: _rank(card.id, *pair)):
         classes = "option last" if _stays_last(option) else "option"
         text = renderer.blocks(option.blocks, tight=len(option.blocks) == 1)
+        if (twin := by_text.setdefault(text, option)) is not option:
+            problems.append(_twins(option, twin))
         bare.append(f'<li class="{classes}"><div>{text}</div></li>')
         if option.reason:
             text += f'<div class="reason">{renderer.blocks(option.reason)}</div>'
@@ -30,6 +34,17 @@ def options_html(card: Card, renderer: Renderer) -> tuple[str, str]:
     opening = f'<ul class="options{several}" data-key="{state_key(card.id)}">'
     opening = renderer.directed(opening, card.heading + text_of(card.blocks))
     return f"{opening}{''.join(bare)}</ul>", f"{opening}{''.join(marked)}</ul>"
+
+
+def _twins(one: Option, other: Option) -> Diagnostic:
+    severity: Severity = "warning" if one.is_right == other.is_right else "error"
+    return Diagnostic(
+        "choice",
+        max(one.span, other.span),
+        "this option is the same as one above",
+        "change one of them",
+        severity,
+    )
 
 
 def _rank(card_id: str, index: int, option: Option) -> tuple[int, bytes]:

@@ -49,7 +49,7 @@ def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagno
     elif card.options:
         from proofdeck.render.choices import options_html
 
-        bare, marked = options_html(card, renderer)
+        bare, marked = options_html(card, renderer, problems)
         front, back = front + bare, marked + renderer.blocks(card.answer)
     else:
         back = renderer.blocks(card.answer)

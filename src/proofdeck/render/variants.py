@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from proofdeck.model import Note
 
 _OPENING = re.compile(r'<div class="variants" data-key="\w+"><div class="variant">')
+_SOUND = re.compile(r"\[sound:[^\[\]]*\]")
 _BETWEEN = '</div><div class="variant" hidden="">'
 _CLOSING = "</div></div>"
 
@@ -21,7 +22,8 @@ def joined(card_id: str, variants: Sequence[str]) -> str:
     if len(set(variants)) == 1:
         return variants[0]
     opening = f'<div class="variants" data-key="{state_key(card_id)}"><div class="variant">'
-    return opening + _BETWEEN.join(variants) + _CLOSING
+    sounds = "".join(_SOUND.findall(variants[0]))  # Anki would play those of every variant
+    return sounds + opening + _SOUND.sub("", _BETWEEN.join(variants)) + _CLOSING
 
 
 def variants_of(note: Note) -> list[Note]:
@@ -38,5 +40,7 @@ def variants_of(note: Note) -> list[Note]:
 
 
 def _parted(field: str) -> list[str]:
-    opening = _OPENING.match(field)
-    return field[opening.end() :].removesuffix(_CLOSING).split(_BETWEEN) if opening else [field]
+    if not (opening := _OPENING.search(field)):
+        return [field]
+    variants = field[opening.end() :].removesuffix(_CLOSING).split(_BETWEEN)
+    return [field[: opening.start()] + variant for variant in variants]

@@ -5,10 +5,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.source.metadata import NO_SETTINGS, SHARED_KEYS, Metadata, shared_fault, split_tags
+from proofdeck.source.metadata import (
+    NO_SETTINGS,
+    SHARED_KEYS,
+    Metadata,
+    severity_of,
+    shared_fault,
+    split_tags,
+)
 
 if TYPE_CHECKING:
-    from yaml import MappingNode, ScalarNode
+    from yaml import MappingNode, Node, ScalarNode
 
 # A file may also start with a divider, so the first line inside must look like a setting.
 _OPENING = re.compile(
@@ -84,16 +91,11 @@ def _read_settings(
             wanted = "one name" if name == "deck" else "a list of words"
             problems.append(Diagnostic("front-matter", place, f"`{name}` takes {wanted}", _EXAMPLE))
         elif name in SHARED_KEYS:
-            value = "; ".join(
-                _text(one)
-                for one in ([node] if single else node.value)
-                if isinstance(one, yaml.ScalarNode)
-            )
-            value = " ".join(value.split())
-            if value and (fault := shared_fault(name, value)):
-                problems.append(Diagnostic("front-matter", place, *fault))
-            elif node.value and not (value or single):
-                problems.append(Diagnostic("front-matter", place, f"`{name}` takes text", _EXAMPLE))
+            value = _joined_text(node)
+            fault = shared_fault(name, value) if value else None
+            if fault or (node.value and not single and not value):
+                message, hint = fault or (f"`{name}` takes text", "put it in quotes")
+                problems.append(Diagnostic("front-matter", place, message, hint, severity_of(name)))
             else:
                 matter = matter._replace(defaults=matter.defaults._replace(**{name: value}))
         elif name in _MISSPELT:  # other keys belong to other tools
@@ -103,6 +105,15 @@ def _read_settings(
         problems.append(limits.exceeded(span, "this list", limits.TAGS, "tags", "use fewer"))
         matter = matter._replace(tags=())
     return matter, problems
+
+
+def _joined_text(node: "Node") -> str:
+    """Of one value, or a list of them."""
+    import yaml
+
+    items = [node] if isinstance(node, yaml.ScalarNode) else node.value
+    texts = (_text(item) for item in items if isinstance(item, yaml.ScalarNode))
+    return " ".join("; ".join(texts).split())
 
 
 def _with_hashes_hidden(line: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proofdeck import limits
 from proofdeck.config import is_language
-from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.diagnostics import Diagnostic, Severity, Span
 from proofdeck.kinds import Kind
 
 _OWN_KEYS = ("id", "guid", "kind", "tags")
@@ -107,7 +107,9 @@ def read_metadata(
                 values[key] = f"{values.get(key, '')} {value[1:-1] if listed else value}"
             elif fault := _fault(key, value, values):
                 place = span.advanced(f"<!--{text}", 4 + entry.start("key"))
-                problems.append(Diagnostic("metadata", place, *fault))
+                is_sure = is_metadata(text, own_only=True)
+                severity = "error" if is_sure else severity_of(key)
+                problems.append(Diagnostic("metadata", place, *fault, severity))
             else:
                 values[key] = value
     return defaults._replace(**values), problems
@@ -138,6 +140,12 @@ def _fault(key: str, value: str, earlier: dict[str, str]) -> tuple[str, str] | N
         hint = f"give each step a number of its own up to {limits.CLOZE_NUMBER}: `steps: 1 4 2 3`"
         return f"`{value}` cannot number the steps", hint
     return shared_fault(key, value)
+
+
+def severity_of(key: str) -> Severity:
+    """Of a bad setting where it may be the author's own remark, or be meant for another tool.
+    To pass over these two could give a card away before its time."""
+    return "error" if key in ("draft", "release") else "warning"
 
 
 def shared_fault(key: str, value: str) -> tuple[str, str] | None:
