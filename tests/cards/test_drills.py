@@ -9,7 +9,7 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import run
+from support import REPOSITORY, report, run
 
 from proofdeck.config import Config
 from proofdeck.drills.evaluation import Evaluator
@@ -239,3 +239,14 @@ def test_an_unchanged_drill_is_not_rewritten_or_worked_out_again(project, import
     assert run("build", root).code == 0
     after = next(one for one in imported({}) if one.id == before.id).note()
     assert (after.fields, after.mod) == (fields, time)
+
+
+@pytest.mark.parametrize("page", ["drills.md", "kinds.md"])
+def test_the_manuals_cards_build(project, page):
+    manual = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
+    cards = [
+        text for _, text in re.findall(r"^(`{3,4})markdown\n(## .*?)^\1$", manual, re.S | re.M)
+    ]
+    source = "\n".join(cards).replace("variants : 8", "variants : 1")
+    found = report(project({"content/a.md": source, "media/neuron.png": "png"}))
+    assert (len(cards) > 1, found["diagnostics"]) == (True, [])
