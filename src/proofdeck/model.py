@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import Kind
 
-Side = Literal["question", "answer", "extra"]
+Mode = Literal["gradual", "strict", "survey"]  # a survey is of a file that is not checked
 Verdict = Literal["proved", "tested", "definition", "wrong", "skipped", "refuted", "undecided"]
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
@@ -110,10 +110,6 @@ class Formula(NamedTuple):
     source: str  # as typed, without its delimiters
     tex: str  # macros expanded, Unicode translated, blanks filled in; line breaks are kept
     span: Span  # of the first character of `source`
-    side: Side
-    # What joins it to the formula before it on its side: "" for nothing but spacing, emphasis and
-    # the edges of blanks, the TeX of a relation typed as prose, or None for anything else.
-    joint: str | None = None
 
 
 class CheckLine(NamedTuple):
@@ -132,11 +128,12 @@ class CardFormulas(NamedTuple):
     formulas: tuple[Formula, ...]  # in source order
     file_lines: tuple[CheckLine, ...]  # from the blocks that apply to the whole file
     card_lines: tuple[CheckLine, ...]
-    open_question: str  # "=" or another relation, if prose after the question's formula asks it
-    checked: bool  # False for a card of an unchecked file, which only a survey looks at
-    plain_answer: Formula | None = None  # a number typed as prose, if that is how the answer starts
+    # The prose of the question, the answer, the extra and each option, a paragraph to a line.
+    # "§" and a number stand for the formula of that place.
+    words: tuple[str, ...]
+    mode: Mode
     kind: Kind = Kind.BASIC
-    options: tuple[tuple[bool, tuple[Formula, ...]], ...] = ()  # of a choice: marked, and formulas
+    marked: tuple[bool, ...] = ()  # whether each option is right
     variant: str = ""  # of a drill, such as "a = 2, n = 3"; each has an entry of its own
 
 

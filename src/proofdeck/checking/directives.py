@@ -9,6 +9,7 @@ from proofdeck.model import CardFormulas, CheckLine
 _NEEDS = {
     "let": "symbols and a kind, as in `let x : positive`",
     "given": "a relation, as in `given x > 0`",
+    "is": "the name of a standard definition, as in `is sigmoid`",
     "wrong": "the formula that the card shows as a mistake",
     "ignore": "the formula to leave unchecked",
     "skip": "a reason, as in `skip contour integrals are beyond the checker`",
@@ -18,6 +19,8 @@ _NEEDS = {
 class Directives(NamedTuple):
     setting: tuple[CheckLine, ...]  # `let` and `given`, the file's first
     exceptions: tuple[CheckLine, ...]  # `wrong` and `ignore`
+    standard: CheckLine | None  # the `is` line
+    is_strict: bool
     skip: str  # the reason, if the card is skipped
     diagnostics: tuple[Diagnostic, ...]
 
@@ -42,6 +45,10 @@ def directives_of(card: CardFormulas) -> Directives:
     return Directives(
         tuple(line for line in lines if line.keyword in ("let", "given")),
         tuple(line for line in lines if line.keyword in ("wrong", "ignore")),
+        next((line for line in reversed(lines) if line.keyword == "is"), None),
+        # A block that only sets formulas aside asks nothing more of the others.
+        card.mode == "strict"
+        or any(line.keyword not in ("ignore", "skip") for line in card.card_lines),
         "; ".join(line.source.strip() for line in lines if line.keyword == "skip"),
         tuple(diagnostics),
     )

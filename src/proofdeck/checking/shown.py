@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from proofdeck.diagnostics import Span
-from proofdeck.model import CardFormulas, Formula
+from proofdeck.algebra.cards.card import ANSWER, FIRST_OPTION, MARK, QUESTION
+from proofdeck.checking.plain import RELATION, RELATIONS, UNIT, as_tex, unit_as_tex
 
 _SPACE = r"(?:\s|\\[,;:! ]|\\q?quad\b|~|\{\}|&)*"
 _BLANK = (
@@ -17,75 +17,107 @@ _OPEN_END = re.compile(
 _OPEN_START = re.compile(rf"\s*(?:{_RELATION})")
 _TAIL = 200  # characters in which to look for the open end
 
+_JOINT = re.compile(rf"\s*({RELATION}|)\s*")
+_OPEN_PROSE = re.compile(rf"\s*({RELATION})[\s_?.…]*")
+_TERM = r"(?:\d+(?:,\d{3})*(?:\.\d+)?[a-zπ]?|[b-zB-HJ-Zπ])(?:\^\d+)?[%°]?"
+_ARITHMETIC = rf"[-−]?{_TERM}(?: ?[-−+×/] ?{_TERM})*+"
+_RIGHT_IN_PROSE = re.compile(rf" ?({RELATION}) ?({_ARITHMETIC})(?![\w(^*]| ?[-−+×*/(§]|[.,]\d)")
+_LEFT_IN_PROSE = re.compile(
+    rf"(?:^|(?<=[a-z]{{2}} )|(?<=[\n(])|(?<=[.,;:] ))({_ARITHMETIC}) ?({RELATION}) ?$"
+)
+_LOOSE_AFTER, _LOOSE_BEFORE = (
+    re.compile(rf" ?{RELATION} ?[^\s§]"),
+    re.compile(rf"[^\s=<>-] ?{RELATION} ?$"),
+)
+
 
 class Shown(NamedTuple):
     """One formula, or several that read as one."""
 
-    formula: Formula  # where the verdict is reported
     tex: str
-    pieces: tuple[tuple[int, Formula], ...]  # each after its offset in `tex`
+    part: int
+    home: int  # the formula at which the verdict is reported
+    pieces: tuple[tuple[int, int], ...]  # each formula's offset in `tex`, and its number
+    is_asked: bool = False  # the answer has completed it
+    is_loose: bool = False  # prose that cannot be read relates it to something
 
-    def span_at(self, offset: int) -> Span:
-        if offset < 0:
-            return self.formula.span
-        start, piece = max(pair for pair in self.pieces if pair[0] <= offset)
-        return span_in(piece.source, piece.tex, piece.span, offset - start)
-
-
-def span_in(source: str, tex: str, span: Span, offset: int) -> Span:
-    """The place in the source of `tex[offset]`. Macros may shift columns, but never lines."""
-    row = tex.count("\n", 0, offset)
-    lines = source.split("\n")
-    if row >= len(lines):
-        return span
-    written = tex.split("\n")[row]
-    column = offset - tex.rfind("\n", 0, offset) - 1
-    line = lines[row]
-    if line[: column + 1] != written[: column + 1]:
-        tail = written[column:]
-        column = len(line) - len(tail) if line.endswith(tail) else len(line) - len(line.lstrip())
-    return span.advanced(source, sum(len(earlier) + 1 for earlier in lines[:row]) + column)
+    def place_of(self, offset: int) -> tuple[int, int]:
+        """The formula that holds `tex[offset]`, and the offset in it."""
+        start, number = max((p for p in self.pieces if p[0] <= offset), default=(offset, self.home))
+        return (number, offset - start) if offset >= 0 else (self.home, 0)
 
 
-def shown_on(card: CardFormulas) -> list[Shown]:
-    """A question that ends in `=` or `= ?` is completed by the answer's first formula."""
-    found = _runs(card.formulas)
-    asked = [one for one in found if one.formula.side == "question"]
-    answer = next((one for one in found if one.formula.side == "answer"), None)
-    if card.plain_answer:
-        answer = _alone(card.plain_answer)
-    is_continued = bool(card.open_question or (answer and _OPEN_START.match(answer.tex)))
-    open_ones = [one for one in asked if _open_end(one.tex) or (is_continued and one is asked[-1])]
-    if not open_ones:
-        return found
-    question = open_ones[-1]
-    if answer is None:
-        end = _open_end(question.tex)
-        whole = (
-            question._replace(tex=question.tex[: end.start(1)] + (end[2] or ""))
-            if end
-            else question
-        )
-    else:
-        whole = _joined(question, card.open_question, answer)._replace(formula=answer.formula)
-    return [whole if one is question else one for one in found if one is not answer]
-
-
-def _runs(formulas: tuple[Formula, ...]) -> list[Shown]:
-    """Joins `$a =$ $b$`, `$a$ = $b$` and `$a$ $= b$`."""
+def shown_on(texs: tuple[str, ...], words: tuple[str, ...]) -> tuple[list[Shown], tuple[str, ...]]:
+    """With the card's words, in which the marks now count what is returned."""
+    parts = [_runs(texs, text, part) for part, text in enumerate(words)]
+    _complete(parts)
     found: list[Shown] = []
-    for formula in formulas:
-        end = _open_end(found[-1].tex) if found and formula.joint is not None else None
-        is_awaited = end is not None and "?" not in end[1]
-        if formula.joint or is_awaited or (formula.joint == "" and _OPEN_START.match(formula.tex)):
-            found[-1] = _joined(found[-1], formula.joint or "", _alone(formula))
-        else:
-            found.append(_alone(formula))
-    return found
+    texts = []
+    for shown, prose in parts:
+        marked = (f"§{len(found) + n}{after}" for n, after in enumerate(prose[1:]))
+        texts.append(prose[0] + "".join(marked))
+        found += shown
+    return found, tuple(texts)
 
 
-def _alone(formula: Formula) -> Shown:
-    return Shown(formula, formula.tex, ((0, formula),))
+def _runs(texs: tuple[str, ...], words: str, part: int) -> tuple[list[Shown], list[str]]:
+    """Joins `$a =$ $b$`, `$a$ = $b$`, `$a$ $= b$` and `$a$ = 2`. Prose is around each result."""
+    first, *rest = MARK.split(words)
+    found: list[Shown] = []
+    prose = [first]
+    for number, after in zip(map(int, rest[::2]), rest[1::2], strict=True):
+        one = Shown(texs[number], part, number, ((0, number),))
+        joint = _JOINT.fullmatch(prose[-1]) if found else None
+        end = _open_end(found[-1].tex) if joint else None
+        if joint and (joint[1] or (end and "?" not in end[1]) or _OPEN_START.match(one.tex)):
+            one = _joined(found.pop(), RELATIONS.get(joint[1], ""), one)
+            prose.pop()
+        elif left := _LEFT_IN_PROSE.search(prose[-1][-_TAIL:]):
+            one = _joined(one._replace(tex=as_tex(left[1]), pieces=()), RELATIONS[left[2]], one)
+            prose[-1] = prose[-1].removesuffix(left[0])
+        elif _LOOSE_BEFORE.search(prose[-1][-8:]):
+            one = one._replace(is_loose=True)
+        one, after = _with_prose(one, after)
+        found.append(one)
+        prose.append(after)
+    return found, prose
+
+
+def _with_prose(one: Shown, after: str) -> tuple[Shown, str]:
+    """Takes in the "= 2" and the unit that follow a formula."""
+    tex = one.tex
+    if _open_end(tex) and (right := _RIGHT_IN_PROSE.match(f"={after}")) and "?" not in tex[-8:]:
+        tex, after = f"{tex} {as_tex(right[2])}", after[right.end() - 1 :]
+    while right := _RIGHT_IN_PROSE.match(after):
+        tex, after = f"{tex} {RELATIONS[right[1]]} {as_tex(right[2])}", after[right.end() :]
+    if re.search(r"(?<![_^])\d\}?\s*$", tex[-8:]) and (unit := UNIT.match(after)):
+        tex, after = tex + unit_as_tex(unit[1]), after[unit.end() :]
+    is_loose = bool(_LOOSE_AFTER.match(after)) and not _OPEN_PROSE.fullmatch(after)
+    return one._replace(tex=tex, is_loose=one.is_loose or is_loose), after
+
+
+def _complete(parts: list[tuple[list[Shown], list[str]]]) -> None:
+    """A question that ends in `=` or `= ?` is completed by the first formula of each answer."""
+    asked, prose = parts[QUESTION]
+    replies = [shown for shown, _ in (parts[FIRST_OPTION:] or [parts[ANSWER]]) if shown]
+    sign = _OPEN_PROSE.fullmatch(prose[-1]) if asked else None
+    is_continued = bool(sign) or any(_OPEN_START.match(shown[0].tex) for shown in replies)
+    places = [
+        n
+        for n, one in enumerate(asked)
+        if _open_end(one.tex) or (is_continued and one is asked[-1])
+    ]
+    if not places:
+        return
+    question = asked[places[-1]]
+    for shown in replies:
+        whole = _joined(question, RELATIONS[sign[1]] if sign else "", shown[0])
+        shown[0] = whole._replace(part=shown[0].part, home=shown[0].home, is_asked=True)
+    end = _open_end(question.tex)
+    stump = question.tex[: end.start(1)] + (end[2] or "") if end else question.tex
+    asked[places[-1]] = (
+        question._replace(tex="", pieces=()) if replies else question._replace(tex=stump)
+    )
 
 
 def _open_end(tex: str) -> re.Match[str] | None:
@@ -100,5 +132,5 @@ def _joined(first: Shown, relation: str, second: Shown) -> Shown:
     else:
         head = first.tex[: end.start(1)] if end else f"{first.tex} {relation}"
     tex = f"{head} {second.tex}" + (f"\n{end[2]}" if end and end[2] else "")
-    moved = ((start + len(head) + 1, piece) for start, piece in second.pieces)
-    return Shown(first.formula, tex, (*first.pieces, *moved))
+    moved = ((start + len(head) + 1, number) for start, number in second.pieces)
+    return first._replace(tex=tex, pieces=(*first.pieces, *moved))

@@ -12,7 +12,7 @@ from proofdeck.publishing import frozen_faults
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_path(parser)
+    options.add_paths(parser)
     text = "json is a report for programs; github annotates a pull request's lines"
     parser.add_argument("--format", choices=["text", "json", "github"], default="text", help=text)
     options.add_frozen(parser)
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     try:
-        project = open_project(arguments.path)
+        project = open_project(*arguments.paths)
     except InputError as error:
         deck, root, problems = None, error.root, list(error.diagnostics)
     else:
@@ -44,10 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         printing.print_diagnostics(problems, root)
     if deck:
-        for claim in deck.claims if arguments.format == "text" else ():
-            if claim.verdict == "skipped":
-                place = printing.shown_path(project.root / claim.span.path)
-                print(printing.inert(f"{place}:{claim.span.line}: skipped: {claim.detail}"))
+        if arguments.format == "text":
+            sys.stdout.writelines(f"{line}\n" for line in printing.unverified(deck, project.root))
         print(*printing.deck_summary(deck), sep="\n")
     print(printing.tally(problems) or "No problems found.")
     return int(has_errors(problems))

@@ -6,14 +6,15 @@ import sys
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import get_args
 
+from proofdeck.algebra.core.results import FROM_WORST
 from proofdeck.cache import Cache
-from proofdeck.diagnostics import Diagnostic, Severity, counted
-from proofdeck.model import Deck, Verdict
+from proofdeck.diagnostics import Diagnostic, Severity, Span, counted
+from proofdeck.model import Claim, Deck, Verdict
 from proofdeck.project import source_lines
 from proofdeck.world import World
 
@@ -92,11 +93,35 @@ def tally(diagnostics: Iterable[Diagnostic]) -> str:
     return " and ".join(counted(counts[kind], kind) for kind in _COLOURS if counts[kind])
 
 
+def one_to_a_formula(claims: Iterable[Claim]) -> list[Claim]:
+    """Of a drill's variants, the one with the worst verdict."""
+    order = (*FROM_WORST, "wrong")
+    worst: dict[Span, Claim] = {}
+    for claim in claims:
+        other = worst.setdefault(claim.span, claim)
+        if other is not claim and order.index(claim.verdict) < order.index(other.verdict):
+            worst[claim.span] = claim
+    return list(worst.values())
+
+
+def unverified(deck: Deck, root: Path) -> Iterator[str]:
+    """A line for each formula that was set aside, or that passed undecided."""
+    path_of = cache(lambda path: shown_path(root / path))
+    faulted = {one.span[:2] for one in deck.diagnostics if one.code == "undecided"}
+    for claim in one_to_a_formula(deck.claims):
+        if claim.verdict in ("skipped", "undecided") and claim.span[:2] not in faulted:
+            label = "skipped" if claim.verdict == "skipped" else "not verified"
+            yield inert(f"{path_of(claim.span.path)}:{claim.span.line}: {label}: {claim.detail}")
+            if claim.remedy:
+                yield "  it is verified with this in the card's `check` block:"
+                yield from (inert(f"    {line}") for line in claim.remedy)
+
+
 def deck_summary(deck: Deck) -> list[str]:
     cards = sum(len(note.cards) for note in deck.notes)
-    counts = Counter(claim.verdict for claim in deck.claims)
-    unverified: tuple[Verdict, ...] = ("definition", "skipped")
-    shown = [verdict for verdict in get_args(Verdict) if verdict not in unverified]
+    counts = Counter(claim.verdict for claim in one_to_a_formula(deck.claims))
+    apart: tuple[Verdict, ...] = ("definition", "skipped", "undecided")
+    shown = [verdict for verdict in get_args(Verdict) if verdict not in apart]
     verdicts = [
         f"{counts[one]:,} {'wrong on purpose' if one == 'wrong' else one}"
         for one in shown
@@ -106,9 +131,10 @@ def deck_summary(deck: Deck) -> list[str]:
         f"{inert(deck.name)}: {counted(len(deck.notes), 'note')}, {counted(cards, 'card')}",
         f"  formulas      {', '.join(verdicts)}",
         f"  not verified  {counted(counts['definition'], 'definition')},"
-        f" {counts['skipped']:,} skipped,"
-        f" {counted(deck.unchecked_equations, 'equation')} in unchecked files",
+        f" {counts['undecided']:,} undecided, {counts['skipped']:,} skipped",
     ]
+    if deck.unchecked_equations:
+        lines[-1] += f", {counted(deck.unchecked_equations, 'equation')} in unchecked files"
     if deck.figures:
         lines.append(f"  figures       {deck.figures:,} ({deck.figures_drawn:,} drawn anew)")
     return lines

@@ -33,6 +33,8 @@ def json_report(deck: Deck | None, diagnostics: list[Diagnostic]) -> str:
                 "detail": claim.detail,
                 "assumptions": claim.assumptions,
                 "steps": claim.steps,
+                "remedy": claim.remedy,
+                "judged": claim.tex,
             }
             for claim in claims
         ],

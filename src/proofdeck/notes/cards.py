@@ -26,9 +26,8 @@ def gather_claims(
     if (setting.checked or survey) and (
         formulas or card.checks or (file_lines and not into.formulas)
     ):
-        into.formulas.append(
-            (span, card_formulas(card, formulas, setting, file_lines, into.diagnostics))
-        )
+        shown = card_formulas(card, formulas, setting, file_lines, into.diagnostics)
+        into.formulas.extend([(span, shown)] if shown else [])
     if formulas and not setting.checked:
         into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
 

@@ -3,22 +3,40 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from proofdeck.checking.plain import NUMBER, as_tex
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.model import CardFormulas, CheckLine, Formula, MediaRequest, Side
+from proofdeck.kinds import Kind
+from proofdeck.model import CardFormulas, CheckLine, Formula, MediaRequest
 from proofdeck.source.blocks import Block, walk
 from proofdeck.source.body import RawCheckLine
 from proofdeck.source.cards import Card
 from proofdeck.source.outline import Setting
-from proofdeck.source.pieces import PLACEHOLDER, BlankEdge, Math, Piece, Tag, Verbatim, index_of
+from proofdeck.source.pieces import (
+    PLACEHOLDER,
+    PLACEHOLDERS,
+    BlankEdge,
+    Math,
+    Piece,
+    Tag,
+    Verbatim,
+    index_of,
+)
 from proofdeck.tex.formula import ExpansionError, Prepared, expand, prepare
 from proofdeck.tex.macros import Macros
 
-_RELATION = r"[\s*_]*+(==?|[≤≥≠]|[<>]=?|)"
-_JOINT = re.compile(rf"{_RELATION}[\s*_]*+")
-_OPEN_RELATION = re.compile(rf"{_RELATION}[\s*_?.…]*+")
-_RELATIONS = {"==": "=", "≠": r"\ne", "≤": r"\le", "<=": r"\le", "≥": r"\ge", ">=": r"\ge"}
-_LONGEST_JOINT = 200  # characters, with a blank's hint
-_NUMBER = re.compile(r"[*_]*([-−]?[0-9]+(?:\.[0-9]+|/[0-9]+)?)[*_.]*")
+_RELATION = re.compile(
+    r"[=<>]|\\(?:[lgn]eq?|[lg]t|in|to|iff|perp|ll|gg|ni|cong|gets)(?![a-zA-Z])|arrow"
+    r"|\\(?:[lg]eq|equiv|approx|propto|sim|succ|prec|implies|su[bp]set|not|coloneq|triangleq|doteq)"
+)
+_SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{[^{}]*+\})*+\}")
+_SPEAKS_OF_FORMULA = re.compile(
+    rf"^[*_]*[{PLACEHOLDERS}]|[=≈≤≥≠<>][ *_]*[{PLACEHOLDERS}]"
+    rf"|[{PLACEHOLDERS}][ *_]*(?:[=≈≤≥≠<>]|(?:is|are|equals) [*_]*[{PLACEHOLDERS}])"
+)
+_PLAIN_ANSWER = re.compile(rf"[*_]*({NUMBER})[*_]*(?=[.,;]?(?:$|\s)|[°%])(?! ?[-+×*/^=\d])")
+_PIECES = re.compile(f"([{PLACEHOLDERS}])")
+_EMPHASIS = re.compile(r"\*+(?![\d ])|(?<![\d ])\*+|\b_+|_+\b|~~")
+_SPACES = re.compile(r" ?(\n) ?| (?=[.,;:?!)])")
 
 
 def prepare_formulas(
@@ -44,62 +62,75 @@ def card_formulas(
     setting: Setting,
     file_lines: tuple[CheckLine, ...],
     problems: list[Diagnostic],
-) -> CardFormulas:
+) -> CardFormulas | None:
+    """None if the card can make no claim, which is quickly seen of most that make none."""
     question = f"{card.heading}\n{_text(card.question)}"
-    sides: tuple[tuple[Side, str], ...] = (
-        ("answer" if card.kind.is_cloze else "question", question),  # a cloze asks nothing more
-        ("answer", _text(card.answer)),
-        ("extra", _text(card.extra)),
-    )
-    formulas, open_question = [], ""
-    for side, text in sides:
-        end: int | None = None  # of the last formula
-        for place in PLACEHOLDER.finditer(text):
-            index = index_of(place[0])
-            if not isinstance(math := card.pieces[index], Math) or not prepared[index].tex:
-                continue
-            joint = None if end is None else _relation(text[end : place.start()], card, _JOINT)
-            end = None
-            if not any(problem.severity == "error" for problem in prepared[index].problems):
-                formulas.append(Formula(math.source, prepared[index].tex, math.span, side, joint))
-                end = place.end()
-        if side == "question" and end is not None:
-            open_question = _relation(text[end:], card, _OPEN_RELATION) or ""
+    texts = [question, _text(card.answer), _text(card.extra)]
+    if card.kind is Kind.CLOZE:  # it asks nothing more
+        texts[:2] = "", question
+    texts += [_text(option.blocks) for option in card.options]
+    if not (card.checks or file_lines or _may_claim(texts, prepared)):
+        return None
+    formulas: list[Formula] = []
+    answers = [[], card.answer, [], *(option.blocks for option in card.options)]
+    words = []
+    for text, blocks in zip(texts, answers, strict=True):
+        opening = ""
+        if blocks and (number := _PLAIN_ANSWER.match(text)):
+            tex = as_tex(number[1])
+            opening, text = f"§{len(formulas)}", text[number.end() :]
+            formulas.append(Formula(number[1], tex, Span(setting.path, blocks[0].line)))
+        words.append(opening + _prose(text, card, prepared, formulas))
     return CardFormulas(
         card.id,
         tuple(formulas),
         file_lines,
         check_lines(card.checks, setting.macros, problems),
-        open_question,
-        setting.checked,
-        _plain_answer(card, setting.path),
+        tuple(words),
+        "gradual" if setting.is_gradual else "strict" if setting.checked else "survey",
+        card.kind,
+        tuple(option.is_right for option in card.options),
     )
 
 
-def _relation(text: str, card: Card, form: re.Pattern[str]) -> str | None:
-    """The relation that `text` is, "" if it shows nothing, or None."""
-    if len(text) > _LONGEST_JOINT:
-        return None
-    shown, in_hint = "", False
-    for character in text:
-        piece = card.pieces[index_of(character)] if PLACEHOLDER.match(character) else None
+def _may_claim(texts: list[str], prepared: Mapping[int, Prepared]) -> bool:
+    return (
+        any(_RELATION.search(_SCRIPT.sub("", formula.tex)) for formula in prepared.values())
+        or bool(PLACEHOLDER.search(texts[0]))
+        or any(_SPEAKS_OF_FORMULA.search(text) for text in texts[1:])
+    )
+
+
+def _prose(text: str, card: Card, prepared: Mapping[int, Prepared], formulas: list[Formula]) -> str:
+    """The words that a reader sees, with a mark for each formula, which it adds to `formulas`."""
+    shown, in_hint = [], False
+    for place, run in enumerate(_PIECES.split(text.replace("§", "¶"))):
+        piece = card.pieces[index_of(run)] if place % 2 else None
         if isinstance(piece, BlankEdge):
             in_hint = piece.text == "::"
-        elif not in_hint and piece != Tag("br"):
-            shown += piece.text if isinstance(piece, Verbatim) else character
-    found = form.fullmatch(shown)
-    return _RELATIONS.get(found[1], found[1]) if found else None
-
-
-def _plain_answer(card: Card, path: str) -> Formula | None:
-    first = card.answer[0] if card.answer else None
-    if not first or not (number := _NUMBER.fullmatch(first.text)):
-        return None
-    return Formula(number[1], number[1].replace("−", "-"), Span(path, first.line), "answer")
+        elif isinstance(piece, Math):
+            formula = prepared[index_of(run)]
+            is_valid = formula.tex and all(one.severity != "error" for one in formula.problems)
+            shown.append(f"§{len(formulas)} " if is_valid else "¤")
+            formulas += [Formula(piece.source, formula.tex, piece.span)] if is_valid else []
+        elif in_hint:
+            continue
+        elif isinstance(piece, Tag):
+            shown.append("\n" if piece.name == "br" else "")
+        elif isinstance(piece, Verbatim):
+            shown.append(piece.text.replace("§", "¶"))
+        else:
+            shown.append("¤" if piece else _EMPHASIS.sub("", run))
+    return _SPACES.sub(r"\1", re.sub(r"[^\S\n]+", " ", "".join(shown))).strip(" ")
 
 
 def _text(blocks: list[Block]) -> str:
-    return "\n".join(block.text for block in walk(blocks))
+    """A paragraph, or a cell of a table, to a line."""
+    return "\n".join(
+        block.text.replace("|", "¦\n") if block.kind == "table" else block.text.replace("\n", " ")
+        for block in walk(blocks)
+        if block.text
+    )
 
 
 def check_lines(

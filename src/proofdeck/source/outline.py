@@ -40,6 +40,7 @@ class Setting(NamedTuple):
     checks: tuple[RawCheckLine, ...]
     checked: bool
     defaults: Metadata  # the settings of a card that has none of its own
+    is_gradual: bool = False
 
 
 class Outline(NamedTuple):
@@ -134,7 +135,7 @@ def _settle(
 ) -> list[tuple[Setting, Section]]:
     # Only the few sections that bear on others are read here.
     may_define = bool(DEFINER.search(text))
-    checked = bool(config.check)
+    checked = config.check is not False
     may_check = not checked and ("```" in text or "~~~" in text) and "check" in text.lower()
     titles: dict[int, str] = {}
     checks: dict[int, list[RawCheckLine]] = {}
@@ -165,7 +166,7 @@ def _settle(
     defaults = matter.defaults._replace(lang=matter.defaults.lang or config.lang)
     setting = Setting(
         path, config.id, deck, topic, matter.tags, links, macros_now, file_checks, checked, defaults
-    )
+    )._replace(is_gradual=config.check is None)
     settled = []
     for section in sections:
         line = section.line

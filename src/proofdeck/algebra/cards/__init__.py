@@ -1,1 +1,1 @@
-"""What a card says besides its formulas: values, definitions and what it asks."""
+"""Judges a whole card: what it supposes, what it asks, and which of its formulas claim anything."""

@@ -1,0 +1,394 @@
+"""Tells a mistake from a relation that was never meant to hold for all values.
+
+A law, a condition and the equation of a curve all have counterexamples. So a counterexample counts
+only where the card's words assert the formula, and its form promises an identity.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
+from functools import cached_property
+from itertools import islice
+
+from proofdeck.algebra.cards.card import QUESTION
+from proofdeck.algebra.cards.facts import Fact, bearing_on, definition
+from proofdeck.algebra.cards.names import UNKNOWN_FUNCTION, letters_of, name_of, symbols_in
+from proofdeck.algebra.cards.quantities import System
+from proofdeck.algebra.cards.reading import Reading
+from proofdeck.algebra.cards.slips import Slip, slips
+from proofdeck.algebra.cards.trials import DIMENSIONS_DIFFER, is_verified
+from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
+from proofdeck.algebra.context.usage import is_bold
+from proofdeck.algebra.core.errors import FormulaError
+from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.library.relations import FLIPPED, ORDERS
+from proofdeck.algebra.syntax.statements import Chain
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
+from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, STATISTICS
+
+_MAX_SLIPS = 120
+_MAX_SLOW_SLIPS = 25  # of a formula with an integral, a limit or a series
+_OPERATORS = {r"\int", r"\iint", r"\iiint", r"\sum", r"\prod", "lim", r"\nabla", r"\partial", "'"}
+_OPERATORS |= {r"\mathcal{L}", "det", "tr", "rank"}
+_NEW_LETTERS = {"C", "c", "K", "s"}  # constants of integration, and the Laplace transform's
+_ROUNDING, _ESTIMATING = "0.02", "0.3"  # relative errors
+
+
+class Promise(IntEnum):
+    """How firmly the card says that the two sides are the same thing."""
+
+    SHOWN = auto()  # it shows the formula
+    ASKED = auto()  # one side is the question, and the other the answer
+    WORKED = auto()  # the question names the operation that leads to the answer
+
+
+class Suspect:
+    """A step for which a counterexample was found."""
+
+    def __init__(self, reading: Reading, number: int, step: Chain, facts: Sequence[Fact]) -> None:
+        self.reading, self.number, self.step = reading, number, step
+        self.prose, self.trials, self.quantities = reading.prose, reading.trials, reading.quantities
+        self.facts = bearing_on(tokens_of(step), facts)
+        self.left, self.right = step.sides
+        self.relation = step.relations[0].text
+        self.context = self.trials.context(tokens_of(step), self.facts)
+        self.left_letters, self.right_letters = map(self._letters, step.sides)
+        self.letters = self.left_letters | self.right_letters
+
+    def _letters(self, side: Tokens) -> set[str]:
+        try:
+            node = self.context.parse(self.quantities.in_system(side, System.NONE))
+        except FormulaError:
+            return set(symbols_in(side))
+        return letters_of(self.context, node)
+
+    def is_mistake(self, result: Result, promise: Promise) -> bool:
+        if self.relation == r"\ne" or self.prose.has_other_arithmetic:
+            return False
+        if self.prose.is_denied(self.number) or not all(map(self._is_in_force, self.facts)):
+            return False
+        if result.is_ill_shaped:
+            is_declared = self.letters <= {*self.context.types, *self.context.values}
+            is_plain = self._is_worked and not any(token.is_op("+", "-") for token in self.right)
+            return is_declared and self._is_asserted(promise) and (is_plain or bool(self.slip))
+        if not self.letters:
+            return self._is_wrong_number(result, promise)
+        if not self._is_asserted(promise) or not self._promises_identity(promise):
+            return False
+        return not any(self.trials.holds(self.step, facts) for facts in self._kinder_readings())
+
+    def _is_in_force(self, fact: Fact) -> bool:
+        """A number that the answer gives a letter in passing may be of one case only."""
+        if not fact.is_value or fact.source < 0:
+            return True
+        is_stated = self.reading.card.passages[fact.source].part == QUESTION
+        is_result = any(
+            len(chain.sides) > 2 for chain, _, _ in self.reading.statements[fact.source]
+        )
+        is_near = self.prose.in_one_sentence(fact.source, self.number)
+        is_table = any(token.kind == Tok.TABLE for token in fact.value)
+        return fact.is_firm and (is_stated or is_result or is_near or is_table)
+
+    def _is_asserted(self, promise: Promise) -> bool:
+        if promise > Promise.SHOWN:
+            return True
+        later = (name for name, found in self.reading.values.items() if found[-1][0] >= self.number)
+        is_solved = self.reading.is_solving or not self.letters.isdisjoint(later)
+        return not self.prose.is_conditional(self.number) and not (
+            is_solved and not self._is_worked
+        )
+
+    def _is_wrong_number(self, result: Result, promise: Promise) -> bool:
+        units = self.quantities.among(self.trials.reach(tokens_of(self.step), self.facts))
+        is_result = self.quantities.is_quantity(self.right)
+        if not all(unit.is_sure for unit in units) or (
+            self.relation == r"\approx" and not is_result
+        ):
+            return False
+        if self.quantities.is_quantity(self.left) and is_result and self.relation not in ORDERS:
+            return self._is_wrong_conversion(result)
+        if any(fact.name for fact in self.facts) and promise == Promise.SHOWN:
+            is_premise = self.reading.card.passages[self.number].part == QUESTION
+            is_general = all(bearing_on(side, self.facts) for side in self.step.sides)
+            if (
+                is_premise
+                or is_general
+                or self.relation in ORDERS
+                or self.prose.is_conditional(self.number)
+            ):
+                return False
+        if result.message == DIMENSIONS_DIFFER or self.relation in ORDERS:
+            return True
+        has_decimals = any("." in token.text for token in walk(self.right))
+        if self.prose.is_estimate and (has_decimals or self.relation == r"\approx"):
+            return not self._is_within(_ESTIMATING)
+        is_rounded = any(fact.is_rounded for fact in self.facts) or (has_decimals and not is_result)
+        if is_rounded and self._is_within(_ROUNDING):
+            return False
+        is_measured = bool(units) and is_result
+        return not (
+            is_measured
+            and self.trials.holds(related(self.left, r"\approx", self.right), self.facts)
+        )
+
+    def _is_wrong_conversion(self, result: Result) -> bool:
+        """`1 = 0` is shown to be absurd, and `1 L = 1 kg` is said of water."""
+        first, second = map(self.quantities.among, self.step.sides)
+        if not first or not second:
+            return (
+                not first
+                and not second
+                and len(self.left) + len(self.right) > 3 - (r"\%" in spell(self.right))
+            )
+        if first[0].other_size / first[0].size != second[0].other_size / second[0].size:
+            return result.message == DIMENSIONS_DIFFER and (
+                first[0].is_compound or second[0].is_compound
+            )
+        return not self.trials.holds(related(self.left, r"\approx", self.right), self.facts)
+
+    def _is_within(self, error: str) -> bool:
+        for system in (System.SI, System.NONE):
+            left, right = map(tex_of, self.quantities.sides_in(self.left, self.right, system))
+            near = tokenize(rf"\left|\frac{{{left}}}{{{right}}} - 1\right| < {error}")
+            if is_verified(self.trials.formula(near, self.facts, brief=True)):
+                return True
+        return False
+
+    def _promises_identity(self, promise: Promise) -> bool:
+        is_within = self.right_letters - _NEW_LETTERS <= self.left_letters
+        if self.relation == r"\sim":
+            return is_within and symbols_in(self.left) <= {*self.context.laws}
+        if self.relation == r"\propto" or any(
+            token.text in ("O", r"\mathcal{O}") for token in self.right
+        ):
+            return (
+                self._is_explicit(self.left_letters)
+                and bool(self.right_letters & self.left_letters)
+                and (
+                    {name for name in self.right_letters if not name.endswith(UNKNOWN_FUNCTION)}
+                    <= self.left_letters
+                )
+            )
+        if self.relation not in ("=", r"\approx", *ORDERS):
+            return False
+        if self.relation in ORDERS:
+            return bool(self.right_letters and self.left_letters) and self._is_near_identity
+        is_plain = self._is_explicit(self.letters)
+        if self.relation == r"\approx" and self.right_letters:
+            return False
+        if promise == Promise.WORKED and is_plain and is_within:
+            return True
+        if not self.right_letters:
+            return self._is_never_true(promise)
+        if self._is_worked and is_plain and is_within and not self._refers_to_subject:
+            return True
+        return self._is_near_identity or (is_plain and self._is_expansion)
+
+    def _is_explicit(self, letters: set[str]) -> bool:
+        """Whether no letter is a function, a sequence or a random thing that is left open."""
+        types, laws = self.context.types, self.context.laws
+        return not any(
+            name.endswith((UNKNOWN_FUNCTION, "_"))
+            or (is_bold(name) and name not in types)
+            or (
+                name in types
+                and name not in laws
+                and (types[name].is_random or types[name].domain in ("event", "function"))
+            )
+            for name in letters
+        )
+
+    @cached_property
+    def _is_worked(self) -> bool:
+        """Whether the left side is one operation to be carried out, such as a derivative."""
+        side = self.left
+        if fact := self.reading.definition_of(name_of(side), self.facts):
+            side = fact.value
+        if name_of(side) and self.reading.card.lines and self.reading.own.defines(name_of(side)):
+            return True
+        side = side[1:] if side[0].is_op("-") else side
+        is_single = (
+            not any(token.is_op("+", "-") for token in side)
+            or r"\int" in side[0].text
+            or side[0].text == "lim"
+        )
+        starts = (side[0], *side[1:2])
+        is_derivative = side[0].kind == Tok.FRAC and spell(side[0].parts[0][:1]) in (
+            "d",
+            r"\partial",
+        )
+        is_statistic = side[0].text in STATISTICS and side[-1].kind == Tok.GROUP
+        has_operator = any(
+            token.text in _OPERATORS or token.text.startswith((r"\dot{", r"\ddot{"))
+            for token in starts
+        )
+        return is_single and (is_derivative or is_statistic or has_operator)
+
+    @property
+    def _refers_to_subject(self) -> bool:
+        """Whether it is an equation such as y′ = 2y, which the card's y need not meet."""
+        names = {fact.name for fact in self.facts if fact.name and not fact.is_value}
+        is_stated = all(
+            self.reading.card.passages[f.source].part == QUESTION
+            for f in self.facts
+            if f.name and f.source >= 0
+        )
+        return not is_stated and bool(names & symbols_in(self.left) & symbols_in(self.right))
+
+    def _is_never_true(self, promise: Promise) -> bool:
+        """A side that is set to a number makes an equation to solve, unless it does not vary."""
+        types = self.context.types
+        if any(
+            name in types and (types[name].is_random or types[name].domain == "event")
+            for name in self.letters
+        ):
+            sides = (related(self.left, sign, self.right) for sign in "<>")
+            return bool(self.facts) and any(self.trials.holds(one, self.facts) for one in sides)
+        has_functions = any(token.text in FUNCTIONS for token in walk(self.left))
+        if not self._is_explicit(self.letters) or not (
+            self._is_worked or has_functions or promise > Promise.SHOWN
+        ):
+            return False
+        rates = (
+            rf"\frac{{\partial}}{{\partial {name}}} \left[{tex_of(self.left)}\right]"
+            for name in sorted(self.letters)
+        )
+        if all(
+            self.trials.holds(related(tokenize(rate), "=", tokenize("0")), self.facts)
+            for rate in rates
+        ):
+            return True
+        is_squared = sum(token.text == "^" for token in self.left) > 1
+        return has_functions and is_squared and spell(self.right) == "1" and self._is_near_identity
+
+    @property
+    def _is_near_identity(self) -> bool:
+        left, right = self.left_letters, self.right_letters
+        if self.prose.is_qualified or not (left <= right or right <= left or self._is_conclusion):
+            return False
+        return bool(self.slip)
+
+    @property
+    def _is_conclusion(self) -> bool:
+        supposed = (symbols_in(fact.tokens) for fact in self.facts if fact.is_equation)
+        return self.letters <= frozenset[str]().union(*supposed)
+
+    @property
+    def _is_expansion(self) -> bool:
+        """Whether a product is multiplied out, or the reverse, with its leading term right."""
+        is_sum = [any(token.is_op("+", "-") for token in side[1:]) for side in self.step.sides]
+        product = self.step.sides[is_sum[0]]
+        has_bracket = any(t.text == "()" or t.kind == Tok.SQRT for t in product)
+        is_scalar = all(
+            name not in self.context.types or not self.context.types[name].shape
+            for name in self.letters
+        )
+        is_alike = self.left_letters == self.right_letters and is_sum[0] != is_sum[1]
+        if (
+            self.prose.is_qualified
+            or (self.facts and any(f.name for f in self.facts))
+            or not (has_bracket and is_scalar and is_alike)
+        ):
+            return False
+        left, right = map(tex_of, self.step.sides)
+        near = tokenize(rf"\left|\frac{{{left}}}{{{right}}} - 1\right| < 0.001")
+        for large in sorted(self.letters):
+            sizes = {name: "10^7" if name == large else "3" for name in sorted(self.letters)}
+            point = [definition(tokenize(name), tokenize(size)) for name, size in sizes.items()]
+            if is_verified(self.trials.formula(near, point, brief=True)):
+                return True
+        return False
+
+    def _kinder_readings(self) -> Iterator[list[Fact]]:
+        """The card's other equations as premises, and the ranges that authors leave unsaid."""
+        tokens = tokens_of(self.step)
+        if equations := bearing_on(tokens, self.reading.unexplained):
+            yield [*self.facts, *equations]
+            yield from ([*self.facts, one] for one in equations[-4:] if equations[1:])
+        constrained = frozenset[str]().union(
+            *(symbols_in(f.tokens) for f in self.facts if not f.name)
+        )
+        plain = [name for name in sorted(self.letters - constrained) if name.lstrip("\\").isalpha()]
+        for bounds in ("0 < # < 0.5", "# > 2", r"# \in \mathbb{N}") if plain else ():
+            yield [*self.facts, *(Fact(tokenize(bounds.replace("#", name))) for name in plain)]
+
+    @cached_property
+    def slip(self) -> Slip | None:
+        """One change that makes it true, for a better reason than that the sides are the same."""
+        is_slow = any(
+            token.text in (r"\int", "lim", r"\infty") for token in walk(tokens_of(self.step))
+        )
+        for mended, slip in islice(self._mended(), _MAX_SLOW_SLIPS if is_slow else _MAX_SLIPS):
+            if (
+                not _is_trivial(mended)
+                and self.trials.holds(mended, self.facts)
+                and not self._vanishes(mended)
+            ):
+                return slip._replace(tokens=tokens_of(mended))
+        return None
+
+    def _mended(self) -> Iterator[tuple[Chain, Slip]]:
+        if self.relation in ORDERS:
+            turned = related(self.left, FLIPPED[self.relation], self.right)
+            yield turned, Slip((), "the inequality is turned round", self.step.relations[0].at)
+        letters = sorted(
+            name for name in symbols_in(tokens_of(self.step)) if name not in ("e", "d", *STATISTICS)
+        )[:5]
+        rights = (
+            (related(self.left, self.relation, s.tokens), s) for s in slips(self.right, letters)
+        )
+        lefts = (
+            (related(s.tokens, self.relation, self.right), s) for s in slips(self.left, letters)
+        )
+        if self.relation in ORDERS:
+            yield from (
+                pair
+                for pair in (*rights, *lefts)
+                if "sign" in pair[1].change and len(self.letters) > 1
+            )
+        elif self.quantities.is_quantity(self.right):
+            yield from (
+                pair
+                for pair in (*rights, *lefts)
+                if "sign" in pair[1].change or "side" in pair[1].change
+            )
+        else:
+            yield from islice(rights, _MAX_SLIPS * 2 // 3)
+            yield from lefts
+
+    def _vanishes(self, mended: Chain) -> bool:
+        """Whether the change only made both sides zero."""
+        zero = (Token(Tok.NUMBER, "0"),)
+        return (
+            zero not in mended.sides
+            and self.trials.holds(related(mended.sides[0], "=", zero), self.facts)
+            and self.trials.holds(related(mended.sides[1], "=", zero), self.facts)
+        )
+
+
+def _is_trivial(step: Chain) -> bool:
+    """Whether the sides have the same symbols, and nothing that makes their order matter."""
+    left, right = (
+        [t for t in walk(side) if t.text not in ("()", "-", "+", r"\cdot")] for side in step.sides
+    )
+    if any(token.text in FUNCTIONS or token.text in (r"\top", "T", r"\times") for token in left):
+        return [t.text for t in left] == [t.text for t in right] and _signs_agree(step)
+    symbols = [sorted(token.text for token in side if token.text != "1") for side in (left, right)]
+    is_linear = not any(token.parts for side in step.sides for token in side)
+    return (
+        (
+            symbols[0] == symbols[1]
+            and len(set(symbols[0])) < 5
+            and not any(t.text == "()" for t in step.sides[0])
+        )
+        or is_linear
+        or step.sides[0] == step.sides[1]
+    )
+
+
+def _signs_agree(step: Chain) -> bool:
+    """`sin(−x) = −sin x` says something, and `−sin x = −(sin x)` does not."""
+    left, right = (
+        "".join(t.text for t in walk(side) if t.text != "()").replace("--", "")
+        for side in step.sides
+    )
+    return left == right

@@ -1,0 +1,196 @@
+"""Gives each formula of a card its ruling."""
+
+import re
+from collections.abc import Iterator
+
+from proofdeck.algebra.cards.answers import Answer, answers_in, expression_in, judge_answer
+from proofdeck.algebra.cards.card import ANSWER, FIRST_OPTION, QUESTION, Card, Ruling
+from proofdeck.algebra.cards.evidence import Suspect
+from proofdeck.algebra.cards.facts import Fact, bearing_on
+from proofdeck.algebra.cards.names import name_of
+from proofdeck.algebra.cards.questions import (
+    PLAIN,
+    SOLVE,
+    Question,
+    Task,
+    is_setting,
+    question_in,
+    stated_answers,
+)
+from proofdeck.algebra.cards.reading import Reading
+from proofdeck.algebra.cards.relations import DEFINITION, combined, judge_relations, with_slip
+from proofdeck.algebra.cards.solutions import judge_solution
+from proofdeck.algebra.cards.standards import with_standards
+from proofdeck.algebra.cards.trials import is_verified, judged
+from proofdeck.algebra.check.formula import MAX_RELATIONS
+from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.syntax.statements import may_state_relation
+from proofdeck.algebra.syntax.tokens import Tok, spell, tokenize
+
+_HYPOTHESIS = re.compile(r"H_\{(?:[01aA]|null|alt)\}:")
+
+
+def judge_card(card: Card) -> dict[int, Ruling]:
+    """By the number of its passage. A formula that claims nothing has none."""
+    reading = Reading(card)
+    question = _question(reading)
+    reading.is_solving = bool(
+        question and question.operation.task in (Task.SOLVE, Task.EIGENVALUES)
+    )
+    rulings: dict[int, Ruling] = {}
+    premises: list[Fact] = []
+    for part in range(len(card.words)):
+        if part >= FIRST_OPTION:  # each is an answer by itself
+            reading.facts = list(premises)
+        for number in card.numbers_in(part):
+            if ruling := _shown(reading, number):
+                rulings[number] = ruling._replace(tex=card.passages[number].tex)
+        if part == QUESTION:
+            premises = list(reading.facts)
+        is_answer = part >= FIRST_OPTION or (part == ANSWER and len(card.words) <= FIRST_OPTION)
+        for number, ruling in _implied(reading, question if is_answer else None, part, premises):
+            rulings[number] = _merged(card, number, rulings.get(number), ruling)
+    return with_standards(reading, rulings)
+
+
+def _question(reading: Reading) -> Question | None:
+    words = reading.prose.parts[QUESTION]
+    question = question_in(words)
+    has_equations = any(not reading.defined_by(chain) for _, chain in reading.chains(QUESTION))
+    if not has_equations or (question and question.operation != PLAIN):
+        return question
+    subject = reading.formulas[question.subjects[0]] if question else ()
+    if (
+        question and name_of(subject) and len(subject) < 3 and subject[-1].kind != Tok.GROUP
+    ):  # "If 2x = 6, what is x?"
+        return Question(SOLVE, (), {"variable": f"§{question.subjects[0]}"}, is_whole=False)
+    is_equation = is_setting(words) and not (question and expression_in(subject))
+    return Question(SOLVE, (), {}, True, is_bare=True) if is_equation else question
+
+
+def _implied(
+    reading: Reading, question: Question | None, part: int, premises: list[Fact]
+) -> Iterator[tuple[int, Ruling]]:
+    """The claims that words make of formulas."""
+    if not reading.card.numbers_in(part):
+        return
+    facts = premises + [
+        f
+        for f in reading.facts
+        if f not in premises and not reading.definition_of(f.name, premises)
+    ]
+    asked = [(question, answers_in(reading, part))] if question else []
+    for stated, number in stated_answers(reading.prose.parts[part]):
+        is_closed = re.match(r"\s*(?:$|[.;\n]|, (?!§))", reading.prose.after(number))
+        if is_closed and (value := expression_in(reading.formulas[number])):
+            asked.append((stated, [Answer(number, value)]))
+    for one, answers in asked:
+        if one.operation.task in (Task.SOLVE, Task.EIGENVALUES):
+            yield from judge_solution(reading, one, part).items() if one is question else ()
+        elif found := judge_answer(reading, one, answers, facts):
+            yield found
+
+
+def _merged(card: Card, number: int, shown: Ruling | None, implied: Ruling) -> Ruling:
+    """A claim that the author did not write out fails a strict card only if it is refuted."""
+    if card.passages[number].exemption == "ignore":
+        return Ruling(Result("skipped"), card.passages[number].tex)
+    if implied.result.verdict == "undecided":
+        lenient = implied._replace(result=implied.result._replace(verdict="skipped"))
+        return shown or (lenient if card.is_strict else implied)
+    if not shown or shown.is_open or shown.result.verdict in ("definition", "skipped"):
+        return implied
+    is_unread = shown.result.verdict == "undecided" and "step" not in shown.result.message
+    return implied if is_unread else combined([shown, implied])
+
+
+def _shown(reading: Reading, number: int) -> Ruling | None:
+    card, passage = reading.card, reading.card.passages[number]
+    found, tokens = reading.statements[number], reading.formulas[number]
+    if passage.exemption == "ignore":
+        return Ruling(Result("skipped"), "")
+    if not found and not may_state_relation(passage.tex):
+        return None
+    relations = sum(len(statement.chain.relations) for statement in found)
+    if (
+        not found
+        or relations > MAX_RELATIONS
+        or passage.exemption
+        or any(t.text == "exists" for t in tokens)
+    ):
+        plain = judged(passage.tex, card.lines)
+        is_settled = plain.verdict == "refuted" or not passage.exemption
+        lines = reading.trials.lines(bearing_on(tokens, reading.facts))
+        return Ruling(plain if is_settled else judged(passage.tex, lines), "")
+    if _HYPOTHESIS.match(spell(tokens)):
+        return DEFINITION
+    closing = _closing(reading, number)
+    facts = bearing_on(tokens, [*reading.facts, *closing])
+    if not card.is_strict:
+        return judge_relations(reading, number, closing)
+    return _strictly(reading, number, closing, facts)
+
+
+def _strictly(reading: Reading, number: int, closing: list[Fact], facts: list[Fact]) -> Ruling:
+    """What the card explains is judged as by default. Anything else is a claim as it stands."""
+    tex, tokens = reading.card.passages[number].tex, reading.formulas[number]
+    plain = judged(tex, reading.card.lines)
+    is_as_written = not facts and tokens == tokenize(tex)
+    if (
+        is_verified(plain)
+        and not any(fact.is_declaration for fact in facts)
+        and tokens == tokenize(tex)
+    ):
+        for statement in reading.statements[number]:
+            if reading.defined_by(statement.chain):
+                reading.learn(statement.chain, number)
+        return Ruling(plain, "")
+    ruling = judge_relations(reading, number, closing)
+    verdict = ruling.result.verdict
+    is_premise = verdict == "definition" and not (
+        plain.is_ill_shaped or (reading.card.lines and _is_own(reading, number))
+    )
+    if (
+        is_as_written
+        and not is_premise
+        and not (is_verified(ruling.result) and plain.verdict in ("definition", "skipped"))
+    ):
+        return Ruling(_explained(reading, number, plain, ruling.result), "")
+    if verdict != "undecided":
+        return ruling
+    if plain.verdict not in ("refuted", "undecided"):
+        return Ruling(plain, "")
+    return Ruling(
+        reading.trials.formula(tokens, facts)._replace(at=ruling.result.at)
+        if ruling.is_open
+        else ruling.result,
+        "",
+        is_open=ruling.is_open,
+    )
+
+
+def _is_own(reading: Reading, number: int) -> bool:
+    """Whether the formula is one that the card's own lines speak of, and not a premise."""
+    return reading.card.passages[number].part != QUESTION and not reading.prose.is_supposed(number)
+
+
+def _explained(reading: Reading, number: int, plain: Result, gradual: Result) -> Result:
+    """With the slip that explains a refutation, unless a missing line explains it."""
+    if plain.verdict != "refuted" or plain.hint or plain.remedy:
+        return plain
+    if gradual.verdict == "refuted":
+        return plain._replace(hint=gradual.hint) if gradual.hint else plain
+    chain = reading.statements[number][0].chain
+    is_single = len(reading.statements[number]) == len(chain.relations) == 1 and all(chain.sides)
+    return with_slip(plain, Suspect(reading, number, chain, [])) if is_single else plain
+
+
+def _closing(reading: Reading, number: int) -> list[Fact]:
+    """What the "where …" or "for …" after a formula supposes."""
+    facts = []
+    for later in range(number + 1, len(reading.formulas)):
+        if reading.prose.explains(later) != number:
+            break
+        if not reading.card.passages[later].exemption:
+            facts += [reading.supposed(s.chain, later) for s in reading.statements[later]]
+    return [fact for fact in facts if fact]

@@ -1,0 +1,323 @@
+"""Judges the relations that one formula shows, step by step, with the card as their context."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from proofdeck.algebra.cards.card import QUESTION, Ruling
+from proofdeck.algebra.cards.evidence import Promise, Suspect
+from proofdeck.algebra.cards.facts import Fact, bearing_on
+from proofdeck.algebra.cards.names import name_of, symbols_in
+from proofdeck.algebra.cards.reading import NAMING, Reading
+from proofdeck.algebra.cards.trials import is_verified
+from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
+from proofdeck.algebra.core.results import FROM_WORST, Result
+from proofdeck.algebra.library.relations import COMPARISONS, ORDERS
+from proofdeck.algebra.syntax.statements import Chain, own_conditions
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, walk
+
+DEFINITION = Ruling(Result("definition"), "")
+NO_IDENTITY = "it does not hold for all values, so it reads as a law, a condition or an equation"
+_OPEN = Ruling(Result("undecided", NO_IDENTITY), "", is_open=True)
+_CHANGES_LETTERS = {
+    r"\int",
+    r"\sum",
+    r"\prod",
+    "lim",
+    r"\nabla",
+    r"\partial",
+    "d",
+    "'",
+    r"\mathcal{L}",
+    "0",
+    "-",
+}
+
+
+def combined(rulings: Sequence[Ruling]) -> Ruling:
+    """The worst, with the assumptions and steps of all."""
+    worst = min(rulings, key=lambda one: (FROM_WORST.index(one.result.verdict), one.is_open))
+    if not is_verified(worst.result):
+        return worst
+    assumptions = dict.fromkeys(text for one in rulings for text in one.result.assumptions)
+    steps = dict.fromkeys(text for one in rulings for text in one.result.steps)
+    return worst._replace(
+        result=worst.result._replace(assumptions=(*assumptions,), steps=(*steps,))
+    )
+
+
+def judge_step(
+    reading: Reading, number: int, step: Chain, facts: Sequence[Fact], promise: Promise
+) -> Ruling:
+    """Under the facts, or failing that, under fewer: a value may be meant for one point only."""
+    facts = bearing_on(tokens_of(step), facts)
+    if not facts and not reading.card.lines and _has_separate_letters(step):
+        return _OPEN
+    readings = (facts, [f for f in facts if not f.is_value], [f for f in facts if f.is_declaration])
+    tried = []
+    for some in (one for n, one in enumerate(readings) if one not in readings[:n]):
+        result = reading.trials.step(step, some)
+        if is_verified(result):
+            return Ruling(result, "")
+        if result.verdict == "definition" and some:  # the formula repeats what was supposed
+            return DEFINITION
+        tried.append((result, some))
+    result, facts = next((pair for pair in tried if pair[0].verdict == "refuted"), tried[0])
+    result = result._replace(at=step.relations[0].at)
+    if result.verdict != "refuted":
+        return Ruling(result, "")
+    suspect = Suspect(reading, number, step, facts)
+    if not suspect.is_mistake(result, promise):
+        reason = (
+            NO_IDENTITY if suspect.letters else f"it may not be meant exactly: {result.message}"
+        )
+        return Ruling(result._replace(verdict="undecided", message=reason), "", is_open=True)
+    return Ruling(with_slip(result, suspect), "")
+
+
+def with_slip(result: Result, suspect: Suspect) -> Result:
+    if not (slip := suspect.slip):
+        return result
+    hint = f"true if {slip.change}: `{suspect.reading.shown(slip.tokens)}`"
+    return result._replace(hint=hint, at=slip.at)
+
+
+def _has_separate_letters(step: Chain) -> bool:
+    """Whether each side has a letter that the other lacks, and nothing that could cancel it."""
+    tokens = walk(tokens_of(step))
+    if step.relations[0].text not in COMPARISONS or any(t.text in _CHANGES_LETTERS for t in tokens):
+        return False
+    texts = [token.text for token in tokens]
+    lone = {
+        t.text
+        for t in tokens
+        if t.kind == Tok.NAME and t.text.isascii() and texts.count(t.text) == 1
+    }
+    return all(
+        not (lone - {"e", "i", "j", r"\pi", "T", "I", "E", "P"}).isdisjoint(symbols_in(side))
+        for side in step.sides
+    )
+
+
+def judge_relations(reading: Reading, number: int, closing: Sequence[Fact]) -> Ruling:
+    """`closing` is what a "where" or "for" after the formula says."""
+    found, rulings = reading.statements[number], []
+    claims = [statement.chain for statement in found if statement.role != "condition"]
+    is_asked = reading.card.passages[number].is_asked
+    local = [
+        reading.supposed(chain, number)
+        for chain in claims[1:]
+        if _is_explained(reading, chain, claims[0])
+    ]
+    for chain in claims:
+        conditions = (reading.supposed(one, number) for one in own_conditions(found, chain))
+        extra = [
+            *closing,
+            *filter(None, conditions),
+            *filter(None, local if chain is claims[0] else ()),
+        ]
+        names = {fact.name for fact in extra} - {""}
+        facts = [*(fact for fact in reading.facts if fact.name not in names), *extra]
+        ruling = _judge_chain(
+            reading, number, chain, facts, Promise.ASKED if is_asked else Promise.SHOWN
+        )
+        rulings.append(_take_in(reading, number, chain, ruling))
+    for statement in found:
+        if statement.role == "condition" and reading.card.passages[number].part == QUESTION:
+            reading.learn(statement.chain, number)
+    if arrows := list(_judge_arrows(reading, number, [*reading.facts, *closing])):
+        rulings = [one for one in rulings if one.result.verdict == "refuted"] + (
+            arrows if all(is_verified(one.result) for one in arrows) else arrows + rulings
+        )
+    used = [
+        one
+        for chain, one in zip(claims, rulings, strict=False)
+        if one != DEFINITION or not _serves(chain, claims)
+    ]
+    return combined(rulings if arrows else used or rulings) if rulings else DEFINITION
+
+
+def _is_explained(reading: Reading, chain: Chain, claim: Chain) -> bool:
+    """Whether a later statement of a formula defines a name in its first."""
+    return reading.defined_by(chain) in symbols_in(tokens_of(claim)) - {name_of(claim.sides[0])}
+
+
+def _serves(chain: Chain, claims: list[Chain]) -> bool:
+    others = (tokens_of(other) for other in claims if other is not chain)
+    return any(symbols_in(chain.sides[0][:2]) & symbols_in(tokens) for tokens in others)
+
+
+def _take_in(reading: Reading, number: int, chain: Chain, ruling: Ruling) -> Ruling:
+    """What the card supposes is a fact from here on, and no claim."""
+    if ruling.result.verdict == "refuted" or any(
+        s.role == "or" for s in reading.statements[number]
+    ):
+        return ruling
+    passage = reading.card.passages[number]
+    is_supposed = (passage.part == QUESTION and not passage.is_asked) or reading.prose.is_supposed(
+        number
+    )
+    is_doubted = reading.prose.is_denied(number) and passage.part != QUESTION
+    if name := reading.defined_by(chain):
+        if not is_doubted and not (is_verified(ruling.result) and reading.definition_of(name)):
+            reading.learn(chain, number)
+    elif not is_verified(ruling.result):
+        if is_supposed and not is_doubted:
+            reading.learn(chain, number)
+            return DEFINITION
+        if chain.relations[0].text == "=" and (fact := reading.supposed(chain, number)):
+            reading.unexplained.append(fact)
+    return ruling
+
+
+def _judge_chain(
+    reading: Reading, number: int, chain: Chain, facts: list[Fact], promise: Promise
+) -> Ruling:
+    first, last = int(not chain.sides[0]), len(chain.relations) - (not chain.sides[-1])
+    if first >= last or not all(chain.sides[first : last + 1]):
+        return Ruling(Result("skipped", "one side of the relation is not in the formula"), "")
+    chain, rulings, taken = chain.between(first, last), [], []
+    for place, relation in enumerate(chain.relations):
+        step = related(_start(chain, place), relation.text, chain.sides[place + 1], relation.at)
+        if _only_names(reading, chain, place, facts):
+            continue
+        ruling = judge_step(reading, number, step, facts, promise)
+        if ruling.result.verdict == "refuted" and _is_carried(reading, chain, place, facts):
+            ruling = Ruling(ruling.result._replace(verdict="undecided"), "", is_open=True)
+        if ruling.result.verdict == "refuted":
+            where = f"step {place + 1} of {last - first}: " * (last - first > 1)
+            return ruling._replace(
+                result=ruling.result._replace(message=where + ruling.result.message)
+            )
+        is_settled = is_verified(ruling.result)
+        if not is_settled and not place and reading.defined_by(chain):
+            continue  # the name is given a new meaning
+        if not is_settled and _is_taken_as_given(reading, chain, place, ruling):
+            taken.append((step, ruling))
+        elif ruling != DEFINITION:
+            rulings.append(ruling)
+    if not rulings:
+        return taken[0][1] if taken and not reading.defined_by(chain) else DEFINITION
+    ruling = combined(rulings)
+    assumed = (f"${reading.shown(tokens_of(step))}$, which is not checked" for step, _ in taken)
+    return ruling._replace(
+        result=ruling.result._replace(assumptions=(*assumed, *ruling.result.assumptions))
+    )
+
+
+def _start(chain: Chain, place: int) -> Tokens:
+    """Two antiderivatives may differ by a constant, so each is compared with the integral."""
+    for side in reversed(chain.sides[: place + 1]):
+        if any(a.is_op(r"\int") and b.text != "_" for a, b in pairwise(side)):
+            return side
+    return chain.sides[place]
+
+
+def _only_names(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -> bool:
+    """Whether the step gives a new name its value, or bounds a name that nothing else explains."""
+    step = chain.between(place, place + 1)
+    relation = step.relations[0].text
+    names = [reading.defined_by(step) if not place else ""]
+    if relation in (*ORDERS, r"\ne", r"\in"):
+        names = [
+            name_of(side)
+            for side in step.sides
+            if not symbols_in(side) & symbols_in(step.sides[side is step.sides[0]])
+        ]
+    elif relation == "=" and place + 2 == len(chain.sides) > 2:
+        names.append(
+            name_of(step.sides[1])
+            if not symbols_in(step.sides[1])
+            & symbols_in(reading.trials.reach(chain.sides[0] + step.sides[0], facts))
+            else ""
+        )
+    for name in filter(None, names):
+        fact = reading.definition_of(name, facts)
+        is_known = name in ("e", r"\pi") and relation != "=" and not reading.defined_by(step)
+        is_own = bool(reading.card.lines) and (
+            reading.own.defines(name) or name in reading.own.constrained
+        )
+        is_literal = (
+            fact
+            and reading.quantities.is_quantity(fact.value)
+            and not reading.quantities.among(step.sides[1])
+        )
+        is_bounded = (
+            relation != "="
+            and bearing_on(tokens_of(step), facts)
+            and reading.card.numbers_in(QUESTION)
+        )
+        if (
+            not is_known
+            and not is_own
+            and (
+                (is_literal and relation in NAMING)
+                or (not fact and not (is_bounded and relation in ORDERS))
+            )
+        ):
+            return True
+    return False
+
+
+def _is_taken_as_given(reading: Reading, chain: Chain, place: int, ruling: Ruling) -> bool:
+    """The step that says what a chain is about, puts numbers in for letters, or sets it to one."""
+    if (
+        reading.card.is_strict
+        or len(chain.relations) < 2
+        or chain.relations[place].text not in NAMING
+    ):
+        return False
+    left, right = (
+        symbols_in(side) - {"e", r"\pi", r"\Phi", *reading.quantities.units}
+        for side in chain.sides[place : place + 2]
+    )
+    opening = chain.sides[0]
+    is_label = not place and opening[-1].kind == Tok.GROUP and bool(name_of(opening[:-1]))
+    return (bool(left) and not right) or (is_label and not ruling.is_open)
+
+
+def _is_carried(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -> bool:
+    """Whether a result agrees with an earlier side, from which more digits were carried."""
+    has_decimals = any("." in token.text for token in walk(chain.sides[place]))
+    earlier = (
+        related(side, chain.relations[place].text, chain.sides[place + 1])
+        for side in chain.sides[:place]
+        if not name_of(side)
+    )
+    return has_decimals and any(reading.trials.holds(step, facts) for step in earlier)
+
+
+def _judge_arrows(reading: Reading, number: int, facts: list[Fact]) -> Iterator[Ruling]:
+    """Each implication or equivalence, under what held before the formula."""
+    tokens = reading.formulas[number]
+    arrows = [t for t in tokens if t.kind == Tok.CONNECTIVE and t.text in ("implies", "iff")]
+    stages = split(tokens, Tok.CONNECTIVE, "implies", "iff") if arrows else []
+    facts = [fact for fact in facts if fact.source != number]
+    for (before, after), arrow in zip(pairwise(stages), arrows, strict=True):
+        yield judge_inference(reading, number, (before, arrow, after), facts)
+
+
+def judge_inference(
+    reading: Reading, number: int, inference: tuple[Tokens, Token, Tokens], facts: list[Fact]
+) -> Ruling:
+    """It is a mistake if neither side follows from the other, though they have the same letters."""
+    before, arrow, after = inference
+    result = reading.trials.formula((*before, arrow, *after), facts)._replace(at=arrow.at)
+    if result.verdict != "refuted":
+        return Ruling(result, "")
+    known = {fact.name for fact in facts if fact.is_value and fact.is_firm} | {"e", r"\pi"}
+    implies = Token(Tok.CONNECTIVE, "implies")
+    directions = ((*before, implies, *after), (*after, implies, *before))
+    is_plain = not any(
+        t.text in (r"\approx", "'", r"\partial", "d", "_") or "." in t.text
+        for t in walk(before + after)
+    )
+    is_mistake = (
+        symbols_in(before) - known == symbols_in(after) - known
+        and is_plain
+        and not (reading.prose.is_denied(number) or reading.prose.has_other_arithmetic)
+        and all(reading.trials.formula(one, facts).verdict == "refuted" for one in directions)
+    )
+    if is_mistake:
+        return Ruling(result, "")
+    reason = f"`{tex_of(after).strip()}` may rest on more than the card says"
+    return Ruling(result._replace(verdict="undecided", message=reason), "", is_open=True)

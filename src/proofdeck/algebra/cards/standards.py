@@ -1,0 +1,68 @@
+"""Compares the definitions that a card shows with the library's."""
+
+import re
+
+from proofdeck.algebra.cards.answers import answers_in, expression_in
+from proofdeck.algebra.cards.card import ANSWER, EXTRA, MARK, QUESTION, Ruling
+from proofdeck.algebra.cards.reading import Reading
+from proofdeck.algebra.cards.relations import combined
+from proofdeck.algebra.cards.trials import is_verified
+from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.definitions.comparison import compare
+
+
+def with_standards(reading: Reading, rulings: dict[int, Ruling]) -> dict[int, Ruling]:
+    card, found = reading.card, dict(rulings)
+    bare = [
+        one.number
+        for part in range(ANSWER, len(card.words))
+        if part != EXTRA
+        for one in answers_in(reading, part)
+        if expression_in(reading.formulas[one.number])
+    ]
+    numbers = [
+        n
+        for n in sorted({*rulings, *bare})
+        if not card.passages[n].exemption and _may_define(reading, n, rulings.get(n))
+    ]
+    compared = {}
+    for number in numbers:
+        passage = card.passages[number]
+        is_answer = passage.part not in (QUESTION, EXTRA)
+        question = _question(reading) if is_answer else ""
+        if result := compare(passage.tex, card.lines, question, card.standard if is_answer else ""):
+            compared[number] = result
+    if card.standard and any(
+        is_verified(one) for n, one in compared.items() if card.passages[n].part == ANSWER
+    ):
+        compared = {
+            n: one for n, one in compared.items() if is_verified(one)
+        }  # the others are about other things
+    for number, result in compared.items():
+        if is_verified(result) or card.standard or not reading.prose.is_denied(number):
+            found[number] = _merged(reading, number, rulings.get(number), result)
+    return found
+
+
+def _may_define(reading: Reading, number: int, ruling: Ruling | None) -> bool:
+    if ruling and is_verified(ruling.result):  # but for the step that gives the name its meaning
+        chains = (statement.chain for statement in reading.statements[number])
+        return any(chain.relations[1:] and reading.defined_by(chain) for chain in chains)
+    return not (ruling and ruling.is_implied and ruling.result.verdict == "refuted")
+
+
+def _question(reading: Reading) -> str:
+    """A cloze has none, so its text stands in."""
+    card = reading.card
+    words = card.words[QUESTION] or card.words[ANSWER]
+    return MARK.sub(
+        lambda mark: f"${card.passages[int(mark[1])].tex}$", re.sub(r"\n+", "\n\n", words)
+    )
+
+
+def _merged(reading: Reading, number: int, ruling: Ruling | None, result: Result) -> Ruling:
+    standard = Ruling(result, reading.card.passages[number].tex)
+    has_more_steps = any(statement.chain.relations[1:] for statement in reading.statements[number])
+    if ruling and has_more_steps and ruling.result.verdict != "definition":
+        return combined([standard, ruling])
+    return standard

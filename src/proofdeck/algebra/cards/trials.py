@@ -1,0 +1,118 @@
+"""Puts one formula to the checker, under a card's own lines and the facts that bear on it."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from proofdeck.algebra.cards.facts import Fact, bearing_on
+from proofdeck.algebra.cards.names import is_number
+from proofdeck.algebra.cards.quantities import Quantities, System
+from proofdeck.algebra.cards.writing import related, rewritten, tex_of, tokens_of
+from proofdeck.algebra.check.formula import judge
+from proofdeck.algebra.context.context import Context
+from proofdeck.algebra.context.givens import read_context
+from proofdeck.algebra.core.results import Line, Result
+from proofdeck.algebra.syntax.statements import Chain
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, walk
+
+_ARRAYS = re.compile(r"\\(?:mathbf|vec|top|det|\|)|\^T|\{[tT]r\}")
+DIMENSIONS_DIFFER = "the two sides do not have the same dimensions"
+
+
+@lru_cache(maxsize=4096)  # decks repeat their formulas
+def judged(tex: str, lines: tuple[Line, ...], lenient: bool = False, brief: bool = False) -> Result:
+    # A brief search wants no rival readings, but cannot do without the guess of what is a matrix.
+    return judge(tex, lines, lenient and (not brief or bool(_ARRAYS.search(tex))), brief)
+
+
+def is_verified(result: Result) -> bool:
+    return result.verdict in ("proved", "tested")
+
+
+class Trials:
+    def __init__(self, lines: tuple[Line, ...], quantities: Quantities, lenient: bool) -> None:
+        self.own_lines, self.quantities, self.lenient = lines, quantities, lenient
+
+    def lines(self, facts: Sequence[Fact], system: System = System.SI) -> tuple[Line, ...]:
+        """The card's own `let` lines come later, and so win."""
+        kinds = (Line("let", f"{tex_of(f.tokens)} : {f.kind}") for f in facts if f.kind)
+        givens = (self.quantities.in_system(f.tokens, system) for f in facts if not f.kind)
+        return (*kinds, *self.own_lines, *(Line("given", tex_of(tokens)) for tokens in givens))
+
+    def context(self, tokens: Tokens, facts: Sequence[Fact]) -> Context:
+        return read_context(self.lines(facts), self.quantities.in_system(tokens, System.SI))
+
+    def formula(self, tokens: Tokens, facts: Sequence[Fact], brief: bool = False) -> Result:
+        facts = bearing_on(tokens, facts)
+        tex = tex_of(self.quantities.in_system(tokens, System.SI))
+        return self._assuming(judged(tex, self.lines(facts), self.lenient, brief), facts)
+
+    def holds(self, step: Chain, facts: Sequence[Fact]) -> bool:
+        """By a brief search, which is no verdict."""
+        return is_verified(self.step(step, facts, brief=True))
+
+    def step(self, step: Chain, facts: Sequence[Fact], brief: bool = False) -> Result:
+        """A bare number takes the unit, percent sign or degree sign of its neighbour."""
+        facts = bearing_on(tokens_of(step), facts)
+        units = [self.quantities.among(self.reach(side, facts)) for side in step.sides]
+        result = self._in_system(step, facts, System.SI, brief)
+        is_complete = all(units) and not self._has_bare_number(step, facts)
+        if is_verified(result) and all(units):
+            if self._in_system(step, facts, System.OTHER, True).verdict == "refuted":
+                hint = "correct the unit, or give every quantity its own"
+                return Result("refuted" if is_complete else "undecided", DIMENSIONS_DIFFER, hint)
+        elif result.verdict == "refuted":
+            others = [(step, System.NONE)] if any(units) and not is_complete else []
+            others += [(step, System.ABSOLUTE)] * any(u.zero for side in units for u in side)
+            if (bare := _without_signs(step)) != step:
+                others.append((bare, System.NONE))
+            tried = (self._in_system(other, facts, system, brief) for other, system in others)
+            result = next(filter(is_verified, tried), result)
+        return self._assuming(result, facts)
+
+    def reach(self, side: Tokens, facts: Sequence[Fact]) -> Tokens:
+        """The side, with the values of the definitions that it uses."""
+        return (*side, *(t for fact in bearing_on(side, facts) if fact.name for t in fact.value))
+
+    def _in_system(self, step: Chain, facts: list[Fact], system: System, brief: bool) -> Result:
+        left, right = self.quantities.sides_in(step.sides[0], step.sides[1], system)
+        tex = tex_of(tokens_of(related(left, step.relations[0].text, right)))
+        return judged(tex, self.lines(facts, system), self.lenient, brief)
+
+    def _has_bare_number(self, step: Chain, facts: list[Fact]) -> bool:
+        """Whether a number may stand for a quantity whose unit was left out, as 9.8 often does."""
+        rows = [*step.sides, *(fact.value for fact in facts if fact.name)]
+        rows += [p for row in rows for t in walk(row) if t.kind != Tok.SCRIPT for p in t.parts]
+        return any(
+            token.kind == Tok.NUMBER
+            and token.text not in ("1", "2")
+            and not any(
+                self.quantities.is_quantity(row[n : n + size])
+                and self.quantities.among(row[n : n + size])
+                for size in (2, 3, 5)
+            )
+            and not (token.text == "10" and row[n + 1 : n + 2] and row[n + 1].text == "^")
+            for row in rows
+            for n, token in enumerate(row)
+        )
+
+    def _assuming(self, result: Result, facts: Sequence[Fact]) -> Result:
+        if not facts:
+            return result
+        assumed = (self.quantities.unmasked(fact.in_words()) for fact in facts)
+        return result._replace(assumptions=(*assumed, *result.assumptions))
+
+
+def _without_signs(step: Chain) -> Chain:
+    """For `20/80 × 100 = 25%` and `180 − 30 = 150°`."""
+
+    def bare(row: Tokens) -> Tokens:
+        return tuple(t for t in row if not t.is_op(r"\%") and spell((t,)) != r"^{\circ}")
+
+    left, right = step.sides
+    is_sum = not any(token.kind == Tok.WORD for token in walk(left)) and not is_number(left)
+    return (
+        step._replace(sides=(rewritten(left, bare), bare(right)))
+        if is_sum and is_number(right)
+        else step
+    )

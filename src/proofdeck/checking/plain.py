@@ -1,0 +1,32 @@
+"""The numbers, units and relations that are typed as prose beside a formula."""
+
+import re
+
+NUMBER = r"[-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+|/\d+)?(?: ?%|°(?![CF]))?"
+RELATIONS = {"=": "=", "==": "=", "≈": r"\approx", "≠": r"\ne", "<": "<", ">": ">"}
+RELATIONS |= {"≤": r"\le", "<=": r"\le", "≥": r"\ge", ">=": r"\ge"}
+RELATION = r"(?:[=<>]=?|[≈≠≤≥])"
+_SYMBOL = (
+    r"(?:[GMkcmµμnp]?(?:mol|Wh|eV|Pa|Hz|[mgsAKNJWVΩFHCTL])|°[CF]|m[lL]|min|h|rad|atm|mph"
+    r"|(?:(?:kilo|centi|milli)?(?:met(?:er|re)|gram|second|joule|watt|lit(?:er|re))|minute|hour|day"
+    r"|newton|volt|ohm)s?)"
+    r"(?:[²³]|\^-?\d)?"
+)
+UNIT = re.compile(rf" ?((?!A [a-z]){_SYMBOL}(?:[/·]{_SYMBOL})*|%|°)(?![\w'’-])")
+
+
+def as_tex(text: str) -> str:
+    """Of a number, or of a little arithmetic."""
+    for sign, tex in (
+        ("−", "-"),
+        ("%", r"\%"),
+        ("°", r"^\circ"),
+        ("×", r"\times "),
+        ("π", r"\pi "),
+    ):
+        text = text.replace(sign, tex)
+    return re.sub(r"\^(\d+)", r"^{\1}", re.sub(r"(?<=\d),(?=\d{3})", "{,}", text))
+
+
+def unit_as_tex(unit: str) -> str:
+    return as_tex(unit) if unit in "%°" else rf"\,\text{{{unit}}}"
