@@ -4,9 +4,11 @@ from contextlib import suppress
 from itertools import pairwise
 
 from proofdeck.algebra.check import definition, disguised_claims
+from proofdeck.algebra.check.comparison import JUDGES
 from proofdeck.algebra.check.definition import is_lone_name
 from proofdeck.algebra.check.distributed import judge_distribution
 from proofdeck.algebra.check.goals import Comparison, check_shapes, elaborate_claim
+from proofdeck.algebra.check.solutions import judge_solution
 from proofdeck.algebra.check.step import decide
 from proofdeck.algebra.context.context import FROM_FORMULA, Context
 from proofdeck.algebra.core.errors import FormulaError, IllShaped, Unreadable
@@ -14,7 +16,7 @@ from proofdeck.algebra.core.results import FROM_WORST, VERIFIED, Result
 from proofdeck.algebra.library.relations import COMPARISONS, NEGATIONS, ORDERS
 from proofdeck.algebra.syntax.cursor import unexpected
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, spell, walk
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
 
 _SAME_SHAPE = (r"\approx", r"\leftarrow", r"\gets")
@@ -83,7 +85,7 @@ def judge_chain(context: Context, chain: Chain) -> Result:
     named = [
         r
         for r, sign in zip(results[-count:], signs, strict=False)
-        if r is _DEFINITION and sign == "="
+        if r is _DEFINITION and sign not in ORDERS
     ]
     return worst(
         [r for r in results if r is not _DEFINITION]
@@ -116,21 +118,34 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
         return _DEFINITION
     if relation == r"\sim" and (found := judge_distribution(context, pair, neighbours)):
         return found
-    if relation not in COMPARISONS:
+    is_exact = relation in COMPARISONS
+    if relation not in JUDGES or not (
+        is_exact or place or not is_lone_name(context, pair.sides[0])
+    ):
         _check_shapes(context, pair)
-        return Result("skipped", f"`{relation}` is not judged")
-    if any(token.is_op(r"\pmod", r"\pod") for token in chain.sides[-1]):
-        return Result("skipped", "a congruence is not judged")
-    if _is_definition(context, chain, place):
+        is_naming = relation in JUDGES and len(chain.relations) > 1
+        return _DEFINITION if is_naming else Result("skipped", f"`{relation}` is not judged")
+    if len(parts := split(chain.sides[-1], Tok.OP, r"\pmod", r"\pod")) > 1:
+        return _congruence(context, pair, parts[-1])
+    if relation == "=" and not place and (found := judge_solution(context, pair, judge_chain)):
+        return found
+    if is_exact and _is_definition(context, chain, place):
         return _definition(context, pair)
-    step = _parsed(context, pair)
+    try:
+        step = _parsed(context, pair)
+        if not is_exact:
+            return JUDGES[relation](context, step, neighbours)
+    except Unreadable as error:
+        if is_exact:
+            raise
+        return Result("skipped", error.message)
     if (
         step.left.op == Node.SUB
         and step.left.text in ("1,2", r"\pm")
         and stem(step.left) in context.constrained
     ):
         step = step._replace(left=step.left.args[0])  # the two roots
-    result = decide(elaborate_claim(context, [step], neighbours))
+    result = JUDGES[relation](context, step, neighbours)
     word = spell(pair.sides[0])
     is_acronym = (
         word.isalpha()
@@ -142,6 +157,17 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
             hint=rf"`{word}` reads as a product; as a name, write `\mathrm{{{word}}}`"
         )
     return result
+
+
+def _congruence(context: Context, pair: Chain, modulus: Tokens) -> Result:
+    """Only of plain numbers, since what its letters are is usually said in words."""
+    sides = (split(side, Tok.OP, r"\pmod", r"\pod")[0] for side in pair.sides)
+    with suppress(Unreadable):
+        left, right, size = map(context.parse, (*sides, modulus))
+        if pair.relations[0].text == "=" and not any(map(names_in, (left, right, size))):
+            rests = [Syntax(Node.MOD, (side, size)) for side in (left, right)]
+            return decide(elaborate_claim(context, [Comparison(rests[0], "=", rests[1])], rests))
+    return Result("skipped", "this congruence is not judged")
 
 
 def _repeats(pair: Chain, given: Chain) -> bool:

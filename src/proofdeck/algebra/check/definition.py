@@ -2,7 +2,14 @@
 
 import re
 
-from proofdeck.algebra.context.context import CONSTANTS, SPECIAL_FUNCTIONS, Context, parameters
+from proofdeck.algebra.context.context import (
+    CONSTANTS,
+    SPECIAL_FUNCTIONS,
+    Context,
+    parameters,
+    transform_of,
+)
+from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import bold_forms
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.library.relations import DEFINITENESS
@@ -36,7 +43,9 @@ def _is_new(context: Context, node: Syntax) -> bool:
         return False
     if node.op == Node.BAR:
         return node.text not in context.values and not _has_known_bar(context, names_in(node))
-    if node.op == Node.UPPER:
+    if stem(node) in context.supposed or label(node) in context.supposed:
+        return False
+    if node.op == Node.UPPER and label(node) not in context.values:
         return _is_new(context, node.args[0])
     name, base = label(node), stem(node)
     if (
@@ -46,8 +55,11 @@ def _is_new(context: Context, node: Syntax) -> bool:
     ):
         return False
     if node.op == Node.MARK:
-        is_operation = node.text in (r"\top", r"\circ") or _has_known_bar(
-            context, {label(node.args[0])}
+        is_matrix = bool(context.types.get(label(node.args[0]), Type()).shape)
+        is_operation = (
+            (is_matrix and node.text in ("+", r"\dagger"))
+            or node.text in (r"\top", r"\circ")
+            or _has_known_bar(context, {label(node.args[0])})
         )
         return not is_operation or name in context.types
     if node.op == Node.PRIME:
@@ -67,7 +79,7 @@ def _is_known(context: Context, name: str, scripted: Syntax | None = None) -> bo
             if o in context.types or "{" in o
         )
         is_identity = name in (r"\mathbf{I}", r"\mathbb{I}")
-        return name in context.families or is_entry or is_identity
+        return name in context.families or name in context.recurrences or is_entry or is_identity
     kind = context.types.get(name)
     if kind and kind.domain == "imaginary unit":
         return True
@@ -86,7 +98,18 @@ def _is_new_function(context: Context, call: Syntax) -> bool:
     name, base = label(head), stem(head)
     if (
         not name
-        or head.op == Node.PRIME
+        or head.op in (Node.PRIME, Node.UPPER)
+        or transform_of(context, call)
+        or name in context.transformed
+        or (
+            head.op == Node.SUB
+            and base in (r"\lambda", r"\sigma")
+            and any(context.types.get(a, Type()).shape for a in arguments)
+        )
+        or (
+            name in (r"\rho", r"\kappa")
+            and all(context.types.get(a, Type()).shape for a in arguments)
+        )
         or name.startswith((r"\dot{", r"\ddot{"))
         or call.text == "{}"
         or not arguments

@@ -1,6 +1,6 @@
 """Poses one step of a claim as a problem, with the premises that bear on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,8 +9,9 @@ from proofdeck.algebra.context.context import Context, Premise
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import FormulaError, Unreadable
 from proofdeck.algebra.core.goal import Elaborated as Elaborated
+from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import ONE, TRUE, Op, Term, make
-from proofdeck.algebra.elaborate import calls, derivatives, symbols
+from proofdeck.algebra.elaborate import calls, derivatives, symbols, transforms
 from proofdeck.algebra.elaborate.elaborator import PLUS_OR_MINUS, Elaborator
 from proofdeck.algebra.elaborate.ranges import within
 from proofdeck.algebra.probability import laws
@@ -33,7 +34,7 @@ def elaborate_claim(
     context: Context, steps: list[Comparison], neighbours: list[Syntax]
 ) -> Elaborated:
     """The claim that one of the steps holds. `neighbours` has all the sides of their chain."""
-    elab = FullElaborator(context, [*neighbours, *_related(context, neighbours)])
+    elab = elaborator_for(context, neighbours)
     remark = ""
     if len(steps) == 1 and not elab.is_event(steps[0].left):
         claim, remark = _comparison(elab, steps[0], neighbours)
@@ -41,7 +42,11 @@ def elaborate_claim(
         claim = make(Op.OR, *(elab.condition(step.as_syntax(), {}) for step in steps))
         claim = claim.args[0] if len(steps) == 1 else claim
     opening = _definitions_used(elab) + ["Differentiate both sides."] * bool(remark)
-    return _with_premises(elab, claim, context.premises, remark)._replace(opening=tuple(opening))
+    return with_premises(elab, claim, context.premises, remark)._replace(opening=tuple(opening))
+
+
+def elaborator_for(context: Context, neighbours: list[Syntax]) -> Elaborator:
+    return FullElaborator(context, [*neighbours, *_related(context, neighbours)])
 
 
 def _definitions_used(elab: Elaborator) -> list[str]:
@@ -53,7 +58,7 @@ def elaborate_premises(context: Context, premises: list[Premise]) -> Elaborated:
     """A claim that is true wherever these premises, and those that bear on them, can be met."""
     elab = FullElaborator(context, [premise.condition for premise in context.premises + premises])
     conditions = [_premise(elab, premise) for premise in premises]
-    return _with_premises(elab, TRUE, context.premises, "", conditions)
+    return with_premises(elab, TRUE, context.premises, "", conditions)
 
 
 def elaborate_definition(context: Context, line: int) -> list[Elaborated]:
@@ -69,12 +74,12 @@ def elaborate_definition(context: Context, line: int) -> list[Elaborated]:
                 # A body may be unreadable until its arguments are known; its uses will say so.
                 with suppress(Unreadable):
                     elab.term(node, {})
-                    found.append(_with_premises(elab, TRUE, context.premises, ""))
+                    found.append(with_premises(elab, TRUE, context.premises, ""))
     for law in context.laws.values():
         if law.line == line:
             elab = FullElaborator(context, [law.condition])
             requirement = laws.stated_law(elab, law.condition).requirement()
-            found.append(_with_premises(elab, TRUE, context.premises, "", [requirement]))
+            found.append(with_premises(elab, TRUE, context.premises, "", [requirement]))
     return found
 
 
@@ -94,6 +99,15 @@ def _related(context: Context, sides: list[Syntax]) -> list[Syntax]:
 
 def _comparison(elab: Elaborator, step: Comparison, neighbours: list[Syntax]) -> tuple[Term, str]:
     left, right = (elab.term(side, {}) for side in (step.left, step.right))
+    if any(part.op == Op.INVERSE_TRANSFORM for part in terms.walk(left, right)):
+        left, right = transforms.without_inverse(elab, left, right, step.left.at)
+    if Node.DIFFERENTIAL in (step.left.op, step.right.op) and Op.VAR in (left.op, right.op):
+        elab.doubt(
+            "nothing says how these quantities depend on each other", step.left.at, "define one"
+        )
+    indices = [n for n in sorted(right.free) if elab.variables.get(n, Variable()).domain == "index"]
+    if left.op == Op.OF_MATRIX and left.shape and not right.shape and len(indices) == 1:
+        left = terms.entry(left, make(Op.VAR, name=indices[0]))  # eig(A) = λ_i, for each i
     if ONE in right.shape and left.shape:
         left = calls.by_entry(elab, step.left, {}) if step.left.op == Node.CALL else left
     elif not right.shape and derivatives.is_jacobian(step.left):
@@ -206,13 +220,34 @@ def _kind_conditions(elab: Elaborator, name: str) -> list[Term]:
     return found
 
 
-def _is_used_elsewhere(applied: list[Term], claim: Term) -> bool:
-    """Whether the claim takes a premise's function at other points, which it may speak of too."""
-    names = {call.name for call in applied}
-    return any(p.op == Op.APPLY and p.name in names and p not in applied for p in terms.walk(claim))
+def _uses(
+    term: Term, points: Mapping[str, Term], order: int = 0
+) -> Iterator[tuple[str, tuple[Term, ...], int]]:
+    """Each unknown function, with where it is taken and how often it is differentiated there."""
+    if term.op == Op.DERIVATIVE:
+        body, variable, point, count = term.args
+        inner = {**points, variable.name: terms.substitute(point, points)}
+        yield from _uses(body, inner, order + int(count.value or 99))
+        return
+    if term.op == Op.APPLY:
+        yield term.name, tuple(terms.substitute(arg, points) for arg in term.args), order
+    for arg in term.args:
+        if any(name.endswith("()") for name in arg.free):
+            yield from _uses(arg, points, order)
 
 
-def _with_premises(
+def _says_more(premise: Term, conditions: list[Term]) -> bool:
+    """Whether a premise on a function may hold at points that the others speak of, too."""
+    own = list(_uses(premise, {}))
+    for name, point, order in (use for other in conditions for use in _uses(other, {})):
+        orders = [count for other, place, count in own if (other, place) == (name, point)]
+        if any(other == name for other, _, _ in own) and (not orders or order > max(orders)):
+            return True
+    is_general = any("_" not in letter for _, place, _ in own for x in place for letter in x.free)
+    return is_general and premise.name == "=" and len({place for _, place, _ in own}) > 1
+
+
+def with_premises(
     elab: Elaborator,
     claim: Term,
     premises: list[Premise],
@@ -260,10 +295,8 @@ def _with_premises(
             and (rates := _differentiated(elab, condition, applied))
         ):
             chosen += rates
-        elif (
-            (applied and condition.name == "=")
-            or _is_used_elsewhere(applied, claim)
-            or (condition.op == Op.ALL and condition.name)
+        elif (applied and _says_more(condition, [claim, *chosen])) or (
+            condition.op == Op.ALL and condition.name
         ):
             message = (
                 "a premise about all values of a function or an endless sequence cannot be sampled"
@@ -273,7 +306,10 @@ def _with_premises(
         if rule.body.op == Node.BIGCUP and context.disjoint and name not in elab.mentioned:
             hint = r"if it is the whole sample space, write `\Omega`"
             doubts.append(Unreadable(f"nothing says what `{name}` is", 0, hint))
-    return lowered(elab, claim, chosen, doubts, remark)
+    chosen += [terms.substitute(c, elab.twins) for c in chosen if not c.free.isdisjoint(elab.twins)]
+    found = lowered(elab, claim, chosen, doubts, remark)
+    has_decimals = any(node.op == Node.NUMBER and "." in node.text for node in elab.nodes)
+    return found._replace(goal=found.goal._replace(has_decimals=has_decimals))
 
 
 def _differentiated(elab: Elaborator, equation: Term, applied: list[Term]) -> list[Term]:
@@ -299,9 +335,7 @@ def _own_names(elab: Elaborator, condition: Term) -> frozenset[str]:
 def _bearing(elab: Elaborator, conditions: list[Term]) -> set[str]:
     names = set().union(*(condition.free for condition in conditions))
     for name in sorted(names):
-        if name in elab.context.laws:
-            law = laws.stated_law(elab, elab.context.laws[name].condition)
-            names.update(*(parameter.free for parameter in law.parameters))
+        names |= laws.depends_on(elab, name)
         if variable := elab.variables.get(name):
             names.update(*(length.free for length in variable.lengths if length))
     return names

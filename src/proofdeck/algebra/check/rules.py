@@ -4,14 +4,12 @@ from proofdeck.algebra.core.terms import Term
 from proofdeck.algebra.elaborate import calls, conditions, expressions
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.probability import statistics
-from proofdeck.algebra.syntax.tree import Node, Syntax
+from proofdeck.algebra.syntax.tree import Syntax
 
 
 class FullElaborator(Elaborator):
     def by_rule(self, node: Syntax, scope: Scope) -> Term:
-        is_open_call = node.op == Node.CALL and self.context.is_free(node.args[0])
-        known = statistics.known(self, node, scope) if is_open_call else None
-        return known or expressions.expression(self, node, scope)
+        return statistics.known(self, node, scope) or expressions.expression(self, node, scope)
 
     def condition(self, node: Syntax, scope: Scope) -> Term:
         return conditions.condition(self, node, scope)

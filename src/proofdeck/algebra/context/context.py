@@ -10,6 +10,7 @@ from proofdeck.algebra.core.assumptions import Assumption, Reading
 from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.syntax import vocabulary
+from proofdeck.algebra.syntax.operators import DIFFERENTIAL
 from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tokens, walk
@@ -17,6 +18,8 @@ from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
 
 CONSTANTS = {"e", r"\pi", r"\mathbf{I}", r"\mathbb{I}", r"\mathbf{0}", r"\mathbf{1}"}
 SPECIAL_FUNCTIONS = {r"\Gamma", r"\zeta", r"\mathcal{N}", r"\mathbb{1}", r"\mathbb{I}"}
+ORDERS_OF_GROWTH = {"O": "O", r"\mathcal{O}": "O", "o": "o", r"\Theta": "Θ", r"\Omega": "Ω"}
+LEVI_CIVITA = (r"\epsilon", r"\varepsilon")
 UNIONS = (Node.OR, Node.BIGCUP)
 
 FROM_FORMULA = -1  # in place of a line's number, for a condition in the formula itself
@@ -45,6 +48,7 @@ class Mode(NamedTuple):
     reading: Reading | None = None
     is_screening: bool = False  # whether a brief search will do, with no proof
     is_lenient: bool = False  # whether the card declares nothing, so that more is guessed
+    is_supposing: bool = False  # whether the conditions are the premise of an implication
 
 
 class Context:
@@ -55,6 +59,14 @@ class Context:
         self.declared: set[str] = set()  # by a `let` line, which no guess overrides
         self.domains: dict[str, str] = {}  # guessed, of letters that no `let` line declares
         self.lengths: dict[str, Syntax] = {}  # guessed, of such letters that have an index
+        self.coordinates: tuple[str, ...] = ()  # where ∇ is about space
+        self.fields: dict[str, tuple[str, ...]] = {}  # the functions of space, with their arguments
+        self.transformed: dict[
+            str, str
+        ] = {}  # the F of F(s), with the transform that makes it of f
+        self.moving: set[str] = set()  # the letters that a differential varies
+        self.recurrences: dict[str, Definition] = {}  # a_n = … a_{n-1} …
+        self.supposed: set[str] = set()  # the names in the premise of an implication
         self.assumptions: list[Assumption] = []
         self.bases: dict[str, Tokens] = {}  # of `log` and `lg`, where a `given` states one
         self.types: dict[str, Type] = {}
@@ -80,7 +92,11 @@ class Context:
 
     def is_function(self, name: str, base: str) -> bool:
         """Whether a bracket after this symbol holds arguments."""
+        if name == DIFFERENTIAL:
+            return self.usage.differentials > 1 and not self.usage.lone_ds and "d" not in self.types
         if name in self.heads:
+            return True
+        if base in ORDERS_OF_GROWTH and base not in self.types and base not in self.usage.bare:
             return True
         if base in self.heads:  # f_x is a partial derivative, but V_0 is a constant
             return all(
@@ -89,7 +105,7 @@ class Context:
             )
         if kind := self.types.get(name) or self.types.get(base):
             return kind.domain == "function"
-        if base in vocabulary.FUNCTIONS:
+        if base in vocabulary.FUNCTIONS or base in vocabulary.FIELD_WORDS:
             return False
         if base in vocabulary.STATISTICS:
             return len(base) > 1 or base not in self.usage.bare
@@ -164,6 +180,16 @@ class Context:
 
     def is_size(self, name: str) -> bool:
         return name in self.usage.counters
+
+
+def transform_of(context: Context, node: Syntax) -> str:
+    """The 𝓛 of 𝓛{f} or 𝓛⁻¹{F}, unless it is a function of the card's own."""
+    if node.op != Node.CALL:
+        return ""
+    head = node.args[0].args[0] if node.args[0].op == Node.POW else node.args[0]
+    is_plain = node.text == "()" and all(label(item) for item in node.arguments())  # as in 𝓛(θ)
+    is_transform = label(head) in vocabulary.TRANSFORMS and context.is_free(head) and not is_plain
+    return label(head) if is_transform and len(node.arguments()) == 1 else ""
 
 
 def parameters(call: Syntax) -> tuple[str, ...]:

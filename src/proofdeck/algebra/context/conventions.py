@@ -10,11 +10,19 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from proofdeck.algebra.context.context import CONSTANTS, Context, Definition
+from proofdeck.algebra.context.context import (
+    CONSTANTS,
+    FROM_FORMULA,
+    LEVI_CIVITA,
+    Context,
+    Definition,
+    transform_of,
+)
 from proofdeck.algebra.context.dependence import implied_arguments
 from proofdeck.algebra.context.randomness import guess_random, random_conventions
 from proofdeck.algebra.context.readings import is_plain_angle, open_sum, repeated_indices
 from proofdeck.algebra.context.refinements import NUMBER_SETS
+from proofdeck.algebra.context.space import space_conventions
 from proofdeck.algebra.context.types import Type, read_declaration
 from proofdeck.algebra.context.usage import COUNTERS, COUNTING_LIMITS, is_bold, is_capital, is_word
 from proofdeck.algebra.context.whole_numbers import guess_whole
@@ -24,7 +32,7 @@ from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.library.functions import BY_LETTER
 from proofdeck.algebra.syntax.statements import statements
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, walk
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, tokenize, walk
 from proofdeck.algebra.syntax.tree import (
     FIELD_NODES,
     LOOP_NODES,
@@ -60,6 +68,12 @@ def apply_conventions(context: Context, formula: Tokens) -> None:
     guessed = guess_random(context)
     context.types |= guessed
     _hide_parameters(context)
+    if not context.mode.reading and any(
+        len(s) == 3 for name in LEVI_CIVITA for s in context.usage.subscripts.get(name, ())
+    ):
+        context.mode = context.mode._replace(
+            reading=Reading.EINSTEIN if not any(t.is_op(r"\sum") for t in context.formula) else None
+        )
     written = _written(context, formula)
     for is_event, (one, many) in enumerate(
         [("a random variable", "random variables"), ("an event", "events")]
@@ -244,24 +258,80 @@ def _standard_deviations(written: Written) -> Iterator[Assumption]:
 
 
 def _transforms(written: Written) -> Iterator[Assumption]:
-    heads = {
-        name
-        for n in written.nodes
-        if n.op == Node.CALL and n.text != "()"
-        for name in names_in(n.args[0])
-    }
+    context = written.context
+    heads = {transform_of(context, node) for node in written.nodes} - {""}
     if r"\mathcal{L}" in heads:
-        written.context.domains |= {"s": "positive"} if "s" not in written.context.declared else {}
+        context.domains |= {name: "positive" for name in ("s", "t") if name not in context.declared}
         yield Assumption(
-            "laplace", "the Laplace transform goes from $t$ to $s$, and $s$ is large enough"
+            "laplace", "the Laplace transform goes from $t$ to $s$, for large enough $s$"
         )
     if r"\mathcal{F}" in heads:
+        context.types |= {n: Type("imaginary unit") for n in ("i", "j") if n not in context.types}
         unitary = Rival(
             "the transform is unitary", Guards.REFUTATION, reading=Reading.ANGULAR_UNITARY
         )
         yield Assumption(
-            "fourier", r"the Fourier transform has no factor before its integral", (unitary,)
+            "fourier", "the Fourier transform has no factor before its integral", (unitary,)
         )
+    called = (
+        dict.fromkeys(label(n.args[0]) for n in written.nodes if n.op == Node.CALL) if heads else {}
+    )
+    for name in (name for name in called if is_capital(name) and name.lower() in called):
+        if not context.defines(name):
+            context.transformed[name] = min(heads)
+            yield Assumption("transform", f"${name}$ is the transform of ${name.lower()}$")
+    for name in (n for n in called if n in ("u", "H", r"\theta") and n not in context.types):
+        if not context.defines(name) and not {name, name.upper()} & set(context.transformed):
+            _define(context, name, "Heaviside", ("t",))
+            yield Assumption("step", f"${name}$ is the unit step")
+
+
+def _define(context: Context, name: str, word: str, parameters: tuple[str, ...]) -> None:
+    body = context.parse(tokenize(rf"\operatorname{{{word}}}({parameters[0]})"))
+    context.functions[name] = Definition(body, (), parameters, FROM_FORMULA)
+
+
+def _space(written: Written) -> Iterator[Assumption]:
+    return space_conventions(written.context, written.nodes)
+
+
+def _differentials(written: Written) -> Iterator[Assumption]:
+    operands = [node.args[0].bare() for node in written.nodes if node.op == Node.DIFFERENTIAL]
+    inside = written.context.reach(operands)[0] if operands else set()
+    moving = {name for name in inside if re.search(r"\b[t-zX-Z]\b", name)} | set(
+        map(label, operands)
+    )
+    written.context.moving = moving - {""}
+    for name in sorted(inside - moving - CONSTANTS - {"T"}):
+        if not written.context.defines(name):
+            yield Assumption("constant", f"${name}$ is constant")
+
+
+def _spectra(written: Written) -> Iterator[Assumption]:
+    """Beside one matrix, an undeclared λ_i is its eigenvalue and σ_i its singular value."""
+    context, nodes = written.context, written.nodes
+    arrays = {n for node in nodes if (n := label(node)) in context.types and context.types[n].shape}
+    is_measured = any(n.op == Node.NORM or n.text in ("det", "trace") for n in nodes)
+    called = {stem(node.args[0]) for node in nodes if node.op == Node.CALL}
+    for letter, word, noun in (
+        (r"\lambda", "eig", "eigenvalue"),
+        (r"\sigma", "svdvals", "singular value"),
+    ):
+        is_indexed = any(
+            n.op == Node.SUB and stem(n) == letter for n in nodes
+        ) and context.usage.is_indexed(letter)
+        if (
+            len(arrays) == 1
+            and is_measured
+            and is_indexed
+            and letter not in {*called, *context.types, *context.constrained}
+            and not context.defines(letter)
+        ):
+            body = context.parse(tokenize(rf"\operatorname{{{word}}}({min(arrays)})_i"))
+            context.families[letter] = Definition(body, ("i",), (), FROM_FORMULA)
+            yield Assumption(
+                "spectrum", f"${letter}_i$ is the $i$th greatest {noun} of ${min(arrays)}$"
+            )
 
 
 def _lengths(written: Written) -> Iterator[Assumption]:
@@ -294,7 +364,7 @@ def _numbers(written: Written) -> Iterator[Assumption]:
     context = written.context
     functions = implied_arguments(context, written.nodes)
     for name, arguments in functions.items():
-        if arguments and name in written.letters:
+        if arguments and name in written.letters and name not in context.fields:
             variables = ", ".join(f"${argument}$" for argument in arguments)
             yield Assumption("dependence", f"${name}$ is a smooth function of {variables}")
     has_matrices = any(
@@ -303,7 +373,14 @@ def _numbers(written: Written) -> Iterator[Assumption]:
     names = [
         name
         for name in written.letters
-        if name not in {*functions, *context.domains, *context.usage.counters - COUNTERS}
+        if name
+        not in {
+            *functions,
+            *context.domains,
+            *context.values,
+            *context.families,
+            *context.usage.counters - COUNTERS,
+        }
         if context.types.get(name, Type()).domain != "event"
         and not context.types.get(name, Type()).shape
         if not (has_matrices and name in ("I", "O"))
@@ -365,7 +442,11 @@ def _brackets(written: Written) -> Iterator[Assumption]:
     context, usage = written.context, written.context.usage
     for name in written.letters:
         is_open = name in usage.applied or (name in usage.doubtful and name not in usage.bare)
-        if is_open and name not in context.types and not context.is_function(name, name):
+        if (
+            is_open
+            and name not in {*context.types, *context.fields}
+            and not context.is_function(name, name)
+        ):
             rival = Rival(f"${name}$ is a function", _EITHER, _let([name], "function"))
             yield Assumption(
                 "factor",
@@ -379,7 +460,8 @@ def _brackets(written: Written) -> Iterator[Assumption]:
             yield Assumption("special", f"${name}$ is the {BY_LETTER[name]} function")
         elif (
             len(name) == 1
-            and name not in (*STATISTICS, *NAMES, "p", "H", "I", "D")
+            and name
+            not in (*STATISTICS, *NAMES, "p", "H", "I", "D", "O", "o", *context.transformed)
             and not context.defines(name)
         ):
             yield Assumption("function", f"${name}$ is any smooth function")
@@ -426,6 +508,11 @@ def _notations(written: Written) -> Iterator[Assumption]:
     is_summed = any(node.op == Node.SUM for node in nodes)
     found = [
         (
+            any(node.text == r"\dagger" for node in nodes),
+            r"$\dagger$ is the pseudoinverse of a real matrix",
+            Rival(r"$\dagger$ is the adjoint", Guards.REFUTATION, reading=Reading.ADJOINT),
+        ),
+        (
             any(map(is_plain_angle, nodes)),
             "angles are in radians",
             Rival("angles are in degrees", Guards.REFUTATION, reading=Reading.DEGREES),
@@ -440,7 +527,7 @@ def _notations(written: Written) -> Iterator[Assumption]:
             "a sum ends at the next + or −",
             Rival(
                 "the sum takes in the terms after it",
-                _reach_guards(nodes),
+                _LENIENT,
                 reading=Reading.WIDE_SUMS,
             ),
         ),
@@ -455,7 +542,11 @@ def _notations(written: Written) -> Iterator[Assumption]:
                 n.op == Node.SUB and n.args[0].op == Node.NORM and n.text == "2" for n in nodes
             ),
             "",
-            Rival(r"$\|\cdot\|_2$ is the Frobenius norm", _LENIENT, reading=Reading.FROBENIUS),
+            Rival(
+                r"$\|\cdot\|_2$ is the Frobenius norm",
+                Guards.REFUTATION if any(n.op == Node.DERIVATIVE for n in nodes) else _LENIENT,
+                reading=Reading.FROBENIUS,
+            ),
         ),
         (
             any(node.op in (Node.INFTY, Node.DOTS) for node in nodes) and bool(written.letters),
@@ -469,16 +560,6 @@ def _notations(written: Written) -> Iterator[Assumption]:
         ),
     ]
     yield from (Assumption("notation", text, (rival,)) for applies, text, rival in found if applies)
-
-
-def _reach_guards(nodes: list[Syntax]) -> Guards:
-    """A term that has the sum's own index was surely meant to be inside it."""
-    for node in nodes:
-        if (place := open_sum(node)) is not None:
-            index = next((n.text for n in node.args[place].args[1].walk() if n.op == Node.NAME), "")
-            if any(index in names_in(term) for term in node.args[place + 1 :]):
-                return Guards.REFUTATION
-    return _LENIENT
 
 
 def _captured(context: Context, rule: Definition) -> Iterator[tuple[str, Syntax]]:
@@ -512,6 +593,9 @@ CONVENTIONS: list[Convention] = [
     _whole_letters,
     _standard_deviations,
     _transforms,
+    _space,
+    _differentials,
+    _spectra,
     _lengths,
     _numbers,
     _brackets,

@@ -103,10 +103,21 @@ def define(context: Context, line: int, side: Syntax, body: Syntax) -> bool:
         return True
     if not can_define(context, side) or _is_common_value(context, side, body):
         return False
+    if stem(side) in context.recurrences and names_in(
+        side.args[1] if side.op == Node.SUB else side
+    ):
+        return False
     head = side.args[0] if side.op == Node.CALL else side
     name = head.text if head.op == Node.BAR else label(head)
     indices = index_letters(head, context.usage.counters) if name not in context.types else ()
     kind = context.types.get(stem(head), Type())
+    if (
+        head.op == Node.SUB
+        and len(head.text) == 1
+        and UNIT not in (kind.shape or (UNIT,))
+        and not kind.lengths
+    ):
+        kind, indices = Type(), ()  # A_k is no entry of A, but another matrix
     if any(kind.ends_at(index) and index not in names_in(body) for index in indices):
         return False
     if side.op == Node.CALL and _is_one_value(side, body, kind):
@@ -124,7 +135,7 @@ def define(context: Context, line: int, side: Syntax, body: Syntax) -> bool:
         head.op == Node.SUB and not (is_member or is_whole) and bool(kind.lengths or kind.shape)
     )
     if (
-        is_entry
+        (is_entry and head.text != "0")  # α_0 is a name of its own
         or _uses(context, body, name, side.op == Node.CALL, bool(indices))
         or (indices and name in context.families)
     ):

@@ -7,6 +7,7 @@ from proofdeck.algebra.syntax.tree import Node, Syntax, label
 def implied_arguments(context: Context, nodes: list[Syntax]) -> dict[str, tuple[str, ...]]:
     """What each function that is written without its arguments depends on, as y does in dy/dx."""
     found: dict[str, list[str]] = {}
+    through: dict[str, set[str]] = {}
     variables = [
         label(n.args[1]) for n in nodes if n.op in (Node.DERIVATIVE, Node.INTEGRAL, Node.LIMIT)
     ]
@@ -52,9 +53,16 @@ def implied_arguments(context: Context, nodes: list[Syntax]) -> dict[str, tuple[
                 found[label(node.args[0])] = arguments
     for name in sorted(functions - set(found)):
         found[name] = [v for v in plain or ["x"] if v != name]
+    for name in context.values:  # so that a loss depends on W only through a layer y = Wx
+        if any(name in own for own in found.values()):
+            through[name] = context.reach([context.values[name].body])[0]
     # In dy/dx = dy/du du/dx, y depends on x only through u.
     direct = {
-        name: [v for v in own if not any(v in found.get(other, ()) for other in own if other != v)]
+        name: [
+            v
+            for v in own
+            if not any(v in found.get(other, through.get(other, ())) for other in own if other != v)
+        ]
         for name, own in found.items()
     }
-    return {name: tuple(dict.fromkeys(own)) for name, own in direct.items()}
+    return {name: tuple(dict.fromkeys(own)) for name, own in direct.items()} | context.fields

@@ -12,6 +12,8 @@ from proofdeck.algebra.context.context import (
     Context,
     Mode,
     Premise,
+    parameters,
+    transform_of,
 )
 from proofdeck.algebra.context.conventions import apply_conventions
 from proofdeck.algebra.context.definitions import can_define, define, defined_head, is_abbreviation
@@ -19,6 +21,7 @@ from proofdeck.algebra.context.guards import guards_in
 from proofdeck.algebra.context.partitions import covering_family, disjoint_family
 from proofdeck.algebra.context.randomness import assume_random
 from proofdeck.algebra.context.refinements import probability_tables, refined
+from proofdeck.algebra.context.structure import orthonormal, recurrence
 from proofdeck.algebra.context.types import Type, read_declaration
 from proofdeck.algebra.context.usage import Usage
 from proofdeck.algebra.core.errors import FormulaError, Unreadable
@@ -63,6 +66,9 @@ def read_context(
         context.laws[name] = Premise(Syntax(Node.TABLE, rows), lines_used[-1])
         context.premises = [p for p in context.premises if p.condition not in rows]
         context.types[name] = context.types.get(name, Type())._replace(is_random=True)
+    if mode.is_supposing:
+        sides = (side for chain in conditions for side in chain.sides)
+        context.supposed = {token.text for side in sides for token in walk(side)}
     apply_conventions(context, formula)
     return context
 
@@ -76,7 +82,7 @@ def _read(context: Context, number: int, line: Line) -> None:
         context.bases[base[1]] = tokenize(base[2])
         return
     found = statements(tokens)
-    if any(statement.role in ("or", "implies") for statement in found):
+    if any(statement.role not in ("claim", "condition") for statement in found):
         raise Unreadable("a premise cannot hold `or` or an implication", 0, "state one relation")
     if not found:
         raise Unreadable("a `given` line needs a relation", 0, "write it as in `given x > 0`")
@@ -130,12 +136,24 @@ def _assume(context: Context, line: int, chain: Chain) -> None:
     ):
         return _assume_range(context, line, chain)
     sides = [context.parse(side) for side in chain.sides]
+    if relations == ["="] and _names_transform(context, *sides):
+        return None
     if names := refined(context.types, sides, relations, context.usage.counters):
         context.types |= names
     subject = next((side for side in sides[:1] if can_define(context, side)), None)
     for (left, right), relation in zip(pairwise(sides), relations, strict=True):
         if label(left) == r"\Omega" and right.op in UNIONS and relation == "=":
             left, right = right, left
+        if relation == "=":
+            context.types |= orthonormal(context, left, right)
+            context.recurrences |= recurrence(context, line, left, right)
+        if (
+            relation == "="
+            and left.op == Node.POW
+            and left.args[1].text == "2"
+            and _is_spread(context, left.args[0])
+        ):
+            left, right = left.args[0], Syntax(Node.ROOT, (right,), at=right.at)
         if relation == "=" and define(context, line, left, right):
             continue
         if relation == "=" and not subject and is_abbreviation(context, right, left):
@@ -154,6 +172,22 @@ def _assume(context: Context, line: int, chain: Chain) -> None:
             for other in rights
         ]
     return None
+
+
+def _names_transform(context: Context, left: Syntax, right: Syntax) -> bool:
+    """Whether it is 𝓛{f(t)} = F(s), which the convention on transforms says already."""
+    calls = [left.args[1], right] if transform_of(context, left) else []
+    names = [label(call.args[0]) for call in calls if parameters(call)]
+    return len(names) == 2 and names[0] != names[1] == names[0].upper()
+
+
+def _is_spread(context: Context, node: Syntax) -> bool:
+    """Whether it is the s of a sample variance s², which is never negative."""
+    return (
+        stem(node) in ("s", "S", r"\hat{\sigma}")
+        and label(node) not in context.declared
+        and can_define(context, node)
+    )
 
 
 def _listed(side: Syntax, relation: str) -> tuple[Syntax, ...]:

@@ -12,11 +12,12 @@ from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label
 
 _NUMBERS = ("real", "positive", "nonnegative", "integer", "natural", "complex", "probability")
 _WHOLE = ("imaginary unit", "function", "event")
+_FILLERS = ("of", "smooth", "analytic", "holomorphic")
 _MEASURES = {"discrete": True, "continuous": False}
 _ARITIES = {"vector": 1, "matrix": 2, "sequence": 1}
-_KNOWN = sorted((*_NUMBERS, *_WHOLE, *PROPERTIES, *_ARITIES, "random", *_MEASURES, "of"), key=len)[
-    ::-1
-]
+_KNOWN = sorted(
+    (*_NUMBERS, *_WHOLE, *PROPERTIES, *_ARITIES, "random", *_MEASURES, *_FILLERS), key=len
+)[::-1]
 _WORD = re.compile(rf"[\s,]*({'|'.join(_KNOWN)})\b(?:\s*\(((?:[^()]|\([^()]*\))*)\))?")
 
 
@@ -76,7 +77,7 @@ def _read_kind(text: str, at: int) -> Type:
             kind = kind._replace(is_discrete=_MEASURES[word])
         elif word == "random":
             kind = kind._replace(is_random=True)
-        elif word != "of":
+        elif word not in _FILLERS:
             whole = {kind.domain, word} >= {"integer"} and kind.domain != "real"
             counts = {"positive": "natural", "nonnegative": "count"}
             kind = kind._replace(domain=counts.get(kind.domain, word) if whole else word)

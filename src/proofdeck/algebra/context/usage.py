@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from proofdeck.algebra.syntax import vocabulary
+from proofdeck.algebra.syntax.ellipsis import ELLIPSIS_INDEX
 from proofdeck.algebra.syntax.operators import LOOPS
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, is_d, spell, split, walk
 from proofdeck.algebra.syntax.tree import with_script
 
 _FUNCTION_LETTERS = {*"fghFGHu", r"\delta", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma"}
@@ -25,6 +26,7 @@ class Usage:
         self.counters = set(COUNTERS)  # letters that can be indices
         self.subscripts: dict[str, list[Tokens]] = {}
         self.statistics: list[tuple[str, Tokens]] = []  # each E[…] or P(…), with its inside
+        self.lone_ds = self.differentials = 0  # how often d stands as a letter, and before one
         self.transposes_only = True  # whether T appears only as a whole exponent
         self._entropies: list[Tokens] = []
         for tokens in formulas:
@@ -44,6 +46,23 @@ class Usage:
         for position, token in enumerate(row):
             if token.kind in (Tok.NAME, Tok.WORD):
                 self._note(token.text, row[position + 1 : position + 6])
+            if token.text == "d" and token.kind == Tok.NAME:
+                after = row[position + 1 : position + 2]
+                is_operand = bool(after) and after[0].kind in (
+                    Tok.NAME,
+                    Tok.GROUP,
+                    Tok.WORD,
+                    Tok.FRAC,
+                )
+                is_operand = is_operand and not any(
+                    t.is_op(",") for part in after[0].parts for t in part
+                )
+                self.lone_ds += not is_operand
+                self.differentials += is_operand and not any(
+                    t.is_op(r"\int", r"\iint", r"\iiint", r"\oint") for t in row
+                )
+            if token.is_op(r"\dots"):
+                self.counters.add(ELLIPSIS_INDEX)
             if token.is_op(r"\cup", r"\cap"):
                 self.statistics += [("P", side) for side in split(row, Tok.RELATION)]
             if token.is_op(*LOOPS):
@@ -53,7 +72,11 @@ class Usage:
             self.transposes_only &= token.text != "T"
             for part in token.parts:
                 is_derivative = token.kind == Tok.FRAC and spell(part[:1]) in ("d", r"\partial")
-                self._scan(part[2:] if is_derivative and len(part) == 2 else part)
+                self._scan(
+                    part[2:]
+                    if is_derivative and len(part) == 2
+                    else tuple(t for t in part if not (is_derivative and is_d(t)))
+                )
 
     def _note_range(self, scripts: Tokens) -> None:
         for script in scripts:
@@ -77,6 +100,8 @@ class Usage:
                 exponent = spell(after.parts[0])
             else:
                 break
+        if name in vocabulary.STATISTICS and after.text in ("|", "||"):  # as in E|X|
+            self.statistics.append((vocabulary.STATISTICS[name], following))
         if after.kind != Tok.GROUP or after.text not in ("()", "[]", "{}"):
             if not primed:
                 self.bare.add(name)

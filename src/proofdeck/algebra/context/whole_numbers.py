@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from proofdeck.algebra.context.context import CONSTANTS, Context
+from proofdeck.algebra.context.context import CONSTANTS, Context, transform_of
 from proofdeck.algebra.context.randomness import whole_in_distributions
 from proofdeck.algebra.syntax.ellipsis import without_dots
 from proofdeck.algebra.syntax.tree import LOOP_NODES, NOTHING, Node, Syntax, label, names_in
@@ -41,6 +41,8 @@ def _whole_parts(context: Context, node: Syntax) -> Iterator[tuple[Syntax, str]]
             yield args[0], "count"
         case Node.FUNCTION if node.text in ("gcd", "lcm"):
             yield from ((arg, "natural") for arg in args)
+        case Node.FUNCTION if node.text in ("falling", "rising"):
+            yield from ((arg, "count") for arg in args[not names_in(args[0]) <= counters :])
         case Node.BINOM:
             yield from ((arg, "count") for arg in args[not names_in(args[0]) <= counters :])
         case Node.ROOT | Node.DERIVATIVE if len(args) == 2 + (node.op == Node.DERIVATIVE):
@@ -53,7 +55,7 @@ def _whole_parts(context: Context, node: Syntax) -> Iterator[tuple[Syntax, str]]
         case Node.ADD | Node.MUL | Node.DOT | Node.CROSS if (loop := without_dots(node)) != node:
             for inner in loop.args:
                 yield from _limits(inner) if inner.op in LOOP_NODES else ()
-        case Node.CALL if label(args[0]) == r"\mathcal{L}":
+        case Node.CALL if transform_of(context, node):
             powers = (n.args for n in args[1].walk() if n.op == Node.POW)
             yield from ((n, "count") for t, n in powers if (label(t), label(n)) == ("t", "n"))
     yield from whole_in_distributions(context, node)

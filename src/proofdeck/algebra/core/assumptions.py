@@ -16,10 +16,7 @@ class Reading(Enum):
     NUMERATOR_LAYOUT = auto()
     FROBENIUS = auto()  # ‖A‖₂ is taken entry by entry
     CONVERGENT = auto()  # it is claimed only where its series and integrals converge
-    CONSTANTS_VARY = auto()  # a differential moves every letter
-    CONTINUOUS = auto()  # random variables have densities
-    OTHER_PARAMETERS = auto()  # a distribution takes a scale for a rate, or counts from 0
-    PLANE = auto()  # a field has two coordinates
+    ADJOINT = auto()  # a dagger is the conjugate transpose, not the pseudoinverse
     ANGULAR_UNITARY = auto()  # the Fourier transform has 1/√(2π)
 
 

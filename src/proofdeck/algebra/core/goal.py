@@ -28,6 +28,7 @@ class Goal(NamedTuple):
     is_complex: bool  # whether roots and logarithms of negative numbers have values
     shown: tuple[tuple[str, Term], ...] = ()  # quantities that describe a point, by name
     may_diverge: bool = False  # whether it is claimed only where its series and integrals converge
+    has_decimals: bool = False  # whether the card writes its numbers so
     readable: Callable[[Term], Term] = lambda term: term  # puts E and P back, for a reader
 
 

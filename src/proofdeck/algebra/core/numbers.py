@@ -120,4 +120,8 @@ def power(base: Number, exponent: Number, is_complex: bool) -> Number:
             return mp.power(-base, count) * (-1 if count % 2 else 1)
         if not is_complex:
             raise Undefined
+    if magnitude(exponent) > 64:  # mp.power would square once for each of its bits
+        with mp.extraprec(magnitude(exponent)):
+            logarithm = exponent * mp.log(base)
+        return multiply((mp.exp(logarithm), 1))
     return multiply((mp.power(base, exponent), 1))

@@ -39,6 +39,7 @@ class Op(Enum):
     DET = "det"
     RANK = "rank"
     SPECTRAL_NORM = "spectral_norm"
+    OF_MATRIX = "of_matrix"  # one of the library's functions of a whole matrix
     MATRIX = "matrix"
     BLOCKS = "blocks"
     ZEROS = "zeros"
@@ -59,6 +60,7 @@ class Op(Enum):
     INTEGRAL = "integral"  # body, variable, lower and upper limit
     ANTIDERIVATIVE = "antiderivative"  # body, point
     OPTIMUM = "optimum"  # body, variable, domain; named min, max, argmin or argmax
+    INVERSE_TRANSFORM = "inverse_transform"  # the transform, its variable, and a time
     OUTCOMES = "outcomes"  # body, a variable that runs over the values of a random variable
     OBSERVED = "observed"  # body, variable, the random variable whose value it takes
     EXPECT = "expect"
@@ -68,7 +70,7 @@ class Op(Enum):
 SYMBOLS = {Op.VAR, Op.BOUND, Op.RANDOM, Op.APPLY}
 LOOPS = {Op.SUM, Op.PROD, Op.EXTREME, Op.ALL}
 ANALYTIC = {Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM}
-BINDERS = LOOPS | ANALYTIC | {Op.BUILD, Op.OUTCOMES, Op.OBSERVED}
+BINDERS = LOOPS | ANALYTIC | {Op.BUILD, Op.INVERSE_TRANSFORM, Op.OUTCOMES, Op.OBSERVED}
 
 Shape = tuple["Term", ...]  # rows and columns, or nothing for a scalar
 

@@ -2,7 +2,9 @@
 
 from proofdeck.algebra.context.usage import COUNTING_LIMITS
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.degrees import degree
 from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.core.goal import HIDDEN
 from proofdeck.algebra.core.terms import ZERO, Op, Term, entry, make
 from proofdeck.algebra.elaborate.derivatives import only_variable
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
@@ -26,21 +28,56 @@ def integral(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if lower is NOTHING:
         point = elab.term(variable, scope)
         return make(Op.ANTIDERIVATIVE, terms.substitute(value, {bound.name: point}), point)
-    return make(
-        Op.INTEGRAL, value, bound, *(elab.scalar(end, scope, "a limit") for end in (lower, upper))
+    if upper is NOTHING:
+        message = "an integral over a region is beyond the checker"
+        raise Unreadable(message, node.at, "give each integral its two limits")
+    start, end = (elab.scalar(end, scope, "a limit") for end in (lower, upper))
+    return definite(value, bound, start, end)
+
+
+def definite(body: Term, variable: Term, lower: Term, upper: Term, name: str = "") -> Term:
+    """An impulse δ(x − a) picks out the value at a."""
+    if not any(map(_is_impulse, terms.walk(body))):
+        return make(Op.INTEGRAL, body, variable, lower, upper, name=name)
+    pulses = [part for part in terms.walk(body) if _is_impulse(part)]
+    inside, marker = pulses[0].args[0], make(Op.VAR, name=HIDDEN + "impulse")
+    marked = terms.rewrite(body, lambda part: marker if part is pulses[0] else part)
+    if pulses[1:] or degree(inside, {variable.name}) != 1 or degree(marked, {marker.name}) != 1:
+        raise Unreadable("this use of the delta function is beyond the checker")
+    start, end = (terms.substitute(inside, {variable.name: x}) for x in (ZERO, terms.ONE))
+    place = terms.div(start, terms.sub(start, end))
+    off, on = (terms.substitute(marked, {marker.name: x}) for x in (ZERO, terms.ONE))
+    height = terms.div(
+        terms.substitute(terms.sub(on, off), {variable.name: place}),
+        terms.function("abs", terms.sub(end, start)),
     )
+    within = make(Op.AND, terms.compare(r"\le", lower, place), terms.compare(r"\le", place, upper))
+    rest = make(Op.INTEGRAL, off, variable, lower, upper, name=name)
+    return terms.add(make(Op.CASES, height, within, name=terms.DOMAIN), rest)
 
 
-def laplace_transform(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
-    """From t to s."""
-    t, s = elab.shapes.fresh("t"), elab.term(Syntax(Node.NAME, text="s"), scope)
-    body = elab.scalar(node.args[1], {**scope, "t": t}, "what is transformed")
-    if t.name not in body.free and body.free:
-        raise Unreadable(
-            "nothing here depends on t", node.at, "write the function with its argument"
-        )
-    kernel = terms.function("exp", terms.neg(terms.mul(s, t)))
-    return make(Op.INTEGRAL, terms.mul(kernel, body), t, ZERO, terms.INFINITY, name=terms.TRANSFORM)
+def _is_impulse(part: Term) -> bool:
+    return (part.op, part.name) == (Op.APPLY, r"\delta()") and len(part.args) == 1
+
+
+def contour(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    body, variable, offset, radius = node.args
+    name, angle = label(variable), elab.shapes.fresh(r"\theta")
+    centre = terms.neg(elab.term(offset, {**scope, name: ZERO}))
+    if variable not in (offset, *offset.args[: offset.op == Node.ADD]):
+        raise Unreadable("cannot tell the centre of this circle", offset.at)
+    arm = terms.mul(
+        elab.scalar(radius, scope, "a radius"),
+        terms.function("exp", terms.mul(terms.IMAGINARY, angle)),
+    )
+    value = elab.scalar(body, {**scope, name: terms.add(centre, arm)}, "an integrand")
+    return make(
+        Op.INTEGRAL,
+        terms.mul(value, terms.IMAGINARY, arm),
+        angle,
+        ZERO,
+        terms.mul(terms.TWO, terms.PI),
+    )
 
 
 def _has_outcomes(body: Term, variable: Term) -> bool:

@@ -1,16 +1,27 @@
 """Functions applied to arguments: the standard ones, those a `given` defines, and unknown ones."""
 
+from proofdeck.algebra.context.context import ORDERS_OF_GROWTH
+from proofdeck.algebra.context.types import Type
+from proofdeck.algebra.context.usage import is_bold
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import Variable
-from proofdeck.algebra.core.terms import HALF, ONE, Op, Term, entry, function, make
-from proofdeck.algebra.elaborate import calculus, derivatives, ranges, symbols
+from proofdeck.algebra.core.terms import HALF, ONE, ZERO, Op, Term, entry, function, make
+from proofdeck.algebra.elaborate import derivatives, ranges, symbols, transforms
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.library import functions
 from proofdeck.algebra.library.functions import BY_LETTER, term_of
+from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
 
-_OF_MATRICES = {"det": "a determinant", "trace": "a trace", "rank": "a rank", "adj": "an adjugate"}
+_OF_MATRICES = {"det": "a determinant", "trace": "a trace", "adj": "an adjugate"}
+_SPECTRA = {
+    (r"\lambda", True): "eig",
+    (r"\sigma", True): "svd",
+    (r"\rho", False): "spectral radius",
+    (r"\kappa", False): "cond",
+    (r"\kappa", True): "cond",
+}
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}")
 
 
@@ -22,12 +33,23 @@ def call(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         )
         if is_sigmoid and elab.term(head.args[1], scope) is terms.MINUS_ONE:
             return standard(elab, Syntax(Node.FUNCTION, node.arguments(), "logit", node.at), scope)
+        if (
+            label(head.args[0]) in context.functions
+            and elab.term(head.args[1], scope) is terms.MINUS_ONE
+        ):
+            return _inverse(elab, head.args[0], elab.scalar(node.args[1], scope, "this"), scope)
         if head.args[1].op == Node.NEG:
             raise Unreadable("an inverse function is beyond the checker", head.at)
         inner = Syntax(Node.CALL, (head.args[0], *node.args[1:]), at=node.at)
         return elab.term(Syntax(Node.POW, (inner, head.args[1]), at=node.at), scope)
-    if label(head) == r"\mathcal{L}" and node.text != "()" and not context.defines(label(head)):
-        return calculus.laplace_transform(elab, node, scope)
+    if head.op == Node.DERIVATIVE:
+        return _derivative_at(elab, head, node.arguments(), scope)
+    if (spectral := _of_spectrum(elab, node, scope)) is not None:
+        return spectral
+    if stem(head) in ORDERS_OF_GROWTH and context.is_free(head):
+        raise Unreadable(
+            "an order of growth can be checked only as the last term of a side", node.at
+        )
     if label(head).startswith((r"\dot{", r"\ddot{")) and not context.defines(label(head)):
         accent, _, name = label(head).partition("{")
         head = Syntax(Node.NAME, text=name[:-1], at=head.at)
@@ -35,10 +57,84 @@ def call(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             head = Syntax(Node.PRIME, (head,), at=head.at)
     if label(head) in _INDICATORS and node.args[1].op == Node.CHAIN and context.is_free(head):
         return terms.indicator(elab.condition(node.args[1], scope))
-    values = [elab.term(item, scope) for item in node.arguments()]
+    rule = context.functions.get(label(head))
+    unused = set(rule.parameters) - context.reach([rule.body])[0] if rule else set()
+    values = [
+        ZERO
+        if is_bold(label(item)) and label(item) in unused and context.is_free(item)
+        else elab.term(item, scope)
+        for item in node.arguments()
+    ]
     if label(head) in _INDICATORS:
         return elab.shapes.product([elab.term(head, scope), *values], node.at)
     return apply(elab, head, values, scope)
+
+
+def _derivative_at(elab: Elaborator, rate: Syntax, items: tuple[Syntax, ...], scope: Scope) -> Term:
+    """df/dx (a) and ∂f/∂x (a, b)."""
+    variables, head = [], rate
+    while head.op == Node.DERIVATIVE:
+        variables.append(head.args[1:])
+        head = head.args[0]
+    values = [elab.term(item, scope) for item in items]
+    if len(values) == len(variables) == 1 and label(head) not in elab.context.values:
+        order = elab.scalar(variables[0][1], scope, "the order")
+        rule = elab.context.functions.get(label(head))
+        if rule is None or len(rule.parameters) == 1:
+            return derivatives.differentiate(
+                elab, lambda x: apply(elab, head, [x], scope), values[0], order, rate.at
+            )
+    rule = elab.context.functions.get(label(head))
+    letters = tuple(map(label, items))
+    is_own = all(letters) and {label(variable) for variable, _ in variables} <= set(letters)
+    names = rule.parameters if rule else letters if is_own else ("x", "y", "z")[: len(values)]
+    if len(names) != len(values) or not {label(variable) for variable, _ in variables} <= set(
+        names
+    ):
+        raise Unreadable("this bracket could be a factor or a point", items[0].at, r"write `\cdot`")
+    arguments = Syntax(Node.LIST, tuple(Syntax(Node.NAME, text=name) for name in names))
+    applied = rate.replaced({label(head): Syntax(Node.CALL, (head, arguments, NOTHING), "()")})
+    return elab.term(applied, {**scope, **dict(zip(names, values, strict=True))})
+
+
+def _inverse(elab: Elaborator, head: Syntax, value: Term, scope: Scope) -> Term:
+    """The one point at which a function has the value."""
+    x = elab.shapes.fresh("x")
+    gap = terms.sub(apply(elab, head, [x], scope), value)
+    place = make(Op.OPTIMUM, terms.power(gap, terms.TWO), x, terms.TRUE, name="argmin")
+    return make(
+        Op.CASES,
+        place,
+        terms.compare("=", apply(elab, head, [place], scope), value),
+        name=terms.DOMAIN,
+    )
+
+
+def _of_spectrum(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
+    """λ_max(A), σ_i(A), ρ(A) and κ(A)."""
+    head, items = node.args[0], node.arguments()
+    name = _SPECTRA.get((stem(head), head.op == Node.SUB))
+    if not name or len(items) > 1 or not elab.context.is_free(head) or not elab.has_matrices:
+        return None
+    matrix = elab.term(items[0], scope)
+    if not matrix.shape or ONE in matrix.shape:
+        return None
+    values = elab.shapes.whole(name, matrix, node.at)
+    if not values.shape:
+        return values
+    last = values.rows if name == "eig" else function("min", *matrix.shape)
+    index = {"max": ONE, "min": last}.get(head.text) or elab.scalar(head.args[1], scope, "an index")
+    elab.note_index(index, values.rows)
+    return entry(values, index)
+
+
+def has_functions(elab: Elaborator, node: Syntax) -> bool:
+    """Whether each operand is a function or its value, as in f * g and x(t) * h(t)."""
+    heads = (arg.args[0] if arg.op == Node.CALL else arg.bare() for arg in node.args)
+    return all(
+        label(head) and (elab.context.is_function(label(head), stem(head)) or label(head) in "fgh")
+        for head in heads
+    )
 
 
 def apply(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> Term:
@@ -107,6 +203,15 @@ def by_entry(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
 
 def _undefined(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> Term:
     name, types = label(head), elab.context.types
+    if name in elab.context.transformed and len(values) == 1:
+        return transforms.of_unknown(elab, name, values[0], scope)
+    if name in elab.context.fields and (is_bold(name) or types.get(name, Type()).shape):
+        parts = (Syntax(Node.NAME, text=f"{name}_{axis}") for axis in elab.context.coordinates)
+        return elab.shapes.matrix([[_unknown(elab, part.text, values)] for part in parts], head.at)
+    if name == r"\psi" and name not in types and len(values) == 1 and elab.has_gamma:
+        return function("digamma", values[0])
+    if name in ("C", "P") and name not in types and len(values) == 2 and elab.has_counting:
+        return function("binomial" if name == "C" else "falling", *values)
     if name not in types and stem(head) not in types:
         if name in BY_LETTER and len(values) == 1 and not elab.random_names() & values[0].free:
             return elab.shapes.build(
@@ -116,13 +221,21 @@ def _undefined(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope)
             gammas = [function("gamma", value) for value in (*values, terms.add(*values))]
             return terms.div(terms.mul(*gammas[:2]), gammas[2])
         hint = f"add `given {name}(x) = …`, or `let {name} : function` if any function will do"
-        if name not in elab.context.constrained:
+        if name not in {
+            *elab.context.constrained,
+            *elab.context.fields,
+            *map(str.lower, elab.context.transformed),
+            r"\delta",
+        }:
             elab.doubt(f"nothing says what `{name}` is", head.at, hint)
     if head.op == Node.SUB and symbols.is_index(elab, head, scope):
         name, values = stem(head), [*values, *symbols.indices_of(elab, head, scope)]
-    name += "()"
-    elab.variables[name] = Variable("function")
-    return make(Op.APPLY, *values, name=name)
+    return _unknown(elab, name, values)
+
+
+def _unknown(elab: Elaborator, name: str, values: list[Term]) -> Term:
+    elab.variables.setdefault(name + "()", Variable("function"))
+    return make(Op.APPLY, *values, name=name + "()")
 
 
 def implied(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
@@ -133,6 +246,7 @@ def implied(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
         name not in elab.context.usage.bare
         or name not in elab.context.usage.bracketed
         or name in elab.context.types
+        or name in elab.context.fields
     )
     if rule is None and not is_implicit:
         return None
@@ -172,12 +286,13 @@ def applied(elab: Elaborator, factors: tuple[Syntax, ...]) -> list[Syntax]:
 
 def standard(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     name, at, shapes = node.text, node.at, elab.shapes
+    if name in ("vec", *MATRIX_FUNCTIONS) and len(node.args) == 1:
+        matrix = elab.shaped(node.args[0], scope, f"`{name}` before it")
+        return shapes.stacked(matrix) if name == "vec" else shapes.whole(name, matrix, at)
     if name in _OF_MATRICES and len(node.args) == 1:
         matrix = elab.shaped(node.args[0], scope, _OF_MATRICES[name])
         if name == "adj":
             return terms.mul(shapes.determinant(matrix, at), terms.inverse(matrix))
-        if name == "rank":
-            return make(Op.RANK, matrix)
         return shapes.trace(matrix, at) if name == "trace" else shapes.determinant(matrix, at)
     if (
         name == "diag"
@@ -196,7 +311,7 @@ def standard(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         whole = shapes.sum_of_entries(weights)
         return terms.div(weights, whole) if name == "softmax" else function("log", whole)
     record = functions.FUNCTIONS.get(name)
-    if record and record.arity is None and len(values) > 1:
+    if record and record.arity in (None, len(values)) and len(values) > 1:
         shape = next((value.shape for value in values if value.shape), ())
         return shapes.build(shape, lambda i, j: function(name, *(entry(v, i, j) for v in values)))
     if name in ("min", "max") and values[0].shape and values[0].columns is ONE:
@@ -205,6 +320,9 @@ def standard(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if not record or record.arity != 1 or len(values) > 1:
         raise Unreadable(f"`{name}` cannot take this many arguments", at)
     (value,) = values
+    if name == "exp" and value.shape and value.rows is value.columns:
+        elab.doubt("`exp` of a matrix has more than one meaning", at, "write `e^A`")
+        return shapes.whole("expm", value, at)
     if value.shape and ONE not in value.shape and not record.is_entrywise:
         raise Unreadable(f"`{name}` of a matrix has more than one meaning", at)
     inner = node.args[0]
@@ -227,6 +345,12 @@ def root(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
 
 
 def binomial(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    if node.args[1].op == Node.LIST:
+        top, *parts = (
+            function("factorial", elab.scalar(n, scope, "a count"))
+            for n in (node.args[0], *node.args[1].args)
+        )
+        return terms.div(top, terms.mul(*parts))
     above, below = (elab.scalar(arg, scope, "each part of a binomial") for arg in node.args)
     return function("binomial", above, below)
 

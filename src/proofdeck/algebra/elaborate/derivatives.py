@@ -26,6 +26,13 @@ def is_jacobian(node: Syntax) -> bool:
 
 def derivative(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     body, variable, order = node.args
+    alias = elab.context.values.get(label(variable))
+    if (
+        alias
+        and label(alias.body)
+        and label(variable) not in {*scope, *elab.context.reach([body])[0]}
+    ):
+        variable = alias.body
     if is_jacobian(node):
         rows = [
             [elab.term(partial(value, (axis,)), scope) for axis in variable.bare().args]
@@ -77,6 +84,11 @@ def derivative(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if is_constant and label(body) and not elab.context.defines(stem(body)) and body.op != Node.SUB:
         message = f"nothing says how `{label(body)}` depends on `{label(variable)}`"
         elab.doubt(message, body.at, f"add `given {label(body)} = …`")
+    elif is_constant and elab.context.defines(stem(variable)):
+        message = f"nothing says how this depends on `{label(variable)}`, which is itself defined"
+        elab.unread.append(
+            Unreadable(message, body.at, "differentiate with respect to a free letter")
+        )
     _check_ties(elab, body, variable)
     is_row = elab.context.mode.reading is Reading.NUMERATOR_LAYOUT and bool(point.shape)
     return terms.transpose(result) if is_row else result
@@ -272,6 +284,10 @@ def upper_index(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     """x^{(i)} is a member of a sequence, f^{(n)} a derivative, and e^{(x)} a power."""
     base, script = node.args
     name, context = label(base), elab.context
+    if (whole := label(node)) and (
+        whole in scope or whole in context.types or whole in context.values
+    ):
+        return symbols.symbol(elab, node, scope)
     if name in context.functions or name in elab.dependence:
         variable = only_variable(elab, base, node.at, vector=False)
         return derivative(

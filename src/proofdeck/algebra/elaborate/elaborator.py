@@ -15,6 +15,18 @@ from proofdeck.algebra.library.relations import DEFINITENESS
 from proofdeck.algebra.syntax.ellipsis import without_dots
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, stem
 
+_GAMMAS = {
+    r"\Gamma",
+    "Gam",
+    "Gamma",
+    "Ga",
+    "Beta",
+    "Bet",
+    "Dir",
+    "B",
+    r"\gamma",
+    "!",
+}  # beside which ψ is Γ′/Γ
 MAX_STEPS = 20_000
 MAX_DEFINITION_DEPTH = 30
 PLUS_OR_MINUS = "±"
@@ -41,6 +53,17 @@ class Elaborator(ABC):
             kind.shape for name, kind in context.types.items() if name in self.mentioned
         )
         self.dependence = implied_arguments(context, self.nodes)
+        self.has_gamma = any(
+            t.text in _GAMMAS
+            for t in (*context.formula, *(t for _, c in context.givens for s in c.sides for t in s))
+        )
+        self.has_counting = any(
+            n.op == Node.BINOM or n.text == "factorial" for n in self.nodes
+        ) or not any(
+            n.op == Node.NAME and n.text not in ("C", "P", "n", "k", "r") for n in self.nodes
+        )
+        self.twins: dict[str, Term] = {}  # second values of letters, with the same premises
+        self.members: dict[tuple[str, Term], Term] = {}  # of the recurrences, once worked out
         self.has_entropy = False
         self._steps = 0
         self._open: list[tuple[str, int]] = []  # the definitions being filled in, and their uses

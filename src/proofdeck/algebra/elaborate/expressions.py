@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from proofdeck.algebra.context.context import transform_of
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_word
 from proofdeck.algebra.core import terms
@@ -9,13 +10,25 @@ from proofdeck.algebra.core.assumptions import Reading
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import ONE, Op, Term, make
-from proofdeck.algebra.elaborate import calculus, calls, derivatives, ranges, symbols
+from proofdeck.algebra.elaborate import (
+    calculus,
+    calls,
+    derivatives,
+    fields,
+    ranges,
+    symbols,
+    transforms,
+)
 from proofdeck.algebra.elaborate.elaborator import PLUS_OR_MINUS, Elaborator, Scope, unreadable
-from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
+from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in
 
 
 def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     at, shapes = node.at, elab.shapes
+    if node.op == Node.DERIVATIVE and node.args[1] is NOTHING and elab.context.coordinates:
+        return fields.gradient(elab, node, scope)
+    if transform_of(elab.context, node):
+        return transforms.transformed(elab, node, scope)
     if node.op in _DELEGATED:
         return _DELEGATED[node.op](elab, node, scope)
     match node.op:
@@ -48,6 +61,8 @@ def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         case Node.KRONECKER:
             left, right = (elab.shaped(arg, scope, "a Kronecker product") for arg in node.args)
             return shapes.kronecker(left, right, at)
+        case Node.DOT if node.text == "*" and calls.has_functions(elab, node):
+            raise Unreadable("this could be a convolution or a product", at, "write it out")
         case Node.DOT | Node.CROSS | Node.MOD:
             return _binary(elab, node, *(elab.term(arg, scope) for arg in node.args))
         case Node.BRACKET | Node.LIST:
@@ -93,7 +108,7 @@ def _binary(elab: Elaborator, node: Syntax, left: Term, right: Term) -> Term:
         return elab.shapes.hadamard(left, right, node.at)
     if are_vectors and node.op == Node.DOT:
         return elab.shapes.inner(left, right, node.at)
-    if are_vectors and left.rows is right.rows is terms.number(3):
+    if are_vectors and elab.shapes.same(left.rows, _THREE) and elab.shapes.same(right.rows, _THREE):
         return elab.shapes.cross(left, right)
     return elab.shapes.product([left, right], node.at)
 
@@ -117,6 +132,8 @@ def _norm(elab: Elaborator, norm: Syntax, scripted: Syntax | None, scope: Scope)
         hint = r"write `\|A\|_F` or `\|A\|_2`"
         elab.doubt("it is false for the Frobenius norm, but names no norm", norm.at, hint)
     is_entrywise = elab.context.mode.reading is Reading.FROBENIUS
+    if scripted and scripted.text in _NORMS:
+        return elab.shapes.whole(_NORMS[scripted.text], inside, norm.at)
     if scripted is None or scripted.text in ("F", "Fro", *("2" * is_entrywise)):
         return elab.shapes.norm(inside, None, norm.at)
     order = elab.term(scripted.args[1], scope)
@@ -141,6 +158,8 @@ def _raised(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             is_number or label(base) == "e" or base.op == Node.NUMBER
         ):
             mark = r"\top"
+    if (value := _of_matrix(elab, node, scope)) is not None:
+        return value
     if mark == r"\top":
         is_row = base.op == Node.BRACKET and base.args[0].op == Node.LIST
         term = elab.shaped(base, scope, "a transpose") if not is_row else elab.term(base, scope)
@@ -161,6 +180,27 @@ def _raised(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     raise Unreadable(f"cannot read the superscript `{mark}`", node.at)
 
 
+def _of_matrix(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
+    """A⁺, A†, Aᴴ and A*."""
+    mark = label(node.args[1]) if node.op == Node.POW else node.text
+    if (
+        mark not in ("+", r"\dagger", "H", "*")
+        or not elab.has_matrices
+        or "H" in {*scope, *elab.context.types} & {mark}
+    ):
+        return None
+    value = elab.term(node.args[0], scope)
+    is_complex = elab.is_complex(names_in(node.args[0]))
+    if not value.shape or (mark == "*" and not is_complex and label(node)):
+        return None
+    is_adjoint = is_complex or elab.context.mode.reading is Reading.ADJOINT
+    if mark == "+" or (mark == r"\dagger" and not is_adjoint):
+        return elab.shapes.whole("pinv", value, node.at)
+    if mark == "*":
+        elab.doubt("`*` may be the conjugate or the conjugate transpose", node.at, "write `^H`")
+    return terms.transpose(elab.shapes.entrywise("conjugate", value) if is_complex else value)
+
+
 def _name(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     context, name = elab.context, node.text
     accent, _, rest = name.partition("{")
@@ -179,6 +219,8 @@ def _name(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     return symbols.symbol(elab, node, scope)
 
 
+_NORMS = {"*": "nuclear norm", "nuc": "nuclear norm", "tr": "nuclear norm", "op": "spectral norm"}
+_THREE = terms.number(3)
 _DEGREE = terms.div(terms.PI, terms.number(180))
 
 
@@ -196,6 +238,10 @@ _DELEGATED = {
     Node.UPPER: derivatives.upper_index,
     Node.DERIVATIVE: derivatives.derivative,
     Node.INTEGRAL: calculus.integral,
+    Node.CONTOUR: calculus.contour,
+    Node.DIVERGENCE: fields.divergence_or_curl,
+    Node.CURL: fields.divergence_or_curl,
+    Node.DIFFERENTIAL: fields.differential,
     Node.EVALUATE: calculus.evaluated,
     Node.LIMIT: calculus.limit,
     Node.SUM: ranges.accumulated,

@@ -173,7 +173,11 @@ def optimum(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     for name, kind in zip(names, types, strict=True):
         if kind is None and is_bold(name):
             symbols.symbol(elab, Syntax(Node.NAME, text=name, at=over.at), {})
-        if kind and (kind.domain in INTEGER_DOMAINS or kind.properties - _RANGES or kind.choices):
+        if kind and (
+            kind.domain in (*INTEGER_DOMAINS, "complex")
+            or kind.properties - _RANGES
+            or kind.choices
+        ):
             message = (
                 f"an optimum over `{name}`, whose values are not a range, is beyond the checker"
             )

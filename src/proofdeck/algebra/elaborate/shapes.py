@@ -5,6 +5,7 @@ from collections import Counter
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import IllShaped, Unreadable
 from proofdeck.algebra.core.terms import ONE, TWO, Names, Op, Shape, Term, entry, make, mul
+from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
 
 
 def describe(shape: Shape) -> str:
@@ -105,7 +106,7 @@ class Shapes(Names):
 
     def power(self, base: Term, exponent: Term, at: int) -> Term:
         if exponent.shape and base is terms.E and exponent.rows is exponent.columns:
-            raise Unreadable("the exponential of a matrix is beyond the checker", at)
+            return self.whole("expm", exponent, at)
         if exponent.shape and base is terms.E:
             return self.entrywise("exp", exponent)
         self.scalar(exponent, at, "an exponent")
@@ -114,6 +115,8 @@ class Shapes(Names):
         if not base.shape:
             return terms.power(base, exponent)
         self.square(base, at, "an inverse" if exponent.value < 0 else "powers")
+        if exponent.value.denominator == 2:
+            return self.power(self.whole("sqrtm", base, at), terms.number(2 * exponent.value), at)
         if exponent.value.denominator != 1:
             raise Unreadable("a root of a matrix is beyond the checker", at)
         if exponent.op != Op.NUMBER or abs(exponent.value) > 8:
@@ -173,6 +176,21 @@ class Shapes(Names):
     def determinant(self, term: Term, at: int) -> Term:
         return make(Op.DET, self.square(term, at, "a determinant")) if term.shape else term
 
+    def whole(self, name: str, matrix: Term, at: int) -> Term:
+        record = MATRIX_FUNCTIONS[name]
+        if record.is_square:
+            self.square(matrix, at, "eigenvalues")
+        return make(Op.OF_MATRIX, matrix, name=name, shape=record.shape(matrix))
+
+    def stacked(self, matrix: Term) -> Term:
+        """Its columns, one below another."""
+
+        def entry_at(i: Term, _: Term) -> Term:
+            column, row = _block_and_place(i, matrix.columns, matrix.rows)
+            return entry(matrix, row, column)
+
+        return self.build((mul(matrix.columns, matrix.rows), ONE), entry_at)
+
     def diagonal(self, term: Term, at: int) -> Term:
         if term.columns is ONE:
             shape = (term.rows, term.rows)
@@ -202,7 +220,7 @@ class Shapes(Names):
 
     def _operator_norm(self, term: Term, order: Term, at: int) -> Term:
         if order is TWO:
-            return make(Op.SPECTRAL_NORM, term)
+            return self.whole("spectral norm", term, at)
         if order not in (ONE, terms.INFINITY):
             raise Unreadable("this norm of a matrix is beyond the checker", at)
         rows, index = terms.transpose(term) if order is ONE else term, self.fresh()

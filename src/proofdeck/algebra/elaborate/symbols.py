@@ -1,14 +1,16 @@
 """Finds what a name stands for: a bound variable, a definition, a constant or a free variable."""
 
-from proofdeck.algebra.context.context import Definition
+from dataclasses import replace
+
+from proofdeck.algebra.context.context import LEVI_CIVITA, Definition
 from proofdeck.algebra.context.types import Type
-from proofdeck.algebra.context.usage import is_bold, is_word
+from proofdeck.algebra.context.usage import bold_forms, is_bold, is_word
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import IllShaped, Unreadable
 from proofdeck.algebra.core.goal import HIDDEN, Variable
 from proofdeck.algebra.core.terms import ONE, Op, Term, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in
+from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in, with_script
 
 UNSTATED_LENGTH = Syntax(Node.NAME, text=HIDDEN + "length")
 # What a premise's domain and a guessed one come to together.
@@ -18,6 +20,7 @@ _MEETS = {("real", domain): domain for domain in ("natural", "count", "integer",
     ("positive", "count"): "natural",
     ("positive", "natural"): "natural",
 }
+_MAX_MEMBERS = 60
 _IDENTITIES = (r"\mathbf{I}", r"\mathbb{I}")
 
 
@@ -40,7 +43,7 @@ def symbol(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
                 scope,
             ),
         )
-    if (kind is None or kind.domain == "function") and (
+    if (kind is None or kind.domain == "function" or name in context.fields) and (
         implied := elab.implied(node, scope)
     ) is not None:
         return implied
@@ -114,7 +117,8 @@ def variable_of(elab: Elaborator, kind: Type | None, indices: int = 0) -> Variab
         kind.domain,
         () if shape == (ONE, ONE) else shape,
         kind.properties,
-        tuple(map(elab.size, kind.lengths)) or (None,) * indices,
+        tuple(None if n.op == Node.INFTY else elab.size(n) for n in kind.lengths)
+        or (None,) * indices,
         tuple(elab.term(choice, {}) for choice in kind.choices),
         declared=True,
     )
@@ -188,6 +192,13 @@ def subscripted(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if name and (name in scope or name in context.values or name in context.types):
         return symbol(elab, node, scope)
     letter = label(base)
+    if base.op == Node.NUMBER and base.text in ("0", "1") and elab.has_matrices:
+        node = replace(
+            node, args=(Syntax(Node.NAME, text=rf"\mathbf{{{base.text}}}"), node.args[1])
+        )
+        letter = label(node.args[0])
+    if (component := _component(elab, node, scope)) is not None:
+        return component
     if (
         letter in (*_IDENTITIES, "I", r"\mathbf{1}", r"\mathbb{1}", r"\mathbf{0}")
         and letter not in context.types
@@ -195,9 +206,39 @@ def subscripted(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         sized = _sized_constant(elab, node, scope)
         if sized is not None:
             return sized
-    if letter and not is_index(elab, node, scope):
+    if (
+        letter
+        and not is_index(elab, node, scope)
+        and not (letter in context.recurrences and node.text.isdigit())
+    ):
         return symbol(elab, node, scope)
     return member(elab, base, indices_of(elab, node, scope), scope)
+
+
+def _component(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
+    """The F_x or F_1 of a vector field, and the u_{xx} of a scalar one."""
+    context, letter = elab.context, label(node.args[0])
+    forms = (letter, *bold_forms(letter)) if letter else ()
+    whole = next(
+        (n for n in forms if n in context.fields or (context.coordinates and n in context.values)),
+        "",
+    )
+    axes = dict(zip("xyz123", (1, 2, 3) * 2, strict=True))
+    if not whole or not set(node.text) <= set(axes):
+        return None
+    value = elab.term(Syntax(Node.NAME, text=whole), scope)
+    if value.shape:
+        return terms.entry(value, terms.number(axes[node.text])) if node.text in axes else None
+    for axis in node.text:
+        node = Syntax(
+            Node.DERIVATIVE,
+            (
+                node if node.op == Node.DERIVATIVE else node.args[0],
+                Syntax(Node.NAME, text=axis),
+                UNIT,
+            ),
+        )
+    return elab.term(node, scope) if node.args[1].text in "xyz" else None
 
 
 def _sized_constant(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
@@ -255,6 +296,13 @@ def member(elab: Elaborator, base: Syntax, indices: tuple[Term, ...], scope: Sco
     bound, kind = scope.get(letter), context.types.get(letter)
     if isinstance(bound, Term) and bound.shape:
         return _entry(elab, bound, indices, base.at)
+    if letter in context.recurrences and indices[0].op == Op.NUMBER:
+        return _recurring(elab, base, indices[0], scope)
+    if letter in LEVI_CIVITA and len(indices) == 3 and not kind:
+        for index in indices:
+            elab.note_index(index, terms.number(3))
+        i, j, k = indices
+        return terms.mul(terms.HALF, terms.sub(i, j), terms.sub(j, k), terms.sub(k, i))
     rule = context.families.get(letter)
     if rule and len(rule.indices) == len(indices):
         for index, size in zip(indices, (kind.lengths or kind.shape) if kind else (), strict=False):
@@ -283,6 +331,27 @@ def member(elab: Elaborator, base: Syntax, indices: tuple[Term, ...], scope: Sco
         hint = f"declare it, as in `let {letter} : sequence(N) of vector(D)`"
         raise Unreadable(f"`{letter}` is written as a vector, but has no size", base.at, hint)
     return free(elab, letter, kind, indices)
+
+
+def _recurring(elab: Elaborator, base: Syntax, index: Term, scope: Scope) -> Term:
+    """A member of a recurrence, worked out from the first ones."""
+    letter, values = label(base), elab.context.values
+    if (start := with_script(letter, "_", index.name)) in values:
+        return defined(elab, start, values[start], scope, base.at)
+    firsts = [
+        n
+        for n in range(min(int(index.value), _MAX_MEMBERS))
+        if with_script(letter, "_", str(n)) in values
+    ]
+    if not firsts or index.value > _MAX_MEMBERS:
+        return free(elab, letter, None, (index,))
+    rule = elab.context.recurrences[letter]
+    for place in map(terms.number, range(firsts[-1] + 1, int(index.value) + 1)):
+        if (letter, place) not in elab.members:
+            elab.members[letter, place] = defined(
+                elab, letter, rule, {**scope, rule.indices[0]: place}, base.at
+            )
+    return elab.members[letter, index]
 
 
 def _entry(elab: Elaborator, whole: Term, indices: tuple[Term, ...], at: int) -> Term:

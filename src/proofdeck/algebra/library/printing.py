@@ -109,9 +109,9 @@ def _tex(term: Term) -> str:
 
 
 def _name(term: Term) -> str:
-    if term.name.startswith(HIDDEN) or "?" in term.name:
+    if (term.name.startswith(HIDDEN) and term.op != Op.BOUND) or "?" in term.name:
         raise Unprintable
-    name = term.name.partition("#")[0]
+    name = term.name.partition("#")[0].removeprefix(HIDDEN)
     return (name.rstrip("'") if "#" in term.name else name).removesuffix("()").strip()
 
 

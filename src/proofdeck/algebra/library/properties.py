@@ -12,6 +12,10 @@ class Property(NamedTuple):
     is_orthonormal: bool = False  # whether its transpose inverts it from the left
     vanishes: tuple[int, ...] = ()  # the signs of row − column at which its entries are 0
 
+    @property
+    def is_orthogonal(self) -> bool:
+        return self.is_orthonormal and self.is_square
+
 
 PROPERTIES = {
     "symmetric": Property(mirror=1),
@@ -19,6 +23,7 @@ PROPERTIES = {
     "invertible": Property(is_injective=True),
     "full rank": Property(is_square=False, is_injective=True),
     "orthogonal": Property(is_injective=True, is_orthonormal=True),
+    "orthonormal": Property(is_square=False, is_injective=True, is_orthonormal=True),
     "diagonal": Property(vanishes=(-1, 1)),
     "upper triangular": Property(vanishes=(1,)),
     "lower triangular": Property(vanishes=(-1,)),

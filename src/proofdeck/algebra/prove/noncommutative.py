@@ -179,7 +179,7 @@ class Rewriter:
                 found.append({word + letter: c for word, c in matrix.items()} | {(): S.NegativeOne})
                 found.append({letter + word: c for word, c in matrix.items()} | {(): S.NegativeOne})
         for number, (entry, *ends) in enumerate(list(self.letters)):
-            if self.atoms.known(entry).is_orthonormal and 1 not in ends:
+            if self.atoms.known(entry).is_orthogonal and 1 not in ends:
                 flipped = self._transposed((number,))
                 found += [
                     {word: S.One, (): S.NegativeOne}
@@ -217,7 +217,7 @@ class Rewriter:
     def _complete(self) -> None:
         """Buchberger's algorithm, for words of bounded length."""
         state = len(self.atoms.inverses) + sum(
-            self.atoms.known(letter.entry).is_orthonormal for letter in self.letters
+            self.atoms.known(letter.entry).is_orthogonal for letter in self.letters
         )
         if state == self._completed:
             return

@@ -328,7 +328,7 @@ class Translator:
         value, a, b, diagonal = self._general(matrix, bound)
         if diagonal is not None:
             return Delta(i, j) / diagonal.xreplace({a: i})
-        if self.atoms.known(value).is_orthonormal:
+        if self.atoms.known(value).is_orthogonal:
             return self.entry(matrix, j, i, bound)
         flipped = value.xreplace({a: b, b: a})
         pair = 0 if flipped == value else -1
@@ -369,7 +369,7 @@ class Translator:
         )
         self.atoms.determinants[function] = (value, a, b)
         atom = function(*ordered(value.free_symbols - {a, b}), self.scalar(matrix.rows, bound))
-        if self.atoms.known(value).is_orthonormal:
+        if self.atoms.known(value).is_orthogonal:
             self.unit_squares.append(atom)
         return atom
 

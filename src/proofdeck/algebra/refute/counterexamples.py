@@ -9,7 +9,7 @@ from typing import Any
 from mpmath import mp, mpc
 
 from proofdeck.algebra.core import terms
-from proofdeck.algebra.core.goal import HIDDEN, Variable
+from proofdeck.algebra.core.goal import HIDDEN, Goal, Variable
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, make
 from proofdeck.algebra.refute.evaluator import Evaluator, as_number
@@ -63,9 +63,14 @@ def _real(value: Number, digits: int) -> str:
     return str(mp.nstr(value, digits))
 
 
-def show_apart(left: Any, right: Any) -> tuple[str, str]:
+def digits_for(goal: Goal) -> int:
+    """At any but the usual number of digits, no value is shown as a fraction."""
+    return _DIGITS + goal.has_decimals
+
+
+def show_apart(left: Any, right: Any, fewest: int = _DIGITS) -> tuple[str, str]:
     """With as many digits as it takes to see that they differ."""
-    for digits in (_DIGITS, 10, 20, 40):
+    for digits in (fewest, 10, 20, 40):
         if (texts := (show(left, digits), show(right, digits)))[0] != texts[1]:
             return texts
     return show(left), show(right)
@@ -83,7 +88,7 @@ def describe_point(evaluator: Evaluator) -> str:
                 parts.append(_variable(evaluator, name, variable, places[name]))
     for name, term in goal.shown:
         with suppress(Undefined, Inconclusive):
-            parts.append(f"{plain_name(name)} = {show(evaluator.value(term))}")
+            parts.append(f"{plain_name(name)} = {show(evaluator.value(term), digits_for(goal))}")
     return ", ".join(parts)
 
 
@@ -99,7 +104,8 @@ def _variable(
         show(
             evaluator.value(
                 make(Op.VAR, *map(terms.number, place), name=name, shape=variable.shape)
-            )
+            ),
+            digits_for(evaluator.goal),
         )
         for place in members
     ]

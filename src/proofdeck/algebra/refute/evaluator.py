@@ -6,16 +6,16 @@ from typing import Any, ClassVar
 
 from mpmath import mp, mpc
 
-from proofdeck.algebra.core import numbers, terms
+from proofdeck.algebra.core import matrices, numbers, terms
 from proofdeck.algebra.core.errors import OutOfSteps
 from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Goal, Variable
+from proofdeck.algebra.core.matrices import Matrix
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import INFINITY, E, Op, Term, walk
 from proofdeck.algebra.library import functions
+from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
 from proofdeck.algebra.library.properties import combined
 from proofdeck.algebra.library.relations import RELATIONS
-from proofdeck.algebra.refute import matrices
-from proofdeck.algebra.refute.matrices import Matrix
 from proofdeck.algebra.refute.points import Point, Value
 
 MAX_TERMS = 20_000  # of a finite sum
@@ -192,7 +192,10 @@ class Evaluator:
     ) -> Matrix:
         if not term.shape:
             return [[as_number(self.point.cell(name, place, variable, choices))]]
-        cells = self.point.matrix(name, place, variable, *self.sizes(term), choices)
+        rows, columns = self.sizes(term)
+        if combined(variable.properties).is_orthonormal and max((columns, *place)) > rows:
+            raise Undefined
+        cells = self.point.matrix(name, place, variable, rows, columns, choices)
         matrix = [[as_number(cell) for cell in row] for row in cells]
         known = combined(variable.properties)
         if known.sign:
@@ -218,7 +221,10 @@ class Evaluator:
         cells = (
             (self.point.cell(term.name, place, Variable(), []), x) for place, x in basis.items()
         )
-        return numbers.add([as_number(cell) * x for cell, x in cells])
+        value = numbers.add([as_number(cell) * x for cell, x in cells])
+        if "decays" in self.goal.variables[term.name].properties:
+            return value * mp.exp(-sum(x * x for x in xs))
+        return value
 
     def _add(self, term: Term) -> Any:
         values = [self.value(arg) for arg in term.args]
@@ -254,6 +260,17 @@ class Evaluator:
         matrix = self.matrix(term.args[0])
         self.budget.spend(len(matrix) ** 2 * len(matrix[0]))
         return _ELIMINATIONS[term.op](matrix)
+
+    def _of_matrix(self, term: Term) -> Any:
+        matrix, record = self.matrix(term.args[0]), MATRIX_FUNCTIONS[term.name]
+        self.budget.spend(len(matrix) ** 2 * len(matrix[0]) * (12 if record.is_iterative else 1))
+        if record.is_iterative:
+            self.error = max(self.error, mp.ldexp(1, -self.accuracy // 4))
+        try:
+            value = record.evaluate(matrix)
+        except (RuntimeError, mp.NoConvergence):
+            raise Inconclusive from None
+        return value[0][0] if isinstance(value, list) and not term.shape else value
 
     def _explicit(self, term: Term) -> Matrix:
         cells, width = [self.value(arg) for arg in term.args], self.integer(term.columns)
@@ -326,8 +343,6 @@ def _constant(term: Term) -> Number:
 _ELIMINATIONS: dict[Op, Callable[[Matrix], Any]] = {
     Op.INVERSE: matrices.inverse,
     Op.DET: matrices.determinant,
-    Op.RANK: matrices.rank,
-    Op.SPECTRAL_NORM: matrices.spectral_norm,
 }
 
 Rule = Callable[[Evaluator, Term], Any]
@@ -347,6 +362,7 @@ EXACT_RULES: dict[Op, Rule] = {
     Op.MATPOW: Evaluator._matrix_power,
     Op.TRANSPOSE: lambda e, t: matrices.transpose(e.value(t.args[0])),
     **dict.fromkeys(_ELIMINATIONS, Evaluator._eliminate),
+    Op.OF_MATRIX: Evaluator._of_matrix,
     Op.MATRIX: Evaluator._explicit,
     Op.BLOCKS: Evaluator._blocks,
     Op.BUILD: Evaluator._build,

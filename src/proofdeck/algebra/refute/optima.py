@@ -8,13 +8,12 @@ from typing import Any
 
 from mpmath import mp, mpf
 
-from proofdeck.algebra.core import numbers, terms
+from proofdeck.algebra.core import matrices, numbers, terms
 from proofdeck.algebra.core.degrees import degree
+from proofdeck.algebra.core.matrices import Matrix
 from proofdeck.algebra.core.numbers import Divergent, Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, Term
-from proofdeck.algebra.refute import matrices
 from proofdeck.algebra.refute.evaluator import Evaluator
-from proofdeck.algebra.refute.matrices import Matrix
 
 Vector = list[Number]
 _GRID = sorted(

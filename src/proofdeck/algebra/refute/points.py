@@ -68,6 +68,7 @@ class Point:
         self.is_solved = False  # whether some cells hold only the precision of a solved premise
         self._landmarks = landmarks  # the numbers in the formula
         self._largest_size = largest_size
+        self._bases: dict[str, list[list[Value]]] = {}
         self._sizes: list[int] = []
         self._levels: dict[str, Value | None] = {}
 
@@ -153,6 +154,8 @@ class Point:
     ) -> list[list[Value]]:
         known = combined(variable.properties)
         if (name, (*place, 1, 1)) not in self.cells and (drawn := self._structured(known, rows)):
+            if known.is_orthonormal and columns == 1 and place:  # the columns of one matrix
+                drawn = [row[place[0] - 1 :] for row in self._bases.setdefault(name, drawn)]
             for i, j in ((i, j) for i in range(rows) for j in range(columns)):
                 self.cells[name, (*place, i + 1, j + 1)] = drawn[i][j]
                 if known.is_orthonormal:

@@ -6,12 +6,11 @@ from fractions import Fraction
 
 from mpmath import mp, mpf
 
-from proofdeck.algebra.core import numbers, terms
+from proofdeck.algebra.core import matrices, numbers, terms
 from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Goal, Variable
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, Term
 from proofdeck.algebra.library.relations import RELATIONS
-from proofdeck.algebra.refute import matrices
 from proofdeck.algebra.refute.evaluator import Budget, Evaluator, as_number
 from proofdeck.algebra.refute.points import Cell, Point, allows
 from proofdeck.algebra.refute.rules import FullEvaluator

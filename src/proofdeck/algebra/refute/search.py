@@ -14,9 +14,10 @@ from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.numbers import Divergent, Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, Term
 from proofdeck.algebra.library.functions import Smoothness, smoothness_of
+from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
 from proofdeck.algebra.library.properties import combined
 from proofdeck.algebra.refute import landmarks, premises
-from proofdeck.algebra.refute.counterexamples import describe_point, show, show_apart
+from proofdeck.algebra.refute.counterexamples import describe_point, digits_for, show, show_apart
 from proofdeck.algebra.refute.coverage import Coverage
 from proofdeck.algebra.refute.evaluator import Budget, Evaluator
 from proofdeck.algebra.refute.optima import Objective
@@ -26,7 +27,7 @@ from proofdeck.algebra.refute.rules import FullEvaluator
 BITS = 112
 _FINE_BITS = 1400  # where it is cheap, to see a difference in the three hundredth digit
 _FINEST_BITS = 10_000
-_SLOW = (Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM, Op.DERIVATIVE, Op.SPECTRAL_NORM)
+_SLOW = (Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM, Op.DERIVATIVE)
 
 _ENOUGH_POINTS = 5
 _SHRINKING_STEPS = 2500
@@ -67,7 +68,7 @@ class Search:
         self._tries = 0
         self._is_closed = False
         parts = list(terms.walk(goal.claim, *goal.premises))
-        self._is_slow = any(p.op in _SLOW or p.name == "zeta" or p is terms.INFINITY for p in parts)
+        self._is_slow = any(_is_slow(part) for part in parts)
         self._coverage = Coverage(goal)
         self._parts = parts
         self._styles: tuple[str, ...] = STYLES
@@ -288,7 +289,7 @@ class Search:
         return _Failure(one, two)
 
     def _described(self, evaluator: Evaluator, failure: _Failure) -> str:
-        left, right = show_apart(failure.left, failure.right)
+        left, right = show_apart(failure.left, failure.right, digits_for(self.goal))
         outcome = failure.text or (
             f"both sides are {left}"
             if left == right
@@ -296,6 +297,11 @@ class Search:
         )
         where = describe_point(evaluator)
         return f"for {where}, {outcome}" if where else outcome
+
+
+def _is_slow(part: Term) -> bool:
+    is_iterative = part.op == Op.OF_MATRIX and MATRIX_FUNCTIONS[part.name].is_iterative
+    return is_iterative or part.op in _SLOW or part.name == "zeta" or part is terms.INFINITY
 
 
 def _side(evaluator: Evaluator, side: Term, other: Term) -> list[list[Number]]:

@@ -5,18 +5,23 @@ to be an instance of it. Without one, the numbers that differ between terms must
 """
 
 import itertools
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import combinations
 
+from proofdeck.algebra.core.goal import HIDDEN
 from proofdeck.algebra.syntax.fingerprints import fingerprint
 from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax
 
-_INDEX = Syntax(Node.NAME, text="\0k")
+ELLIPSIS_INDEX = HIDDEN + "k"
+_INDEX = Syntax(Node.NAME, text=ELLIPSIS_INDEX)
 _COUNTING = (
     (1, Node.SUB),
     (1, Node.POW),
     (0, Node.FUNCTION),
 )  # where 1, 2 is followed by 3 and not 4
 
+_MAX_USES = 4
 _SAMPLES = range(-1, 4)  # where a pattern may start
 
 
@@ -68,20 +73,19 @@ def _range(
         return _endless(before) if is_sum else None
     for count in range(len(after), 0, -1):
         last = after[count - 1]
-        for end in dict.fromkeys(n for n in last.walk() if n.op in (Node.NAME, Node.NUMBER)):
-            pattern = _replaced(last, end)
-            for start in _SAMPLES:
-                known = [(term, _number(start + n)) for n, term in enumerate(before)]
-                known += [
-                    (t, Syntax(Node.ADD, (end, _number(n + 1 - count))))
-                    for n, t in enumerate(after[: count - 1])
-                ]
-                is_evident = len(before) > 1 or any(n.op == Node.SUB for n in last.walk())
-                if is_evident and all(
-                    fingerprint(term) == fingerprint(pattern, {_INDEX.text: fingerprint(k)})
-                    for term, k in known
-                ):
-                    return pattern, _number(start), end, after[count:]
+        is_evident = len(before) > 1 or any(n.op == Node.SUB for n in last.walk())
+        scripts = (n.args[1] for n in before[0].walk() if n.op == Node.SUB)
+        starts = [*map(_number, _SAMPLES), *scripts]
+        for (end, pattern), start in itertools.product(
+            _patterns(last) if is_evident else (), starts
+        ):
+            known = [(term, _shifted(start, n)) for n, term in enumerate(before)]
+            known += [(t, _shifted(end, n + 1 - count)) for n, t in enumerate(after[: count - 1])]
+            if all(
+                fingerprint(t) == fingerprint(pattern, {_INDEX.text: fingerprint(k)})
+                for t, k in known
+            ):
+                return pattern, start, end, after[count:]
     # As in n (n − 1) ⋯ 2 · 1 or 1 + 3 + ⋯ + 99: the terms themselves rise or fall evenly.
     values = [fingerprint(term) for term in before]
     steps = {b - a for a, b in itertools.pairwise(values)}
@@ -161,10 +165,22 @@ def _pattern(nodes: list[Syntax], counts: bool = False) -> Syntax | None:
     )
 
 
-def _replaced(node: Syntax, old: Syntax) -> Syntax:
-    if node == old:
+def _shifted(node: Syntax, step: int) -> Syntax:
+    return Syntax(Node.ADD, (node, _number(step)))
+
+
+def _patterns(last: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
+    """Each letter or number that may be the last index, with the index for some of its uses."""
+    leaves = [node for node in last.walk() if node.op in (Node.NAME, Node.NUMBER)]
+    for end in dict.fromkeys(leaves):
+        uses = [id(node) for node in leaves if node == end]
+        for count in range(len(uses), 0, -1) if len(uses) <= _MAX_USES else [len(uses)]:
+            yield from ((end, _replaced(last, set(some))) for some in combinations(uses, count))
+
+
+def _replaced(node: Syntax, uses: set[int]) -> Syntax:
+    if id(node) in uses:
         return _INDEX
-    args = tuple(_replaced(arg, old) for arg in node.args)
-    return Syntax(
-        node.op, args, "\0" if node.op == Node.SUB and args != node.args else node.text, node.at
-    )
+    args = tuple(_replaced(arg, uses) for arg in node.args)
+    text = "\0" if node.op == Node.SUB and args != node.args else node.text
+    return Syntax(node.op, args, text, node.at)

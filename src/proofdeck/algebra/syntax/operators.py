@@ -6,25 +6,37 @@ from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.library import functions
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.cursor import Reader
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, is_d, spell, split, walk
+from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in
 
 LOOPS = (r"\sum", r"\prod", r"\bigcup", r"\bigcap")
-COMMANDS = (*LOOPS, r"\int", r"\iint", r"\iiint", r"\nabla", r"\partial")
-_INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
+COMMANDS = (*LOOPS, r"\int", r"\iint", r"\iiint", r"\oint", r"\nabla", r"\partial")
+_INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
+DIFFERENTIAL = "d…"  # what `is_function` is asked, to tell d(uv) from a product
+_INFINITY = Token(Tok.OP, r"\infty")
 _ONE = Token(Tok.NUMBER, "1")
 
 
 def starts_operator(parser: Reader) -> bool:
     token = parser.peek()
-    if token.text in (r"\mathbb{E}", "Var") and (
-        parser.peek(1).kind == Tok.NAME or parser.peek(1).text in ("|", "||")
-    ):
-        return True
+    if token.text in (r"\mathbb{E}", "Var", "E"):
+        operand = parser.peek(1 + (parser.peek(1).text == "_"))
+        is_bar = operand.text in ("|", "||") and not any(
+            t.is_op("|") for t in parser.tokens[: parser.position]
+        )
+        is_named = operand.kind in (Tok.NAME, Tok.WORD) and token.text != "E"
+        if is_named or (is_bar and (token.text != "E" or parser.peek(2).text.isupper())):
+            return True
     if token.kind == Tok.WORD:
         if token.text in vocabulary.FUNCTIONS:
             return not parser.is_function(token.text, token.text)
+        if token.text in vocabulary.FIELD_WORDS:
+            return not parser.is_function(token.text, token.text)
         return token.text in vocabulary.OPTIMA or token.text == "lim"
+    if token.kind == Tok.GROUP:
+        return [inner.text for inner in token.parts[0][-2:]] == [r"\cdot", r"\nabla"]
+    if token.text == "d" and token.kind == Tok.NAME:
+        return parser.is_function(DIFFERENTIAL, DIFFERENTIAL)
     return token.is_op(*COMMANDS) or _is_derivative(token)
 
 
@@ -32,21 +44,30 @@ def read(parser: Reader) -> Syntax:
     token = parser.take()
     if token.kind == Tok.FRAC:
         return _derivative(parser, token)
+    if token.kind == Tok.GROUP:  # (A · ∇) B
+        rate = Syntax(Node.DERIVATIVE, (parser.factor(), NOTHING, UNIT), at=token.at)
+        along = Syntax(Node.MARK, (rate,), r"\top", token.at)
+        return Syntax(Node.MUL, (along, parser.inner(token.parts[0][:-2], token.at)), at=token.at)
+    if is_d(token) and parser.peek().kind != Tok.SCRIPT:
+        return Syntax(Node.DIFFERENTIAL, (parser.factor(),), at=token.at)
+    if sign := vocabulary.FIELD_WORDS.get(token.text):
+        return _of_field(parser, sign, token.at)
     if token.text in LOOPS:
         return _sum(parser, token)
     if token.text in _INTEGRALS:
         return _integral(parser, token)
-    if token.text in (r"\nabla", r"\partial"):
+    if token.text in (r"\nabla", r"\partial", "grad"):
         return _gradient(parser, token)
     if token.text == "lim":
         return _limit(parser, token)
     if token.text in vocabulary.OPTIMA:
         return _optimum(parser, token)
     if token.text in vocabulary.STATISTICS:
+        head = Syntax(Node.NAME, text=token.text)
+        if script := parser.scripts()[0]:
+            head = Syntax(Node.SUB, (head, parser.inner(script)), spell(script))
         operand = parser.run(lambda: _ends_argument(parser))
-        return Syntax(
-            Node.CALL, (Syntax(Node.NAME, text=token.text), operand, NOTHING), at=token.at
-        )
+        return Syntax(Node.CALL, (head, operand, NOTHING), at=token.at)
     return _function(parser, token)
 
 
@@ -175,15 +196,11 @@ def _optimum(parser: Reader, token: Token) -> Syntax:
     return Syntax(Node.OPTIMUM, (body, over, _optional(parser, upper)), token.text, token.at)
 
 
-def _is_d(token: Token) -> bool:
-    return (token.kind, token.text) in ((Tok.NAME, "d"), (Tok.OP, r"\partial"))
-
-
 def _is_derivative(token: Token) -> bool:
     if token.kind != Tok.FRAC:
         return False
     above, below = token.parts
-    starts = bool(above) and len(below) > 1 and _is_d(above[0]) and _is_d(below[0])
+    starts = bool(above) and len(below) > 1 and is_d(above[0]) and is_d(below[0])
     return starts and below[1].kind in (Tok.NAME, Tok.GROUP, Tok.WORD)
 
 
@@ -192,7 +209,7 @@ def _derivative(parser: Reader, token: Token) -> Syntax:
     order: Tokens = (_ONE,)
     if above and above[0].text == "^":
         order, above = above[0].parts[0], above[1:]
-    pieces = split(tuple(Token(Tok.CELL) if _is_d(t) else t for t in below), Tok.CELL)[1:]
+    pieces = split(tuple(Token(Tok.CELL) if is_d(t) else t for t in below), Tok.CELL)[1:]
     variables: list[tuple[Syntax, Syntax]] = []
     for piece in pieces:
         variable = parser.inner(piece, token.at).bare()
@@ -208,13 +225,29 @@ def _derivative(parser: Reader, token: Token) -> Syntax:
     if not agrees:
         raise Unreadable("the orders above and below the line differ", token.at, "make them agree")
     node = parser.inner(above) if above else _differentiated(parser)
+    subject = node if above else NOTHING
     # ∂w ∂wᵀ is a Hessian: the untransposed variable comes first.
     is_hessian = len(variables) == 2 and variables[1][0].op in (Node.MARK, Node.POW)
     for variable, count in variables if is_hessian else reversed(variables):
         node = Syntax(
             Node.DERIVATIVE, (node, variable, count), "" if above else "operator", token.at
         )
+    point = parser.peek()
+    if point.text == "()" and not point.spaced and label(subject) and _is_argument(point):
+        node = Syntax(
+            Node.CALL,
+            (node, parser.inner(parser.take().parts[0], point.at), NOTHING),
+            "()",
+            token.at,
+        )
     return parser.postfix(node) if above else node
+
+
+def _is_argument(group: Token) -> bool:
+    """Whether it is the (x) or (a, b) after df/dx, which no factor would be written as."""
+    inside = [token for token in group.parts[0] if token.text != "_"]
+    is_call = len(inside) == 2 and inside[0].kind == Tok.NAME and inside[1].text == "()"
+    return len(inside) == 1 or is_call or any(token.is_op(",") for token in inside)
 
 
 def _differentiated(parser: Reader) -> Syntax:
@@ -232,8 +265,9 @@ def _differentiated(parser: Reader) -> Syntax:
 def _gradient(parser: Reader, token: Token) -> Syntax:
     lower, upper = parser.scripts()
     if parser.peek().is_op(r"\cdot", r"\times"):
-        message = "divergence and curl are beyond the checker"
-        raise Unreadable(message, token.at)
+        if lower or upper:
+            raise Unreadable("cannot tell which coordinates this is for", token.at)
+        return _of_field(parser, parser.take().text, token.at)
     if token.text == r"\partial" and not lower:
         raise Unreadable(
             r"cannot read `\partial` here", token.at, r"use \frac{\partial y}{\partial x}"
@@ -246,7 +280,15 @@ def _gradient(parser: Reader, token: Token) -> Syntax:
     ):
         head = parser.named()
         return parser.postfix(Syntax(Node.DERIVATIVE, (head, variable, order), at=token.at))
-    return Syntax(Node.DERIVATIVE, (_differentiated(parser), variable, order), at=token.at)
+    is_brief = not lower and following.kind == Tok.NAME  # as in ∇f · ∇g
+    operand = parser.run(lambda: starts_operator(parser)) if is_brief else _differentiated(parser)
+    return Syntax(Node.DERIVATIVE, (operand, variable, order), at=token.at)
+
+
+def _of_field(parser: Reader, sign: str, at: int) -> Syntax:
+    is_closed = parser.peek().kind == Tok.GROUP or starts_operator(parser)
+    operand = parser.factor() if is_closed else parser.run(lambda: starts_operator(parser))
+    return Syntax(Node.DIVERGENCE if sign == r"\cdot" else Node.CURL, (operand,), at=at)
 
 
 def _differential(tokens: Tokens, position: int) -> int:
@@ -259,19 +301,57 @@ def _differential(tokens: Tokens, position: int) -> int:
 
 def _integral(parser: Reader, token: Token) -> Syntax:
     lower, upper = parser.scripts()
-    if bool(lower) != bool(upper) or token.text != r"\int":
-        if spell(lower) != r"\mathbb{R}" or token.text != r"\int":
-            message = "an integral over a region is beyond the checker"
-            raise Unreadable(message, token.at, "give each integral its two limits")
-        lower, upper = (Token(Tok.OP, "-"), Token(Tok.OP, r"\infty")), (Token(Tok.OP, r"\infty"),)
+    if token.text == r"\oint":
+        return _round_circle(parser, token, lower)
+    ranges = _sides_of_box(lower) if lower and not upper else [(lower, upper)]
+    if not ranges or _INTEGRALS[token.text] not in (1, len(ranges)):
+        ranges = [(lower, ())] * _INTEGRALS[token.text]  # a region, which only a density can have
+    if upper and (not lower or token.text != r"\int"):
+        raise Unreadable("cannot read these limits", token.at, "give each integral its two limits")
     body, variable = _integrand(parser, token)
-    args = (
+    node = parser.inner(body or (_ONE,))
+    for number, ends in enumerate(ranges):
+        if number:
+            if not (length := _differential(parser.tokens, parser.position)):
+                raise Unreadable("the integral needs a differential for each variable", token.at)
+            variable = parser.tokens[parser.position + 1 : parser.position + length]
+            parser.position += length
+        limits = (_optional(parser, end) for end in ends)
+        node = Syntax(Node.INTEGRAL, (node, parser.inner(variable), *limits), at=token.at)
+    return node
+
+
+def _sides_of_box(region: Tokens) -> list[tuple[Tokens, Tokens]]:
+    """The limits of [a, b] × [c, d] or ℝ², or none for any other region."""
+    found: list[tuple[Tokens, Tokens]] = []
+    for side, *power in filter(None, split(region, Tok.OP, r"\times")):
+        count = {"": 1, "^{2}": 2, "^{3}": 3}.get(spell(tuple(power)), 0)
+        ends = (
+            split(side.parts[0], Tok.OP, ",")
+            if side.kind == Tok.GROUP and side.text != "{}"
+            else []
+        )
+        if side.text == r"\mathbb{R}":
+            ends = [(Token(Tok.OP, "-"), _INFINITY), (_INFINITY,)]
+        if len(ends) != 2 or not count:
+            return []
+        found += [(ends[0], ends[1])] * count
+    return found
+
+
+def _round_circle(parser: Reader, sign: Token, circle: Tokens) -> Syntax:
+    """∮ over |z − a| = r."""
+    path = _optional(parser, circle)
+    if path.text != "=" or path.args[0].op != Node.ABS:
+        raise Unreadable("only an integral round a circle |z − a| = r can be checked", sign.at)
+    body, variable = _integrand(parser, sign)
+    parts = (
         parser.inner(body or (_ONE,)),
         parser.inner(variable),
-        _optional(parser, lower),
-        _optional(parser, upper),
+        path.args[0].args[0],
+        path.args[1],
     )
-    return Syntax(Node.INTEGRAL, args, at=token.at)
+    return Syntax(Node.CONTOUR, parts, at=sign.at)
 
 
 def _integrand(parser: Reader, sign: Token) -> tuple[Tokens, Tokens]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.syntax import operators, vocabulary
 from proofdeck.algebra.syntax.cursor import END, IsFunction, Reader, unexpected
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
 
 _SIGNS = {"+": Node.ADD, "-": Node.NEG, r"\pm": Node.PM, r"\mp": Node.MP}
@@ -33,6 +33,7 @@ _ENCLOSURES = {
 }
 
 _MARKS = {"*", "+", "-", r"\dagger", r"\top", r"\circ", r"\complement", r"\perp"}
+_FACTORIAL_POWERS = {r"\underline": "falling", r"\overline": "rising"}
 _ENTRY_INDICES = ("i", "j", "k", "n", "d", "ij", "ii")
 _BARS = ("|", r"\|", "||")
 _STARTERS = (*_BARS, *operators.COMMANDS, r"\infty", r"\dots", r"\emptyset", r"\neg")
@@ -127,7 +128,9 @@ class Parser(Reader):
                 node = self.quotient(node, token)
             else:
                 operand = self.term(stops) if self.peek().is_op(*_SIGNS) else self.run(stops)
-                node = Syntax(_PRODUCTS[token.text], (node, operand), at=token.at)
+                node = Syntax(
+                    _PRODUCTS[token.text], (node, operand), "*" * (token.text == "*"), token.at
+                )
         return node
 
     def quotient(self, numerator: Syntax, slash: Token) -> Syntax:
@@ -170,9 +173,24 @@ class Parser(Reader):
 
     def factor(self) -> Syntax:
         with self.nested():
+            if selection := self.selection():
+                return selection
             if operators.starts_operator(self):
                 return operators.read(self)
             return self.postfix(self.atom())
+
+    def selection(self) -> Syntax | None:
+        """{}^nC_k and {}_nP_k: combinations and permutations."""
+        count, letter, chosen = map(self.peek, range(3))
+        if count.kind != Tok.SCRIPT or letter.text not in ("C", "P") or chosen.text != "_":
+            return None
+        self.position += 3
+        args = tuple(self.inner(script.parts[0], script.at) for script in (count, chosen))
+        return (
+            Syntax(Node.BINOM, args)
+            if letter.text == "C"
+            else Syntax(Node.FUNCTION, args, "falling")
+        )
 
     def named(self) -> Syntax:
         """A function's name with its subscripts and arguments, but no power."""
@@ -248,6 +266,8 @@ class Parser(Reader):
         if token.text == "{.":
             return self.cases(inside, at)
         node = self.inner(inside, at)
+        if token.text == "<>" and node.op != Node.LIST:
+            return Syntax(Node.NAME, text=rf"\langle {spell(inside)} \rangle", at=at)  # an average
         if token.text in _ENCLOSURES:
             return Syntax(_ENCLOSURES[token.text], (node,), at=at)
         is_entry = self.peek().text == "_" and spell(self.peek().parts[0]) in _ENTRY_INDICES
@@ -332,6 +352,11 @@ class Parser(Reader):
             except Unreadable:
                 index = NOTHING  # a mere label
             return Syntax(Node.SUB, (node, index), text, node.at)
+        if inside[0].kind == Tok.ACCENT and inside[0].text in _FACTORIAL_POWERS:
+            count = self.inner(inside[0].parts[0], script.at)
+            return Syntax(
+                Node.FUNCTION, (node, count), _FACTORIAL_POWERS[inside[0].text], script.at
+            )
         if all(token.is_op(r"\prime") for token in inside):
             for _ in inside:
                 self.lengthen()
@@ -353,11 +378,23 @@ class Parser(Reader):
         head = node
         while head.op in (Node.PRIME, Node.UPPER, Node.POW):
             head = head.args[0]
-        if label(head) in vocabulary.TRANSFORMS and group.text in ("{}", "[]"):
+        is_transformed = group.text != "()" or any(
+            t.text in ("t", "s") for t in walk(group.parts[0])
+        )
+        if (
+            label(head) in vocabulary.TRANSFORMS
+            and group.text in ("{}", "[]", "()")
+            and is_transformed
+        ):
             return True
         if not label(head) or not self.is_function(label(head), stem(head)):
             return False
-        if node.op == Node.POW and label(node.args[1]) == "T":
+        is_field = (
+            group.parts[0][:1] == (Token(Tok.OP, r"\nabla"),) and len(stem(head).lstrip("\\")) < 7
+        )
+        if (is_field and stem(head) not in vocabulary.STATISTICS) or (
+            node.op == Node.POW and label(node.args[1]) == "T"
+        ):
             return False
         is_statistic = stem(head) in vocabulary.STATISTICS or len(stem(head)) > 1
         return group.text in ("()", "[]") or (group.text == "{}" and is_statistic)

@@ -5,11 +5,13 @@ from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.library.relations import COMPARISONS
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, tokenize, walk
 
 _PUNCTUATION = (".", ",", ";", ":", r"\checkmark", r"\square", r"\blacksquare", r"\Box")
 _CONTINUING = ("+", "-", r"\pm", r"\mp", r"\cdot", r"\times", "/")
 _RELATION_IN_TEXT = re.compile(r"[=<>≤≥≠]")
+_ARROWS = {r"\to": "implies", r"\leftrightarrow": "iff"}
 _PROPERTIES = {"even", "odd", "integer", "real", "positive", "constant"}
 
 
@@ -24,7 +26,7 @@ class Chain(NamedTuple):
 
 class Statement(NamedTuple):
     chain: Chain
-    role: str  # "claim", "condition", "or" (an alternative to the last) or "implies" (follows)
+    role: str  # "claim", "condition", "or" (an alternative to the last) or the arrow before it
     row: int
 
 
@@ -44,7 +46,9 @@ def has_relation(tokens: Tokens) -> bool:
 
 def states_relation(tokens: Tokens) -> bool:
     connectives = {token.text for token in tokens if token.kind == Tok.CONNECTIVE}
-    return bool(connectives & {"iff", "implies"} or statements(tokens) or hidden_relation(tokens))
+    return bool(
+        connectives & {"iff", "implies", "because"} or statements(tokens) or hidden_relation(tokens)
+    )
 
 
 def hidden_relation(tokens: Tokens) -> Token | None:
@@ -76,22 +80,52 @@ def trimmed(tokens: Tokens) -> Tokens:
 
 
 def _as_limit(tokens: Tokens) -> Tokens:
-    """Reads `f \\to a \\text{ as } x \\to c` as a limit."""
-    parts = [trimmed(part) for part in split(tokens, Tok.WORD, "as")]
-    chain = chain_of(parts[0])
-    if len(parts) != 2 or [relation.text for relation in chain.relations] != [r"\to"]:
+    """Reads `f \\to a \\text{ as } x \\to c`, and an arrow with `x \\to c` on it, as a limit."""
+    place = next((n for n, token in enumerate(tokens) if token.text == r"\to"), 0)
+    arrow, subject, rest = tokens[place:][:1], tokens[:place], tokens[place + 1 :]
+    if not subject or has_relation(subject[-1:]):
         return tokens
+    approach = arrow[0].parts[0] if arrow[0].parts else ()
+    if not _is_approach(approach):
+        parts = (n for n, t in enumerate(rest) if t.text in ("as", ",", "if") or t.kind == Tok.GAP)
+        end = next(parts, len(rest) - 1)
+        later = dropwhile(lambda t: t.text in ("as", ",", "if") or t.kind == Tok.GAP, rest[end:])
+        rest, approach = rest[:end], _unwrapped(tuple(later))
+    if not _is_approach(approach) or not rest:
+        return tokens
+    *earlier, last = split(subject, Tok.RELATION)
     head = (
         Token(Tok.WORD, "lim"),
-        Token(Tok.SCRIPT, "_", (parts[1],)),
-        Token(Tok.GROUP, "()", chain.sides[:1]),
+        Token(Tok.SCRIPT, "_", (approach,)),
+        Token(Tok.GROUP, "()", (last,)),
     )
-    return (*head, Token(Tok.RELATION, "=", at=chain.relations[0].at), *chain.sides[1])
+    before = (*subject, Token(Tok.ROW)) if earlier else ()
+    return (*before, *head, Token(Tok.RELATION, "=", at=arrow[0].at), *rest)
+
+
+def _is_approach(tokens: Tokens) -> bool:
+    return [relation.text for relation in chain_of(tokens).relations] == [r"\to"]
+
+
+def with_connectives(tokens: Tokens) -> Tokens:
+    """An arrow between two statements joins them, as `\\implies` and `\\iff` do."""
+    places = [n for n, token in enumerate(tokens) if token.kind == Tok.RELATION]
+    found = list(tokens)
+    for before, place, after in zip(places, places[1:], places[2:], strict=False):
+        are_statements = {tokens[before].text, tokens[after].text} <= {
+            *COMPARISONS,
+            r"\sim",
+            r"\perp",
+        }
+        is_limit = tokens[place].parts and _is_approach(tokens[place].parts[0])
+        if are_statements and tokens[place].text in _ARROWS and not is_limit:
+            found[place] = Token(Tok.CONNECTIVE, _ARROWS[tokens[place].text], at=tokens[place].at)
+    return tuple(found)
 
 
 def statements(tokens: Tokens) -> list[Statement]:
     found: list[Statement] = []
-    clauses, row = _joined(_clauses(_as_limit(_unwrapped(tokens)))), 0
+    clauses, row = _joined(_clauses(_as_limit(with_connectives(_unwrapped(tokens))))), 0
     for clause in clauses:
         chain = chain_of(_with_kind(clause.tokens))
         row += clause.after == "row"
@@ -133,7 +167,7 @@ def _role(chain: Chain, after: str, earlier: list[Statement]) -> str:
         raise Unreadable(
             "a condition cannot hold `or`", chain.relations[0].at, "state each case apart"
         )
-    if after in ("or", "implies"):
+    if after in ("or", "implies", "iff", "because"):
         return after
     if after == "and" and earlier[-1].role == "condition":
         return "condition"
@@ -241,9 +275,10 @@ def _joined(clauses: list[_Clause]) -> list[_Clause]:
                 continue
             comma = (Token(Tok.OP, ",", at=first.at),) if clause.after == "," else ()
             is_condition = has_relation(clause.tokens) and _bounds_a_symbol(chain_of(clause.tokens))
-            if (comma and _starts_next(clause, clauses)) or (
-                is_condition and not _is_symbols(last.tokens)
-            ):
+            if (
+                (comma or (clause.after == "gap" and has_relation(last.tokens)))
+                and _starts_next(clause, clauses)
+            ) or (is_condition and not _is_symbols(last.tokens)):
                 result.append(clause)
             else:
                 result[-1] = last._replace(tokens=last.tokens + comma + clause.tokens)

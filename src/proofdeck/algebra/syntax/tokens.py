@@ -17,10 +17,14 @@ MAX_DIGITS = 400
 
 _PIECE = re.compile(r"%[^\n]*|\\(?:[a-zA-Z]+|.)|\S", re.DOTALL)
 _NUMBER = re.compile(r"\d+(?:(?:\{,\}|\\,|\\ |~)\d{3}(?!\d))*(?:(?:\.|\{,\})\d+)?|\.\d+", re.ASCII)
+_REPEATING = re.compile(r"(\d{1,9})\.(\d{0,9})\\(?:overline|bar|dot) ?\{?(\d{1,20})\}?", re.ASCII)
 _BARE_WORD = re.compile(  # as in `Var(X)`, typed with no backslash
     r"(?<![a-zA-Z])(?:[Vv]ar|[Cc]ov|(?:sin|cos|tan)h?|log|ln|exp|det|max|min)(?=\s*(?:[(\[]|\\left))"
 )
 _THOUSANDS = re.compile(r"(?<!^0)(?:\{,\}|\\,|\\ |~)(?=\d{3}(?!\d))")
+_UNDERLINED = re.compile(r"\s*\{\s*(\\underline|\\overline)\s*\{")
+_CALL = re.compile(r"\s*[A-Z]\s*(?:\(|\\left)")  # the angle of H(ω) is its argument
+_INDEPENDENT = re.compile(r"i\.?i\.?d\.?|ind(ep)?\.?", re.IGNORECASE)
 _LENGTH = re.compile(r"\s*-?[\d.]+\s*[a-z]{2}")
 _ROW_SPACE = re.compile(r"\*?(\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?")
 _TEXT_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
@@ -70,6 +74,7 @@ class Token:
 
 
 Tokens = tuple[Token, ...]
+_IN_DIFFERENTIAL = (Tok.NAME, Tok.SCRIPT, Tok.GROUP, Tok.WORD)
 
 
 def tokenize(tex: str) -> Tokens:
@@ -138,6 +143,8 @@ class _Lexer:
         while (found := self.take())[0] not in (end, ""):
             piece, at = found
             if piece in vocabulary.THIN_SPACES:
+                if spaced and piece != r"\," and tokens and tokens[-1].kind != Tok.GAP:
+                    tokens.append(Token(Tok.GAP, at=at))
                 spaced = True
             elif piece in vocabulary.INFIX_FRACTIONS:
                 parts = (_nest(tokens), _nest(self.deeper(end, at)))
@@ -145,7 +152,10 @@ class _Lexer:
             elif piece in vocabulary.FONT_SWITCHES:
                 return tokens + _in_font(vocabulary.FONTS[piece], self.deeper(end, at))
             else:
-                if number := _NUMBER.match(self.tex, at):
+                if repeating := _REPEATING.match(self.tex, at):
+                    self.position = repeating.end()
+                    new = [_repeating(repeating)]
+                elif number := _NUMBER.match(self.tex, at):
                     self.position = number.end()
                     new = [_number(number[0], at)]
                 elif word := _BARE_WORD.match(self.tex, at):
@@ -204,6 +214,13 @@ class _Lexer:
         if piece.isalpha() or piece in vocabulary.LETTERS:
             return [Token(Tok.NAME, piece, at=at)]
         if piece in ("^", "_"):
+            if falling := piece == "^" and _UNDERLINED.match(self.tex, self.position):
+                self.position = falling.end()
+                count = _nest(self.deeper("}", at))
+                self.accept("}")
+                return [
+                    Token(Tok.SCRIPT, piece, ((Token(Tok.ACCENT, falling[1], (count,), at),),), at)
+                ]
             return [Token(Tok.SCRIPT, piece, (_nest(self.argument()),), at)]
         if piece in _SEPARATORS:
             if piece == "\\\\":
@@ -213,6 +230,8 @@ class _Lexer:
             return [Token(Tok.RELATION, SPELLINGS[piece], at=at)]
         if piece in vocabulary.CONNECTIVES:
             return [Token(Tok.CONNECTIVE, vocabulary.CONNECTIVES[piece], at=at)]
+        if piece == r"\angle" and _CALL.match(self.tex, self.position):
+            return [Token(Tok.WORD, "arg", at=at)]
         if piece in vocabulary.OPERATOR_COMMANDS:
             return [Token(Tok.WORD, piece[1:], at=at)]
         piece = vocabulary.SYMBOLS.get(piece, piece)
@@ -253,10 +272,9 @@ class _Lexer:
         if piece in (r"\overset", r"\stackrel", r"\underset"):
             return _stacked(piece, _nest(self.argument()), self.argument(), at)
         if piece in (r"\xrightarrow", r"\xlongequal"):
-            if self.accept("["):
-                self.deeper("]", at)
-            self.argument()
-            return [Token(Tok.RELATION, "=" if piece == r"\xlongequal" else r"\to", at=at)]
+            below = self.deeper("]", at) if self.accept("[") else []
+            arrow = Token(Tok.RELATION, "=" if piece == r"\xlongequal" else r"\to", at=at)
+            return _stacked(r"\overset", _nest(self.argument() or below), [arrow], at)
         if piece == r"\begin":
             return self.environment(at)
         return [Token(Tok.OP, piece, at=at)]
@@ -314,6 +332,13 @@ def _number(text: str, at: int) -> Token:
     return Token(Tok.NUMBER, _THOUSANDS.sub("", text).replace("{,}", "."), at=at)
 
 
+def _repeating(match: re.Match[str]) -> Token:
+    (whole, fixed, period), at = match.groups(), match.start()
+    above = int(whole + fixed + period) - int(whole + fixed)
+    below = "9" * len(period) + "0" * len(fixed)
+    return Token(Tok.FRAC, "", ((_number(str(above), at),), (_number(below, at),)), at)
+
+
 def _append(tokens: list[Token], token: Token) -> None:
     """Adds a token, or joins it to the last where the two show as one."""
     last = tokens[-1] if tokens else Token(Tok.END)
@@ -328,6 +353,8 @@ def _append(tokens: list[Token], token: Token) -> None:
         tokens[-1] = replace(last, text=rf"\Delta {token.text}")
     elif token.kind == Tok.WORD and pair in ((r"\mathbb{V}", "ar"), (r"\mathbb{C}", "ov")):
         tokens[-1] = replace(last, kind=Tok.WORD, text=last.text[-2] + token.text)
+    elif pair == (r"\mathcal{F}", r"\mathcal{T}") or pair == (r"\mathcal{L}", r"\mathcal{T}"):
+        pass
     elif last.is_op(":") and token.kind == Tok.RELATION and token.text == "=":
         tokens[-1] = token
     elif last.kind == token.kind == Tok.RELATION and pair in (("<", "="), (">", "=")):
@@ -390,6 +417,8 @@ def _text(text: str, at: int, bold: bool) -> list[Token]:
     found = re.findall(r"[a-z]+", bare.lower())
     if not bare:
         return []
+    if bare[0] in ",;" and bare[1:]:
+        return [Token(Tok.OP, bare[0], at=at), *_text(bare[1:], at, bold)]
     if len(bare) == 1 and bare.isalpha():
         return [Token(Tok.NAME, _with_font(r"\mathbf", bare) if bold else bare, at=at)]
     if bare in ("=", "<", ">"):
@@ -430,6 +459,8 @@ def _text(text: str, at: int, bold: bool) -> list[Token]:
 
 
 def _accented(accent: str, tokens: list[Token], at: int) -> list[Token]:
+    if tokens == [Token(Tok.RELATION, r"\sim")]:
+        return [Token(Tok.RELATION, r"\asymp", at=at)]
     if tokens == [Token(Tok.NUMBER, "0")] and accent == r"\vec":
         return [Token(Tok.NAME, r"\mathbf{0}", at=at)]
     if tokens and tokens[0].kind == Tok.NAME and all(token.text == "_" for token in tokens[1:]):
@@ -439,6 +470,10 @@ def _accented(accent: str, tokens: list[Token], at: int) -> list[Token]:
 
 def _stacked(command: str, label: Tokens, base: list[Token], at: int) -> list[Token]:
     if len(base) == 1 and base[0].kind in (Tok.RELATION, Tok.CONNECTIVE):
+        if base[0].text == r"\sim" and not _INDEPENDENT.fullmatch(spell(label)):
+            return [replace(base[0], text=r"\asymp")]  # approximately, or under a hypothesis
+        if base[0].text in (r"\to", r"\sim"):
+            return [replace(base[0], parts=(label,))]
         asked = label in ((Token(Tok.OP, "?"),), (Token(Tok.OP, "!"),))
         return [Token(Tok.RELATION, rf"\overset{{{label[0].text}}}{{=}}", at=at)] if asked else base
     return [*base, Token(Tok.SCRIPT, "_" if command == r"\underset" else "^", (label,), at)]
@@ -465,4 +500,35 @@ def _nest(tokens: list[Token]) -> Tokens:
             if len(opened) > MAX_DEPTH:
                 raise _too_deep(token.at)
         result.append(token)
-    return tuple(result)
+    return _with_fractions(tuple(result))
+
+
+def is_d(token: Token) -> bool:
+    return (token.kind, token.text) in ((Tok.NAME, "d"), (Tok.OP, r"\partial"))
+
+
+def _with_fractions(tokens: Tokens) -> Tokens:
+    """Writes dy/dx and d/dx as the fractions that they are."""
+    for slash in (
+        n for n, token in enumerate(tokens[:-2]) if token.text == "/" and is_d(tokens[n + 1])
+    ):
+        start, end = slash - 1, slash + 1
+        while (
+            start > 0
+            and slash - start < 5
+            and not is_d(tokens[start])
+            and tokens[start].kind in _IN_DIFFERENTIAL
+        ):
+            start -= 1
+        while end + 1 < len(tokens) and is_d(tokens[end]) and tokens[end + 1].kind == Tok.NAME:
+            end += 2
+            while end < len(tokens) and tokens[end].kind == Tok.SCRIPT:
+                end += 1
+            if tokens[slash + 1].text == "d":
+                break
+        if start >= 0 and is_d(tokens[start]) and end > slash + 1:
+            fraction = Token(
+                Tok.FRAC, "", (tokens[start:slash], tokens[slash + 1 : end]), tokens[start].at
+            )
+            return (*tokens[:start], fraction, *_with_fractions(tokens[end:]))
+    return tokens

@@ -1,5 +1,6 @@
 """The tree of a formula as it is written."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -56,6 +57,7 @@ class Node(Enum):
     BIGCAP = "bigcap"
     DERIVATIVE = "derivative"  # body, variable, order
     INTEGRAL = "integral"  # body, variable, lower and upper limit
+    CONTOUR = "contour"  # body, variable, z − a, radius
     EVALUATE = "evaluate"  # body, lower and upper limit
     LIMIT = "limit"  # body, variable, target
     OPTIMUM = "optimum"  # body, subscript, superscript
@@ -104,6 +106,7 @@ class Syntax:
         )
 
 
+_LAYER = re.compile(r"[(\[](\d+|([a-zA-Z]|\\ell)([+-]\d)?)[)\]]")  # as in W^{(1)} and h^{[l-1]}
 NOTHING = Syntax(Node.NOTHING)
 UNIT = Syntax(Node.NUMBER, text="1")
 
@@ -118,6 +121,8 @@ def label(node: Syntax) -> str:
         return node.text
     if node.op in (Node.SUB, Node.MARK) and (base := label(node.args[0])):
         return with_script(base, "_" if node.op == Node.SUB else "^", node.text)
+    if node.op == Node.UPPER and _LAYER.fullmatch(node.text) and (base := label(node.args[0])):
+        return "" if base == "e" else f"{base}^{{{node.text}}}"
     if node.op == Node.PRIME and (base := label(node.args[0])):
         return base + "'"
     return ""
@@ -130,3 +135,8 @@ def stem(node: Syntax) -> str:
 
 def names_in(node: Syntax) -> set[str]:
     return {label(inner) for inner in node.walk()} - {""}
+
+
+def is_transpose(node: Syntax) -> bool:
+    is_letter = node.op == Node.POW and label(node.args[1]) == "T"
+    return is_letter or (node.op, node.text) == (Node.MARK, r"\top")

@@ -1,6 +1,7 @@
 """The commands and words of mathematics, and the one spelling that the reader gives each."""
 
 from proofdeck.algebra.library import functions
+from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
 from proofdeck.algebra.library.spellings import by_spelling
 
 
@@ -67,7 +68,8 @@ INFIX_FRACTIONS = {r"\over": "frac", r"\choose": "binom"}
 CONNECTIVES = by_spelling(
     {
         "implies": r"\implies \Rightarrow \Longrightarrow \therefore",
-        "iff": r"\iff \Leftrightarrow \Longleftrightarrow \impliedby \Leftarrow \Longleftarrow",
+        "iff": r"\iff \Leftrightarrow \Longleftrightarrow",
+        "because": r"\impliedby \Leftarrow \Longleftarrow",
         "and": r"\land \wedge",
         "or": r"\lor \vee",
         "if": r"\forall",
@@ -120,12 +122,12 @@ CASES = _words("cases dcases")
 OF_MATRICES = {
     "det": "det Det",
     "trace": "tr Tr trace Trace",
-    "rank": "rank rk Rank",
+    "vec": "vec",
     "diag": "diag Diag",
     "adj": "adj",
     "softmax": "softmax Softmax",
     "logsumexp": "logsumexp LSE",
-}
+} | {name: record.spellings for name, record in MATRIX_FUNCTIONS.items()}
 FUNCTIONS = by_spelling(
     {name: f.spellings for name, f in functions.FUNCTIONS.items()} | OF_MATRICES
 )
@@ -161,3 +163,6 @@ KINDS_IN_WORDS = {
 
 
 TRANSFORMS = (r"\mathcal{L}", r"\mathcal{F}")
+
+
+FIELD_WORDS = {"div": r"\cdot", "curl": r"\times", "rot": r"\times", "grad": ""}  # what follows ∇

@@ -104,7 +104,3 @@ def definiteness(matrix: Matrix) -> int:
             for i in rest
         ]
     return 1
-
-
-def spectral_norm(matrix: Matrix) -> Number:
-    return max(mp.svd(mp.matrix(matrix), compute_uv=False))
