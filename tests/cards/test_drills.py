@@ -248,5 +248,6 @@ def test_the_manuals_cards_build(project, page):
         text for _, text in re.findall(r"^(`{3,4})markdown\n(## .*?)^\1$", manual, re.S | re.M)
     ]
     source = "\n".join(cards).replace("variants : 8", "variants : 1")
-    found = report(project({"content/a.md": source, "media/neuron.png": "png"}))
+    pictures = dict.fromkeys(re.findall(r"media/\w+.png", source), "png")
+    found = report(project({"content/a.md": source, **pictures}))
     assert (len(cards) > 1, found["diagnostics"]) == (True, [])
