@@ -64,6 +64,10 @@ VALUES = [
     ("a d - b c + e", "a : 1; b : 2; c : 3; d : 4; e : 5", "3"),
     (r"\begin{bmatrix} a & 1 \\ 1 & 1 \end{bmatrix}^{-1}", "a : 3", r"\begin{bmatrix} \frac{1}{2} & -\frac{1}{2} \\ -\frac{1}{2} & \frac{3}{2} \end{bmatrix}"),
     (r"A^\top A - I", r"A : 2 \times 2 of 1", r"\begin{pmatrix} 1 & 2 \\ 2 & 1 \end{pmatrix}"),
+    (r"\mu + 2 mu", "mu : 1e3 # a remark", "3000"),
+    ("2t", r"t : \{1, 2\}, [1, 2]", "2, 4"),
+    ("a", r"a : 1 .. 2; given a \text{ is odd}", "1"),
+    (r"\int a \sqrt{x} dx", "a : 3", "2x^{3/2}"),
     ("t", "t : 3 of 4", "4, 4, 4"),
     (r"\bar{t} + \sum_i t_i + \operatorname{median}(t)", r"t = \begin{pmatrix} 1 \\ 2 \\ 9 \end{pmatrix}", "18"),
     (r"\sum_{j=1}^2 x_j + x_{2} + rate", "x_1 : 1; x_2 : 10; rate : 100", "121"),
@@ -97,6 +101,8 @@ FITTED = [
     ("@x^2 + @x + @", "-1 0 5", "-x^2 + 5"),
     ("y = @x + @", "0 -1", "y = -1"),
     ("y = @x + @", "0 0", "y = 0"),
+    (r"@ \cdot x + @.@y", "1 2 1", "x + 2.1y"),
+    ("x = -@", "-3", "x = 3"),
     ("@x^@", "3 0", "3"),
     ("2(x - @)^2 - @", "0 -4", "2x^2 + 4"),
     ("f(x + @)", "0", "f(x)"),
@@ -145,6 +151,12 @@ def test_fitting_in_never_changes_the_value(template, data):
     at = {"x": Evaluator({}).value("0.7", {}), "y": Evaluator({}).value("1.3", {})}
     tidy, exact = (Evaluator({"x": "x", "y": "y"}).value(tex, at).expr for tex in (filled(fitted(template, values)), plain))  # fmt: skip
     assert abs(sympy.N(tidy - exact)) < 1e-9 * (1 + abs(sympy.N(exact)))
+
+
+def test_the_answer_takes_the_form_that_the_question_asks_for():
+    (note,) = compiled("## Expand $\\val{(x+a)^2}$\n$\\val{(x+a)^2}$\n```drill\na : 1\n```").notes
+    assert r"\((x + 1)^{2}\)" in note.front
+    assert r"\(x^{2} + 2x + 1\)" in note.back
 
 
 def test_blanks_stay_whole():

@@ -21,7 +21,7 @@ _LINE = re.compile(
 _DOTS = re.compile(r"\.\.++|\\l?dots\b")
 _BY = re.compile(r"(?<![A-Za-z\\])by(?![A-Za-z])")
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:(?:\\times|x)\s*([0-9]{1,9})\s*)?of(?![A-Za-z])")
-_SET = re.compile(r"\s*\\?\{(.*?)\\?\}\s*|\s*\[([^\[\]]*)\]\s*")
+_SET = re.compile(r"\s*\\?\{((?:(?!\\\{).)*?)\\?\}\s*|\s*\[([^\[\]]*)\]\s*")
 _EACH = re.compile(
     rf"(?P<names>{_NAME.pattern}(?:\s*,\s*{_NAME.pattern})+)(?P<test>\s*(?:[<>=]|\\[a-z]+).*)"
 )
@@ -32,6 +32,8 @@ _CONDITIONS = {
     ">=": r" \\ge ",
     "==": "=",
     r" (and|or) ": r" \\text{ \1 } ",
+    r"^([^,]+?)(?:\\text\{)?(?: is)? even ?\}?$": r"2 \\mid \1",
+    r"^([^,]+?)(?:\\text\{)?(?: is)? odd ?\}?$": r"2 \\nmid \1",
     r"^([^,]+)\\mid(?![a-z])([^,]+)$": r"\\frac{\2}{\1} \\in \\mathbb{Z}",
     r"^([^,]+)\\nmid(?![a-z])([^,]+)$": r"\\frac{\2}{\1} \\notin \\mathbb{Z}",
     r"^([^,]+)\\equiv([^,]+)\\pmod([^,]+)$": r"\\frac{\1 - (\2)}{\3} \\in \\mathbb{Z}",
@@ -76,7 +78,9 @@ def read_drill(blocks: Sequence[RawBlock], macros: Macros) -> Drill:
             span = start._replace(line=number)
             try:
                 if line.strip() and line.lstrip()[0] not in "%#":
-                    drill = _with_line(drill, expand(line.replace("$", " "), macros).strip(), span)
+                    drill = _with_line(
+                        drill, expand(re.sub(r"\$|\s#.*", " ", line), macros).strip(), span
+                    )
             except ExpansionError as error:
                 offset, code, message, hint, _ = error.problem
                 problems.append(Diagnostic(code, span.advanced(line, offset), message, hint))

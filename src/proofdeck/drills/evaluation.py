@@ -29,8 +29,9 @@ from proofdeck.drills.writing import Expr, Value, exact_tex, shortest
 _MAX_DIGITS = 300  # of a number that is worked out
 _MAX_TERMS = 1000  # of a sum that is added up one by one
 _CONSTANTS = {"e": S.Exp1, "pi": S.Pi, "i": S.ImaginaryUnit, "oo": S.Infinity}
-_NUMBER = re.compile(r"-?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})")
+_NUMBER = re.compile(r"-?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE]-?[0-9]{1,2})?")
 _WORDS = re.compile(r"\\text\{[^{}]*\}")
+_DATA = re.compile(r"(?:\[|\\\{)([^\[\]]*?)(?:\]|\\\})")
 _DECIMAL = re.compile(r"\.[0-9]")
 _OF_DATA: dict[str, Callable[[list[Expr]], Expr]] = {
     "mean": lambda xs: sum(xs) / len(xs),
@@ -79,9 +80,11 @@ class Evaluator:
 
     def value(self, tex: str, values: Values) -> Value:
         if _NUMBER.fullmatch(tex):
-            return Value(S(Fraction(tex)), "." in tex)
+            return Value(S(Fraction(tex)), not tex.lstrip("-").isdigit())
         if _WORDS.fullmatch(tex):
             return Value(sympy.Symbol(tex))
+        if (data := _DATA.fullmatch(tex)) and "," in data[1]:
+            return self.value(f"({data[1]})", values)._replace(is_data=True)
         if tex in values:
             self.used.add(tex)
             return values[tex]

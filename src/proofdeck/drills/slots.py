@@ -64,8 +64,9 @@ class Names:
         return _slot(found[0], "") if found.lastindex else found[0]
 
     def _as_symbol(self, found: re.Match[str]) -> str:
-        word = re.match("[A-Za-z][A-Za-z0-9]+", found[0]) if found.lastindex else None
-        return rf"\mathrm{{{word[0]}}}{found[0][word.end() :]}" if word else found[0]
+        name = self._names[found.lastindex - 1] if found.lastindex else ""
+        word = re.match("[A-Za-z][A-Za-z0-9]+", name)
+        return rf"\mathrm{{{word[0]}}}{name[word.end() :]}" if word else found[0]
 
 
 def _slot(tex: str, option: str) -> str:
@@ -79,6 +80,7 @@ def _spellings(name: str) -> str:
         command, letter = re.escape(command), re.escape(letter)
         pattern = rf"{command}\s*(?:\{{\s*{letter}\s*\}}|(?<=\s){letter})"
     else:
-        pattern = re.escape(stem) + ("(?![A-Za-z])" if len(stem) > 1 else "")
+        backslash = r"\\?" if stem.isalpha() and len(stem) > 1 else ""  # `mu` is also `\mu`
+        pattern = backslash + re.escape(stem) + ("(?![A-Za-z])" if len(stem) > 1 else "")
     script = re.escape(script.strip("{} "))
     return pattern + (rf"_\s*(?:{script}|\{{\s*{script}\s*\}})" if script else r"(?!\s*_)")

@@ -31,6 +31,8 @@ def _fit(tokens: Tokens, at: int) -> None:
     is_alone = (tokens.at(before), tokens.at(after)) == ("{", "}")
     if tokens.is_in_words(at):
         _put(tokens, at, at, f"${value}$")
+    elif tokens.at(at - 1) == "." and tokens.at(at - 2).isdigit():  # it gives the decimals
+        _put(tokens, at, at, value)
     elif tokens.at(before) in ("^", "_"):
         tokens[before + 1 : at + 1] = ["{", *tokens[before + 1 : at + 1], "}"]
     elif is_alone and not tokens.is_argument(before):
@@ -89,8 +91,12 @@ def _as_factor(tokens: Tokens, at: int) -> None:
     meets_number = right is Role.FACTOR and _STARTS_AS_NUMBER.match(
         "".join(tokens[after : after + 4])
     )
+    times_letter = tokens.at(after) == r"\cdot" and LETTER.fullmatch(
+        tokens.at(tokens.beside(after, 1))
+    )
+    after = tokens.beside(after, 1) if times_letter else after
     is_coefficient = (
-        right is Role.FACTOR
+        (right is Role.FACTOR or times_letter)
         and left not in (Role.TIMES, Role.FACTOR)
         and not (meets_number or tokens[after][0] == "-" or tokens.has_blank(at, after))
         and (tokens.has_letter(after, tokens.term_end(at)) or "matrix" in tokens[after])

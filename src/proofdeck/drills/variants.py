@@ -83,10 +83,13 @@ class Variants:
             one for symbol, one in self._parameters.items() if symbol not in self._evaluator.used
         ]
 
-    def fill(self, tex: str, values: Values, span: Span) -> str:
-        """Raises InputError."""
+    def fill(self, tex: str, values: Values, span: Span, form: str = "") -> str:
+        """`form` is the option of a value that ends the formula and has none. Raises InputError."""
         if len(parts := parts_of(tex)) == 1:
             return tex
+        *start, last, end = parts
+        if isinstance(last, Slot) and not (last.option or str(end).strip(" .,\n")):
+            parts = (*start, last._replace(option=form), end)
         return filled([one for part in parts for one in self._filling(part, values, span)])
 
     def fill_plot(self, text: str, values: Values, start: Span) -> str:

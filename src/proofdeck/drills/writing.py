@@ -112,7 +112,7 @@ def _with_decimals(expr: Expr) -> Expr:
 
 class _Printer(LatexPrinter):  # type: ignore[misc]
     def __init__(self, style: Style) -> None:
-        super().__init__({"inv_trig_style": "full"})
+        super().__init__({"fold_frac_powers": True})
         self._style = style
 
     def _as_ordered_terms(self, expr: Expr, order: object = None) -> list[Expr]:

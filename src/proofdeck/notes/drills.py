@@ -1,6 +1,7 @@
 """Compiles a drill: as a template with its file, and later as its variants."""
 
 import pickle
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -20,13 +21,15 @@ from proofdeck.render.variants import joined
 from proofdeck.source.blocks import walk
 from proofdeck.source.cards import Card, read_card
 from proofdeck.source.outline import Setting
-from proofdeck.source.pieces import Embed, Math
+from proofdeck.source.pieces import Embed, Math, pieces_in
 from proofdeck.source.sections import Section
 from proofdeck.tex.formula import Prepared
 
 if TYPE_CHECKING:  # these load sympy, which reading a file must not
     from proofdeck.drills.evaluation import Values
     from proofdeck.drills.variants import Variants
+
+_ASKS_FORM = re.compile(r"(expand|factor|simplify)(?:i[sz]e)?\b", re.IGNORECASE)
 
 
 def add_template(
@@ -149,10 +152,11 @@ def _filled(
     values: "Values",
 ) -> tuple[Card, dict[int, Prepared]]:
     pieces, formulas = list(card.pieces), {}
+    forms = _forms_asked(card)
     for index, piece in enumerate(pieces):
         if isinstance(piece, Math):
             template, span = templates[index], piece.span
-            tex = variants.fill(template.tex, values, span)
+            tex = variants.fill(template.tex, values, span, forms.get(index, ""))
             marked = variants.fill(template.marked, values, span) if piece.blanks else tex
             hints = tuple(variants.fill(hint, values, span) for hint in template.hints)
             formulas[index] = template._replace(tex=tex, marked=marked, hints=hints)
@@ -161,6 +165,15 @@ def _filled(
             source = variants.fill_plot(request.source, values, request.span)
             pieces[index] = piece._replace(request=request._replace(source=source))
     return card._replace(pieces=pieces), formulas
+
+
+def _forms_asked(card: Card) -> dict[int, str]:
+    """The answer to "Expand …" is to be expanded, and so on. By the piece of each such formula."""
+    asked = _ASKS_FORM.match(card.summary)
+    if not asked or card.kind.is_cloze:
+        return {}
+    blocks = [block for option in card.options for block in option.blocks] or card.answer
+    return {index: asked[1].lower() for index, _ in pieces_in(blocks, card.pieces)}
 
 
 def _lints(labels: dict[Content, str], variants: "Variants", span: Span) -> Iterator[Diagnostic]:
