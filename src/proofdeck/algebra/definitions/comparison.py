@@ -9,7 +9,7 @@ from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.results import Line, Result
 from proofdeck.algebra.definitions.left_sides import Left, read_left
 from proofdeck.algebra.definitions.naming import called, candidates, unknown_name
-from proofdeck.algebra.definitions.questions import Candidate, Certainty
+from proofdeck.algebra.definitions.questions import Candidate, Certainty, up_to
 from proofdeck.algebra.syntax.statements import Chain, has_relation, statements, trimmed
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize, walk
 
@@ -36,7 +36,7 @@ def compare(
     if hint := name and unknown_name(name):
         return Result("undecided", f"no standard definition is called `{name}`", hint)
     with suppress(Unreadable):
-        if result := _compare(tokenize(tex), lines, question, name, whole):
+        if result := _compare(tokenize(tex), lines, up_to(tex, question), name, whole):
             return result
     if not name or whole:
         return None

@@ -75,7 +75,8 @@ class Search:
         for form in self.forms:
             names = _names(form)
             undone = list(slips.changes(form))
-            undone += slips.omissions(form, of_symbols=False) if with_omissions else ()
+            if with_omissions:
+                undone += [*slips.omissions(form, of_symbols=False), *slips.with_bars(form)]
             for kind, mended in undone:
                 # With fewer symbols, the card would be a special case of what it says.
                 for match, agrees in self._compared(mended) if _names(mended) == names else ():

@@ -11,6 +11,7 @@ from proofdeck.algebra.definitions.questions import (
     Certainty,
     by_name,
     may_alter,
+    may_redefine,
     mentions,
 )
 from proofdeck.algebra.definitions.spelling import bare, squashed, words
@@ -46,34 +47,37 @@ def candidates(left: Left | None, question: str) -> list[Candidate]:
     found = mentions(question)
     if left is None:
         return [each for each in found if each.certainty == Certainty.SURE]
-    by_word = _by_word(left)
-    keys = [key for key in left.keys if key in _by_left()]
-    named = by_word or [each for key in keys for each in _by_left()[key]]
-    is_altered = bool(found or named) and may_alter(question)
-    # The question can say more exactly what the left side means: `s^2` for "the pooled variance".
-    usual = [
-        (each, certainty)
-        for each, certainty in found
-        if each in named
-        or (
-            _is_usual(each, left, keys if named and not by_word else left.keys)
-            and (certainty > Certainty.POSSIBLE or not by_word)
-        )
-    ]
-    asked = [Candidate(*pair) for pair in usual if pair[1] > Certainty.POSSIBLE]
-    if named and (by_word or not usual or any(each in named for each, _ in usual)):
-        unasked = Certainty((Certainty.SURE if by_word else Certainty.LIKELY) - is_altered)
-        best = {each.name: max(certainty, unasked) for each, certainty in asked}
-        if by_word and asked and not any(each in named for each, _ in asked):
-            return asked
-        return [Candidate(each, best.get(each.name, unasked)) for each in named]
-    if usual:
-        return asked or [Candidate(*pair) for pair in usual if not is_altered]
+    asked = [each for each in found if each.certainty > Certainty.POSSIBLE]
+    if by_word := _by_word(left):
+        certainty = Certainty.LIKELY if may_alter(question) else Certainty.SURE
+        return _narrowed(by_word, certainty, _usual(asked, left, left.keys))
+    if keys := [key for key in left.keys if key in _by_left()]:
+        by_symbol = [each for key in keys for each in _by_left()[key]]
+        certainty = Certainty.POSSIBLE if may_redefine(question) else Certainty.LIKELY
+        return _narrowed(by_symbol, certainty, _usual(found, left, keys))
+    if usual := _usual(asked, left, left.keys):
+        return usual
+    if usual := _usual(found, left, left.keys):
+        return [] if may_alter(question) else usual
     return [
         Candidate(each, Certainty.LIKELY if _is_initial(each, left) else Certainty.POSSIBLE)
-        for each, certainty in found
-        if certainty > Certainty.POSSIBLE and not _means_something_else(each, left)
+        for each, _ in asked
+        if not _means_something_else(each, left)
     ]
+
+
+def _narrowed(
+    named: list[Definition], certainty: Certainty, usual: list[Candidate]
+) -> list[Candidate]:
+    """The question may say more exactly what the left side is: `s^2` for "the pooled variance"."""
+    return [
+        Candidate(each, max(own, certainty) if each in named else own) for each, own in usual
+    ] or [Candidate(each, certainty) for each in named]
+
+
+def _usual(found: list[Candidate], left: Left, keys: Sequence[str]) -> list[Candidate]:
+    """Those that authors write with this left side."""
+    return [each for each in found if _is_usual(each.definition, left, keys)]
 
 
 @cache
@@ -103,7 +107,7 @@ def _by_word(left: Left) -> list[Definition]:
 def _is_usual(definition: Definition, left: Left, keys: Sequence[str]) -> bool:
     usual = {bare(key) for key in f"{definition.written} {definition.named_by}".split()}
     is_described = len(left.word) > 2 and left.word in words(definition.context)
-    return is_described or not usual.isdisjoint(keys)
+    return is_described or definition in _by_word(left) or not usual.isdisjoint(keys)
 
 
 def _is_initial(definition: Definition, left: Left) -> bool:

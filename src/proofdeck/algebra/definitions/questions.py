@@ -10,15 +10,24 @@ from proofdeck.algebra.definitions.spelling import bare, squashed, symbol_name, 
 from proofdeck.algebra.library.definitions import Definition, definitions
 
 _MATH = re.compile(r"\$\$?(.+?)\$\$?|\\[(\[](.+?)\\[)\]]", re.DOTALL)
-_CLAUSE_END = re.compile(r"[,:;?!—()]|\.(?:\s|$)|\n\s*\n|\s[-–]\s")
+_CLAUSE_END = re.compile(r"[,:;?!—]|\.(?:\s|$)|\n\s*\n|\s[-–]\s")
 _HARMLESS = re.compile(  # subscripts, ranges and bounds do not make a special case
-    r"_\{[^{}]*\}|_\w|(?<=sigma|.{4}[sSR])\^\{?2\}?|\^\{\(\w\)\}|\\in(?![a-z]).*"
+    r"_\{[^{}]*\}|_\w|(?:sigma|\b[sSR])\^\{?2\}?|\^\{\(\w\)\}|\\in(?![a-z]).*"
     r"|(?:>|\\geq?)\s*0|1\s*,\s*\\[lc]?dots"
 )
 _OPERATION = re.compile(r"[-+\d/<>']|\\(?:frac|sqrt|[lg]eq?|nabla|log|ln)(?![a-z])")
 _DEFINING = re.compile(r"[^=]+=.*[a-zA-Z]", re.DOTALL)
+_ASIDE = re.compile(r"\(([^()]*)\)")
+_CALL = re.compile(r"([^-+=(]+?)(\([^()]*\)|(?<=h) [a-z])?")
+_SYMBOL = "asymbol"  # stands for a plain one
 _SPECIAL = "0special"  # stands for a formula that may single out a case
 _MAX_NAME_WORDS = 7
+_REDEFINING = frozenset(
+    words(
+        """negative negated opposite reverse reversed modified flipped mirrored bipolar least wrong
+        mistake incorrect instead"""
+    )
+)
 
 _ASKING = frozenset(
     words(
@@ -26,7 +35,7 @@ _ASKING = frozenset(
         definition formula formulae equation expression state give given write written down recall
         compute computed calculate calculated measured express expressed function mathematical
         mathematically formal formally general usual standard form called known by please to look
-        like in symbols s and or aka"""
+        like in symbols s and or aka has have"""
     )
 )
 _LINKS = frozenset(
@@ -35,18 +44,21 @@ _LINKS = frozenset(
 _MODIFYING = frozenset(words("with using under when if where over"))
 _INTERROGATIVE = frozenset(words("what which how why find show derive prove is does"))
 # After a name, these may ask for a relative or a special case of it.
-_ALTERING = frozenset(
-    words(
-        """zero unit half twice double negative negated minus opposite reverse reversed inverse
+_ALTERING = (
+    frozenset(
+        words(
+            """zero unit half twice double minus inverse
         reciprocal complement without not no except ignoring dropping up proportional unnormalised
         log logarithm derivative gradient integral limit large small approximation approximate
         bound maximum minimum squared square root equal identical same itself independent
-        uncorrelated centred centered fair perfect only special modified scaled shifted flipped
-        mirrored wrong mistake error incorrect numerator denominator term factor part three four
-        five ten versus vs instead bipolar maximise maximised reward cdf cumulative survival
-        tail least against ascent"""
+        uncorrelated centred centered fair perfect only special scaled shifted
+        error numerator denominator term factor part three four
+        five ten versus vs maximise maximised reward cdf cumulative survival
+        tail against ascent"""
+        )
     )
-) | {_SPECIAL}
+    | _REDEFINING
+)
 
 
 # These only set the scene, as in "of a node in a tree".
@@ -62,7 +74,7 @@ _SCENERY = frozenset(
         continuous random variable variables outcome outcomes event events count counts input
         inputs output outputs feature features score scores weight weights training test dimension
         dimensional length entry entries component components element index success successes
-        trials bits nats svm svms transformer closed used theory information respect n tp fp tn fn
+        trials failures hot bits nats svm svms transformer closed used theory information respect n tp fp tn fn
         confusion"""
     )
 )
@@ -112,10 +124,22 @@ def may_alter(question: str) -> bool:
     return any(_alters(word) for clause in _clauses(question) for word in clause)
 
 
+def may_redefine(question: str) -> bool:
+    """Whether it may be about a version that differs from the standard by as little as a sign."""
+    return not _REDEFINING.isdisjoint(words(question))
+
+
+def up_to(tex: str, question: str) -> str:
+    """Where the formula is part of the text, as in a cloze, the sentence that leads to it."""
+    before, found, after = question.partition(f"${tex}$")
+    return f"{before.rpartition('. ')[2]} {_CLAUSE_END.split(after)[0]}" if found else question
+
+
 @lru_cache(maxsize=16)
 def _clauses(question: str) -> list[list[str]]:
     text = _MATH.sub(lambda math: _in_words(math[1] or math[2]), question)
-    return [clause for part in _CLAUSE_END.split(text) if (clause := _marked(words(part)))]
+    parts = [*_CLAUSE_END.split(_ASIDE.sub(" ", text)), *_ASIDE.findall(text)]
+    return [clause for part in parts if (clause := _marked(words(part)))]
 
 
 def introductions(question: str) -> Iterator[tuple[str, str]]:
@@ -130,15 +154,20 @@ def introductions(question: str) -> Iterator[tuple[str, str]]:
 
 
 def _in_words(tex: str) -> str:
-    """A formula that is a name, as `L_2` is, becomes that name. Symbols become nothing."""
-    if _DEFINING.match(tex) and not _OPERATION.search(_HARMLESS.sub("", tex.split("=")[0])):
+    """A formula that is a name, as `L_2` is, becomes that name."""
+    if _DEFINING.match(tex) and not _is_operation(tex.split("=")[0]):
         return " "
-    head = re.sub(r"\([a-zA-Z, ]*\)|(?<=h) [a-z]$", "", tex)
-    word = squashed(bare(head).replace(r"\ell", "l"))
-    if word in by_name() or re.fullmatch(r"l[\dp]|linfty|chi2", word):
-        is_letter = re.fullmatch(r"\\(beta|gamma)", head)
-        return " " if is_letter else f" {_SPECIAL * bool(re.search(r'[-+/]', head))} {word} "
-    return f" {_SPECIAL} " if _OPERATION.search(_HARMLESS.sub("", f"    {tex}")) else " "
+    call = _CALL.fullmatch(tex.rpartition(r"\sim")[2].strip())
+    head, arguments = (bare(call[1]), call[2] or "") if call else ("", "")
+    word = "normal" if head == "N" and arguments else squashed(head.replace(r"\ell", "l"))
+    is_name = word in by_name() or re.fullmatch(r"l[\dp]|linfty|chi2", word)
+    if is_name and head not in (r"\beta", r"\gamma"):
+        return f" {word} {_SPECIAL if _is_operation(arguments) else ''} "
+    return f" {_SPECIAL if _is_operation(tex) else _SYMBOL} "
+
+
+def _is_operation(tex: str) -> bool:
+    return bool(_OPERATION.search(_HARMLESS.sub("", tex)))
 
 
 def _marked(clause: list[str]) -> list[str]:
@@ -158,7 +187,7 @@ def _alters(word: str) -> bool:
 
 def _certainty(definition: Definition, clauses: list[list[str]]) -> Certainty:
     names = set(map(squashed, definition.names))
-    idle = {*names, *_ASKING, *words(f"{definition.needs} {definition.context}")}
+    idle = {_SYMBOL, *names, *_ASKING, *words(f"{definition.needs} {definition.context}")}
     roles = definition.roles.values()
     known = (
         idle | _LINKS | {word for role in roles for word in words(f"{role.words} {role.letters}")}
@@ -168,15 +197,17 @@ def _certainty(definition: Definition, clauses: list[list[str]]) -> Certainty:
         """Idle words, and then perhaps a phrase that sets the scene."""
         place = next((n for n, word in enumerate(clause) if word not in idle), len(clause))
         lead, rest = clause[:place], clause[place:]
+        start = next((n for n, word in enumerate(lead) if word in names), None)
+        if _SYMBOL in lead[:start] and clause[0] not in _LINKS - {"to"}:
+            return Certainty.POSSIBLE  # it asks for that symbol: "S(x) of the exponential …"
         if not rest:
             return Certainty.SURE
-        start = next((n for n, word in enumerate(lead) if word in names), None)
         if start is not None:
             is_joined = lead[-1] in ("its", "and", "or") or "what" in lead[start:]
             opens = not is_joined and not _LINKS.isdisjoint([*lead[start:], rest[0]])
         else:
             opens = clause[0] in _LINKS or (is_before and clause[0] not in _INTERROGATIVE)
-            opens = (opens or set(rest) <= _SCENERY) and names.isdisjoint(rest)
+            opens = (opens or set(rest) <= _SCENERY | _LINKS | {_SYMBOL}) and names.isdisjoint(rest)
         new = [word for word in rest if word not in known]
         if not opens or any(w in by_name() or w in _INTERROGATIVE or _alters(w) for w in new):
             return Certainty.POSSIBLE

@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 
-from proofdeck.algebra.definitions.notation import LOOPS, ONE, PI, TWO, negated, symbols_in
+from proofdeck.algebra.definitions.notation import (
+    LOOPS,
+    ONE,
+    PI,
+    TWO,
+    function,
+    negated,
+    symbols_in,
+)
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax
 
 Slip = tuple[str, Syntax]
@@ -49,6 +57,16 @@ def omissions(form: Syntax, of_symbols: bool) -> Iterator[Slip]:
                     yield "a factor", _with(node, place, ONE)
 
     return _anywhere(form, omit)
+
+
+def with_bars(form: Syntax) -> Iterator[Slip]:
+    """A difference gets its bars back, since either order of its terms may have lost them."""
+
+    def enclose(node: Syntax) -> Iterator[Slip]:
+        if node.op == Node.ADD:
+            yield "a function", function("abs", node)
+
+    return _anywhere(form, enclose)
 
 
 def _anywhere(node: Syntax, here: Callable[[Syntax], Iterator[Slip]]) -> Iterator[Slip]:

@@ -57,6 +57,8 @@ def fits_left(formula: Formula, match: Match) -> bool:
         for letter in (() if has_model else arguments)
         if any(is_usual(letter, role) for role in setting.roles.values() if not role.counts)
     ]
+    if match.slip and {_letter(symbol) for symbol in match.renaming} <= set(arguments):
+        needed = []  # the slip has put one argument for another
     if not all(map(formula.uses, (*needed, *left.subjects))):
         return False
     return not setting.definition.updates or _updates(left, match)
