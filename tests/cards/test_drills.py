@@ -68,6 +68,7 @@ VALUES = [
     ("2t", r"t : \{1, 2\}, [1, 2]", "2, 4"),
     ("a", r"a : 1 .. 2; given a \text{ is odd}", "1"),
     (r"\int a \sqrt{x} dx", "a : 3", "2x^{3/2}"),
+    (r"\operatorname{eig}(A), \operatorname{rank}(A)", "A : 2 x 2 of 3", "6, 0, 1"),
     ("t", "t : 3 of 4", "4, 4, 4"),
     (r"\bar{t} + \sum_i t_i + \operatorname{median}(t)", r"t = \begin{pmatrix} 1 \\ 2 \\ 9 \end{pmatrix}", "18"),
     (r"\sum_{j=1}^2 x_j + x_{2} + rate", "x_1 : 1; x_2 : 10; rate : 100", "121"),
@@ -263,3 +264,10 @@ def test_the_manuals_cards_build(project, page):
     pictures = dict.fromkeys(re.findall(r"media/\w+.png", source), "png")
     found = report(project({"content/a.md": source, **pictures}))
     assert (len(cards) > 1, found["diagnostics"]) == (True, [])
+
+
+def test_a_wrong_template_fails_the_build_and_names_the_numbers(project):
+    wrong = "# T\n\n## Q $\\val{a}$\n$\\val{a}^2 = \\val{2a}$\n```drill\na : 0, 2, 3\n```"
+    (problem,) = report(project(wrong))["diagnostics"]
+    assert (problem["code"], problem["line"]) == ("refuted", 4)
+    assert "a = 3" in problem["message"]

@@ -39,6 +39,15 @@ _OF_DATA: dict[str, Callable[[list[Expr]], Expr]] = {
     "sort": lambda xs: ImmutableMatrix(sorted(xs)),
     "sum": sum,
 }
+_OF_MATRIX: dict[str, Callable[[Expr], Expr]] = {
+    "rank": lambda a: a.rank(),
+    "nullity": lambda a: a.cols - a.rank(),
+    "pinv": lambda a: a.pinv(),
+    "spectral norm": lambda a: a.norm(2),
+    "eig": lambda a: ImmutableMatrix(
+        sorted(a.eigenvals(multiple=True), key=lambda z: (-sympy.re(z), -sympy.im(z)))
+    ),
+}
 
 Values = Mapping[str, Value]  # by the parameters' symbols
 _Scope = Mapping[str, Expr]
@@ -122,6 +131,7 @@ class Evaluator:
         is_decimal = bool(_DECIMAL.search(tex)) or any(values[name].is_decimal for name in used)
         shaped = [values[name].is_data for name in used if values[name].expr.is_Matrix]
         is_data = bool(shaped) and all(shaped) and "matrix" not in tex
+        is_data |= term.name == "eig"
         return Value(expr, is_decimal, is_data and expr.is_Matrix and expr.cols == 1)
 
     def _lines(self, tex: str, values: Values) -> Iterator[Line]:
@@ -251,19 +261,17 @@ def _operation(term: Term, values: list[Expr], scope: _Scope) -> Expr:
             return ImmutableMatrix.vstack(*(ImmutableMatrix.hstack(*row) for row in rows))
     if first is None or not first.is_Matrix:
         raise Unworkable("it is no number, formula or matrix")
-    return _of_matrix(term.op, first, values[1:])
+    return _of_matrix(term, first, values[1:])
 
 
-def _of_matrix(op: Op, matrix: Expr, others: list[Expr]) -> Expr:
-    match op:
+def _of_matrix(term: Term, matrix: Expr, others: list[Expr]) -> Expr:
+    match term.op:
         case Op.TRANSPOSE:
             return matrix.T
         case Op.DET:
-            return sympy.expand(matrix.det(method="berkowitz"))
-        case Op.RANK:
-            return S(matrix.rank())
-        case Op.SPECTRAL_NORM:
-            return matrix.norm(2)
+            return _determinant(matrix)
+        case Op.OF_MATRIX if term.name in _OF_MATRIX:
+            return S(_OF_MATRIX[term.name](matrix))
         case Op.ENTRY:
             row, column = others
             if not (row.is_Integer and 1 <= row <= matrix.rows and 1 <= column <= matrix.cols):
@@ -273,11 +281,15 @@ def _of_matrix(op: Op, matrix: Expr, others: list[Expr]) -> Expr:
             exponent = others[0] if others else S.NegativeOne
             if abs(exponent) > _MAX_DIGITS:
                 raise Undefined("it is too large to show")
-            if exponent < 0 and not (determinant := _of_matrix(Op.DET, matrix, [])):
+            if exponent < 0 and not (determinant := _determinant(matrix)):
                 raise Undefined("it inverts a singular matrix")
             base = matrix.adjugate() / determinant if exponent < 0 else matrix
             return base ** abs(exponent)
     raise Unworkable("it is no number, formula or matrix")
+
+
+def _determinant(matrix: Expr) -> Expr:
+    return sympy.expand(matrix.det(method="berkowitz"))
 
 
 def _variable(term: Term, scope: _Scope) -> Expr:

@@ -134,9 +134,13 @@ def read_card(section: Section, path: str, links: Links, defaults: Metadata = NO
 
 
 def read_description(section: Section, path: str, links: Links) -> Card:
-    """The text under a title, as a card that is all answer. Its check lines are the file's."""
+    """The text under a title, as a card that is all answer. Its check lines are the file's, and
+    its heading is only there to be checked."""
     body = Body(section, path, links)
     inline = body.inline
+    has_formula = section.level and body.blocks and "$" in body.blocks[0].text
+    title = inline.scan(body.blocks[0].text, Span(path, section.line)) if has_formula else ""
+    inline.end_side()
     blocks = body.scan(body.blocks[section.level :])
     while blocks and _is_divider(blocks[-1]):
         blocks.pop()
@@ -157,7 +161,7 @@ def read_description(section: Section, path: str, links: Links) -> Card:
             message = "Anki copies no media for a deck's description, so this is left out"
             inline.report("outside-card", piece.request.span, message, hint, "warning")
             inline.pieces[index] = Verbatim(dict(piece.attributes).get("alt", ""))
-    return Card("", True, Kind.BASIC, "", [], blocks, [], (), inline.pieces, inline.problems)
+    return Card("", True, Kind.BASIC, title, [], blocks, [], (), inline.pieces, inline.problems)
 
 
 def _is_divider(block: Block) -> bool:
