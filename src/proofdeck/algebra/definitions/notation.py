@@ -167,7 +167,7 @@ class Notation:
 
     def _call(self, node: Syntax) -> Syntax:
         head, arguments = node.args[0], node.arguments()
-        if head.op == Node.POW:  # E²[X]
+        if head.op == Node.POW and head.args[1] == TWO:  # E²[X]
             call = replace(node, args=(head.args[0], *node.args[1:]))
             return Syntax(Node.POW, (self.plain(call), self.plain(head.args[1])))
         name, is_simple = symbol_name(label(head)), node.args[2] == NOTHING

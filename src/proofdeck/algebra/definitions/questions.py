@@ -74,8 +74,8 @@ _SCENERY = frozenset(
         continuous random variable variables outcome outcomes event events count counts input
         inputs output outputs feature features score scores weight weights training test dimension
         dimensional length entry entries component components element index success successes
-        trials failures hot bits nats svm svms transformer closed used theory information respect n tp fp tn fn
-        confusion"""
+        trials failures hot bits nats svm svms transformer closed used theory information
+        respect n tp fp tn fn confusion"""
     )
 )
 

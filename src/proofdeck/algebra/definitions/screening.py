@@ -74,7 +74,7 @@ def agree(first: Syntax, second: Syntax, setting: Setting) -> bool:
         if not np.isfinite(wanted).all():
             continue
         found = value_at(first, setting, number)
-        if np.shape(found) != np.shape(wanted) and np.isfinite(found).all():
+        if np.shape(found) != np.shape(wanted) and (np.ndim(found) or np.isfinite(found)):
             raise Misfit
         if not np.all(abs(found - wanted) <= 1e-9 * abs(wanted) + 1e-14):
             return False

@@ -19,7 +19,6 @@ from proofdeck.algebra.definitions.surroundings import (
 from proofdeck.algebra.library.definitions import Definition, definitions
 from proofdeck.algebra.syntax.tokens import Tokens
 
-_OWN_NAME = "if the card means something else by that name, add `ignore` to its `check` block"
 
 
 def verdict(formula: Formula, named: list[Candidate], later: Sequence[Tokens]) -> Result | None:
@@ -108,7 +107,7 @@ def _refuted(match: Match) -> Result:
     return Result(
         "refuted",
         f"this is not the {name}{how}. The standard form is `{match.variant.tex}`",
-        f"correct it; {_OWN_NAME}",
+        "correct it, unless the card means something else by that name",
         assumptions=_reading(match),
         steps=(f"the {name} is ${match.variant.tex}$", "no accepted variant agrees with the card"),
     )
