@@ -147,7 +147,9 @@ def test_wrong_usage(tmp_path, monkeypatch):
 
 
 def test_the_summary_counts_what_was_not_verified(tmp_path):
-    write(tmp_path, CONFIG | {"a.md": "## Q\n$x$, $a = b$ and $c < d$"})
+    write(
+        tmp_path, {"deck.toml": "id = 't'\ncheck = false", "a.md": "## Q\n$x$, $a = b$ and $c < d$"}
+    )
     assert "2 equations in unchecked files" in run("build", tmp_path).out
 
 

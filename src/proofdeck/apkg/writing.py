@@ -20,6 +20,8 @@ from proofdeck.model import Deck, Media, Note, deck_names
 
 __all__ = ["MANIFEST", "Manifest", "write_package"]
 
+# No import uses these, and they are a quarter of a large package's size and writing time.
+_UNREAD_INDEXES = ("ix_notes_usn", "ix_notes_csum", "ix_cards_usn", "ix_cards_sched")
 _SPARE_OPTIONS = {"collapsed": True, "excludeFromSearch": True}
 
 
@@ -144,5 +146,7 @@ def _empty_collection(decks: Mapping[str, str]) -> bytes:
         listed = json.loads(database.execute("SELECT decks FROM col").fetchone()[0])
         listed |= {str(one.deck_id): one.to_json() for one in all_decks}
         database.execute("UPDATE col SET decks = ?", (json.dumps(listed),))
+        for index in _UNREAD_INDEXES:
+            database.execute(f"DROP INDEX {index}")
         database.commit()
         return database.serialize()
