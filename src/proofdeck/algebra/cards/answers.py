@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.cards.card import QUESTION, Ruling
 from proofdeck.algebra.cards.evidence import Promise
 from proofdeck.algebra.cards.facts import Fact, bearing_on
@@ -25,6 +26,10 @@ _CLOSED = re.compile(
     r"\s*(?:$|[.,;:(\n—–]|- |(?:since|because|for|where|by|if|when|as|which|using|from|provided"
     r"|with|so)\b)"
 )
+_CONCLUSION = re.compile(
+    r"(?:^(?:by|using|apply\w*|use)\b[^.]*[,:]|\b(?:answer|result|limit|derivative|integral) is|\b(?:get|obtain|giving|gives))\W*$"
+)
+_SAMPLE = (Token(Tok.NAME, "X"),)
 _USUAL_VARIABLES = ("x", "t", "z", r"\theta", "u", "y", "w", "s", "n")
 _CONSTANTS = {"e", r"\pi", "d"}
 
@@ -83,6 +88,10 @@ def answers_in(reading: Reading, part: int) -> list[Answer]:
         if is_outright:
             return [Answer(first, value, relation)]
     found = []
+    last = numbers[-1]
+    if (value := expression_in(reading.formulas[last])) and not prose.after(last).strip(" .\n"):
+        if _CONCLUSION.search(prose.before(last)) and not prose.is_denied(last):
+            return [Answer(last, value, is_outright=not any(map(expression_in, (reading.formulas[n] for n in numbers[:-1]))))]
     chains = [(n, s.chain) for n in numbers for s in reading.statements[n] if s.role != "condition"]
     for number, chain in chains:
         signs = {relation.text for relation in chain.relations}
@@ -100,6 +109,9 @@ def judge_answer(
     if not subjects or not answers:
         return None
     facts = facts + _conditions(reading, question, answers[-1].number)
+    if subjects[0][0].text in NAMES and subjects[0][-1].text == "()":  # "the mean of Bin(n, p)"
+        facts.append(Fact((*_SAMPLE, Token(Tok.RELATION, r"\sim"), *subjects[0])))
+        subjects = [_SAMPLE] if question.operation != PLAIN else subjects
     failures = []
     for answer in reversed(answers[-6:]):
         if any(answer.tokens == subject for subject in subjects) and question.operation.forms == (
@@ -132,8 +144,11 @@ def judge_answer(
 def _is_offered(reading: Reading, question: Question, answer: Answer, step: Chain) -> bool:
     """Whether a failure would be that of an answer to this question, and not to another."""
     subject = step.sides[0]
+    has_unit = reading.quantities.among(subject) or re.search("circ|%|pi", spell(subject))
+    if question.details.get("unit") and not has_unit:
+        return False  # "in" may name anything, such as a base or a field
     if not answer.is_outright:
-        chain = reading.statements[answer.number][-1].chain
+        chains = [statement.chain for statement in reading.statements[answer.number][-1:]]
         is_last = (
             answer.number == reading.card.numbers_in(reading.card.passages[answer.number].part)[-1]
         )
@@ -141,7 +156,7 @@ def _is_offered(reading: Reading, question: Question, answer: Answer, step: Chai
             is_last
             and question.operation != PLAIN
             and bool(symbols_in(answer.tokens))
-            and not reading.defined_by(chain)
+            and not any(map(reading.defined_by, chains))
         )
     if question.operation != PLAIN:
         return True

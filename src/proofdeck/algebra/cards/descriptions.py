@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 from proofdeck.algebra.cards.card import MARK
 from proofdeck.algebra.cards.facts import Fact
-from proofdeck.algebra.cards.names import listed, name_of
+from proofdeck.algebra.cards.names import listed, name_of, symbols_in
 from proofdeck.algebra.cards.prose import Prose, any_of
 from proofdeck.algebra.cards.writing import tex_of
 from proofdeck.algebra.library.properties import PROPERTIES
@@ -65,6 +65,8 @@ def described(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
     for symbol, phrases in kinds.items():
         if kind := _kind(" ".join(phrases), symbol, formulas, prose):
             yield Fact(symbol, kind)
+    if not kinds:
+        yield from _of_all_letters(prose, formulas)
     yield from _independence(prose, formulas)
     yield from _imaginary_unit(prose, formulas)
 
@@ -148,3 +150,15 @@ def _imaginary_unit(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
         is_said = _COMPLEX_WORDS.search(prose.text)
         if not is_basis and (is_said or (is_usual and not _OTHER_USES.search(prose.text))):
             yield Fact((Token(Tok.NAME, letter),), "imaginary unit")
+
+
+def _of_all_letters(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
+    """A phrase such as "for positive numbers" speaks of every letter, if they are all alike."""
+    if any(token.text in (r"\in", "_") or token.kind == Tok.TABLE for f in formulas for token in walk(f)):
+        return
+    letters = sorted(frozenset[str]().union(*map(symbols_in, formulas)) - {"e", r"\pi", "d", "I", "T"})
+    capitals = [name for name in letters if re.fullmatch("[A-Z]", name)]
+    if re.search(r"\bmatri(?:x|ces)\b", prose.text) and {*letters} <= {*capitals, *"nck"}:
+        yield from (Fact(tokenize(name), "matrix(n, n)") for name in capitals)
+    elif re.search(r"(?<!not )\bpositive (?:real )?(?:numbers|reals|values)", prose.text):
+        yield from (Fact(tokenize(name), "positive") for name in letters if len(name) == 1 and name.islower() and name not in "fg")

@@ -242,7 +242,7 @@ class Suspect:
             for name in self.letters
         ):
             sides = (related(self.left, sign, self.right) for sign in "<>")
-            return bool(self.facts) and any(self.trials.holds(one, self.facts) for one in sides)
+            return bool(self.facts) and any(is_verified(self.trials.step(one, self.facts)) for one in sides)
         has_functions = any(token.text in FUNCTIONS for token in walk(self.left))
         if not self._is_explicit(self.letters) or not (
             self._is_worked or has_functions or promise > Promise.SHOWN
@@ -325,6 +325,12 @@ class Suspect:
             ):
                 return slip._replace(tokens=tokens_of(mended))
         return None
+
+    @property
+    def _positive(self) -> list[Fact]:
+        """The classic inequalities are of positive numbers, whether or not a card says so."""
+        letters = sorted(name for name in self.letters - {*self.context.types} if len(name) == 1)
+        return [Fact(tokenize(name), "positive") for name in letters if name.islower() and not self.facts]
 
     def _mended(self) -> Iterator[tuple[Chain, Slip]]:
         if self.relation in ORDERS:

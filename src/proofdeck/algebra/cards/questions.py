@@ -27,7 +27,7 @@ _D = r"\frac{d^%s}{d@^%s} \left[#\right]"
 OPERATIONS = (
     Operation(
         "simplify|expand|factori[sz]e|factor|multiply out|rationali[sz]e|rewrite|reduce|combine"
-        "|condense|decompose|write|express|complete the square (?:for|in|on|of)|expand and simplify"
+        "|condense|decompose|write|express|complete the square(?: for| in| on| of)?|expand and simplify"
         "|rationali[sz]e the denominator (?:of|in)",
         "(?:binomial )?expansion|factori[sz]ation|(?:factored|expanded|simplest|simplified) form"
         "|partial fractions?(?: decomposition| expansion)?",
@@ -117,21 +117,24 @@ _THING = (
     r"|ode|ivp|initial[ -]value problem|recurrence(?: relation)?|determinant|derivative)\b)?"
 )
 _LIST = rf"{_F}(?:(?:,? and |, ?| |\n){_F})*"
-_MODIFIERS = (
+_DETAILS = (
     rf"(?:with respect to|w\.?r\.?t\.?|in|for) (?P<variable>{_F})",
     rf"(?:at|as|about|around) (?P<point>{_F})",
-    rf"from (?P<start>{_F}|-?\d+) to (?P<end>{_F}|-?\d+)",
-    r"(?:with|where|when|if|for|given(?: that)?|subject to|assuming|on|over|and)(?: the)?(?: "
-    rf"initial (?:conditions?|values?))? {_LIST}",
-    r"(?:to|in|into|as) (?:an? )?(?:\w+ ){0,2}(?:form|terms|fractions?|decimal|percent(?:age)?"
-    r"|logarithm|power|sum|product|surd|factors)",
-    rf"(?:(?:correct |rounded )?to|up to) (?:\w+|{_F}) (?:decimal places?|d\.?p\.?|s\.?f\.?|order"
-    r"|terms)|to the nearest \w+",
-    rf"in terms of [^.?]*|(?:by|using|via) (?!{_F})[^.?§]*|without (?:a calculator"
-    r"|[^.?§]*ing[^.?§]*)",
-    r"fully|completely|exactly|equal to|equals?|again|over the reals|converge to|evaluate to"
-    r"|simplify to|and simplify",
+    rf"(?:from|between) (?P<start>{_F}|-?\d+) (?:to|and) (?P<end>{_F}|-?\d+)",
 )
+_MODIFIERS = (
+    *_DETAILS,
+    r"(?:with|where|when|if|for|given(?: that)?|subject to|assuming|on|over|and)(?: the)?"
+    rf"(?: (?:initial|boundary) (?:conditions?|values?))? {_LIST}",
+    rf"(?:(?:correct |rounded )?to|up to) (?:\w+|{_F}) "
+    r"(?:decimal places?|d\.?p\.?|significant figures|s\.?f\.?|order|terms)|to the nearest \w+",
+    r"(?:to|in|into|as) (?:an? )?(?:[\w-]+ ){0,2}"
+    r"(?:form|terms|fractions?|decimal|percent(?:age)?|logarithm|power|sum|product|surd|factors)\b(?! of)",
+    r"in terms of [^.?]*|(?:by|using|via|without) [^.?§]*",
+    r"fully|completely|exactly|equal to|equals?|over the reals|and simplify",
+    r"(?:converge|evaluate|simplify) to|random variable|distribution",
+)
+_UNIT = rf"(?P<unit> (?:to|into|in) (?:{_F}|[a-z/ ]{{1,30}}?))?"
 _MODIFIER = "|".join(re.sub(r"\?P<\w+>", "?:", one) for one in _MODIFIERS)
 _TAIL = rf"(?P<tail>(?:[ ,\n]*\(?(?:{_MODIFIER})\)?)*+)"
 _AFTERTHOUGHT = (
@@ -139,7 +142,7 @@ _AFTERTHOUGHT = (
     r"|(?:give|leave) [\w ]*(?:exact|simplest)[\w ]*"
 )
 _END = rf"[ \n]*[.?!:]*(?:[ \n]*(?:{_AFTERTHOUGHT})[.?]?)*[ \n]*$"
-_START = r"(?:^|(?<=[.?!:;,\n])|(?<=\bthen)|(?<=§\d)|(?<=§\d\d)) ?(?:\(?\w[.)] )?"
+_START = r"(?:^|(?<=[.?!:;,\n])|(?<=\bthen)|(?<=\bto)|(?<=\bhence)|(?<=§\d)|(?<=§\d\d)) ?(?:\(?\w[.)] )?"
 _SETTING = re.compile(
     r"(?:\W|\d|\b(?:if|let|for|given|that|with|and|suppose|when|where|at|then|consider|assume"
     r"|q)\b)*"
@@ -147,7 +150,7 @@ _SETTING = re.compile(
 
 
 def _patterns(operation: Operation) -> list[str]:
-    subjects = rf"{_THING}(?: for (?P<unknown>{_F}))?[ :\n]*(?P<subjects>{_LIST})"
+    subjects = rf"{_THING}(?: for (?P<variable>{_F}))?[ :\n]*(?P<subjects>{_LIST})"
     forms = [rf"(?:{operation.verbs})\b ?{subjects}"] if operation.verbs else []
     if operation.verbs == "solve":
         forms.append(r"solve(?: it| this)?(?P<subjects>)")
@@ -176,7 +179,7 @@ def question_in(words: str) -> Question | None:
         if operation != PLAIN and not re.search("|".join(filter(None, operation[:2])), words):
             continue
         for pattern in _patterns(operation):
-            if found := re.search(f"{_START}(?:{pattern}){_TAIL}{_END}", words):
+            if found := re.search(f"{_START}(?:{pattern}){_TAIL}{_UNIT}{_END}", words):
                 return _question(operation, found, is_setting(words[: found.start()]))
     return None
 
@@ -201,8 +204,8 @@ def stated_answers(words: str) -> list[tuple[Question, int]]:
 
 
 def _question(operation: Operation, found: re.Match[str], is_whole: bool) -> Question:
-    details = {"variable": found.groupdict().get("unknown") or ""}
-    for pattern in _MODIFIERS[:3]:
+    details = {key: found.groupdict().get(key) or "" for key in ("variable", "unit")}
+    for pattern in _DETAILS:
         if modifier := re.search(rf"\b{pattern}", found["tail"]):
             details |= modifier.groupdict()
     subjects = tuple(map(int, MARK.findall(found["subjects"])))

@@ -1,5 +1,6 @@
 """A card, read once: its formulas as tokens, its prose, and what it has supposed so far."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -17,6 +18,7 @@ from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.syntax.statements import Chain, Statement, statements
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, tokenize, walk
 
+_RATIO = re.compile(r"(?:^|(?<==))\s*\d+\s*:\s*\d+\s*(?==|$)")
 NAMING = ("=", r"\approx")
 _CONSTANTS = {"e": 2.718, r"\pi": 3.142}
 
@@ -35,7 +37,7 @@ class Reading:
 
     def _tokens(self, tex: str) -> Tokens:
         with suppress(FormulaError):
-            return tokenize(self.quantities.masked(tex))
+            return tokenize(self.quantities.masked(_RATIO.sub(lambda found: found[0].replace(":", "/"), tex)))
         return ()
 
     def shown(self, tokens: Tokens) -> str:

@@ -62,6 +62,9 @@ def judge_step(
             return DEFINITION
         tried.append((result, some))
     result, facts = next((pair for pair in tried if pair[0].verdict == "refuted"), tried[0])
+    if result.verdict == "undecided" and (functions := _as_functions(reading, step, facts)):
+        general = reading.trials.step(step, [*facts, *functions])
+        result, facts = (general, [*facts, *functions]) if general.verdict == "refuted" else (result, facts)
     result = result._replace(at=step.relations[0].at)
     if result.verdict != "refuted":
         return Ruling(result, "")
@@ -321,3 +324,12 @@ def judge_inference(
         return Ruling(result, "")
     reason = f"`{tex_of(after).strip()}` may rest on more than the card says"
     return Ruling(result._replace(verdict="undecided", message=reason), "", is_open=True)
+
+
+def _as_functions(reading: Reading, step: Chain, facts: Sequence[Fact]) -> list[Fact]:
+    """A rule of calculus is about any functions, if both sides have the same ones."""
+    left, right = map(symbols_in, step.sides)
+    is_calculus = any(token.text in ("'", "d", r"\nabla", r"\int", r"\mathcal{L}") for token in walk(tokens_of(step)))
+    known = {*reading.own.types, *(name for fact in facts for name in symbols_in(fact.subject))}
+    names = sorted(left & right & {*"fghuv"} - known) if is_calculus else []
+    return [Fact((Token(Tok.NAME, name),), "function") for name in names]

@@ -12,7 +12,7 @@ from proofdeck.algebra.definitions.comparison import compare
 
 
 def with_standards(reading: Reading, rulings: dict[int, Ruling]) -> dict[int, Ruling]:
-    card, found = reading.card, dict(rulings)
+    card, found, rulings = reading.card, dict(rulings), dict(rulings)
     bare = [
         one.number
         for part in range(ANSWER, len(card.words))
@@ -30,7 +30,13 @@ def with_standards(reading: Reading, rulings: dict[int, Ruling]) -> dict[int, Ru
         passage = card.passages[number]
         is_answer = passage.part not in (QUESTION, EXTRA)
         question = _question(reading) if is_answer else ""
-        if result := compare(passage.tex, card.lines, question, card.standard if is_answer else ""):
+        asked = (passage.tex, card.lines, question, card.standard if is_answer else "")
+        ruling = rulings.get(number)
+        is_unsettled = ruling and ruling.result.verdict == "undecided" and _is_chain(reading, number)
+        if is_unsettled and (result := compare(*asked, whole=True)):
+            compared[number] = result
+            del rulings[number]  # every step has been judged
+        elif result := compare(*asked):
             compared[number] = result
     if card.standard and any(
         is_verified(one) for n, one in compared.items() if card.passages[n].part == ANSWER
@@ -62,7 +68,10 @@ def _question(reading: Reading) -> str:
 
 def _merged(reading: Reading, number: int, ruling: Ruling | None, result: Result) -> Ruling:
     standard = Ruling(result, reading.card.passages[number].tex)
-    has_more_steps = any(statement.chain.relations[1:] for statement in reading.statements[number])
-    if ruling and has_more_steps and ruling.result.verdict != "definition":
+    if ruling and _is_chain(reading, number) and ruling.result.verdict != "definition":
         return combined([standard, ruling])
     return standard
+
+
+def _is_chain(reading: Reading, number: int) -> bool:
+    return any(statement.chain.relations[1:] for statement in reading.statements[number])
