@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.cards.card import QUESTION, Ruling
 from proofdeck.algebra.cards.evidence import Promise
 from proofdeck.algebra.cards.facts import Fact, bearing_on
@@ -15,6 +14,7 @@ from proofdeck.algebra.cards.reading import NAMING, Reading
 from proofdeck.algebra.cards.relations import judge_step
 from proofdeck.algebra.cards.trials import is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
+from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.syntax.statements import Chain, has_relation, trimmed
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
 
@@ -27,7 +27,8 @@ _CLOSED = re.compile(
     r"|with|so)\b)"
 )
 _CONCLUSION = re.compile(
-    r"(?:^(?:by|using|apply\w*|use)\b[^.]*[,:]|\b(?:answer|result|limit|derivative|integral) is|\b(?:get|obtain|giving|gives))\W*$"
+    r"(?:^(?:by|using|apply\w*|use)\b[^.]*[,:]|\b(?:answer|result|limit|derivative|integral) is|\b"
+    r"(?:get|obtain|giving|gives))\W*$"
 )
 _SAMPLE = (Token(Tok.NAME, "X"),)
 _USUAL_VARIABLES = ("x", "t", "z", r"\theta", "u", "y", "w", "s", "n")
@@ -89,9 +90,10 @@ def answers_in(reading: Reading, part: int) -> list[Answer]:
             return [Answer(first, value, relation)]
     found = []
     last = numbers[-1]
-    if (value := expression_in(reading.formulas[last])) and not prose.after(last).strip(" .\n"):
-        if _CONCLUSION.search(prose.before(last)) and not prose.is_denied(last):
-            return [Answer(last, value, is_outright=not any(map(expression_in, (reading.formulas[n] for n in numbers[:-1]))))]
+    *earlier, value = (expression_in(reading.formulas[number]) for number in numbers)
+    is_conclusion = _CONCLUSION.search(prose.before(last)) and not prose.after(last).strip(" .\n")
+    if value and is_conclusion and not prose.is_denied(last):
+        return [Answer(last, value, is_outright=not any(earlier))]
     chains = [(n, s.chain) for n in numbers for s in reading.statements[n] if s.role != "condition"]
     for number, chain in chains:
         signs = {relation.text for relation in chain.relations}

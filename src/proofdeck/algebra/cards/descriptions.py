@@ -154,11 +154,21 @@ def _imaginary_unit(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
 
 def _of_all_letters(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
     """A phrase such as "for positive numbers" speaks of every letter, if they are all alike."""
-    if any(token.text in (r"\in", "_") or token.kind == Tok.TABLE for f in formulas for token in walk(f)):
+    if any(
+        token.text in (r"\in", "_") or token.kind == Tok.TABLE
+        for f in formulas
+        for token in walk(f)
+    ):
         return
-    letters = sorted(frozenset[str]().union(*map(symbols_in, formulas)) - {"e", r"\pi", "d", "I", "T"})
+    letters = sorted(
+        frozenset[str]().union(*map(symbols_in, formulas)) - {"e", r"\pi", "d", "I", "T"}
+    )
     capitals = [name for name in letters if re.fullmatch("[A-Z]", name)]
     if re.search(r"\bmatri(?:x|ces)\b", prose.text) and {*letters} <= {*capitals, *"nck"}:
         yield from (Fact(tokenize(name), "matrix(n, n)") for name in capitals)
     elif re.search(r"(?<!not )\bpositive (?:real )?(?:numbers|reals|values)", prose.text):
-        yield from (Fact(tokenize(name), "positive") for name in letters if len(name) == 1 and name.islower() and name not in "fg")
+        yield from (
+            Fact(tokenize(name), "positive")
+            for name in letters
+            if len(name) == 1 and name.islower() and name not in "fg"
+        )

@@ -242,7 +242,9 @@ class Suspect:
             for name in self.letters
         ):
             sides = (related(self.left, sign, self.right) for sign in "<>")
-            return bool(self.facts) and any(is_verified(self.trials.step(one, self.facts)) for one in sides)
+            return bool(self.facts) and any(
+                is_verified(self.trials.step(one, self.facts)) for one in sides
+            )
         has_functions = any(token.text in FUNCTIONS for token in walk(self.left))
         if not self._is_explicit(self.letters) or not (
             self._is_worked or has_functions or promise > Promise.SHOWN
@@ -307,7 +309,11 @@ class Suspect:
         constrained = frozenset[str]().union(
             *(symbols_in(f.tokens) for f in self.facts if not f.name)
         )
-        plain = [name for name in sorted(self.letters - constrained) if name.lstrip("\\").isalpha()]
+        plain = [
+            name
+            for name in sorted(self.letters - constrained - {*self.context.types})
+            if name.lstrip("\\").isalpha()
+        ]
         for bounds in ("0 < # < 0.5", "# > 2", r"# \in \mathbb{N}") if plain else ():
             yield [*self.facts, *(Fact(tokenize(bounds.replace("#", name))) for name in plain)]
 
@@ -320,7 +326,7 @@ class Suspect:
         for mended, slip in islice(self._mended(), _MAX_SLOW_SLIPS if is_slow else _MAX_SLIPS):
             if (
                 not _is_trivial(mended)
-                and self.trials.holds(mended, self.facts)
+                and self.trials.holds(mended, [*self.facts, *self._positive])
                 and not self._vanishes(mended)
             ):
                 return slip._replace(tokens=tokens_of(mended))
@@ -329,8 +335,9 @@ class Suspect:
     @property
     def _positive(self) -> list[Fact]:
         """The classic inequalities are of positive numbers, whether or not a card says so."""
-        letters = sorted(name for name in self.letters - {*self.context.types} if len(name) == 1)
-        return [Fact(tokenize(name), "positive") for name in letters if name.islower() and not self.facts]
+        letters = sorted(name for name in self.letters if len(name) == 1 and name.islower())
+        is_classic = self.relation in ORDERS and len(letters) > 1 and not self.facts
+        return [Fact(tokenize(name), "positive") for name in letters if is_classic]
 
     def _mended(self) -> Iterator[tuple[Chain, Slip]]:
         if self.relation in ORDERS:

@@ -193,5 +193,7 @@ def _closing(reading: Reading, number: int) -> list[Fact]:
             break
         if not reading.card.passages[later].exemption:
             facts += [reading.supposed(s.chain, later) for s in reading.statements[later]]
-    is_direct = facts and re.search(r"\b(?:where|with|for|if|when)\W*$", reading.prose.after(number))
+    is_direct = facts and re.search(
+        r"\b(?:where|with|for|if|when)\W*$", reading.prose.after(number)
+    )
     return [fact._replace(is_firm=fact.is_firm and bool(is_direct)) for fact in facts if fact]

@@ -169,7 +169,9 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
         inside, variables = of(body), of(*node.args[1:2])
         is_hidden = inside == {label(body)} != variables or (inside and not variables <= inside)
         return {name + UNKNOWN_FUNCTION for name in inside} if is_hidden else inside
-    is_transposed = node.op == Node.POW and label(node.args[1]) == "T" and context.usage.transposes_only
+    is_transposed = (
+        node.op == Node.POW and label(node.args[1]) == "T" and context.usage.transposes_only
+    )
     if is_transposed or (node.op == Node.MARK and node.text in (r"\top", r"\dagger", r"\circ")):
         return of(node.args[0])
     if name := label(node):

@@ -112,6 +112,10 @@ class Prose:
         return in_formulas or bool(_OTHER_ARITHMETIC.search(self.text))
 
     @cached_property
+    def has_arrays(self) -> bool:
+        return bool(re.search("matri|vector|operator|tensor|commut|eigen|group|linear", self.text))
+
+    @cached_property
     def is_estimate(self) -> bool:
         return bool(_ESTIMATE.search(self.text))
 

@@ -27,7 +27,8 @@ _D = r"\frac{d^%s}{d@^%s} \left[#\right]"
 OPERATIONS = (
     Operation(
         "simplify|expand|factori[sz]e|factor|multiply out|rationali[sz]e|rewrite|reduce|combine"
-        "|condense|decompose|write|express|complete the square(?: for| in| on| of)?|expand and simplify"
+        "|condense|decompose|write|express|complete the square(?: for| in| on| of)?|expand and "
+        "simplify"
         "|rationali[sz]e the denominator (?:of|in)",
         "(?:binomial )?expansion|factori[sz]ation|(?:factored|expanded|simplest|simplified) form"
         "|partial fractions?(?: decomposition| expansion)?",
@@ -129,7 +130,8 @@ _MODIFIERS = (
     rf"(?:(?:correct |rounded )?to|up to) (?:\w+|{_F}) "
     r"(?:decimal places?|d\.?p\.?|significant figures|s\.?f\.?|order|terms)|to the nearest \w+",
     r"(?:to|in|into|as) (?:an? )?(?:[\w-]+ ){0,2}"
-    r"(?:form|terms|fractions?|decimal|percent(?:age)?|logarithm|power|sum|product|surd|factors)\b(?! of)",
+    r"(?:form|terms|fractions?|decimal|percent(?:age)?|logarithm|power|sum|product|surd"
+    r"|factors)\b(?! of)",
     r"in terms of [^.?]*|(?:by|using|via|without) [^.?§]*",
     r"fully|completely|exactly|equal to|equals?|over the reals|and simplify",
     r"(?:converge|evaluate|simplify) to|random variable|distribution",
@@ -142,7 +144,9 @@ _AFTERTHOUGHT = (
     r"|(?:give|leave) [\w ]*(?:exact|simplest)[\w ]*"
 )
 _END = rf"[ \n]*[.?!:]*(?:[ \n]*(?:{_AFTERTHOUGHT})[.?]?)*[ \n]*$"
-_START = r"(?:^|(?<=[.?!:;,\n])|(?<=\bthen)|(?<=\bto)|(?<=\bhence)|(?<=§\d)|(?<=§\d\d)) ?(?:\(?\w[.)] )?"
+_START = (
+    r"(?:^|(?<=[.?!:;,\n])|(?<=\bthen)|(?<=\bto)|(?<=\bhence)|(?<=§\d)|(?<=§\d\d)) ?(?:\(?\w[.)] )?"
+)
 _SETTING = re.compile(
     r"(?:\W|\d|\b(?:if|let|for|given|that|with|and|suppose|when|where|at|then|consider|assume"
     r"|q)\b)*"

@@ -37,7 +37,9 @@ class Reading:
 
     def _tokens(self, tex: str) -> Tokens:
         with suppress(FormulaError):
-            return tokenize(self.quantities.masked(_RATIO.sub(lambda found: found[0].replace(":", "/"), tex)))
+            return tokenize(
+                self.quantities.masked(_RATIO.sub(lambda found: found[0].replace(":", "/"), tex))
+            )
         return ()
 
     def shown(self, tokens: Tokens) -> str:

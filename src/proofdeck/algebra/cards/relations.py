@@ -1,5 +1,6 @@
 """Judges the relations that one formula shows, step by step, with the card as their context."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
 from proofdeck.algebra.core.results import FROM_WORST, Result
 from proofdeck.algebra.library.relations import COMPARISONS, ORDERS
 from proofdeck.algebra.syntax.statements import Chain, own_conditions
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, walk
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, tokenize, walk
 
 DEFINITION = Ruling(Result("definition"), "")
 NO_IDENTITY = "it does not hold for all values, so it reads as a law, a condition or an equation"
@@ -56,6 +57,8 @@ def judge_step(
     tried = []
     for some in (one for n, one in enumerate(readings) if one not in readings[:n]):
         result = reading.trials.step(step, some)
+        if numbers := _as_numbers(reading, step, result):
+            result = reading.trials.step(step, [*some, *numbers])
         if is_verified(result):
             return Ruling(result, "")
         if result.verdict == "definition" and some:  # the formula repeats what was supposed
@@ -64,7 +67,9 @@ def judge_step(
     result, facts = next((pair for pair in tried if pair[0].verdict == "refuted"), tried[0])
     if result.verdict == "undecided" and (functions := _as_functions(reading, step, facts)):
         general = reading.trials.step(step, [*facts, *functions])
-        result, facts = (general, [*facts, *functions]) if general.verdict == "refuted" else (result, facts)
+        result, facts = (
+            (general, [*facts, *functions]) if general.verdict == "refuted" else (result, facts)
+        )
     result = result._replace(at=step.relations[0].at)
     if result.verdict != "refuted":
         return Ruling(result, "")
@@ -329,7 +334,25 @@ def judge_inference(
 def _as_functions(reading: Reading, step: Chain, facts: Sequence[Fact]) -> list[Fact]:
     """A rule of calculus is about any functions, if both sides have the same ones."""
     left, right = map(symbols_in, step.sides)
-    is_calculus = any(token.text in ("'", "d", r"\nabla", r"\int", r"\mathcal{L}") for token in walk(tokens_of(step)))
+    is_calculus = any(
+        token.text in ("'", "d", r"\nabla", r"\int", r"\mathcal{L}")
+        for token in walk(tokens_of(step))
+    )
     known = {*reading.own.types, *(name for fact in facts for name in symbols_in(fact.subject))}
     names = sorted(left & right & {*"fghuv"} - known) if is_calculus else []
     return [Fact((Token(Tok.NAME, name),), "function") for name in names]
+
+
+def _as_numbers(reading: Reading, step: Chain, result: Result) -> list[Fact]:
+    """Capitals among small letters are numbers, on a card that speaks of no matrix."""
+    lines = [
+        line.tex.removesuffix(" : real") for line in result.remedy if line.tex.endswith(" : real")
+    ]
+    is_mixed = any(name.islower() for name in symbols_in(tokens_of(step)))
+    if not is_mixed or reading.prose.has_arrays or len(lines) != len(result.remedy):
+        return []
+    return [
+        Fact(tokenize(names), "real")
+        for names in lines
+        if re.fullmatch(r"[A-Z](?:, [A-Z])+", names)
+    ]

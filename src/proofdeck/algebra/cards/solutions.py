@@ -506,6 +506,7 @@ def _judge_function(
         - {f.name for f in facts}
         - {variable, *_CONSTANTS}
     )
+    facts += [Fact(tokenize(name), "real") for name in sorted(new) if name in "ABCDK"]
     rulings = []
     for equation in equations:
         if new and equation is not equations[0] and is_number(equation.sides[1]):

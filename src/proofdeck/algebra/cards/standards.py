@@ -32,7 +32,9 @@ def with_standards(reading: Reading, rulings: dict[int, Ruling]) -> dict[int, Ru
         question = _question(reading) if is_answer else ""
         asked = (passage.tex, card.lines, question, card.standard if is_answer else "")
         ruling = rulings.get(number)
-        is_unsettled = ruling and ruling.result.verdict == "undecided" and _is_chain(reading, number)
+        is_unsettled = (
+            ruling and ruling.result.verdict == "undecided" and _is_chain(reading, number)
+        )
         if is_unsettled and (result := compare(*asked, whole=True)):
             compared[number] = result
             del rulings[number]  # every step has been judged
