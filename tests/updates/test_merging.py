@@ -137,7 +137,7 @@ def test_an_addition_stays_in_its_place(theirs, text, displaced):
 
 def test_removed_cards_and_blanks_are_retired_and_come_back(held, learner):
     original = (held.folder / "content/algebra.md").read_bytes()
-    held.collection.sched.suspend_cards([learner.cards("ID:reals")[1].id])
+    held.collection.sched.suspend_cards([learner.note("reals").card_ids()[1]])
     schedule = held.collection.db.all("SELECT id, queue, due, ivl FROM cards")
     held.edit(TRACE, "")
     held.edit("{{c2::identity}}", "identity")
@@ -201,7 +201,7 @@ def test_the_rest_of_a_deck_arrives_after_a_part_was_imported(course, learner):
 def test_cards_move_but_not_out_of_the_learners_decks(held, learner):
     decks = held.collection.decks
     decks.rename(decks.id("Released"), "Uni::Maths")
-    held.collection.set_deck([learner.cards("ID:reals")[1].id], decks.id("Hard"))
+    held.collection.set_deck([learner.note("reals").card_ids()[1]], decks.id("Hard"))
     filtered = held.collection.sched.get_or_create_filtered_deck(0)
     filtered.config.search_terms[0].search = "ID:group"
     del filtered.config.search_terms[1:]

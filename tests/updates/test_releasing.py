@@ -161,6 +161,13 @@ def test_a_copied_project_or_a_changed_deck_id_is_noticed_once(course, old, new)
         assert ("warning[deck-id]" in course.result.err) == is_first
 
 
+def test_a_clone_that_is_renamed_to_start_another_deck(course):
+    commit(course.folder, LONG_AGO)
+    course.edit('"Released"', '"Biology"', "deck.toml")
+    course.build()
+    assert "was called `Released`" in course.result.err
+
+
 def test_since_wants_a_whole_package_of_ours(course):
     assert run("build", course.folder, "--since", course.folder / "none.apkg").code == 2
     assert (
@@ -177,29 +184,17 @@ def test_watching_builds_on_each_save_and_survives_mistakes(course):
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
 
-        def next_build():
-            return "".join(
-                iter(
-                    lambda: process.stdout.readline().replace(
-                        "Watching for changes; Ctrl+C stops.\n", ""
-                    ),
-                    "",
-                )
-            )
+        def wait_for(text):
+            assert any(text in line for line in process.stdout)
 
         try:
-            assert "6 notes" in next_build()
+            wait_for("Watching")
             course.edit("name =", "name", "deck.toml")
-            assert "deck.toml" in next_build()
+            wait_for("deck.toml")
             course.edit("name", "name =", "deck.toml")
-            assert "6 notes" in next_build()
-            course.edit(WRONG, RIGHT)
-            next_build()
-            assert (
-                RIGHT
-                in read_package((course.folder / "dist/Released.apkg").read_bytes())
-                .notes[0]
-                .fields[1]
-            )
+            wait_for("6 notes")
+            course.edit("## The real", "## New\nCard\n## The real")
+            wait_for("7 notes")
         finally:
             process.kill()
+    assert len(read_package((course.folder / "dist/Released.apkg").read_bytes()).notes) == 7

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from proofdeck.config import CONFIG_FILE
-from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck import git
+from proofdeck.config import CONFIG_FILE, read_config
+from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.files import replacing
 from proofdeck.merge.base import checksum
 from proofdeck.merge.package import PackedNote
@@ -32,12 +34,18 @@ def roll_of(deck_id: str, name: str, notes: Sequence[Note] | Sequence[PackedNote
 
 
 def read_roll(root: Path) -> Roll | None:
-    """Losing it costs only a warning."""
-    try:
+    """Without one, as in a new clone, the last commit can still give the deck's id and name."""
+    with suppress(OSError, ValueError, TypeError, RecursionError):
         roll = Roll(**json.loads((root / ROLL).read_bytes()))
-        return roll if len(roll.ids) == len(roll.decks) == len(roll.questions) else None
-    except (OSError, ValueError, TypeError, RecursionError):
-        return None
+        if len(roll.ids) == len(roll.decks) == len(roll.questions):
+            return roll
+    if git.top_folder(root) and (
+        data := git.run(root, "cat-file", "blob", f"HEAD:./{CONFIG_FILE}")
+    ):
+        with suppress(InputError):
+            config = read_config(data)
+            return Roll(config.id, config.name, [], [], [])
+    return None
 
 
 def write_roll(root: Path, roll: Roll) -> None:
@@ -52,7 +60,7 @@ def identity_warnings(
     """`new` is the roll of `notes`, which are those of the whole deck."""
     if old.deck_id != new.deck_id:
         message = (
-            f"the deck's id was `{old.deck_id}` at the last build, so for learners these are new"
+            f"the deck's id was `{old.deck_id}` until now, so for learners these are new"
             " cards, without history"
         )
         hint = "that is right for another deck; for the same deck, put the old id back"
