@@ -242,3 +242,27 @@ def test_a_part_of_another_note_is_embedded(imported):
     result = imported(VAULT | {"lib/Go 1.2.md": note, "n.md": cards})
     assert result.sides == [("a", "Padding is zeros."), ("b", "two"), ("c", "Be fast.")]
     assert result.err == ""
+
+
+def test_a_formula_that_is_refuted_is_listed_and_set_aside(imported):
+    text = "Q: Expand\nA: $(a + b)^2 = a^2 + b^2$ and $2 + 2 = 4$\n\nQ: Sum\nA: $$1 + 1\n= 3$$\n"
+    result = imported({"a.md": text})
+    assert result.err.count("warning[refuted]") == 2
+    assert "```check\nignore (a + b)^2 = a^2 + b^2\n```" in result.text
+    assert "```check\nignore 1 + 1 = 3\n```" in result.text
+    assert len(result.sides) == 2
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "What is $6 \\times 7$?\t43",
+        "$(a + b)^2 = {{c1::a^2 + b^2}}$\tmore",
+        "Sum\tyes\t$1 + 1 = 3$ and again $1 + 1 = 3$",
+    ],
+)
+def test_a_refuted_formula_is_set_aside_wherever_it_stands(imported, row):
+    result = imported({"a.tsv": row})
+    assert "warning[refuted]" in result.err
+    assert result.text.count("\nignore ") == 1
+    assert "ignore" not in "".join(result.sides[0])

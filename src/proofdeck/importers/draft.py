@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import Self
 
@@ -63,13 +63,15 @@ class Draft:
             faults = [(f, *fault) for f in changed for fault in _by_entry(f, errors[f.path])]
             if not faults:
                 raise InputError(*self._set_aside, *deck.diagnostics)
-            claims = {claim.span: claim for claim in deck.claims}
+            claims = defaultdict(list)
+            for claim in deck.claims:
+                claims[claim.card].append(claim)
             for file, line, entry, found in faults:
                 broken = [error for error in found if error.code not in _FAILED_CHECKS]
                 if broken or "\nskip " in entry.text:
                     self._mend(file, line, entry, broken or found)
                 else:
-                    mending.set_aside(entry, found, claims)
+                    mending.set_aside(entry, found, claims[entry.id])
 
     def _swallowing(self, deck: Deck) -> dict[str, list[Diagnostic]]:
         """By file, the first entry that the build reads on into the card below it."""

@@ -5,10 +5,9 @@ The build's own errors say where. So the rules for a valid card are written once
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
 from itertools import accumulate
 
-from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.diagnostics import Diagnostic
 from proofdeck.importers.harvest import Remark
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.segments import Segment, segments
@@ -56,23 +55,25 @@ def mend_spots(entry: Entry, first_line: int, errors: list[Diagnostic]) -> bool:
     return True
 
 
-def set_aside(entry: Entry, errors: list[Diagnostic], claims: Mapping[Span, Claim]) -> None:
+def set_aside(entry: Entry, errors: list[Diagnostic], claims: list[Claim]) -> None:
     """Keeps the formulas that fail their check as they are, and has the checker pass over them."""
-    lines = []
+    failed = [claim for claim in claims if claim.verdict in {error.code for error in errors}]
+    lines = list(dict.fromkeys(map(_ignore_line, failed)))
+    if not lines or any(f"\n{line}\n" in entry.text or "```" in line for line in lines):
+        lines = ["skip one of its formulas fails the check"]
     for code, span, message, _, _ in errors:
-        claim = claims.get(span)
-        remedies = (*claim.remedy, f"ignore {' '.join(claim.source.split())}") if claim else ()
-        line = next((one for one in remedies if one.startswith("ignore ")), "")
-        if not line or f"\n{line}\n" in entry.text or "```" in line:
-            line = "skip one of its formulas fails the check"
-        lines.append(line)
-        outcome = f"a line `{line.split()[0]} …` sets it aside, so that the deck builds"
+        # An error may point at one step inside its formula.
+        source = next((one.source for one in reversed(failed) if one.span <= span), "")
+        reason, excerpt = (text.strip().partition("\n")[0] for text in (message, source))
+        outcome = f"a line `{lines[0].split()[0]} …` sets it aside, so that the deck builds"
         hint = "correct the formula, or declare its symbols; then remove that line"
-        excerpt = claim.source.strip().partition("\n")[0] if claim else ""
-        reason = message.partition("\n")[0]
         entry.remarks.append(Remark(code, f"{reason}; {outcome}", excerpt, hint))
-    block = "\n".join(["```check", *dict.fromkeys(lines), "```"])
-    entry.text += f"\n\n{block}"
+    entry.text += "\n".join(["\n\n```check", *lines, "```"])
+
+
+def _ignore_line(claim: Claim) -> str:
+    given = (line for line in claim.remedy if line.startswith("ignore "))
+    return next(given, f"ignore {' '.join(claim.source.split())}")
 
 
 def show_as_source(entry: Entry, error: Diagnostic, *, keep_blanks: bool) -> None:

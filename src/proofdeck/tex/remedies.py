@@ -112,6 +112,8 @@ def unknown_command(command: str, offset: int) -> Problem:
     name = command[1:]
     if name in "()[]":
         hint = "remove the backslash: a formula cannot start or end inside another"
+    elif name == "val":
+        hint = r"`\val` works on a card with a `drill` block"
     elif name in _EQUIVALENTS:
         hint = f"write `{_EQUIVALENTS[name]}`, or define `{name}` under [macros] in deck.toml"
     elif better := _closest(name, "macro"):
