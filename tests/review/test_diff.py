@@ -112,6 +112,17 @@ def test_to_turn_checking_off_loses_each_verification(project, commit, diff):
     assert (report["outcome"], report["rewritten"]) == ("caution", 0)
 
 
+def test_an_edit_that_no_check_vouches_for_is_listed(project, commit, diff):
+    settings = {"deck.toml": "id = 'd'\ncheck = true"}
+    commit(settings | {"a.md": card("x", "$q := a + b$") + card("y", "$r := 2a$ here")})
+    write(project, {"a.md": card("x", "$q := a - b$") + card("y", "$r := 2a$ there")})
+    report = diff()
+    assert [one["id"] for one in report["not_verified"]] == ["x"]
+    assert report["answer"].endswith(
+        "learners lose nothing. Not verified: 1 new or edited formula."
+    )
+
+
 def test_a_description_counts(project, commit, diff):
     commit({"a.md": "# A\n\nOld words.\n\n" + card("x")})
     write(project, {"a.md": "# A\n\nNew words.\n\n" + card("x")})

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import zipfile
 
 import pytest
@@ -99,6 +100,17 @@ def test_pictures_are_compared_by_content(project, commit, diff):
     cards = "## A\n<!-- id: a -->\n![p](a.svg)\n\n## B\n<!-- id: b -->\n![p](%s.svg)"
     commit({"c.md": cards % "b", "a.svg": SVG % 1, "b.svg": SVG % 2})
     write(project, {"c.md": cards % "renamed", "a.svg": SVG % 3, "renamed.svg": SVG % 2})
+    assert diff()["ids"] == {"changed": ["a"]}
+
+
+def test_only_the_picture_that_came_is_named_but_a_swap_counts(project, commit, diff):
+    def shows(*names):
+        return {"c.md": "## A\n<!-- id: a -->\n" + " ".join(f"![p]({name}.svg)" for name in names)}
+
+    commit(shows("a", "b") | {f"{name}.svg": SVG % ord(name) for name in "abc"})
+    write(project, shows("c", "a", "b"))
+    assert re.findall("figure: .*", run("diff", "HEAD").out) == ["figure: `c.svg`"]
+    write(project, shows("b", "a"))
     assert diff()["ids"] == {"changed": ["a"]}
 
 

@@ -169,9 +169,11 @@ def test_a_card_that_is_not_there_is_named_and_not_replaced(project, serve, page
     page.goto(url + "#words/c2")
     expect(card).to_contain_text("[a letter]")
     edit("1-algebra.md", "{{c2::beta::a letter}}", "beta")
-    expect(page.locator("#notices")).to_contain_text("“words” has no card c2")
+    expect(page.locator("#notices")).to_contain_text(
+        "“words/c2” is not in the deck. This is “words/c1”"
+    )
     edit("1-algebra.md", "id: words", "id: letters")
-    expect(page.locator("#notices")).to_contain_text("“letters”")
+    expect(page.locator("#notices")).to_contain_text("“words” is gone. This is “letters”")
     (project / "1-algebra.md").unlink()
     expect(page.locator("#empty")).to_contain_text("is no longer in the deck")
     expect(page.locator("#card")).to_be_hidden()

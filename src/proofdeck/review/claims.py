@@ -80,7 +80,9 @@ def claim_data(claim: Claim) -> dict[str, object]:
 
 def _unchecked(note: Note) -> list[Claim]:
     detail = "checking is off for this file"
-    equations = _equations(first_variant(note).fields, note.kind.is_cloze)
+    equations = _equations(
+        (first_variant(note) if note.variants else note).fields, note.kind.is_cloze
+    )
     return [Claim(note.id, tex, note.span, "skipped", detail) for tex in equations]
 
 

@@ -35,7 +35,8 @@ def render(report: Report) -> str:
             for one in report.caveats
         ],
         "unverified": [
-            {"id": one.note.id, "state": wording.unverified_state(one)} | claim_data(one.claim)
+            {"id": one.note.id, "state": wording.unverified_state(one), "isLost": bool(one.earlier)}
+            | claim_data(one.claim)
             for one in report.unverified
         ],
         "groups": [

@@ -73,7 +73,9 @@ def compare(old: Version, new: Version) -> Comparison:
         if old.claims is not None and new.claims is not None:
             verdicts = _verdicts(old.claims_of(before), new.claims_of(after))
         aspects = [] if before == after else list(_aspects(before, after))
-        aspects += ["figure"] * bool(figures) + ["verdicts"] * bool(verdicts)
+        aspects += ["figure"] * bool(figures or _is_reordered(before, after)) + ["verdicts"] * bool(
+            verdicts
+        )
         if aspects:
             changed.append(Change(before, after, aspects, verdicts, figures))
     moved = [pair for pair in pairs if _has_moved(*pair)]
@@ -139,11 +141,24 @@ def _aspects(old: Note, new: Note) -> Iterator[str]:
         yield "identity"
 
 
+def _is_reordered(before: Note, after: Note) -> bool:
+    if before.fields == after.fields:
+        return False
+    was, now = media_names(before), media_names(after)
+    return was != now and sorted(was) == sorted(now)
+
+
 def _compare_media(
     old: Version, new: Version, before: Note, after: Note
 ) -> dict[tuple[str, str], bool | None]:
     """Whether each new name shows what the old one did, or None if that is unknown."""
-    names = zip_longest(media_names(before), media_names(after), fillvalue="")
+    was, now = media_names(before), media_names(after)
+    kept = [(name, name) for name in now if name in was]  # a picture that came first moves these
+    gone, come = (
+        [name for name in was if name not in now],
+        [name for name in now if name not in was],
+    )
+    names = [*kept, *zip_longest(gone, come, fillvalue="")]
     return {pair: _same_file(old, new, *pair) for pair in names}
 
 
@@ -167,7 +182,7 @@ def _verdicts(old: list[Claim], new: list[Claim]) -> list[ClaimPair]:
     """Each formula is paired with the one most like it, since others may have come before it."""
     if old == new:
         return []
-    before, after = ({_spelling(claim): claim for claim in side} for side in (old, new))
+    before, after = ({spelling(claim): claim for claim in side} for side in (old, new))
     pairs = [ClaimPair(before.pop(tex), after.pop(tex)) for tex in list(after) if tex in before]
     candidates = islice(product(before, after), _MAX_FORMULA_PAIRS)
     scores = {texts: SequenceMatcher(None, *texts).ratio() for texts in candidates}
@@ -181,5 +196,5 @@ def _verdicts(old: list[Claim], new: list[Claim]) -> list[ClaimPair]:
     return [pair for pair in pairs if pair.verdicts[0] != pair.verdicts[1]]
 
 
-def _spelling(claim: Claim) -> str:
+def spelling(claim: Claim) -> str:
     return "".join(claim.source.split())

@@ -45,7 +45,7 @@ def edits_of(comparison: Comparison, change: Change) -> list[Edit]:
     written = list(_in_source(before, after)) if before and after else []
     return [
         *(written or _as_shown(change)),
-        *(edit for names in change.figures for edit in _in_files(comparison, *names)),
+        *dict.fromkeys(edit for names in change.figures for edit in _in_files(comparison, *names)),
         *map(Edit, _settings(comparison, change)),
     ]
 
@@ -56,17 +56,13 @@ def description_lines(comparison: Comparison, old_name: str, new_name: str) -> t
 
 
 def _in_source(old: CardSource, new: CardSource) -> Iterator[Edit]:
-    if old.text.split() != new.text.split() or _indents(old.text) != _indents(new.text):
+    if old.text.split() != new.text.split():
         yield Edit("", _changed(old.text.split("\n"), new.text.split("\n")), is_own=True)
     was, now = dict(macros_in(old.text, old.macros)), dict(macros_in(new.text, new.macros))
     for name in sorted(was.keys() | now.keys()):
         if old.macros.get(name) != new.macros.get(name):
             lines = _changed(_definition(old.macros.get(name)), _definition(new.macros.get(name)))
             yield Edit(f"macro `\\{name}`", lines)
-
-
-def _indents(text: str) -> list[str]:
-    return re.findall(r"(?m)^[ \t]+(?=\S)|\n\n(?=\s*\S)", text)
 
 
 def _definition(macro: Macro | None) -> list[str]:

@@ -1,14 +1,13 @@
 """What a diff says, in the order in which a reviewer needs it. The formats only lay it out."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from proofdeck.diagnostics import counted
 from proofdeck.model import Claim, Note
 from proofdeck.review.claims import VERDICTS
 from proofdeck.review.diff.caveats import Caveat, find_caveats
-from proofdeck.review.diff.changes import Change, Comparison
+from proofdeck.review.diff.changes import Change, Comparison, spelling
 from proofdeck.review.diff.edits import Edit, edits_of
 from proofdeck.review.diff.pairing import Pair
 from proofdeck.review.diff.versions import WORKING_TREE
@@ -16,6 +15,7 @@ from proofdeck.review.plain import shortened
 
 Outcome = Literal["error", "caution", "ready"]
 
+_IN_DOUBT = ("refuted", "undecided", "definition")  # to skip a formula is the author's choice
 _GROUP_SIZE = 3  # fewer like edits are easier to read one by one
 _GROUP_TITLE_LENGTH = 160
 
@@ -35,7 +35,7 @@ class Group(NamedTuple):
 class Unverified(NamedTuple):
     note: Note
     claim: Claim
-    earlier: Claim | None  # None for a new formula
+    earlier: Claim | None  # the verified formula that it was, if any
 
 
 class Report(NamedTuple):
@@ -50,32 +50,33 @@ class Report(NamedTuple):
 
 def make_report(comparison: Comparison) -> Report:
     caveats = find_caveats(comparison)
-    unverified = list(_unverified(comparison))
+    unverified = _unverified(comparison)
     outcome, answer = _answer(comparison, caveats, unverified)
     groups = _groups(comparison, caveats)
     return Report(comparison, outcome, answer, caveats, unverified, groups, _moves(comparison))
 
 
-def _unverified(comparison: Comparison) -> Iterator[Unverified]:
-    """Formulas that were verified and are not, then new ones that the checker gave up on."""
-    fresh = []
-    # A false formula is among the errors, unless it is in a draft.
-    faulty = {note for error in comparison.new.errors for note in error.notes}
-    for change in comparison.changed:
-        for old, new in change.verdicts:
-            if not new or VERDICTS[new.verdict].verified:
-                continue
-            if new.verdict == "refuted" and change.new in faulty:
-                continue
-            if old and VERDICTS[old.verdict].verified:
-                yield Unverified(change.new, new, old)
-            else:
-                fresh.append(Unverified(change.new, new, None))
-    for note in comparison.added:
-        fresh += [Unverified(note, claim, None) for claim in comparison.new.claims_of(note)]
-    for one in fresh:
-        if one.claim.verdict in ("undecided", "refuted") and one.note not in faulty:
-            yield one
+def _unverified(comparison: Comparison) -> list[Unverified]:
+    """Formulas that were verified and are not, then others that are new or edited."""
+    old, new = comparison.old, comparison.new
+    lost = {
+        now: Unverified(change.new, now, was)
+        for change in comparison.changed
+        for was, now in change.verdicts
+        if was and now and VERDICTS[was.verdict].verified and not VERDICTS[now.verdict].verified
+    }
+    known: dict[Note, set[str]] = {note: set() for note in comparison.added}
+    if old.claims is not None:
+        known |= {c.new: set(map(spelling, old.claims_of(c.old))) for c in comparison.changed}
+    others = [
+        Unverified(note, claim, None)
+        for note, spellings in known.items()
+        for claim in new.claims_of(note)
+        if claim.verdict in _IN_DOUBT and spelling(claim) not in spellings and claim not in lost
+    ]
+    # Outside drafts, what fails the build is among the errors.
+    failed = {(note, error.diagnostic.code) for error in new.errors for note in error.notes}
+    return [one for one in (*lost.values(), *others) if (one.note, one.claim.verdict) not in failed]
 
 
 def _answer(
@@ -89,7 +90,6 @@ def _answer(
         (len(at_risk), "note", " with history at risk"),
         (sum(len(one.notes) for one in caveats if one.code == "removed"), "note", " removed"),
         (lost, "formula", " no longer verified"),
-        (len(unverified) - lost, "new formula", " not verified"),
         (len(comparison.unread) + len(comparison.unknown_figures), "note", " not compared"),
     )
     reasons = ", ".join(counted(number, noun) + rest for number, noun, rest in counts if number)
@@ -98,7 +98,9 @@ def _answer(
         return "error", f"Not {ready}: {reasons}."
     if reasons:
         return "caution", f"Needs a look: {reasons}."
-    return "ready", f"{ready.capitalize()}: no errors, and learners lose nothing."
+    doubts = f" Not verified: {counted(len(unverified), 'new or edited formula')}."
+    answer = f"{ready.capitalize()}: no errors, and learners lose nothing."
+    return "ready", answer + doubts * bool(unverified)
 
 
 def _groups(comparison: Comparison, caveats: list[Caveat]) -> list[Group]:

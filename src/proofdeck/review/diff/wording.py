@@ -101,7 +101,11 @@ def group_title(group: Group) -> str:
 
 def unverified_state(one: Unverified) -> str:
     now = VERDICTS[one.claim.verdict].label
-    return f"was {VERDICTS[one.earlier.verdict].label}, now {now}" if one.earlier else f"new, {now}"
+    return (
+        f"was {VERDICTS[one.earlier.verdict].label}, now {now}"
+        if one.earlier
+        else f"new or edited, {now}"
+    )
 
 
 def verdict_lines(change: Change) -> Iterator[str]:

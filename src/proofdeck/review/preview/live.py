@@ -67,7 +67,11 @@ def keep_current(
         preview.publish(maker.make(deck, "stale" if is_stale else "current"))
         with suppress(OSError):  # the terminal or the current folder has gone
             report(deck)
-        _preload(checker=bool(deck.claims), figures=bool(deck.figures))
+        _preload(
+            checker=bool(deck.claims),
+            figures=bool(deck.figures),
+            drills=any(n.variants for n in deck.notes),
+        )
         watcher.wait_for_change(inputs_of(deck))
 
 
@@ -96,7 +100,7 @@ class _RecentCache(Cache):
 
 
 @functools.cache
-def _preload(*, checker: bool, figures: bool) -> None:
+def _preload(*, checker: bool, figures: bool, drills: bool) -> None:
     """Loads, while the reader reads, what the next edit would otherwise have to wait for."""
     import_module("proofdeck.notes.compiling")
     import_module("proofdeck.render.prose")
@@ -104,6 +108,8 @@ def _preload(*, checker: bool, figures: bool) -> None:
         from proofdeck.checking.jobs import preload
 
         preload()
+    if drills and can_fork():
+        import_module("proofdeck.drills.variants")
     if figures and can_fork():
         import_module("proofdeck.figures.plots")
         import_module("proofdeck.figures.scripts")

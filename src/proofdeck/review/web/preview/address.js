@@ -13,10 +13,11 @@ function addressOf(key, filters) {
   return `#${key}${query && `?${query}`}`;
 }
 
-/** `isStep` lets Back return to the address before. An open panel is a step too, which Back closes. */
+/** To open a panel is a step too, so Back closes it. */
 function writeAddress({ key, filters, panel }, isStep) {
+  const openedAt = panel && (isStep ? location.hash : history.state?.openedAt);
   try {
-    history[isStep ? "pushState" : "replaceState"]({ panel }, "", addressOf(key, filters));
+    history[isStep ? "pushState" : "replaceState"]({ panel, openedAt }, "", addressOf(key, filters));
   } catch {
     // Some browsers refuse to follow a key that is held down. The next move sets the address right.
   }

@@ -24,8 +24,9 @@ function readCatalogue(data) {
     ));
     return note;
   });
+  const byPlace = new Map(data.problems.length ? notes.map((note) => [`${note.path}:${note.line}`, note]) : []);
   for (const problem of data.problems) {
-    problem.note = notes.find(({ path, line }) => `${path}:${line}` === problem.note);
+    problem.note = byPlace.get(problem.note);
     if (problem.note && problem.severity === "error") problem.note.hasError = true;
   }
   return { ...data, notes, cards: notes.flatMap((note) => note.cards) };
@@ -68,23 +69,17 @@ function matches(note, term) {
   return note.searchable.includes(term);
 }
 
-/**
- * The card at a place, and a notice if it is not quite the one that was asked for.
- * `earlier` is the deck before the last save.
- */
-function findCard(deck, place, earlier) {
-  const [key, label] = place.key.split("/");
-  const note = deck.notes.find((one) => one.key === key) ?? successor(place.note, deck, earlier);
-  if (!note) return {};
-  const card = note.cards.find((one) => one.label === label) ?? note.cards[0];
-  if (label && card.label !== label) {
-    return { card, isStandIn: true, notice: `“${note.id}” has no card ${label}. This is its ${card.label ? `card ${card.label}` : "only card"}.` };
-  }
-  const isRenamed = note.key !== key && place.note.isPinned;
-  return { card, notice: isRenamed && `“${key}” is gone. This is “${note.id}”, which has taken its place.` };
+/** The card with this key, or else another card of its note. */
+function findCard(deck, key) {
+  const [noteKey, label] = key.split("/");
+  return cardOf(deck.notes.find((note) => note.key === noteKey), label);
 }
 
-/** A card without a pinned id gets a new one with each edit. */
+function cardOf(note, label) {
+  return note?.cards.find((card) => card.label === label) ?? note?.cards[0];
+}
+
+/** The note that a save has given another id, as each edit does where the id is not pinned. */
 function successor(note, deck, earlier) {
   if (!note || !earlier) return undefined;
   const known = new Set(earlier.notes.map(({ key }) => key));

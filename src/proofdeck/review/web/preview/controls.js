@@ -64,7 +64,7 @@ function enter(name, target) {
 }
 
 function closePanel() {
-  const isUntouched = panel === "details" && history.state?.panel;
+  const isUntouched = history.state?.openedAt === location.hash;
   if (isUntouched) history.back(); else setPanel("");
 }
 
@@ -121,9 +121,7 @@ function actionFor(key, target) {
   if (target.matches("button, summary") ? [" ", "enter"].includes(key) : target.matches("a") && key === "enter") return null;
   if (target.closest("#list") && ["arrowup", "arrowdown"].includes(key)) {
     return () => {
-      const open = panel;
-      go(move(key === "arrowup" ? -1 : 1), { isStep: false });
-      setPanel(open);
+      go(move(key === "arrowup" ? -1 : 1), { keepsPanel: true });
       focusRow().focus();
     };
   }
@@ -148,11 +146,13 @@ addEventListener("message", ({ source, data }) => {
 
 // After a click, Space is to flip the card and not to press that button again.
 addEventListener("click", (event) => event.detail && document.activeElement.closest("button, summary, a")?.blur());
+document.body.onclick = ({ target }) => { if (target === document.body && panel) closePanel(); };
 addEventListener("popstate", followAddress);
 addEventListener("resize", showRows);
 SMALL_WINDOW.addEventListener("change", () => {
+  if (!deck) return;
   applyView();
-  show();
+  show(false);
 });
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = action;
 for (const button of document.querySelectorAll(".close")) button.onclick = closePanel;

@@ -6,11 +6,12 @@ const LOADING = "loading";
 const FAILED = "failed";
 
 let deck = null;
-let { filters, panel, ...place } = readAddress(); // only the reader moves `place`, so it outlasts a bad save
+let { filters } = readAddress();
+let place = { key: readAddress().key }; // only the reader moves it, so it outlasts a bad save
+let panel = ""; // "menu" or "details", while that is open over the card
 let listed = []; // the cards that pass the filters, and the current one even if it does not
 let matching = new Set();
 let current = null;
-let notice = ""; // why the current card is not quite the one at `place`
 let back = false;
 let variant = 0; // of a drill, as the card's own script chose it
 let isOffline = false;
@@ -80,34 +81,38 @@ function applyFilters() {
 
 /** Finds the card at `place`, after a save or a change of address. */
 function settle(earlier) {
-  const found = place.key ? findCard(deck, place, earlier) : { card: [...matching][0] };
-  if (found.card?.key !== current?.key || found.notice) notice = found.notice || "";
-  else if (place.isAway) notice = "";
-  select(found.card ?? null, { remember: !found.isStandIn });
-  writeAddress({ key: place.key, filters, panel }, false);
+  const [key, label] = place.key.split("/");
+  const card = key ? findCard(deck, place.key) : [...matching][0];
+  const heir = !card && cardOf(successor(place.note, deck, earlier), label);
+  const formerKey = heir && place.note.isPinned && key;
+  select(card || heir || null);
+  if (heir || (card && (!label || card.label === label))) remember(formerKey);
+  show(false);
 }
 
-function select(card, { remember = true } = {}) {
+function select(card) {
   current = card;
   listed = deck.cards.filter((one) => matching.has(one) || one === current);
-  if (card && remember) place = { key: card.key, note: card.note, position: listed.indexOf(card) };
-  else place.isAway = true;
-  show();
 }
 
-function go(card, { isStep = true } = {}) {
+function remember(formerKey) {
+  const { key, note } = current;
+  place = { key, note, position: listed.indexOf(current), formerKey: formerKey || (key === place.key && place.formerKey) };
+}
+
+function go(card, { keepsPanel = false } = {}) {
   if (!card) return;
-  const isMove = card !== current;
-  const wasPanel = Boolean(panel);
-  [notice, panel] = ["", ""];
-  if (isMove) back = opensOnAnswer();
+  const isMove = card !== current && !panel; // an open panel has taken the step already
+  if (card !== current) back = opensOnAnswer();
+  if (!keepsPanel) panel = "";
   select(card);
-  writeAddress({ key: place.key, filters, panel }, isStep && isMove && !wasPanel);
+  remember();
+  show(isMove);
   scrollToRow(place.position);
 }
 
 function goToKey(key) {
-  go(findCard(deck, { key }).card);
+  go(findCard(deck, key));
 }
 
 /** Where the card has gone, its neighbours are still there. */
@@ -119,10 +124,11 @@ function move(direction) {
 function setFilters(change) {
   filters = { ...filters, ...change };
   applyFilters();
-  const card = matching.has(current) ? current : [...matching][0];
-  if (card !== current) [back, notice] = [opensOnAnswer(), ""];
+  const card = [current ?? findCard(deck, place.key), ...matching].find((one) => matching.has(one));
+  if (card !== current) back = opensOnAnswer();
   select(card ?? null);
-  writeAddress({ key: place.key, filters, panel }, false);
+  if (card) remember();
+  show(false);
   scrollToRow(listed.indexOf(current));
 }
 
@@ -136,8 +142,7 @@ function setPanel(name) {
   if (name === panel) return;
   const isOpening = !panel;
   panel = name;
-  writeAddress({ key: place.key, filters, panel }, isOpening);
-  show();
+  show(isOpening);
 }
 
 function followAddress() {
@@ -157,13 +162,16 @@ function setVariant(index) {
 }
 
 function flip() {
+  if (panel && !deck.forAuthor) closePanel();
   back = !back;
   showCard();
 }
 
 // Drawing
 
-function show() {
+/** `isStep` lets Back return to what was shown before. */
+function show(isStep) {
+  writeAddress({ key: place.key, filters, panel }, isStep);
   showPanel(panel);
   byId("position").textContent = `${current ? spelled(listed.indexOf(current) + 1) : "–"} / ${spelled(listed.length)}`;
   byId("previous").disabled = !move(-1);
@@ -218,7 +226,7 @@ function absence(page) {
   if (page === LOADING) return span("slow", "Loading…");
   if (page === FAILED) return [div("", "This card could not be loaded."), make("button", { onclick: retry }, "Try again")];
   if (!deck.cards.length && !place.key) return "There are no cards to show yet.";
-  if (place.key && !findCard(deck, place).card) {
+  if (place.key && !findCard(deck, place.key)) {
     const verb = place.note ? "is no longer" : "is not";
     const excuse = deck.errors ? " It may be in a file with an error." : "";
     const onward = move(1) ?? move(-1);
@@ -236,7 +244,8 @@ function showNotices() {
     deck.stale && "These cards are from before the error. They are out of date, and have no verdicts.",
   ];
   const remarks = [
-    notice,
+    current && current.key !== place.key && `“${place.key}” is not in the deck. This is “${current.key}”.`,
+    current && place.formerKey && `“${place.formerKey}” is gone. This is “${current.note.id}”, which has taken its place.`,
     current && !matching.has(current) && "This card does not match the filter.",
     current?.note.withheld && `Not in the package: ${current.note.withheld}.`,
   ];

@@ -54,7 +54,7 @@ function caveatBox({ message, remedy, lines, notes, isLoss }, linked) {
 }
 
 function unverifiedBox(claim, linked) {
-  const box = div("problem caution",
+  const box = div(`problem ${claim.isLost ? "caution" : "notice"}`,
     div("", linked && [cardLink(claim.id), " "], span("headline", sentence(claim.state))),
     claimBox(claim, report.verdicts, true));
   return whenNearby(box, () => typesetFindings(box));
@@ -62,8 +62,12 @@ function unverifiedBox(claim, linked) {
 
 // Cards
 
-function toneOf({ errors, caveats, unverified }) {
-  return errors.length ? "error" : caveats.length || unverified.length ? "caution" : "";
+function lostClaims({ unverified }) {
+  return unverified.map((index) => report.unverified[index]).filter((claim) => claim.isLost);
+}
+
+function toneOf(entry) {
+  return entry.errors.length ? "error" : entry.caveats.length || lostClaims(entry).length ? "caution" : "";
 }
 
 function badgesOf(entry) {
@@ -71,8 +75,8 @@ function badgesOf(entry) {
     span(`badge ${entry.status}`, entry.status),
     entry.errors.length && span("badge error", counted(entry.errors.length, "error")),
     entry.caveats.length && span("badge caution", "history at risk"),
-    entry.unverified.length && span("badge caution", "not verified"),
-    entry.withheld && span("badge", entry.withheld),
+    entry.unverified.length && span(`badge ${lostClaims(entry).length ? "caution" : "definition"}`, "not verified"),
+    entry.withheld && span("badge definition", entry.withheld),
   ];
 }
 
@@ -85,7 +89,7 @@ function entryBox(entry) {
       tabs, span("place mono muted", entry.place)),
     entry.errors.map((index) => errorBox(report.errors[index])),
     entry.caveats.map((index) => caveatBox(report.caveats[index])),
-    entry.unverified.map((index) => unverifiedBox(report.unverified[index])),
+    lostClaims(entry).map((claim) => unverifiedBox(claim)),
     sides,
     edits.map(editBox),
     verdicts.length && div("edits mono muted", verdicts.map((line) => div("", line))));
@@ -146,10 +150,10 @@ function titleLine(id, title) {
 
 /** Like edits are shown on the first of their cards. The others open on request. */
 function groupBox({ title, entries: [first, ...others] }, index) {
-  const folded = (entry) => make("details", { className: "folded", entry },
+  const row = (entry) => make("details", { className: "folded", entry },
     make("summary", {}, titleLine(span("mono", entry.id), entry.title)), entryBox(entry));
   return make("section", { className: "group", id: `group/${index}` },
-    make("h3", {}, withCode(title)), entryBox(first), others.map(folded));
+    make("h3", {}, withCode(title)), entryBox(first), others.map(row));
 }
 
 function moveBox([source, target, notes]) {
@@ -179,10 +183,12 @@ function sectionsOf() {
   const rank = (entry) => ["error", "caution", ""].indexOf(toneOf(entry));
   const worstFirst = (list) => list.toSorted((a, b) => rank(a) - rank(b));
   const findings = (items, box) => (items.length ? [div("box", items.map((item) => box(item, true)))] : []);
+  const [lost, others] = [true, false].map((isLost) => report.unverified.filter((claim) => claim.isLost === isLost));
+  const folding = (box) => make("details", {}, make("summary", {}, counted(others.length, "new or edited formula")), box);
   return [
     ["Errors", "Errors", findings(report.errors, errorBox)],
     ["Learners", report.titles.caveats, findings(report.caveats, caveatBox)],
-    ["Not verified", report.titles.unverified, findings(report.unverified, unverifiedBox)],
+    ["Not verified", report.titles.unverified, [...findings(lost, unverifiedBox), ...findings(others, unverifiedBox).map(folding)]],
     ["Index", "Index", entries.length > 2 ? [indexBox(worstFirst(singles), groups)] : []],
     ["Changed", "Changed", worstFirst(changed).map(entryBox)],
     ["Added", "Added", worstFirst(report.added).map(entryBox)],
@@ -221,7 +227,7 @@ function toggleButton(name, pressed, apply) {
 }
 
 function toolbar(sections) {
-  const search = make("input", { id: "search", type: "search", placeholder: "Search the cards   /", ariaLabel: "Search" });
+  const search = make("input", { id: "search", type: "search", placeholder: "Search", ariaLabel: "Search" });
   search.oninput = () => narrowTo(search.value);
   return make("nav", { id: "tools" }, search, make("span", { id: "matches", role: "status" }),
     div("links", sections.map(({ name }) => make("a", { href: `#${encodeURIComponent(name)}` }, name))));
