@@ -168,7 +168,9 @@ time.sleep(99)"""
 
 
 def test_a_build_opens_no_connection(built):
-    guard = "import sys; sys.addaudithook(lambda event, _: event.startswith('socket.') and 1 / 0)"
+    # Making a socket is no connection: the pipe to a worker is a pair of them.
+    reaches_out = "event.startswith('socket.') and event != 'socket.__new__'"
+    guard = f"import sys; sys.addaudithook(lambda event, _: {reaches_out} and 1 / 0)"
     write(built, {"b.md": "## Q\n![](https://example.com/a.png) $\\cancel{x}$"})
     code = f"{guard}; from proofdeck.cli.main import main; sys.exit(main())"
     assert subprocess.run([sys.executable, "-c", code, "build", built]).returncode == 0

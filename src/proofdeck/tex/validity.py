@@ -101,7 +101,7 @@ def _unclosed(tokens: list[Token]) -> Token | None:
 
 def _garblings(tokens: list[Token]) -> Iterator[Problem]:
     """What MathJax accepts, but does not show as LaTeX would."""
-    warned = False  # about the present stretch of text
+    warned = False  # about the present run of text
     visible = [token for token in tokens if not token[0].isspace()]
     for index, ((text, offset, _), mode) in enumerate(_with_modes(visible)):
         if mode != "t":
