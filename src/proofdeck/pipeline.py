@@ -25,7 +25,7 @@ def compile_deck(
 ) -> Deck:
     """Another `seed` gives the drills other numbers than those that learners have."""
     compiled, sources = load_files(project.files, project.config, world, survey)
-    if compiled.templates:
+    if compiled.drills:
         from proofdeck.notes.drilling import with_variants
 
         compiled = with_variants(compiled, seed, world)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import REPOSITORY, report, run
 
 from proofdeck.config import Config
-from proofdeck.drills.evaluation import Evaluator
+from proofdeck.drills.evaluation import Calculator
 from proofdeck.drills.neighbours import Filling
 from proofdeck.drills.tidying import filled
 from proofdeck.notes.compiling import compile_outline, outline_of
@@ -35,7 +35,7 @@ given a \ne n
 def compiled(text, seed=""):
     """With the heading on line 0, as a drill is worked out."""
     whole = compile_outline(outline_of(text.encode(), "a.md", Config("t", "T", False, {})), False)
-    job = whole.templates[0].job
+    job = whole.drills[0].job
     return compile_variants(job, seed) if job else whole.moved(-1)
 
 
@@ -149,8 +149,8 @@ def test_fitting_in_never_changes_the_value(template, data):
     pool = st.sampled_from(["0", "1", "-1", "2", "-3", r"\frac{1}{2}", r"-\frac{2}{3}", "x + 1", "-x + 2", "2x"])  # fmt: skip
     values = [data.draw(pool) for _ in range(template.count("@"))]
     plain = "".join(fitted(template, values, lambda value: f"(0 + ({value}))"))
-    at = {"x": Evaluator({}).value("0.7", {}), "y": Evaluator({}).value("1.3", {})}
-    tidy, exact = (Evaluator({"x": "x", "y": "y"}).value(tex, at).expr for tex in (filled(fitted(template, values)), plain))  # fmt: skip
+    at = {"x": Calculator({}).value("0.7", {}), "y": Calculator({}).value("1.3", {})}
+    tidy, exact = (Calculator({"x": "x", "y": "y"}).value(tex, at).expr for tex in (filled(fitted(template, values)), plain))  # fmt: skip
     assert abs(sympy.N(tidy - exact)) < 1e-9 * (1 + abs(sympy.N(exact)))
 
 

@@ -195,6 +195,11 @@ def test_places_are_right_in_a_large_file_that_is_cached_in_parts(deck):
         assert [one.span.line - 1200 - above.count("\n") for one in found] == [2, 3, 9]
 
 
+def test_a_tag_may_start_like_a_setting(deck):
+    (note,) = deck("## Q\n<!-- tags: a lang:en source:book, lang: de -->\nA").notes
+    assert (note.tags, note.back[:15]) == (("a", "lang:en", "source:book"), '<div lang="de">')
+
+
 def test_a_cards_own_setting_wins_over_its_files(deck):
     matter = "---\nsource: Bishop, *PRML* #3\nlang: de\n---\n"
     one, other = deck(

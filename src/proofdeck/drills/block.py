@@ -41,7 +41,7 @@ _CONDITIONS = {
 _EXAMPLE = r"a drill has lines such as `a : 2 .. 9`, `n : 3, 4, 5` and `given a \ne n`"
 
 
-class Range(NamedTuple):
+class Progression(NamedTuple):
     low: str
     high: str
     step: str  # empty for whole numbers
@@ -49,7 +49,7 @@ class Range(NamedTuple):
 
 class Parameter(NamedTuple):
     name: str
-    choices: tuple[str | Range, ...]
+    choices: tuple[str | Progression, ...]
     size: tuple[int, ...]  # nothing for a number, a data set's length, or rows and columns
     is_derived: bool  # from the others, by its one choice
     span: Span
@@ -151,13 +151,13 @@ def _as_tex(condition: str) -> str:
     return condition
 
 
-def _choices(values: str, span: Span) -> tuple[str | Range, ...]:
+def _choices(values: str, span: Span) -> tuple[str | Progression, ...]:
     if (enclosed := _SET.fullmatch(values)) and enclosed[1] is not None and "," in enclosed[1]:
         values = enclosed[1]
     elif enclosed and enclosed[2]:
         hint = "write a range as `2 .. 9`, and a list as `2, 9`"
         raise drill_error(span, "square brackets could be a range or a list", hint)
-    choices: list[str | Range] = []
+    choices: list[str | Progression] = []
     for item in split(values, ","):
         ends = _DOTS.split(item)
         high, *step = _BY.split(ends[-1])
@@ -165,5 +165,5 @@ def _choices(values: str, span: Span) -> tuple[str | Range, ...]:
         if not all(parts) or len(ends) > 2 or len(step) >= len(ends):
             hint = "write a range as `2 .. 9` or `0.1 .. 0.9 by 0.1`, and a list as `3, 4, 5`"
             raise drill_error(span, "these values cannot be read", hint)
-        choices.append(Range(*[*parts, ""][:3]) if ends[1:] else parts[0])
+        choices.append(Progression(*[*parts, ""][:3]) if ends[1:] else parts[0])
     return tuple(choices)

@@ -12,7 +12,9 @@ class Filling(str):
     """The TeX of one value. It is one token until it has been fitted in."""
 
 
-class Role(Enum):
+class Binding(Enum):
+    """How a token holds a value beside it."""
+
     EDGE = auto()  # ends a sum
     SIGN = auto()
     TIMES = auto()
@@ -26,17 +28,17 @@ _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu n
     tau upsilon phi chi psi omega ell hbar"""
 LETTER = re.compile(rf"[^\W\d_]|\\(?:var)?(?:{'|'.join(_GREEK.split())})", re.IGNORECASE)
 _NO_FUNCTION = re.compile(r"\\(?:\s|dots|iff|implie)")
-_ROLES = {
+_BINDINGS = {
     **{
-        name: Role.FUNCTION
+        name: Binding.FUNCTION
         for name, kind in KINDS.items()
         if kind == "n" and not _NO_FUNCTION.match(name)
     },
-    **{name: Role.OPERATOR for name, kind in KINDS.items() if kind == "o"},
-    **dict.fromkeys(r"\nabla \partial \operatorname".split(), Role.FUNCTION),
-    **dict.fromkeys(r"+ - \pm \mp".split(), Role.SIGN),
-    **dict.fromkeys(r"\cdot \times \div \ast \bmod / *".split(), Role.TIMES),
-    **dict.fromkeys("^_!'", Role.POWER),
+    **{name: Binding.OPERATOR for name, kind in KINDS.items() if kind == "o"},
+    **dict.fromkeys(r"\nabla \partial \operatorname".split(), Binding.FUNCTION),
+    **dict.fromkeys(r"+ - \pm \mp".split(), Binding.SIGN),
+    **dict.fromkeys(r"\cdot \times \div \ast \bmod / *".split(), Binding.TIMES),
+    **dict.fromkeys("^_!'", Binding.POWER),
 }
 _ARITIES = {**dict.fromkeys("fpqONBr", 1), "F": 2, "C": 2}  # by the kinds of tex.vocabulary
 _UNSEEN = re.compile(
@@ -51,11 +53,11 @@ _LEIBNIZ = re.compile(
 _UNIT = re.compile(r"\\(?:text|mathrm(?!\{[eij]\})|%|circ|degree)")
 
 
-class Tokens(list[str]):
+class Neighbourhood(list[str]):
     r"""`\left` and `\right` are one token with their delimiter, and a bar says if it opens."""
 
     @classmethod
-    def of(cls, parts: Iterable[str]) -> "Tokens":
+    def of(cls, parts: Iterable[str]) -> "Neighbourhood":
         tokens = cls()
         for part in parts:
             for text in [part] if isinstance(part, Filling) else (one[0] for one in tokenize(part)):
@@ -109,24 +111,24 @@ class Tokens(list[str]):
             return command == r"\sqrt" if self[before] == "]" else self._arity(command) == 2
         return self.at(before) in ("^", "_") or self._arity(self.at(before)) > 0
 
-    def role_before(self, index: int) -> Role:
+    def binding_before(self, index: int) -> Binding:
         """Of what ends just before this token."""
         end = self.beside(index, -1)
         if self._nesting(end) > 0 or self.at(end) in ("^", "_"):
-            return Role.EDGE
+            return Binding.EDGE
         head = self.head(end)
         if _LEIBNIZ.fullmatch("".join(self[max(head, 0) : end + 1]).replace(" ", "")):
-            return Role.FUNCTION
-        role = self._role(head)
-        return Role.FACTOR if role is Role.POWER else role
+            return Binding.FUNCTION
+        binding = self._binding(head)
+        return Binding.FACTOR if binding is Binding.POWER else binding
 
-    def role_after(self, index: int) -> Role:
+    def binding_after(self, index: int) -> Binding:
         """Of what starts just after this token. A unit or a `dx` is no factor."""
         start = self.beside(index, 1)
         if self._nesting(start) < 0 or self.is_unit(start) or self._is_differential(start):
-            return Role.EDGE
-        role = self._role(start)
-        return Role.FACTOR if role in (Role.FUNCTION, Role.OPERATOR) else role
+            return Binding.EDGE
+        binding = self._binding(start)
+        return Binding.FACTOR if binding in (Binding.FUNCTION, Binding.OPERATOR) else binding
 
     def is_unit(self, index: int) -> bool:
         return bool(_UNIT.match("".join(self[index : index + 4]))) and not self._is_differential(
@@ -141,8 +143,11 @@ class Tokens(list[str]):
         return False
 
     def term_end(self, index: int) -> int:
-        while self.role_after(index) in (Role.FACTOR, Role.TIMES, Role.POWER):
-            operator = self._role(index := self.beside(index, 1)) in (Role.TIMES, Role.POWER)
+        while self.binding_after(index) in (Binding.FACTOR, Binding.TIMES, Binding.POWER):
+            operator = self._binding(index := self.beside(index, 1)) in (
+                Binding.TIMES,
+                Binding.POWER,
+            )
             if operator and self[index] not in "!'" and self.beside(index, 1) < len(self):
                 index = self.beside(index, 1)
             index = max(index, self.partner(index))
@@ -150,10 +155,10 @@ class Tokens(list[str]):
 
     def sum_has_letter(self, index: int) -> bool:
         start = end = index
-        while self.role_before(start) not in (Role.EDGE, Role.OPERATOR):
+        while self.binding_before(start) not in (Binding.EDGE, Binding.OPERATOR):
             start = self.head(self.beside(start, -1))
             start = min(start, self.partner(start))
-        while self.role_after(end := self.term_end(end)) is Role.SIGN:
+        while self.binding_after(end := self.term_end(end)) is Binding.SIGN:
             end = self.beside(end, 1)
         return self.has_letter(start, end)
 
@@ -166,10 +171,10 @@ class Tokens(list[str]):
                 (one[0] for one in tokenize(token)) if isinstance(token, Filling) else [token]
             )
 
-    def _role(self, index: int) -> Role:
+    def _binding(self, index: int) -> Binding:
         token = self.at(index)
-        if token in _ROLES:
-            return _ROLES[token]
+        if token in _BINDINGS:
+            return _BINDINGS[token]
         is_digit = token.isdigit() or (
             token == "." and self.at(index + 1).isdigit() and self.at(index - 1) != "."
         )
@@ -178,9 +183,9 @@ class Tokens(list[str]):
         )
         has_operand = self._nesting(index) or KINDS.get(token, "") in _ARITIES
         return (
-            Role.FACTOR
+            Binding.FACTOR
             if (is_operand or has_operand) and token not in (r"\pmod", r"\mod")
-            else Role.EDGE
+            else Binding.EDGE
         )
 
     def _nesting(self, index: int) -> int:

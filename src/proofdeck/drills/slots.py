@@ -41,7 +41,7 @@ def slots_in(tex: str) -> Iterator[Slot]:
     return (part for part in parts_of(tex) if isinstance(part, Slot))
 
 
-class Names:
+class ParameterNames:
     """Finds a drill's parameters in TeX."""
 
     def __init__(self, names: Iterable[str]) -> None:

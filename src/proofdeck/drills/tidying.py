@@ -4,7 +4,7 @@ wherever a value would otherwise be misread."""
 import re
 from collections.abc import Iterable
 
-from proofdeck.drills.neighbours import LETTER, Filling, Role, Tokens
+from proofdeck.drills.neighbours import LETTER, Binding, Filling, Neighbourhood
 from proofdeck.tex.structure import split
 
 _WHOLE = re.compile(
@@ -13,18 +13,18 @@ _WHOLE = re.compile(
 _OPEN_CALL = re.compile(r"\\(?!pi)[a-z]+(?:\^\{\w+\})? [\w\\.]+$")
 _STARTS_AS_NUMBER = re.compile(r"[0-9]|\\[dt]?frac\s*\{?\s*-?[0-9]")
 _WITH_LIMITS = re.compile(r"(?:\\right)?(?:[|\]]|\\r?vert|\\\|)|")
-_IN_SUM = (Role.EDGE, Role.SIGN)
+_IN_SUM = (Binding.EDGE, Binding.SIGN)
 
 
 def filled(parts: Iterable[str]) -> str:
     """The parts are TeX, and between them each `Filling`."""
-    tokens = Tokens.of(parts)
+    tokens = Neighbourhood.of(parts)
     while places := [at for at, token in enumerate(tokens) if isinstance(token, Filling)]:
         _fit(tokens, places[0])
     return tokens.tex()
 
 
-def _fit(tokens: Tokens, at: int) -> None:
+def _fit(tokens: Neighbourhood, at: int) -> None:
     """Settles the value, or rearranges what is around it for another call."""
     value = tokens[at]
     before, after = tokens.beside(at, -1), tokens.beside(at, 1)
@@ -42,12 +42,14 @@ def _fit(tokens: Tokens, at: int) -> None:
             _put(tokens, at, at, value)
     elif _needs_brackets(tokens, at):
         _put(tokens, at, at, _bracketed(value))
-    elif value[0] == "-" and tokens.role_before(at) is Role.SIGN:
+    elif value[0] == "-" and tokens.binding_before(at) is Binding.SIGN:
         is_first = _is_first(tokens, before, at)
         # The minus of a sum is its first term's alone, and must not be taken for the whole's.
-        tokens[at : at + 1] = Tokens.of([value[1:] if _is_sum(value) else Filling(value[1:])])
+        tokens[at : at + 1] = Neighbourhood.of(
+            [value[1:] if _is_sum(value) else Filling(value[1:])]
+        )
         tokens[before : before + 1] = ["-"] if tokens[before] == "+" else [] if is_first else ["+"]
-    elif value[0] == "-" and tokens.role_before(at) is Role.FUNCTION:
+    elif value[0] == "-" and tokens.binding_before(at) is Binding.FUNCTION:
         end = tokens.term_end(at)
         is_tall = "frac" in "".join(tokens[at : end + 1])
         tokens.insert(end + 1, r"\right)" if is_tall else ")")
@@ -58,37 +60,37 @@ def _fit(tokens: Tokens, at: int) -> None:
         _as_factor(tokens, at)
 
 
-def _is_first(tokens: Tokens, sign: int, at: int) -> bool:
-    return tokens.role_before(sign) is Role.EDGE and not tokens.has_blank(sign, at)
+def _is_first(tokens: Neighbourhood, sign: int, at: int) -> bool:
+    return tokens.binding_before(sign) is Binding.EDGE and not tokens.has_blank(sign, at)
 
 
-def _needs_brackets(tokens: Tokens, at: int) -> bool:
+def _needs_brackets(tokens: Neighbourhood, at: int) -> bool:
     value, before = tokens[at], tokens.beside(at, -1)
-    left, right = tokens.role_before(at), tokens.role_after(at)
-    is_subtracted = left is Role.SIGN and tokens[before] != "+"
+    left, right = tokens.binding_before(at), tokens.binding_after(at)
+    is_subtracted = left is Binding.SIGN and tokens[before] != "+"
     if _is_sum(value):
         has_unit = tokens.is_unit(tokens.beside(at, 1))
         if is_subtracted or has_unit or left not in _IN_SUM or right not in _IN_SUM:
             return True
     elif not _WHOLE.fullmatch(value) and (
-        right is Role.POWER or tokens.at(before) in ("/", r"\div")
+        right is Binding.POWER or tokens.at(before) in ("/", r"\div")
     ):
         return True
-    if value[0] == "-" and left is Role.SIGN:
+    if value[0] == "-" and left is Binding.SIGN:
         # `x - -3` is `x + 3`, but among numbers alone `5 - (-3)` shows what was put in.
-        is_alone = right is Role.EDGE and tokens.role_before(before) is Role.EDGE
+        is_alone = right is Binding.EDGE and tokens.binding_before(before) is Binding.EDGE
         flips = tokens[before] == "-" and (is_alone or tokens.sum_has_letter(at))
         stays = is_subtracted and not flips
         return stays or tokens.has_blank(before, at)
-    if value[0] == "-" and left in (Role.TIMES, Role.FACTOR):
+    if value[0] == "-" and left in (Binding.TIMES, Binding.FACTOR):
         return True
-    return right is Role.FACTOR and bool(_OPEN_CALL.search(value))
+    return right is Binding.FACTOR and bool(_OPEN_CALL.search(value))
 
 
-def _as_factor(tokens: Tokens, at: int) -> None:
+def _as_factor(tokens: Neighbourhood, at: int) -> None:
     value, after = tokens[at], tokens.beside(at, 1)
-    left, right = tokens.role_before(at), tokens.role_after(at)
-    meets_number = right is Role.FACTOR and _STARTS_AS_NUMBER.match(
+    left, right = tokens.binding_before(at), tokens.binding_after(at)
+    meets_number = right is Binding.FACTOR and _STARTS_AS_NUMBER.match(
         "".join(tokens[after : after + 4])
     )
     times_letter = tokens.at(after) == r"\cdot" and LETTER.fullmatch(
@@ -96,8 +98,8 @@ def _as_factor(tokens: Tokens, at: int) -> None:
     )
     after = tokens.beside(after, 1) if times_letter else after
     is_coefficient = (
-        (right is Role.FACTOR or times_letter)
-        and left not in (Role.TIMES, Role.FACTOR)
+        (right is Binding.FACTOR or times_letter)
+        and left not in (Binding.TIMES, Binding.FACTOR)
         and not (meets_number or tokens[after][0] == "-" or tokens.has_blank(at, after))
         and (tokens.has_letter(after, tokens.term_end(at)) or "matrix" in tokens[after])
     )
@@ -105,7 +107,7 @@ def _as_factor(tokens: Tokens, at: int) -> None:
         _put(tokens, at, after - 1, value[:-1])
         return
     times = r" \cdot "
-    start = times if left is Role.FACTOR and _STARTS_AS_NUMBER.match(value) else ""
+    start = times if left is Binding.FACTOR and _STARTS_AS_NUMBER.match(value) else ""
     _put(
         tokens,
         at,
@@ -114,32 +116,36 @@ def _as_factor(tokens: Tokens, at: int) -> None:
     )
 
 
-def _dropped_exponent(tokens: Tokens, sign: int, end: int, value: str) -> bool:
+def _dropped_exponent(tokens: Neighbourhood, sign: int, end: int, value: str) -> bool:
     base = tokens.beside(sign, -1)
     head = tokens.head(base)
-    is_limit = tokens.role_before(sign) is Role.OPERATOR or _WITH_LIMITS.fullmatch(tokens.at(head))
+    is_limit = tokens.binding_before(sign) is Binding.OPERATOR or _WITH_LIMITS.fullmatch(
+        tokens.at(head)
+    )
     if is_limit or tokens[head : base + 1] == ["{", "}"]:
         return False
     if value == "1":
         _put(tokens, sign, end, "")
     elif value == "0" and head == base and LETTER.fullmatch(tokens[base]) and tokens[base] != "d":
-        has_factor = Role.FACTOR in (tokens.role_before(base), tokens.role_after(end))
+        has_factor = Binding.FACTOR in (tokens.binding_before(base), tokens.binding_after(end))
         _put(tokens, base, end, "" if has_factor else "1")
     else:
         return False
     return True
 
 
-def _dropped_zero(tokens: Tokens, at: int) -> bool:
+def _dropped_zero(tokens: Neighbourhood, at: int) -> bool:
     """A term that is zero goes, except from a sum of numbers, which shows each of them."""
-    left, end = tokens.role_before(at), tokens.term_end(at)
-    start = tokens.beside(at, -1) if left is Role.SIGN else at
+    left, end = tokens.binding_before(at), tokens.term_end(at)
+    start = tokens.beside(at, -1) if left is Binding.SIGN else at
     after = tokens.beside(end, 1)
-    is_first = start == at or tokens.role_before(start) is Role.EDGE
-    is_alone = is_first and (tokens.role_after(end) is not Role.SIGN or left is Role.FUNCTION)
+    is_first = start == at or tokens.binding_before(start) is Binding.EDGE
+    is_alone = is_first and (
+        tokens.binding_after(end) is not Binding.SIGN or left is Binding.FUNCTION
+    )
     if (
-        left in (Role.TIMES, Role.FACTOR)
-        or tokens.role_after(at) is Role.POWER
+        left in (Binding.TIMES, Binding.FACTOR)
+        or tokens.binding_after(at) is Binding.POWER
         or tokens[start] in (r"\pm", r"\mp")
         or tokens.has_blank(
             tokens.beside(start, -1), tokens.beside(after, 1) if is_first else after
@@ -156,7 +162,7 @@ def _dropped_zero(tokens: Tokens, at: int) -> bool:
     return True
 
 
-def _unbracket_letter(tokens: Tokens, at: int) -> None:
+def _unbracket_letter(tokens: Neighbourhood, at: int) -> None:
     """Where `(x + 0)^2` has become `(x)^2`. The brackets of `f(x)` stay."""
     closing = at if tokens.at(at) == ")" else tokens.beside(at, 1)
     opening = tokens.partner(closing) if tokens.at(closing) == ")" else closing
@@ -167,14 +173,14 @@ def _unbracket_letter(tokens: Tokens, at: int) -> None:
         _put(tokens, opening, closing, inner)
 
 
-def _put(tokens: Tokens, start: int, end: int, tex: str) -> None:
-    tokens[start : end + 1] = Tokens.of([str(tex)])
+def _put(tokens: Neighbourhood, start: int, end: int, tex: str) -> None:
+    tokens[start : end + 1] = Neighbourhood.of([str(tex)])
 
 
 def _is_sum(value: str) -> bool:
     if not re.search(r".[-+]", value):
         return False
-    tokens = Tokens.of([str(value)])
+    tokens = Neighbourhood.of([str(value)])
     return (
         len(split(value, ",")) == 1 and tokens.term_end(int(value[0] == "-") - 1) < len(tokens) - 1
     )

@@ -11,12 +11,13 @@ from itertools import count
 import sympy
 
 from proofdeck.diagnostics import Span
-from proofdeck.drills.block import Drill, Parameter, Range, drill_error
-from proofdeck.drills.evaluation import Evaluator, Undefined, Unworkable, Values, symbol_of
+from proofdeck.drills.arithmetic import NoValue, Unworkable
+from proofdeck.drills.block import Drill, Parameter, Progression, drill_error
+from proofdeck.drills.evaluation import Calculator, Values, symbol_of
 from proofdeck.drills.neighbours import Filling
-from proofdeck.drills.slots import Names, Slot, parts_of
+from proofdeck.drills.slots import ParameterNames, Slot, parts_of
 from proofdeck.drills.tidying import filled
-from proofdeck.drills.writing import FORMS, Style, Value, written
+from proofdeck.drills.writing import FORMS, DrillValue, Notation, written
 from proofdeck.tex.structure import relations, split
 
 _MAX_DRAWS = 30_000
@@ -37,9 +38,9 @@ class _Rejected(Exception):
 class Variants:
     def __init__(self, drill: Drill, source: str) -> None:
         """`source` is the card's text, whose way of writing the values follow."""
-        self.names = Names(parameter.name for parameter in drill.parameters)
+        self.names = ParameterNames(parameter.name for parameter in drill.parameters)
         self._drill = drill
-        self._style = Style(
+        self._style = Notation(
             "bmatrix" if "bmatrix" in source else "pmatrix",
             r"\log" if re.search(r"\\log(?!_)", source) and r"\ln" not in source else r"\ln",
         )
@@ -50,7 +51,7 @@ class Variants:
                 if self._parameters.setdefault(symbol, parameter) is not parameter:
                     raise Unworkable("it already has its values")
         spellings = {s: self.names.as_symbols(one.name) for s, one in self._parameters.items()}
-        self._evaluator = Evaluator(spellings)
+        self._calculator = Calculator(spellings)
         self._cases = 1  # the most that any draw had to choose from
 
     def drawn(self, seed: str) -> list[Values]:
@@ -80,7 +81,7 @@ class Variants:
 
     def unused(self) -> list[Parameter]:
         return [
-            one for symbol, one in self._parameters.items() if symbol not in self._evaluator.used
+            one for symbol, one in self._parameters.items() if symbol not in self._calculator.used
         ]
 
     def fill(self, tex: str, values: Values, span: Span, form: str = "") -> str:
@@ -113,12 +114,12 @@ class Variants:
                     one if isinstance(one, str) else self._value_tex(one.tex, part.option, values)
                     for one in _expressions(self.names.as_symbols(part.tex))
                 ]
-        except Undefined as error:
+        except NoValue as error:
             message = rf"with {self.label(values)}, `\val{{{part.tex}}}` cannot be shown: {error}"
             raise drill_error(span, message, "rule these numbers out with a `given` line") from None
 
     def _value_tex(self, tex: str, option: str, values: Values) -> Filling:
-        value = self._evaluator.value(tex, values)
+        value = self._calculator.value(tex, values)
         digits = int(option) if re.fullmatch("[0-9]|[12][0-9]", option) else None
         if option in FORMS:
             form, expr = FORMS[option], value.expr
@@ -127,10 +128,10 @@ class Variants:
             raise Unworkable(f"`[{option}]` is not {_OPTIONS}")
         tex = written(value, self._style, digits)
         if len(tex) > _MAX_LENGTH:
-            raise Undefined("it is too large to show")
+            raise NoValue("it is too large to show")
         return Filling(tex)
 
-    def _in_brief(self, value: Value) -> str:
+    def _in_brief(self, value: DrillValue) -> str:
         if value.expr.is_Matrix:
             rows = value.expr.T.tolist() if value.is_data else value.expr.tolist()
             cells = (
@@ -141,7 +142,7 @@ class Variants:
         return str(value.expr) if is_fraction else written(value, self._style)
 
     def _draw(self, seed: str) -> Values:
-        values: dict[str, Value] = {}
+        values: dict[str, DrillValue] = {}
         cases = 1
         for progress, (symbol, parameter) in enumerate(self._parameters.items()):
             try:
@@ -149,16 +150,16 @@ class Variants:
                     values[symbol], choices = self._drawn_value(
                         parameter, values, f"{seed} {symbol}"
                     )
-            except Undefined as error:
+            except NoValue as error:
                 message = f"`{parameter.name}` cannot be given a value: {error}"
                 raise _Rejected(progress, parameter.span, message, "") from None
             self._cases = max(self._cases, cases := cases * choices)
         for progress, (tex, span) in enumerate(self._drill.filters, start=len(values)):
             try:
                 with _blamed(span, tex):
-                    if self._evaluator.holds(self.names.as_symbols(tex), values):
+                    if self._calculator.holds(self.names.as_symbols(tex), values):
                         continue
-            except Undefined:
+            except NoValue:
                 pass
             is_thorough = self._cases * _DRAWS_PER_CASE <= _MAX_DRAWS
             which = "no numbers" if is_thorough else f"none of {_MAX_DRAWS:,} draws"
@@ -167,11 +168,13 @@ class Variants:
             raise _Rejected(progress, span, f"{which} pass this line{others}", hint)
         return values
 
-    def _drawn_value(self, parameter: Parameter, values: Values, seed: str) -> tuple[Value, int]:
+    def _drawn_value(
+        self, parameter: Parameter, values: Values, seed: str
+    ) -> tuple[DrillValue, int]:
         """And how many it could have been."""
         runs = [self._run(choice, values) for choice in parameter.choices]
         if not (total := sum(length for _, _, length in runs)):
-            raise Undefined("its range is empty, as the first number is above the second")
+            raise NoValue("its range is empty, as the first number is above the second")
         entries = [
             _nth(runs, _below(total, f"{seed} {n}")) for n in range(math.prod(parameter.size))
         ]
@@ -182,15 +185,17 @@ class Variants:
         rows, columns = (*parameter.size, 1)[:2]
         matrix = sympy.ImmutableMatrix(rows, columns, [entry.expr for entry in entries])
         is_decimal = any(entry.is_decimal for entry in entries)
-        return Value(matrix, is_decimal, len(parameter.size) == 1), total ** len(entries)
+        return DrillValue(matrix, is_decimal, len(parameter.size) == 1), total ** len(entries)
 
-    def _run(self, choice: str | Range, values: Values) -> tuple[Value, Value | None, int]:
+    def _run(
+        self, choice: str | Progression, values: Values
+    ) -> tuple[DrillValue, DrillValue | None, int]:
         """A choice as its first value, its step and its length."""
         if isinstance(choice, str):
-            return self._evaluator.value(self.names.as_symbols(choice), values), None, 1
+            return self._calculator.value(self.names.as_symbols(choice), values), None, 1
         ends = (choice.low, choice.high, choice.step or "1")
         low, high, step = (
-            self._evaluator.value(self.names.as_symbols(end), values) for end in ends
+            self._calculator.value(self.names.as_symbols(end), values) for end in ends
         )
         for tex, end in zip(ends, (low, high, step), strict=True):
             if end.expr.is_Matrix or not (end.expr.is_number and end.expr.is_real):
@@ -204,11 +209,11 @@ class Variants:
         return low, step, max(0, int((high.expr - low.expr) // step.expr) + 1)
 
 
-def _nth(runs: Sequence[tuple[Value, Value | None, int]], index: int) -> Value:
+def _nth(runs: Sequence[tuple[DrillValue, DrillValue | None, int]], index: int) -> DrillValue:
     for first, step, length in runs:
         if index < length:
             return (
-                Value(first.expr + index * step.expr, first.is_decimal or step.is_decimal)
+                DrillValue(first.expr + index * step.expr, first.is_decimal or step.is_decimal)
                 if step
                 else first
             )

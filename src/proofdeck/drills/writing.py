@@ -17,13 +17,13 @@ _SPACE_IN_TERM = re.compile(
 )
 
 
-class Value(NamedTuple):
+class DrillValue(NamedTuple):
     expr: Expr
     is_decimal: bool = False  # it was made from decimals, and is written as one
     is_data: bool = False  # a vector that is written as a list
 
 
-class Style(NamedTuple):
+class Notation(NamedTuple):
     """As the card itself writes these."""
 
     matrix: str = "pmatrix"
@@ -35,10 +35,10 @@ def shortest(*forms: Expr) -> Expr:
 
 
 def exact_tex(expr: Expr) -> str:
-    return written(Value(expr), Style())
+    return written(DrillValue(expr), Notation())
 
 
-def written(value: Value, style: Style, digits: int | None = None) -> str:
+def written(value: DrillValue, style: Notation, digits: int | None = None) -> str:
     expr = value.expr
     if expr.is_Matrix:
         cells = [written(value._replace(expr=one), style, digits) for one in expr]
@@ -111,7 +111,7 @@ def _with_decimals(expr: Expr) -> Expr:
 
 
 class _Printer(LatexPrinter):  # type: ignore[misc]
-    def __init__(self, style: Style) -> None:
+    def __init__(self, style: Notation) -> None:
         super().__init__({"fold_frac_powers": True})
         self._style = style
 

@@ -13,26 +13,26 @@ _CALL = re.compile(r"\(([^()]+)\)$")
 _EXAMPLE = "a plot has curves such as `y = x^2`, and a range such as `x : -3 .. 3`"
 
 
-class Piece(NamedTuple):
+class PlotText(NamedTuple):
     tex: str
     span: Span
 
 
 class Curve(NamedTuple):
     name: str  # the left side
-    formula: Piece
+    formula: PlotText
 
 
-class Range(NamedTuple):
-    name: Piece
-    low: Piece
-    high: Piece
+class AxisRange(NamedTuple):
+    name: PlotText
+    low: PlotText
+    high: PlotText
 
 
 class Plot(NamedTuple):
     curves: list[Curve]
-    across: Range
-    up: Range | None
+    across: AxisRange
+    up: AxisRange | None
 
 
 def read_plot(text: str, start: Span) -> Plot:
@@ -46,7 +46,7 @@ def read_plot(text: str, start: Span) -> Plot:
             dots = _DOTS.search(line, label.end())
             if dots and label[1]:
                 cuts = (label.span(1), (label.end(), dots.start()), (dots.end(), len(line)))
-                ranges.append(Range(*(_piece(line, span, *cut) for cut in cuts)))
+                ranges.append(AxisRange(*(_piece(line, span, *cut) for cut in cuts)))
                 continue
         elif "=" in line.strip()[1:-1]:
             equals = line.index("=")
@@ -68,7 +68,9 @@ def plot_error(span: Span, message: str, hint: str) -> Diagnostic:
     return Diagnostic("plot", span, message, hint)
 
 
-def _axes(curves: list[Curve], ranges: list[Range], start: Span) -> tuple[Range, Range | None]:
+def _axes(
+    curves: list[Curve], ranges: list[AxisRange], start: Span
+) -> tuple[AxisRange, AxisRange | None]:
     """A range is for the vertical axis if it is named `y`, or after a curve."""
     variables = [call[1].strip() for curve in curves if (call := _CALL.search(curve.name))]
     outputs = {name for curve in curves for name in (curve.name, curve.name.partition("(")[0])}
@@ -87,7 +89,7 @@ def _axes(curves: list[Curve], ranges: list[Range], start: Span) -> tuple[Range,
     return across[0], up[0] if up else None
 
 
-def _piece(line: str, span: Span, start: int, end: int) -> Piece:
+def _piece(line: str, span: Span, start: int, end: int) -> PlotText:
     text = line[start:end]
     indent = len(text) - len(text.lstrip(" \t$"))
-    return Piece(text.strip(" \t$"), span.advanced(line, start + indent))
+    return PlotText(text.strip(" \t$"), span.advanced(line, start + indent))

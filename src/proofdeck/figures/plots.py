@@ -10,8 +10,8 @@ from proofdeck.algebra.curves import CurveError, read_curve
 from proofdeck.diagnostics import Diagnostic, InputError
 from proofdeck.figures import sampling, style
 from proofdeck.figures.pictures import Drawing
-from proofdeck.figures.plot_blocks import Piece, Plot, Range, plot_error, read_plot
-from proofdeck.figures.sampling import Function, Interval
+from proofdeck.figures.plot_blocks import AxisRange, Plot, PlotText, plot_error, read_plot
+from proofdeck.figures.sampling import CurveFunction, Interval
 from proofdeck.model import MediaRequest
 
 # isort: split
@@ -77,7 +77,7 @@ def plot_figure(plot: Plot) -> Figure:
     return figure
 
 
-def _read_curves(plot: Plot, across: Interval) -> tuple[list[Function], list[Interval]]:
+def _read_curves(plot: Plot, across: Interval) -> tuple[list[CurveFunction], list[Interval]]:
     functions, extents = [], []
     problems: list[Diagnostic] = []
     variable = plot.across.name.tex
@@ -100,7 +100,7 @@ def _read_curves(plot: Plot, across: Interval) -> tuple[list[Function], list[Int
     return functions, extents
 
 
-def _read(piece: Piece, variable: str) -> Function:
+def _read(piece: PlotText, variable: str) -> CurveFunction:
     try:
         function = read_curve(piece.tex, variable)
     except CurveError as error:
@@ -123,7 +123,7 @@ def _read(piece: Piece, variable: str) -> Function:
     return curve
 
 
-def _interval(range_: Range) -> Interval:
+def _interval(range_: AxisRange) -> Interval:
     low, high = _bound(range_.low), _bound(range_.high)
     if high - low <= max(abs(low), abs(high), 1e-100) * 1e-9:
         message = f"this range, from {low:g} to {high:g}, is empty"
@@ -131,7 +131,7 @@ def _interval(range_: Range) -> Interval:
     return low, high
 
 
-def _bound(piece: Piece) -> float:
+def _bound(piece: PlotText) -> float:
     try:
         value = float(piece.tex)  # as a formula, 1e-3 would be e minus 3
     except ValueError:

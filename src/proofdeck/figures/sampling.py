@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-Function = Callable[[float], float]  # nan where undefined
+CurveFunction = Callable[[float], float]  # nan where undefined
 Interval = tuple[float, float]
 
 _STEPS = 240  # each is halved at least once
@@ -14,7 +14,7 @@ _TOLERANCE = 0.0005  # of the plot's height: under a pixel
 _TAIL = 0.07  # the part of a curve that is left out of view beside its poles
 
 
-def visible_values(function: Function, across: Interval) -> Interval | None:
+def visible_values(function: CurveFunction, across: Interval) -> Interval | None:
     """The least and greatest values worth showing; None if the function has none."""
     points = [(y, x) for x in _grid(across, _STEPS) if math.isfinite(y := function(x))]
     if not points:
@@ -37,7 +37,7 @@ def view_of(extents: Sequence[Interval]) -> Interval:
     return low - margin, high + margin
 
 
-def trace(function: Function, across: Interval, up: Interval) -> list[tuple[float, float]]:
+def trace(function: CurveFunction, across: Interval, up: Interval) -> list[tuple[float, float]]:
     """Points along the curve, close together where it bends, with nan where the pen lifts."""
     height = up[1] - up[0]
     tolerance = height * _TOLERANCE
@@ -64,7 +64,9 @@ def trace(function: Function, across: Interval, up: Interval) -> list[tuple[floa
     return sorted(points + [(x, math.nan) for x in jumps], key=lambda point: point[0])
 
 
-def _is_pole(function: Function, x: float, across: Interval, usual: float, bulk: float) -> bool:
+def _is_pole(
+    function: CurveFunction, x: float, across: Interval, usual: float, bulk: float
+) -> bool:
     """Whether the peak near `x`, seen from very close, is still steep and far above the usual."""
     if function(x) < usual + bulk / 10:
         return False

@@ -14,7 +14,7 @@ class Description(NamedTuple):
     span: Span
 
 
-class Template(NamedTuple):
+class PendingDrill(NamedTuple):
     """A drill that is still to be worked out. Until then its note only stands in for it."""
 
     span: Span
@@ -30,7 +30,7 @@ class Compiled(NamedTuple):
     unpinned: list[Span]
     media: list[tuple[Span, tuple[MediaRequest, ...]]]
     formulas: list[tuple[Span, CardFormulas]]
-    templates: list[Template]
+    drills: list[PendingDrill]
     descriptions: list[Description]
     diagnostics: list[Diagnostic]
     unchecked_equations: list[int]

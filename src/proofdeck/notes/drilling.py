@@ -6,28 +6,28 @@ from functools import partial
 from proofdeck import limits
 from proofdeck.cache import cache_key
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.notes.compiled import Compiled, Template
+from proofdeck.notes.compiled import Compiled, PendingDrill
 from proofdeck.notes.media import with_media
 from proofdeck.world import World
 
 
 def with_variants(compiled: Compiled, seed: str, world: World) -> Compiled:
-    keys = {one.span: cache_key(one.key, seed) for one in compiled.templates if one.job}
+    keys = {one.span: cache_key(one.key, seed) for one in compiled.drills if one.job}
     results: dict[bytes, Compiled] = world.cache.get(keys.values())
-    missing = [one for one in compiled.templates if one.job and keys[one.span] not in results]
+    missing = [one for one in compiled.drills if one.job and keys[one.span] not in results]
     fresh, problems = {}, []
-    for template, result in _work_out(missing, seed, world) if missing else ():
+    for pending, result in _work_out(missing, seed, world) if missing else ():
         if isinstance(result, Diagnostic):
             problems.append(result)
         else:
-            fresh[keys[template.span]] = result
+            fresh[keys[pending.span]] = result
     world.cache.put(fresh)
     results |= fresh
 
     notes = {note.span: note for note in compiled.notes}
     media = dict(compiled.media)
     added = Compiled.empty()
-    for span, _, _, file_lines in compiled.templates:
+    for span, _, _, file_lines in compiled.drills:
         # A drill that failed keeps its stand-in, without plots that have no numbers yet.
         notes[span] = with_media(notes[span], [""] * len(media.pop(span, ())), {})
         if keys.get(span) in results:
@@ -42,25 +42,25 @@ def with_variants(compiled: Compiled, seed: str, world: World) -> Compiled:
         formulas=sorted(
             compiled.formulas + added.formulas, key=lambda one: (ranks.get(one[0].path, -1), one[0])
         ),
-        templates=[],
+        drills=[],
         diagnostics=compiled.diagnostics + added.diagnostics + problems,
         unchecked_equations=compiled.unchecked_equations + added.unchecked_equations,
     )
 
 
 def _work_out(
-    templates: list[Template], seed: str, world: World
-) -> Iterator[tuple[Template, Compiled | Diagnostic]]:
+    drills: list[PendingDrill], seed: str, world: World
+) -> Iterator[tuple[PendingDrill, Compiled | Diagnostic]]:
     import proofdeck.drills.variants  # noqa: F401  (once, for all the workers)
     from proofdeck.notes.drills import compile_variants
     from proofdeck.workers import Stopped, run_in_workers
 
-    task, jobs = partial(compile_variants, seed=seed), [template.job for template in templates]
+    task, jobs = partial(compile_variants, seed=seed), [pending.job for pending in drills]
     results = run_in_workers(task, jobs, seconds=limits.DRILL_SECONDS)
     for done, (index, result) in enumerate(results, start=1):
         world.progress("Working out drills", done, len(jobs))
-        template = templates[index]
-        yield template, _stopped(template.span) if isinstance(result, Stopped) else result
+        pending = drills[index]
+        yield pending, _stopped(pending.span) if isinstance(result, Stopped) else result
 
 
 def _stopped(span: Span) -> Diagnostic:

@@ -12,7 +12,7 @@ from proofdeck.drills.slots import slots_in, with_val
 from proofdeck.kinds import Kind
 from proofdeck.model import CheckLine, MediaRequest
 from proofdeck.notes.cards import gather_claims, note_of
-from proofdeck.notes.compiled import Compiled, Template
+from proofdeck.notes.compiled import Compiled, PendingDrill
 from proofdeck.notes.formulas import expanded_plot, prepare_formulas
 from proofdeck.render.escaping import verbatim
 from proofdeck.render.fields import Content, content_of
@@ -64,7 +64,7 @@ def add_template(
     placeless = tuple(line._replace(span=Span(setting.path)) for line in file_lines)
     job = (setting._replace(checks=()), section.text.rstrip(), placeless, survey)
     pickled = b"" if has_errors([*card.problems, *problems]) else pickle.dumps(job)
-    into.templates.append(Template(span, cache_key("drill", repr(job)), pickled, file_lines))
+    into.drills.append(PendingDrill(span, cache_key("drill", repr(job)), pickled, file_lines))
 
 
 def _misuses(card: Card, span: Span) -> Iterator[Diagnostic]:
@@ -135,10 +135,11 @@ def _compile_variants(
         hint = r"write `\val{a}` in a formula where the number `a` is to stand"
         raise drill_error(span, "nothing on this card uses the drill's numbers", hint)
     into.diagnostics.extend([*first_faults.values(), *_lints(labels, variants, span)])
+    extras = [one.extra for one in labels]
     content = next(iter(labels))._replace(
         front=joined(card.id, [one.front for one in labels]),
         back=joined(card.id, [one.back for one in labels]),
-        extra=joined(card.id, [one.extra for one in labels]),
+        extra=extras[0] if len(set(extras)) == 1 else joined(card.id, extras),
     )
     into.notes.append(note_of(card, content, setting, 0)._replace(variants=tuple(labels.values())))
     into.media.extend([(span, tuple(media))] if media else [])

@@ -20,19 +20,19 @@ _GOES_ON = re.compile(rf"{_GAP}(?:\\phantom\s*\{{[^{{}}]*\}}{_GAP})?(?:[-+]|\\(?
 _COLUMN_BEFORE, _COLUMN_AFTER = re.compile(rf"&{_GAP}$"), re.compile(rf"{_GAP}&")
 
 
-class Row(NamedTuple):
+class DerivationRow(NamedTuple):
     left: str  # empty where it goes on from the row above
     relation: str
     right: tuple[str, ...]  # its lines
     reason: str  # from the further columns, or the tag
 
 
-def rows_of(tex: str) -> list[Row]:
+def rows_of(tex: str) -> list[DerivationRow]:
     """A line that starts with `+` or the like is part of the row above it."""
     tex = _LABEL.sub("", _UNSEEN.sub(lambda found: found[1] or found[2] or "", tex))
     while (wrapper := _WRAPPER.fullmatch(tex)) and is_whole(wrapper["rows"]):
         tex = wrapper["rows"]
-    rows: list[Row] = []
+    rows: list[DerivationRow] = []
     for line in split(tex, "\\\\"):
         row = _row(line)
         if rows and not row.relation and _GOES_ON.match(row.right[0]):
@@ -44,7 +44,7 @@ def rows_of(tex: str) -> list[Row]:
     return rows
 
 
-def links_of(row: Row) -> list[Row]:
+def links_of(row: DerivationRow) -> list[DerivationRow]:
     """A chain on one line, `a = b = c`, as a row for each relation."""
     if len(row.right) > 1:
         return [row]
@@ -54,7 +54,7 @@ def links_of(row: Row) -> list[Row]:
     starts = [0, *(found.end() for found in signs)]
     ends = [*(found.start() for found in signs), len(right)]
     rows = [
-        Row("", sign, (_trimmed(right[start:end]),), "")
+        DerivationRow("", sign, (_trimmed(right[start:end]),), "")
         for sign, start, end in zip(names, starts, ends, strict=True)
     ]
     rows[0] = rows[0]._replace(left=row.left)
@@ -62,7 +62,7 @@ def links_of(row: Row) -> list[Row]:
     return rows
 
 
-def _row(line: str) -> Row:
+def _row(line: str) -> DerivationRow:
     tags = [rf"\text{{{text if bare else f'({text})'}}}" for bare, text in _TAG.findall(line)]
     line = _TAG.sub("", line)
     signs = list(relations(line))
@@ -77,7 +77,7 @@ def _row(line: str) -> Row:
         left, relation, line = line[: found.start()], found[0], line[found.end() :]
     cells = [cell for cell in map(_trimmed, split(line, "&")) if cell] or [""]
     reason = r"\ ".join(cells[1:] + tags)
-    return Row(_trimmed(" ".join(split(left, "&"))), relation, (cells[0],), reason)
+    return DerivationRow(_trimmed(" ".join(split(left, "&"))), relation, (cells[0],), reason)
 
 
 def _is_before_reason(cells: list[str]) -> bool:

@@ -12,7 +12,7 @@ from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.render import escaping
 from proofdeck.render.direction import text_of
-from proofdeck.render.rows import Row, links_of, rows_of
+from proofdeck.render.rows import DerivationRow, links_of, rows_of
 from proofdeck.render.sides import Renderer
 from proofdeck.source.blocks import Block
 from proofdeck.source.cards import Card
@@ -29,7 +29,7 @@ class _Item(NamedTuple):
     blocks: list[Block]
 
 
-_Part = Row | _Item | Block  # a block is text around the steps
+_Part = DerivationRow | _Item | Block  # a block is text around the steps
 
 
 def steps_html(card: Card, renderer: Renderer, span: Span) -> tuple[str, list[int]]:
@@ -37,11 +37,11 @@ def steps_html(card: Card, renderer: Renderer, span: Span) -> tuple[str, list[in
     parts = _parts(card, renderer)
     steps = [index for index, part in enumerate(parts) if not isinstance(part, Block)]
     first, second = (parts[index] for index in [*steps, 0, 0][:2]) if steps else (None, None)
-    if isinstance(first, Row) and isinstance(second, Row) and second.relation:
+    if isinstance(first, DerivationRow) and isinstance(second, DerivationRow) and second.relation:
         steps = steps if first.relation or second.left else steps[1:]  # only what it starts from
     numbers = _numbers(card, len(steps), span)
     number_at = dict(zip(steps, numbers, strict=True))
-    lefts = [part.left for part in parts if isinstance(part, Row) and part.left]
+    lefts = [part.left for part in parts if isinstance(part, DerivationRow) and part.left]
     html = []
     for index, part in enumerate(parts[: steps[-1] + 1]):
         if isinstance(part, Block):
@@ -115,7 +115,7 @@ def _items(blocks: list[Block]) -> list[_Part]:
     return [*blocks[: lists[0]], *items, *after]
 
 
-def _around_rows(block: Block, displays: dict[str, list[Row]]) -> Iterator[_Part]:
+def _around_rows(block: Block, displays: dict[str, list[DerivationRow]]) -> Iterator[_Part]:
     if block.kind != "paragraph" or not displays:
         yield block
         return
@@ -126,7 +126,7 @@ def _around_rows(block: Block, displays: dict[str, list[Row]]) -> Iterator[_Part
             yield Block("paragraph", block.line, text.strip())
 
 
-def _row_html(row: Row, number: int | None, lefts: list[str], is_first: bool) -> str:
+def _row_html(row: DerivationRow, number: int | None, lefts: list[str], is_first: bool) -> str:
     right = "<br>".join(map(_formula, row.right))
     reason = f'<span class="reason">{_formula(row.reason)}</span>' if row.reason else ""
     if number is None:

@@ -19,7 +19,7 @@ def state_key(card_id: str) -> str:
 
 def joined(card_id: str, variants: Sequence[str]) -> str:
     """One field, from what each variant has there."""
-    if len(set(variants)) == 1:
+    if len(variants) == 1 or not any(variants):
         return variants[0]
     opening = f'<div class="variants" data-key="{state_key(card_id)}"><div class="variant">'
     sounds = "".join(_SOUND.findall(variants[0]))  # Anki would play those of every variant

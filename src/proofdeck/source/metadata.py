@@ -16,7 +16,7 @@ KEYS = (*_OWN_KEYS, *SHARED_KEYS, "steps")
 KINDS = tuple(Kind)
 
 _SETTINGS = f"a card's settings are {', '.join(KEYS)}, as in <!-- id: a; kind: typed -->"
-_KEY = "|".join(KEYS)
+_KEY, _OWN_KEY = "|".join(KEYS), "|".join(_OWN_KEYS)
 _IS_METADATA, _IS_OWN_METADATA = (
     re.compile(rf"\s*+(?:(?:{keys})|.*;[ \t]*+(?:gu)?id)[ \t]*+[:=]", re.IGNORECASE)
     for keys in (rf"{'|'.join(_OWN_KEYS + SHARED_KEYS)}|steps(?=:[0-9\s,]*+$)", "|".join(_OWN_KEYS))
@@ -25,10 +25,11 @@ _MISSPELT = re.compile(
     r"\s*+(?:(?:tag|type|kinds|ids|deck)\s*+:|(?:kind\s+)?(?:reversed?|typed|draft)\s*+$)",
     re.IGNORECASE,
 )
+# A `;` may be left out before a setting, but `lang:en` in a list of tags is a tag.
 _ENTRY = re.compile(
     rf"""[\s;,]*+(?P<key>[^\s:=;]++)[ \t]*+[:=]?[ \t]*+
     (?P<value>"(?:[^"\\\n]|\\.)*+"(?=\s*+(?:;|\n|$))
-      | (?:(?![\s,](?:{_KEY}):(?!:))[^;\n])*+)""",
+      | (?:(?![\s,](?:(?:{_OWN_KEY}):(?!:)|(?:{_KEY}):\s))[^;\n])*+)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _ID = re.compile(r"\w(?:[\w.-]|[\u0300-\u1fff](?<!\s)){0,199}")  # with the marks of other scripts
