@@ -1,9 +1,12 @@
 """Which cards count as added, changed, moved and removed, for each kind of side."""
 
+import os
 import shutil
 
 import pytest
 from support import git, run, snapshot, write
+
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="makes a link")
 
 
 def card(card_id, answer="An answer."):
@@ -123,6 +126,15 @@ def test_an_edit_that_no_check_vouches_for_is_listed(project, commit, diff):
     )
 
 
+def test_an_answer_whose_question_is_no_longer_understood_is_no_longer_verified(
+    project, commit, diff
+):
+    source = "## %s $(a + b)^2$\n<!-- id: x -->\n\n$a^2 + 2ab + b^2$"
+    commit({"a.md": source % "Expand"})
+    write(project, {"a.md": source % "What did Euclid draw for"})
+    assert diff()["answer"] == "Needs a look: 1 formula no longer verified."
+
+
 def test_a_description_counts(project, commit, diff):
     commit({"a.md": "# A\n\nOld words.\n\n" + card("x")})
     write(project, {"a.md": "# A\n\nNew words.\n\n" + card("x")})
@@ -196,7 +208,7 @@ def test_errors_on_the_old_side_do_not_stop_the_diff(project, commit, diff):
 
 @pytest.mark.parametrize("old", ["HEAD", "../before"])
 def test_broken_old_settings_do_not_stop_the_diff(project, commit, diff, old):
-    good = (project / "deck.toml").read_text()
+    good = (project / "deck.toml").read_text(encoding="utf-8")
     commit({"deck.toml": good + "oops", "a.md": card("x")})
     shutil.copytree(project, "../before")
     write(project, {"deck.toml": good, "a.md": card("x", "Edited.")})
@@ -229,6 +241,7 @@ def test_a_file_that_is_not_text_is_unread(project, commit, diff, encoding):
     assert diff(code=1)["ids"] == {"not_compared": ["x", "z"]}
 
 
+@needs_posix
 def test_nothing_is_called_removed_while_a_file_cannot_be_opened(project, commit, diff):
     commit({"a.md": card("x"), "b.md": card("y") + card("z")})
     write(project, {"b.md": card("y")})
@@ -243,6 +256,7 @@ def test_a_card_really_removed_beside_an_error_is_reported(project, commit, diff
     assert diff(code=1)["ids"] == {"changed": ["x"], "removed": ["y"]}
 
 
+@needs_posix
 def test_a_link_in_a_revision_brings_in_nothing_from_outside(project, commit):
     write(project.parent, {"private.md": card("secret")})
     (project / "b.md").symlink_to(project.parent / "private.md")

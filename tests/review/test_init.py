@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ COMMIT = "0123456789abcdef0123456789abcdef01234567"
 
 
 def requirements(project):
-    lines = (project / "requirements.txt").read_text().splitlines()
+    lines = (project / "requirements.txt").read_text(encoding="utf-8").splitlines()
     return [line for line in lines if not line.startswith("#")]
 
 
@@ -28,20 +29,55 @@ def test_the_project_builds_at_once_and_shows_each_feature(tmp_path, learner):
     assert {".gitignore", ".github/workflows/deck.yml"} <= set(sources)
     checked = report(project, "--frozen")
     assert checked["diagnostics"] == []
-    assert {"proved", "wrong", "definition"} == {claim["verdict"] for claim in checked["claims"]}
+    assert set(checked["verdicts"]) == {"proved", "tested", "wrong", "definition"}
     assert run("build", project).code == 0
     assert sources.items() <= snapshot(project).items()
     learner.import_package(next(project.glob("dist/*.apkg")))
-    for feature in ("card:Reverse", "TypeAnswer:_*", '"note:proofdeck Cloze"', "<img", "<table"):
+    kinds = (
+        "card:Reverse",
+        "TypeAnswer:_*",
+        '"note:proofdeck Cloze"',
+        "variants",
+        "options",
+        "steps",
+    )
+    for feature in (*kinds, "occlusion", "<img", "<table"):
         assert learner.cards(f'"deck:Analysis Ⅰ" {feature}'), feature
     git(project, "init", "--quiet")
     git(project, "add", "--all")
     assert set(git(project, "ls-files").splitlines()) == set(sources)
 
 
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [
+        ("+ x \\cos x", "- x \\cos x"),
+        ("$x = 3$", "$x = 4$"),
+        ("4.24", "4.42"),
+        ("(1 - s(x))", "(1 + s(x))"),
+        ("9 - 4", "9 - 5"),
+    ],
+)
+def test_a_slip_in_an_example_stops_the_build(tmp_path, right, slip):
+    run("init", tmp_path)
+    (file,) = (
+        file for file in tmp_path.glob("content/*") if right in file.read_text(encoding="utf-8")
+    )
+    file.write_text(file.read_text(encoding="utf-8").replace(right, slip), encoding="utf-8")
+    assert "refuted" in report(file)["verdicts"]
+
+
+def test_the_examples_hold_no_formula_that_github_would_garble():
+    for file in (REPOSITORY / "src/proofdeck/template/content").iterdir():
+        formulas = re.findall(r"\$[^$`]+\$", file.read_text(encoding="utf-8"))
+        assert [tex for tex in formulas if re.search(r"\\[^A-Za-z]|[*<>]|\{\{c", tex)] == []
+
+
 def test_the_readmes_figure_script_works(tmp_path):
     run("init", tmp_path)
-    script = (tmp_path / "README.md").read_text().split("```python")[1].split("```")[0]
+    script = (
+        (tmp_path / "README.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
+    )
     write(tmp_path, {"media/s.py": script, "content/s.md": "## Q\n\n![Samples](../media/s.py)"})
     assert report(tmp_path / "content/s.md", "--allow-scripts")["diagnostics"] == []
 
@@ -51,8 +87,8 @@ def test_decks_of_one_name_get_different_ids(tmp_path):
     settings = []
     for folder in (tmp_path / "a", tmp_path / "b"):
         assert run("init", folder, "--name", name).code == 0
-        settings.append(tomllib.loads((folder / "deck.toml").read_text()))
-    assert (settings[0]["name"], settings[0]["check"]) == (name, True)
+        settings.append(tomllib.loads((folder / "deck.toml").read_text(encoding="utf-8")))
+    assert settings[0] == {"id": settings[0]["id"], "name": name}
     assert settings[0]["id"] != settings[1]["id"]
 
 
@@ -61,7 +97,7 @@ def test_files_that_are_there_stay(tmp_path):
     result = run("init", tmp_path)
     assert result.code == 0
     assert "Left as they were:\n  README.md" in result.out
-    assert (tmp_path / "README.md").read_text() == "Mine"
+    assert (tmp_path / "README.md").read_text(encoding="utf-8") == "Mine"
 
 
 def test_cards_that_are_there_get_no_examples_beside_them(tmp_path):
@@ -149,6 +185,7 @@ def test_an_installed_copy_works_outside_the_checkout(tmp_path, way):
     call(proofdeck, "init", "x")
     call(proofdeck, "build", "x")
     call(proofdeck, "preview", "x", "--export", "site")
+    call(proofdeck, "print", "x", "-o", "sheet.html")
     assert "<html" in call(proofdeck, "diff", "x/dist/x.apkg", "x", "--format", "html")[:100]
     assert {".gitignore", ".github/workflows/deck.yml"} <= set(snapshot(tmp_path / "x"))
     assert requirements(tmp_path / "x") == []  # a path on this machine is of no use to GitHub

@@ -77,7 +77,7 @@ def test_follows_every_kind_of_edit_and_writes_nothing(project, serve):
     (project / "new/b.md").unlink()
     deck_when(url, lambda deck: len(deck["notes"]) == 1)
     assert set(snapshot(project)) == {"a.md", "deck.toml", "new/p.svg"}
-    assert (project / "a.md").read_text() == "## No id\n\nA"
+    assert (project / "a.md").read_text(encoding="utf-8") == "## No id\n\nA"
 
 
 def test_outlives_broken_settings_and_a_vanished_project(project, serve):
@@ -174,4 +174,4 @@ def test_an_export_overwrites_no_one_elses_page(project, tmp_path):
 def test_an_export_with_errors_shows_them_and_fails(project, tmp_path):
     write(project, {"a.md": CARD % "$\\alpah$"})
     assert run("preview", "--export", tmp_path / "site").code == 1
-    assert "alpah" in (tmp_path / "site/deck.js").read_text()
+    assert "alpah" in (tmp_path / "site/deck.js").read_text(encoding="utf-8")

@@ -118,7 +118,7 @@ def test_edits_and_errors_appear_without_losing_the_place(project, serve, page, 
     edit("1-algebra.md", "2x + 1", "2x + 2")
     expect(page.locator("#problems")).to_contain_text("1-algebra.md:10")
     expect(page.locator("#problems .excerpt")).to_contain_text("2x + 2")
-    good = (project / "1-algebra.md").read_text().replace("2x + 2", "2x + 1")
+    good = (project / "1-algebra.md").read_text(encoding="utf-8").replace("2x + 2", "2x + 1")
     write(project, {"1-algebra.md": b"\xff"})
     expect(page.locator("#problems")).to_contain_text("UTF-8")
     write(project, {"1-algebra.md": good})
@@ -305,7 +305,7 @@ def test_without_its_settings_the_deck_is_marked_as_stale(
     project, serve, page, edit, damage, message
 ):
     write(project, FILES)
-    settings = (project / "deck.toml").read_text()
+    settings = (project / "deck.toml").read_text(encoding="utf-8")
     page.goto(serve())
     expect(page.locator(".claim .badge")).to_have_text("proved")
     write(project, {"deck.toml": damage}) if damage else (project / "deck.toml").unlink()

@@ -153,4 +153,4 @@ def test_nothing_false_is_printed_and_no_source_is_overwritten(project):
     assert run("print", "-o", "s.html").code == 1
     assert run("print", "-o", "a.md").code == 2
     assert not (project / "s.html").exists()
-    assert (project / "a.md").read_text() == source
+    assert (project / "a.md").read_text(encoding="utf-8") == source

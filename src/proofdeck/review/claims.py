@@ -24,10 +24,12 @@ VERDICTS: dict[Verdict, Wording] = {
     "refuted": Wording("false", "This is false, or its shapes do not fit."),
     "undecided": Wording("undecided", "Not verified: it could be neither proved nor refuted."),
     "skipped": Wording("not checked", "Not verified: it was not checked."),
-    "definition": Wording("definition", "Not verified: a definition is taken as given."),
+    "definition": Wording(
+        "definition", "Not verified: a definition or a premise is taken as given."
+    ),
     "tested": Wording("tested", "It held at every sampled point, but no proof was found.", True),
     "proved": Wording("proved", "This was proved.", True),
-    "wrong": Wording("false on purpose", "The card warns of this mistake, and rightly.", True),
+    "wrong": Wording("false on purpose", "The card shows this as a mistake, and it is one.", True),
 }
 _RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 VERDICT_DATA = {verdict: wording._asdict() for verdict, wording in VERDICTS.items()}

@@ -51,7 +51,8 @@ function claimBox({ verdict, line, tex, detail, assumptions, steps, remedy, vari
   const { label, meaning } = verdicts[verdict];
   const part = (title, ...body) => [make("h3", {}, title), body];
   const list = (tag, items) => make(tag, {}, items.map((item) => make("li", {}, withFormulas(sentence(item)))));
-  const reason = detail && !steps.includes(detail) && div("muted", withFormulas(sentence(detail)));
+  const isRetold = steps.length && ["proved", "tested"].includes(verdict);
+  const reason = detail && !isRetold && div("muted", withFormulas(sentence(detail)));
   const workings = [
     reason,
     assumptions.length && part("Assumed", list("ul", assumptions)),
