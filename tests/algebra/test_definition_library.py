@@ -181,6 +181,8 @@ VALUES = {
     "L2 penalty": lambda v: v.lam * v.w @ v.w,
     "L1 penalty": lambda v: v.lam * abs(v.w).sum(),
     "elastic net penalty": lambda v: v.lam_1 * abs(v.w).sum() + v.lam_2 * v.w @ v.w,
+    "Gaussian likelihood": lambda v: np.prod([NormalDist(0, v.sigma).pdf(r) for r in v.y - v.haty]),
+    "Gaussian log-likelihood": lambda v: len(v.y) * log(NormalDist(0, v.sigma).pdf(0)) - norm((v.y - v.haty) / v.sigma) ** 2 / 2,
     "empirical risk": lambda v: v.L.mean(),
     # Metrics
     "accuracy": lambda v: share(v.tp + v.tn, v.fp + v.fn),

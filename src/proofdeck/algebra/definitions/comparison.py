@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from proofdeck.algebra.core.errors import Unreadable
@@ -10,6 +11,7 @@ from proofdeck.algebra.core.results import Line, Result
 from proofdeck.algebra.definitions.left_sides import Left, read_left
 from proofdeck.algebra.definitions.naming import called, candidates, unknown_name
 from proofdeck.algebra.definitions.questions import Candidate, Certainty, up_to
+from proofdeck.algebra.definitions.spelling import bare
 from proofdeck.algebra.syntax.statements import Chain, has_relation, statements, trimmed
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize, walk
 
@@ -76,12 +78,26 @@ def _compare(
 def _named(sides: _Sides | None, question: str, name: str, is_alone: bool) -> list[Candidate]:
     if sides is None or not any(token.kind in _SYMBOLS for token in walk(sides.right)):
         return []
+    if not name and _is_circular(sides):
+        return []
     if not name:
         return candidates(sides.left, question)
     fitting = [each.definition for each in candidates(sides.left, name)]
     return [
         Candidate(each, Certainty.DECLARED) for each in called(name) if is_alone or each in fitting
     ]
+
+
+def _is_circular(sides: _Sides) -> bool:
+    """`\\sigma(x) = 1 - \\sigma(-x)` is an identity or an equation, and no definition."""
+    if not (sides.left and sides.left.arguments):
+        return False
+    rows = (sides.right, *(part for token in walk(sides.right) for part in token.parts))
+    return any(
+        bare(token.text) == sides.left.letter and following.kind == Tok.GROUP
+        for row in rows
+        for token, following in pairwise(row)
+    )
 
 
 def _sides(chain: Chain) -> _Sides | None:

@@ -72,6 +72,8 @@ class Search:
 
     def slip(self, with_omissions: bool) -> Match | None:
         """A variant that the card would be, but for one slip."""
+        if any(form.op == Node.NAME for form in self.forms):
+            return None  # `Precision = Recall` is a condition, and no attempt at a definition
         for form in self.forms:
             names = _names(form)
             undone = list(slips.changes(form))

@@ -27,6 +27,7 @@ PI = Syntax(Node.FUNCTION, text="pi")
 _AS_THEY_ARE = (Node.ADD, Node.NEG, Node.MUL, Node.DOT, Node.BINOM, Node.FLOOR, Node.AND, Node.OR)
 _OF_LETTERS = {r"\Gamma": "gamma", r"\Phi": "normal cdf", r"\sigma": "sigmoid"}
 _OF_SETS = {Node.AND: "intersection", Node.OR: "union"}  # their sizes
+_NORMAL = r"\mathcal{N}"
 _INDICATORS = ("1", "I")
 _ALWAYS_CALLED = {*_OF_LETTERS, *_INDICATORS, "B", "beta", "f", "h", r"\phi", "C"}
 _MAY_BE_CALLED = re.compile(r"[pPqQgFHJLydsKDm]|\\(?:hat.*|ell|pi|mu)|[a-z]{2,}")
@@ -61,7 +62,8 @@ class Notation:
         tree = parse(
             tokens,
             lambda _, stem: (
-                stem not in FUNCTIONS and (stem in STATISTICS or symbol_name(stem) in called)
+                stem not in FUNCTIONS
+                and (stem in (*STATISTICS, _NORMAL) or symbol_name(stem) in called)
             ),
         )
         logs = [n for n in tree.walk() if n.op == Node.FUNCTION and n.text == "log"]
@@ -174,6 +176,8 @@ class Notation:
         statistic = STATISTICS.get(label(head), "P")
         if statistic != "P" and is_simple:
             return _statistic(statistic, self._each(arguments))
+        if label(head) == _NORMAL and len(arguments) == 3:
+            return _normal_density(*self._each(arguments))
         if name == "area" and arguments[0].op in _OF_SETS:
             return Syntax(Node.NAME, text=_OF_SETS[arguments[0].op])
         if name in _INDICATORS and arguments[0].op == Node.CHAIN:
@@ -301,6 +305,13 @@ def _statistic(name: str, variables: tuple[Syntax, ...]) -> Syntax:
         case "Cov", 2:
             return mean(Syntax(Node.MUL, tuple(centred)))
     raise Unreadable(f"the comparison cannot read this use of `{name}`")
+
+
+def _normal_density(x: Syntax, centre: Syntax, variance: Syntax) -> Syntax:
+    square = Syntax(Node.POW, (Syntax(Node.ADD, (x, negated(centre))), TWO))
+    exponent = Syntax(Node.DIV, (negated(square), Syntax(Node.MUL, (TWO, variance))))
+    area = Syntax(Node.POW, (Syntax(Node.MUL, (TWO, PI, variance)), Syntax(Node.DIV, (ONE, TWO))))
+    return Syntax(Node.DIV, (function("exp", exponent), area))
 
 
 def _is_log_with_base(node: Syntax) -> bool:

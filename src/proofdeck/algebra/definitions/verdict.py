@@ -20,7 +20,6 @@ from proofdeck.algebra.library.definitions import Definition, definitions
 from proofdeck.algebra.syntax.tokens import Tokens
 
 
-
 def verdict(formula: Formula, named: list[Candidate], later: Sequence[Tokens]) -> Result | None:
     """`later` are further sides of the chain, which have to be the same variant."""
     searches = [
@@ -95,7 +94,10 @@ def _verified(match: Match) -> Result | None:
     steps = (f"the {name} is ${variant.tex}$", *result.steps[:1])
     if result.verdict == "proved":
         return Result(
-            "proved", f"it is the standard {name}", assumptions=_reading(match), steps=steps
+            "proved",
+            f"it is the {name}, as usually defined",
+            assumptions=_reading(match),
+            steps=steps,
         )
     steps = (steps[0], f"the two agreed at {POINTS} sampled points")
     return Result("tested", f"it agrees with the {name}", assumptions=_reading(match), steps=steps)
@@ -125,5 +127,5 @@ def _reading(match: Match) -> tuple[str, ...]:
 
 def _shown(symbol: str) -> str:
     symbol = re.sub(r"^\\(hat|bar|tilde)", r"\\\1 ", symbol)
-    stem, *labels = symbol.split("_")
+    stem, *labels = re.sub(r"\(.*,.*\).*", r"(\\cdot)", symbol).split("_")
     return stem + (f"_{{{','.join(labels)}}}" if labels else "")
