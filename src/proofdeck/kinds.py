@@ -1,4 +1,4 @@
-"""The one table of the kinds of card. A card of any kind but `typed` may also be a drill."""
+"""The one table of the kinds of card. A card of any kind may also be a drill."""
 
 import re
 from collections.abc import Mapping

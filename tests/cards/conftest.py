@@ -8,7 +8,9 @@ def project(tmp_path):
 
     def make(files):
         files = files if isinstance(files, dict) else {"content/a.md": files}
-        return write(tmp_path / "project", {"deck.toml": 'id = "t"\nname = "T"\n', **files})
+        return write(
+            tmp_path / "project", {"deck.toml": 'id = "t"\nname = "T"\ncheck = false\n', **files}
+        )
 
     return make
 

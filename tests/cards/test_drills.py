@@ -262,12 +262,12 @@ def test_the_manuals_cards_build(project, page):
     ]
     source = "\n".join(cards).replace("variants : 8", "variants : 1")
     pictures = dict.fromkeys(re.findall(r"media/\w+.png", source), "png")
-    found = report(project({"content/a.md": source, **pictures}))
+    found = report(project({"deck.toml": "id = 't'", "content/a.md": source, **pictures}))
     assert (len(cards) > 1, found["diagnostics"]) == (True, [])
 
 
 def test_a_wrong_template_fails_the_build_and_names_the_numbers(project):
     wrong = "# T\n\n## Q $\\val{a}$\n$\\val{a}^2 = \\val{2a}$\n```drill\na : 0, 2, 3\n```"
-    (problem,) = report(project(wrong))["diagnostics"]
+    (problem,) = report(project({"deck.toml": "id = 't'", "a.md": wrong}))["diagnostics"]
     assert (problem["code"], problem["line"]) == ("refuted", 4)
     assert "a = 3" in problem["message"]

@@ -27,6 +27,13 @@ a : 11 .. 19
 a : 11 .. 19
 ```
 
+## Halve $\val{a}$
+<!-- id: typed; kind: typed -->
+$\val{a/2}$
+```drill
+a : 11 .. 19 by 2
+```
+
 ## Even?
 <!-- id: several; kind: choice -->
 - [x] 2
@@ -73,13 +80,19 @@ def anki(tmp_path_factory):
 def show(page, anki):
     """Loads a side at a phone's width, and returns its text without the topic and the id."""
     page.set_viewport_size({"width": 340, "height": 600})
+    media = Path(anki.collection.media.dir())
+    # AnkiDroid's pages share a web origin. Between file: pages, Chromium may lag in its storage.
+    page.route("**/*", lambda route: route.fulfill(path=media / route.request.url.split("/")[-1]))
 
-    def side(card_id, face, ordinal=0, before=""):
+    def side(card_id, face, ordinal=0, before="", typed=""):
         card = anki.cards(f"ID:{card_id}")[ordinal]
-        file = Path(anki.collection.media.dir(), "side.html")
         body = f'<body class="card">{before}{getattr(card, face)()}'
-        file.write_text(f'<!doctype html><meta charset="utf-8">{body}', encoding="utf-8")
-        page.goto(file.as_uri())
+        comparison = anki.collection.compare_answer(card.note().values()[4], typed) if typed else ""
+        body = body.replace("[[type:TypeAnswer]]", comparison)
+        (media / "side.html").write_text(
+            f'<!doctype html><meta charset="utf-8">{body}', encoding="utf-8"
+        )
+        page.goto("http://127.0.0.1:8000/side.html")
         text = " ".join(page.locator(".proofdeck").inner_text().split()[1:])
         return re.sub(r"\\[()]", "", text).removesuffix(f" {card_id}")
 
@@ -111,6 +124,15 @@ def test_the_back_of_a_choice_has_the_fronts_order_and_tap(show, page):
         if len(places) > 1:
             break
     assert len(places) > 1
+
+
+def test_typing_is_compared_with_the_variant_that_was_shown(show, page):
+    for _ in range(2):
+        a = re.search(r"\d+", show("typed", "question"))[0]
+        show("typed", "answer", typed=f"{a} / 2")
+        assert page.locator("#typeans > .typeGood").all_inner_texts() == [f"{a} / 2"]
+        show("typed", "answer", typed="1/2")
+        assert page.locator("#typeans").inner_text() == f"1/2 → {a}/2"
 
 
 def test_several_options_can_be_tapped(show, page):

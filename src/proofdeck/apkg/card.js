@@ -52,6 +52,22 @@ function showProofdeckCard(card) {
     showTicks();
   }
 
+  const expected = card.querySelector(".typed");
+  const comparison = card.querySelector("code#typeans");
+  if (expected && comparison) compareAgain(comparison, expected.textContent);
+
+  // Anki has compared the typing with the first variant's answer, and marked it up in runs.
+  function compareAgain(box, answer) {
+    const runs = all(".typeGood, .typeBad, br", box);
+    const end = runs.findIndex((run) => run.tagName === "BR");
+    const typed = runs.slice(0, end < 0 ? runs.length : end).map((run) => run.textContent).join("");
+    const isRight = typed.replace(/\s/g, "") === answer.replace(/\s/g, "");
+    const run = (className, textContent) => Object.assign(document.createElement("span"), { className, textContent });
+    box.textContent = typed ? "" : answer;
+    if (typed) box.append(run(isRight ? "typeGood" : "typeBad", typed));
+    if (typed && !isRight) box.append(" → ", run("typeMissed", answer));
+  }
+
   function drawn(last) {
     const variants = card.querySelector(".variants");
     const count = variants ? variants.children.length : 1;

@@ -9,7 +9,6 @@ from proofdeck.cache import cache_key
 from proofdeck.diagnostics import Diagnostic, InputError, Span, has_errors
 from proofdeck.drills.block import drill_error, read_drill
 from proofdeck.drills.slots import slots_in, with_val
-from proofdeck.kinds import Kind
 from proofdeck.model import CheckLine, MediaRequest
 from proofdeck.notes.cards import gather_claims, note_of
 from proofdeck.notes.compiled import Compiled, PendingDrill
@@ -48,7 +47,7 @@ def add_template(
     problems = [one for one in problems if not (one.code == "garbled" and r"\val" in one.message)]
     content = content_of(card, renderer, span, problems)
     media = tuple(expanded_plot(one, macros, problems) for one in renderer.media)
-    problems += _misuses(card, span)
+    problems += _values_in_prose(card, span)
     lines = ""
     try:
         drill = read_drill(card.drill, setting.macros)
@@ -67,10 +66,7 @@ def add_template(
     into.drills.append(PendingDrill(span, cache_key("drill", repr(job)), pickled, file_lines))
 
 
-def _misuses(card: Card, span: Span) -> Iterator[Diagnostic]:
-    if card.kind is Kind.TYPED:
-        message = "Anki compares what is typed with one fixed answer, so a drill cannot be `typed`"
-        yield Diagnostic("drill", span, message, "remove its kind, or make it a `choice`")
+def _values_in_prose(card: Card, span: Span) -> Iterator[Diagnostic]:
     blocks = walk(card.blocks)
     for line, text in [(span.line, card.heading), *((one.line, one.text) for one in blocks)]:
         if (offset := max(text.find(r"\val{"), text.find(r"\val["))) >= 0:

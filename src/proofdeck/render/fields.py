@@ -10,8 +10,10 @@ from proofdeck.model import MASKS_SLOT
 from proofdeck.render import escaping
 from proofdeck.render.sides import Renderer
 from proofdeck.source.cards import Card
-from proofdeck.source.pieces import PLACEHOLDER, Piece, Tag, index_of, plain_text
+from proofdeck.source.pieces import PLACEHOLDER, Piece, Tag, Verbatim, index_of, plain_text
 
+_FRACTION = re.compile(r"\\[dt]?frac\{([\w.^]+)\}\{([0-9.]+|[a-z](?:\^\w+)?)\}")
+_SCRIPT = re.compile(r"(?<=[_^])\{([0-9]+|\w)\}")
 _EMPHASIS_TAG = re.compile(r"</?(?:em|strong|del)>")
 
 
@@ -58,6 +60,7 @@ def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagno
         extra += renderer.line("source", card.citation)
     if kind is Kind.TYPED and card.answer:
         typed = escaping.escaped(_typed_answer(card, renderer, span, problems), cloze=False)
+        back += f'<span class="typed" hidden="">{typed}</span>' if card.drill else ""  # for card.js
     if not card.problems and not (kind.is_cloze or (front and back)):
         message = "one side of this card shows nothing"
         problems.append(Diagnostic("no-answer", span, message, "add text to it"))
@@ -93,12 +96,21 @@ def _typed_answer(card: Card, renderer: Renderer, span: Span, problems: list[Dia
         text = html.unescape(_EMPHASIS_TAG.sub("", renderer.emphasised(first.text)))
         bare = _without_readings(text, card.pieces)
         renderer.is_mended |= bare != text
-        text = plain_text(bare, card.pieces)
+        text = plain_text(bare, _as_typed(card.pieces, renderer) if card.drill else card.pieces)
     if not text:
         message = "Anki compares one line of text, and this answer does not start with one"
         hint = "start the answer with what is to be typed, or remove `kind: typed`"
         problems.append(Diagnostic("typed", span, message, hint))
     return text
+
+
+def _as_typed(pieces: list[Piece], renderer: Renderer) -> list[Piece]:
+    """With a drill's numbers, and `3/2` and `x^2` as a keyboard gives them."""
+    typed = list(pieces)
+    for index, formula in renderer.formulas.items():
+        text = _FRACTION.sub(r"\1/\2", _SCRIPT.sub(r"\1", formula.tex))
+        typed[index] = Verbatim(text)
+    return typed
 
 
 def _without_readings(text: str, pieces: list[Piece]) -> str:
