@@ -97,7 +97,7 @@ VALUES = {
     "soft threshold": lambda v: v.x - np.clip(v.x, -v.lam, v.lam),
     "logit": lambda v: 2 * np.arctanh(2 * v.p - 1),
     "odds": lambda v: 1 / (1 / v.p - 1),
-    "logistic regression model": lambda v: expit(v.x),
+    "logistic regression model": lambda v: expit(v.z),
     "softmax": lambda v: softmax(v.z)[0],
     "log-softmax": lambda v: log(softmax(v.z)[0]),
     "softmin": lambda v: softmax(-v.z)[0],

@@ -17,6 +17,7 @@ _HARMLESS = re.compile(  # subscripts, ranges and bounds do not make a special c
 )
 _OPERATION = re.compile(r"[-+\d/<>']|\\(?:frac|sqrt|[lg]eq?|nabla|log|ln)(?![a-z])")
 _DEFINING = re.compile(r"[^=]+=.*[a-zA-Z]", re.DOTALL)
+_LETTER_IN_NAME = re.compile(r"\$([a-zA-Z])\$(?=[- ](?:statistic|test|score|norm|distribution))")
 _ASIDE = re.compile(r"\(([^()]*)\)")
 _CALL = re.compile(r"([^-+=(]+?)(\([^()]*\)|(?<=h) [a-z])?")
 _SYMBOL = "asymbol"  # stands for a plain one
@@ -47,7 +48,8 @@ _INTERROGATIVE = frozenset(words("what which how why find show derive prove is d
 _ALTERING = (
     frozenset(
         words(
-            """zero unit half twice double minus inverse
+            """sum difference product ratio total combination mixture transform power inverted
+        zero unit half twice double minus inverse
         reciprocal complement without not no except ignoring dropping up proportional unnormalised
         log logarithm derivative gradient integral limit large small approximation approximate
         bound maximum minimum squared square root equal identical same itself independent
@@ -75,7 +77,7 @@ _SCENERY = frozenset(
         inputs output outputs feature features score scores weight weights training test dimension
         dimensional length entry entries component components element index success successes
         trials failures hot bits nats svm svms transformer closed used theory information
-        respect n tp fp tn fn confusion"""
+        respect n tp fp tn fn confusion probabilistic forecast residual document token sequence"""
     )
 )
 
@@ -137,7 +139,8 @@ def up_to(tex: str, question: str) -> str:
 
 @lru_cache(maxsize=16)
 def _clauses(question: str) -> list[list[str]]:
-    text = _MATH.sub(lambda math: _in_words(math[1] or math[2]), question)
+    text = _LETTER_IN_NAME.sub(r"\1", question)
+    text = _MATH.sub(lambda math: _in_words(math[1] or math[2]), text)
     parts = [*_CLAUSE_END.split(_ASIDE.sub(" ", text)), *_ASIDE.findall(text)]
     return [clause for part in parts if (clause := _marked(words(part)))]
 
