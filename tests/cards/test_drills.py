@@ -162,7 +162,9 @@ def test_the_answer_takes_the_form_that_the_question_asks_for():
 
 def test_blanks_stay_whole():
     text = card(r"\val{a} + {{c1::\val{a}}} + {{c2::\val{b}::\val{a}}} x", "a : 0; b : -1")
-    assert questions(text) == ["0 + {{c1::0}} + {{c2::(-1)::0}} x"]
+    assert questions(text) == ["{{c1::0}} + {{c2::(-1)::0}} x"]
+    text = card(r"y = {{c1::\val{a}x + \val{b}}} = {{c2::x + \val{a}x}} {{c3::+ \val{a}}}", "a : 0; b : 2")  # fmt: skip
+    assert questions(text) == ["y = {{c1::2}} = {{c2::x}} {{c3::+ 0}}"]
 
 
 def test_variants_are_distinct_pass_the_filter_and_follow_the_id():

@@ -136,29 +136,30 @@ def _dropped_exponent(tokens: Neighbourhood, sign: int, end: int, value: str) ->
 
 def _dropped_zero(tokens: Neighbourhood, at: int) -> bool:
     """A term that is zero goes, except from a sum of numbers, which shows each of them."""
-    left, end = tokens.binding_before(at), tokens.term_end(at)
-    start = tokens.beside(at, -1) if left is Binding.SIGN else at
-    after = tokens.beside(end, 1)
-    is_first = start == at or tokens.binding_before(start) is Binding.EDGE
-    is_alone = is_first and (
-        tokens.binding_after(end) is not Binding.SIGN or left is Binding.FUNCTION
-    )
+    left, last = tokens.binding_before(at), tokens.term_end(at)
+    start, end = tokens.beside(at, -1) if left is Binding.SIGN else at, last
+    after = tokens.beside(last, 1)
     if (
         left in (Binding.TIMES, Binding.FACTOR)
         or tokens.binding_after(at) is Binding.POWER
-        or tokens[start] in (r"\pm", r"\mp")
-        or tokens.has_blank(
-            tokens.beside(start, -1), tokens.beside(after, 1) if is_first else after
-        )
         or tokens.is_unit(after)
-        or not (tokens.sum_has_letter(at) or (is_alone and end == at))
+        or tokens.has_blank(at, last)
+        or not tokens.sum_has_letter(at)
     ):
         return False
-    if is_first and not is_alone:
-        end = tokens.beside(after, 1) - 1 if tokens[after] == "+" else after - 1
-    start = start if is_first else tokens.beside(start, -1) + 1
-    _put(tokens, start, end, "0" if is_alone else "")
-    _unbracket_letter(tokens, start)
+    if start != at and tokens.binding_before(start) is not Binding.EDGE:
+        start -= tokens.at(start - 1) == " "
+        can_go = tokens.at(tokens.beside(at, -1)) in ("+", "-")
+    else:
+        end = after if tokens.at(after) == "+" else last
+        end += tokens.at(end + 1) == " "
+        can_go = tokens.binding_after(last) is Binding.SIGN and left is not Binding.FUNCTION
+    is_whole_blank = tokens.has_blank(start - 1, start - 1) and tokens.has_blank(end + 1, end + 1)
+    if can_go and not (is_whole_blank or tokens.has_blank(start, end)):
+        _put(tokens, start, end, "")
+        _unbracket_letter(tokens, start)
+    else:
+        _put(tokens, at, last, "0")
     return True
 
 

@@ -1,7 +1,5 @@
 """A card as the fields of its note type."""
 
-import html
-import re
 from typing import NamedTuple
 
 from proofdeck.diagnostics import Diagnostic, InputError, Span
@@ -9,12 +7,8 @@ from proofdeck.kinds import Kind
 from proofdeck.model import MASKS_SLOT
 from proofdeck.render import escaping
 from proofdeck.render.sides import Renderer
+from proofdeck.render.typed import typed_answer
 from proofdeck.source.cards import Card
-from proofdeck.source.pieces import PLACEHOLDER, Piece, Tag, Verbatim, index_of, plain_text
-
-_FRACTION = re.compile(r"\\[dt]?frac\{([\w.^]+)\}\{([0-9.]+|[a-z](?:\^\w+)?)\}")
-_SCRIPT = re.compile(r"(?<=[_^])\{([0-9]+|\w)\}")
-_EMPHASIS_TAG = re.compile(r"</?(?:em|strong|del)>")
 
 
 class Content(NamedTuple):
@@ -59,7 +53,7 @@ def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagno
     if card.citation:
         extra += renderer.line("source", card.citation)
     if kind is Kind.TYPED and card.answer:
-        typed = escaping.escaped(_typed_answer(card, renderer, span, problems), cloze=False)
+        typed = escaping.escaped(typed_answer(card, renderer, span, problems), cloze=False)
         back += f'<span class="typed" hidden="">{typed}</span>' if card.drill else ""  # for card.js
     if not card.problems and not (kind.is_cloze or (front and back)):
         message = "one side of this card shows nothing"
@@ -84,43 +78,3 @@ def note_fields(kind: Kind, content: Content, topic: str, card_id: str) -> tuple
     if kind.is_cloze:
         return front, extra, topic, card_id, ""
     return front, back, extra, "y" if kind is Kind.REVERSED else "", typed, topic, card_id, ""
-
-
-def _typed_answer(card: Card, renderer: Renderer, span: Span, problems: list[Diagnostic]) -> str:
-    """The answer's first paragraph, or its one line of code."""
-    first, text = card.answer[0], ""
-    is_line = first.kind == "code" and "\n" not in getattr(
-        card.pieces[index_of(first.text)], "text", ""
-    )
-    if first.kind == "paragraph" or is_line:
-        text = html.unescape(_EMPHASIS_TAG.sub("", renderer.emphasised(first.text)))
-        bare = _without_readings(text, card.pieces)
-        renderer.is_mended |= bare != text
-        text = plain_text(bare, _as_typed(card.pieces, renderer) if card.drill else card.pieces)
-    if not text:
-        message = "Anki compares one line of text, and this answer does not start with one"
-        hint = "start the answer with what is to be typed, or remove `kind: typed`"
-        problems.append(Diagnostic("typed", span, message, hint))
-    return text
-
-
-def _as_typed(pieces: list[Piece], renderer: Renderer) -> list[Piece]:
-    """With a drill's numbers, and `3/2` and `x^2` as a keyboard gives them."""
-    typed = list(pieces)
-    for index, formula in renderer.formulas.items():
-        text = _FRACTION.sub(r"\1/\2", _SCRIPT.sub(r"\1", formula.tex))
-        typed[index] = Verbatim(text)
-    return typed
-
-
-def _without_readings(text: str, pieces: list[Piece]) -> str:
-    """The learner types the word, and not the ruby above it."""
-    kept, is_reading = "", False
-    for character in text:
-        piece = pieces[index_of(character)] if PLACEHOLDER.match(character) else None
-        if isinstance(piece, Tag) and piece.name.lstrip("/") in ("rb", "rp", "rt", "ruby"):
-            is_reading = piece.name in ("rp", "rt")
-        elif is_reading:
-            continue
-        kept += character
-    return kept
