@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.definitions import slips
 from proofdeck.algebra.definitions.binding import Bound, bind, with_models
-from proofdeck.algebra.definitions.notation import Notation, symbols_in
+from proofdeck.algebra.definitions.notation import LOOPS, Notation, symbols_in
 from proofdeck.algebra.definitions.renaming import Hints, Renaming, is_usual, renamings
 from proofdeck.algebra.definitions.screening import agree
 from proofdeck.algebra.definitions.variants import (
@@ -25,6 +25,7 @@ from proofdeck.algebra.syntax.tokens import Tokens, walk
 from proofdeck.algebra.syntax.tree import Node, Syntax
 
 _MAX_NODES = 200
+_MAX_LOOP_DEPTH = 3
 _KINKS = ("max", "min", "abs", "relu", "sign")
 
 
@@ -133,7 +134,16 @@ def _readings(definition: Definition, right: Tokens, arguments: tuple[str, ...])
         with suppress(Unreadable):
             notation = Notation(names, "base" in definition.also, knows_sigmoid, variables)
             forms.append(notation.read(right))
-    return [form for form in dict.fromkeys(forms) if len(list(form.walk())) < _MAX_NODES]
+    return list(dict.fromkeys(filter(_is_small, forms)))
+
+
+def _is_small(form: Syntax) -> bool:
+    """No standard definition is larger, and the search for a slip grows fast."""
+
+    def depth(node: Syntax) -> int:
+        return (node.op in LOOPS) + max(map(depth, node.args), default=0)
+
+    return not any(islice(form.walk(), _MAX_NODES, None)) and depth(form) <= _MAX_LOOP_DEPTH
 
 
 def _names(form: Syntax) -> set[str]:
