@@ -262,12 +262,11 @@ def test_basic_turned_cloze_is_a_new_note(author, learner):
 
 
 def test_fresh_clones_give_the_same_bytes(local, tmp_path, monkeypatch):
-    write(local.folder, {"content/c.md": "## No id yet\nA\n"})
+    write(local.folder, {"content/c.md": "## No id yet\nA\n", "media/p.svg": SVG % 1 + "\n"})
     local.commit()
     packages = set()
     for options in ([], ["-c", "core.autocrlf=true"], []):
         clone = local.clone(*options)
-        (clone / "media/p.svg").write_text(SVG % 1)
         monkeypatch.setattr(time, "time", lambda: START * 1.1 + len(packages) * 100)
         assert run("build", clone).code == 0
         packages.add((clone / "dist/T.apkg").read_bytes())

@@ -6,6 +6,12 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
+from proofdeck.model import Media
+
+
+def is_drawn_by_script(medium: Media) -> bool:
+    return any(path.lower().endswith(".py") for path in medium.inputs)
+
 
 def program_digest(path: str, data: bytes) -> str:
     """Line endings change no figure, and neither do a script's comments and layout."""

@@ -19,7 +19,7 @@ from proofdeck.model import Deck, MediaRequest, Note, Progress
 from proofdeck.project import Project, is_card_file, read_source
 from proofdeck.updates import versions
 from proofdeck.updates.commits import WORKING_COPY, Commit, read_history, submodule_of
-from proofdeck.updates.figures import program_digest
+from proofdeck.updates.figures import is_drawn_by_script, program_digest
 
 
 class Changes(NamedTuple):
@@ -79,11 +79,11 @@ class _Walk:
             for medium in deck.note_media.get(note.id, ()):
                 for path in medium.inputs:
                     self._using[path].add(note.id)
-                    if isinstance(medium.content, bytes):
+                    if is_drawn_by_script(medium):
                         self._drawn_from.add(path)
                     if path.endswith(".py"):
                         self._inputs[path].update(medium.inputs)
-                    elif isinstance(medium.content, bytes):
+                    elif is_drawn_by_script(medium):
                         self._searching[_pattern(path)].add(note.id)
         for path in list(self._in_file):
             self._follow_link(path)
@@ -173,7 +173,8 @@ class _Walk:
         if old == new or not (old and new):
             return old == new
         was, is_now = self._read(path, old), self._read(path, new)
-        if path in self._drawn_from or path.endswith(".py"):
+        # An SVG is packed with one kind of line ending.
+        if path in self._drawn_from or path.lower().endswith((".py", ".svg")):
             return program_digest(path, was) == program_digest(path, is_now)
         return was == is_now
 
