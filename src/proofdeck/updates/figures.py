@@ -1,6 +1,5 @@
 """Whether a file that a figure is drawn from has changed. History and the diff both ask here."""
 
-import ast
 import hashlib
 import warnings
 from contextlib import suppress
@@ -16,6 +15,8 @@ def is_drawn_by_script(medium: Media) -> bool:
 def program_digest(path: str, data: bytes) -> str:
     """Line endings change no figure, and neither do a script's comments and layout."""
     if path.endswith(".py"):
+        import ast
+
         unparsable = SyntaxError, ValueError, RecursionError, MemoryError
         with suppress(*unparsable), warnings.catch_warnings(action="ignore"):
             data = ast.unparse(ast.parse(data)).encode()
