@@ -109,7 +109,12 @@ class Neighbourhood(list[str]):
         if self.at(before) in ("}", "]"):
             command = self.at(self.beside(self.partner(before), -1))
             return command == r"\sqrt" if self[before] == "]" else self._arity(command) == 2
-        return self.at(before) in ("^", "_") or self._arity(self.at(before)) > 0
+        return self.takes_next(before) or self._arity(self.at(before)) > 0
+
+    def takes_next(self, index: int) -> bool:
+        r"""Whether it is a `^` or `_`, or the bare first argument of `\frac12`."""
+        is_first = KINDS.get(self.at(self.beside(index, -1))) == "F" and self.at(index) != "{"
+        return is_first or self.at(index) in ("^", "_")
 
     def binding_before(self, index: int) -> Binding:
         """Of what ends just before this token."""

@@ -33,7 +33,7 @@ def _fit(tokens: Neighbourhood, at: int) -> None:
         _put(tokens, at, at, f"${value}$")
     elif tokens.at(at - 1) == "." and tokens.at(at - 2).isdigit():  # it gives the decimals
         _put(tokens, at, at, value)
-    elif tokens.at(before) in ("^", "_"):
+    elif tokens.takes_next(before):
         tokens[before + 1 : at + 1] = ["{", *tokens[before + 1 : at + 1], "}"]
     elif is_alone and not tokens.is_argument(before):
         del tokens[after], tokens[before]
