@@ -121,9 +121,7 @@ def test_an_edit_that_no_check_vouches_for_is_listed(project, commit, diff):
     write(project, {"a.md": card("x", "$q := a - b$") + card("y", "$r := 2a$ there")})
     report = diff()
     assert [one["id"] for one in report["not_verified"]] == ["x"]
-    assert report["answer"].endswith(
-        "learners lose nothing. Not verified: 1 new or edited formula."
-    )
+    assert report["answer"].endswith("no history at risk. Not verified: 1 new or edited formula.")
 
 
 def test_an_answer_whose_question_is_no_longer_understood_is_no_longer_verified(

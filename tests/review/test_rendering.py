@@ -42,6 +42,7 @@ def as_anki_shows(card):
         ),
     )
     for text, sounds, typing in sides:
+        text = text.partition("<script>")[0]
         text = re.sub(r' data-cloze="[^"]*"', "", text).replace("[[type:TypeAnswer]]", typing)
         for number, sound in enumerate(sounds):
             player = f'<audio controls src="{html.escape(sound.filename)}"></audio>'

@@ -64,6 +64,8 @@ def by_formula(claims: list[Claim]) -> list[list[Claim]]:
 
 def least_verified(claims: list[Claim]) -> list[Claim]:
     """One claim for each formula."""
+    if len(claims) < 2:
+        return claims
     return [min(own, key=lambda claim: _RANKS[claim.verdict]) for own in by_formula(claims)]
 
 
@@ -82,9 +84,7 @@ def claim_data(claim: Claim) -> dict[str, object]:
 
 def _unchecked(note: Note) -> list[Claim]:
     detail = "checking is off for this file"
-    equations = _equations(
-        (first_variant(note) if note.variants else note).fields, note.kind.is_cloze
-    )
+    equations = _equations(first_variant(note).fields, note.kind.is_cloze)
     return [Claim(note.id, tex, note.span, "skipped", detail) for tex in equations]
 
 

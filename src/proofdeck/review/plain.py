@@ -49,7 +49,8 @@ def parts_of(note: Note) -> dict[str, str]:
 
 def first_variant(note: Note) -> Note:
     """Stands for a drill where there is no room for all its variants."""
-    return variants_of(note)[0]
+    is_plain = note.path and not note.variants  # of a packed note, only its fields can tell
+    return note if is_plain else variants_of(note)[0]
 
 
 def searchable_text(note: Note) -> str:

@@ -1,6 +1,7 @@
 """Fills the note types' templates as Anki does, for every page that shows a card."""
 
 import html
+from functools import cache
 from typing import NamedTuple
 
 from proofdeck.apkg import syntax
@@ -29,11 +30,12 @@ def render_cards(note: Note) -> list[RenderedCard]:
     model = note_type(note.kind)
     values = dict(zip(model.fields, note.fields, strict=True))
     values["Subdeck"] = html.escape(note.deck.rpartition("::")[2], quote=False)
+    set_fields = frozenset(name for name, value in values.items() if not syntax.is_empty(value))
     cards = []
     for label, ordinal in zip(card_labels(note), note.cards or (0,), strict=False):
         template = model.templates[0 if note.kind.is_cloze else ordinal]
-        front = _fill(template.front, values, ordinal + 1, asking=True)
-        back = _fill(template.back, values, ordinal + 1, asking=False)
+        front = _fill(_shown(template.front, set_fields), values, ordinal + 1, asking=True)
+        back = _fill(_shown(template.back, set_fields), values, ordinal + 1, asking=False)
         cards.append(RenderedCard(label, front, back))
     return cards
 
@@ -49,7 +51,14 @@ def render_whole(note: Note) -> RenderedCard:
     return RenderedCard("all", asked.front, (asked if note.kind == Kind.CLOZE else unasked).back)
 
 
-def _fill(template: str, values: dict[str, str], number: int, *, asking: bool) -> str:
+@cache
+def _shown(template: str, set_fields: frozenset[str]) -> list[syntax.Token]:
+    """Without the script at its end, which a page that needs it loads once."""
+    tokens = syntax.template_tokens(template.partition("<script>")[0])
+    return [token for token, _ in syntax.shown_tokens(tokens, set_fields.__contains__)]
+
+
+def _fill(tokens: list[syntax.Token], values: dict[str, str], number: int, *, asking: bool) -> str:
     def text_of(token: syntax.Token) -> str:
         if token.kind == "text":
             return token.value
@@ -61,9 +70,7 @@ def _fill(template: str, values: dict[str, str], number: int, *, asking: bool) -
             return _TYPING_BOX if asking else expected
         return value
 
-    tokens = syntax.template_tokens(template)
-    shown = syntax.shown_tokens(tokens, lambda name: not syntax.is_empty(values[name]))
-    side = "".join(text_of(token) for token, _ in shown)
+    side = "".join(map(text_of, tokens))
     return syntax.SOUND.sub(
         lambda sound: f'<audio controls src="{html.escape(sound[1])}"></audio>', side
     )

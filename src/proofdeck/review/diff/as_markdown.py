@@ -42,12 +42,15 @@ def render(report: Report) -> str:
         _escaped(wording.totals(report)),
         *(f"> {_escaped(sentence)}" for sentence in wording.limitations(comparison)),
     ]
+    lost = [one for one in report.unverified if one.earlier]
+    others = [one for one in report.unverified if not one.earlier]
     sections = {
         "Errors": _section(_error, comparison.new.errors),
         wording.FOR_LEARNERS: _section(_caveat, report.caveats),
-        wording.NOT_VERIFIED: _section(_unverified, report.unverified),
+        "Formulas that are no longer verified": _section(_unverified, lost),
         "Changed": _section(_group, report.groups),
         "Added": _section(_entry, comparison.added),
+        "New or edited formulas that are not verified": _section(_unverified, others),
         "Moved": _section(lambda move: _move(*move), list(report.moves.items())),
         "Removed": _section(_entry, comparison.removed),
         "Deck descriptions": _section(partial(_description, comparison), comparison.descriptions),

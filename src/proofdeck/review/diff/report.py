@@ -15,7 +15,6 @@ from proofdeck.review.plain import shortened
 
 Outcome = Literal["error", "caution", "ready"]
 
-_IN_DOUBT = ("refuted", "undecided", "definition")  # to skip a formula is the author's choice
 _GROUP_SIZE = 3  # fewer like edits are easier to read one by one
 _GROUP_TITLE_LENGTH = 160
 
@@ -73,7 +72,7 @@ def _unverified(comparison: Comparison) -> list[Unverified]:
         Unverified(note, claim, None)
         for note, spellings in known.items()
         for claim in new.claims_of(note)
-        if claim.verdict in _IN_DOUBT and spelling(claim) not in spellings and claim not in lost
+        if not (VERDICTS[claim.verdict].verified or spelling(claim) in spellings or claim in lost)
     ]
     # Outside drafts, what fails the build is among the errors.
     failed = {(note, error.diagnostic.code) for error in new.errors for note in error.notes}
@@ -100,7 +99,11 @@ def _answer(
     counts = (
         (errors, "error", ""),
         (len(at_risk), "note", " with history at risk"),
-        (sum(len(one.notes) for one in caveats if one.code == "removed"), "note", " removed"),
+        (
+            sum(note.id not in comparison.old.withheld for note in comparison.removed),
+            "note",
+            " removed",
+        ),
         (lost, "formula", " no longer verified"),
         (len(comparison.unread) + len(comparison.unknown_figures), "note", " not compared"),
     )
@@ -111,7 +114,7 @@ def _answer(
     if reasons:
         return "caution", f"Needs a look: {reasons}."
     doubts = f" Not verified: {counted(len(unverified), 'new or edited formula')}."
-    answer = f"{ready.capitalize()}: no errors, and learners lose nothing."
+    answer = f"{ready.capitalize()}: no errors, and no history at risk."
     return "ready", answer + doubts * bool(unverified)
 
 

@@ -98,8 +98,8 @@ class SiteMaker:
             summary = self._summaries[key] = known.get(key) or _summary(note)
             subdeck = decks.setdefault(note.deck, len(decks))
             file = files.setdefault(note.path, len(files))
-            verdicts = _json([claim.verdict for claim in least_verified(own)]) if own else "[]"
-            rows.append(f"[{_json(note.id)},{subdeck},{file},{note.line},{summary},{verdicts}]")
+            verdicts = ",".join([f'"{claim.verdict}"' for claim in least_verified(own)])
+            rows.append(f"[{_json(note.id)},{subdeck},{file},{note.line},{summary},[{verdicts}]]")
         facts = {
             "name": deck.name,
             "live": self._live,

@@ -169,8 +169,9 @@ function descriptionBox([deck, lines]) {
 // The page
 
 function indexBox(singles, groups) {
-  const line = (entry) => make("li", { entry }, span(`dot ${toneOf(entry) || entry.status}`), titleLine(cardLink(entry.id), entry.title));
-  const groupLine = ({ title }, index) => make("li", {}, span("dot changed"), make("a", { href: `#group/${index}` }, withCode(title)));
+  const badge = (entry) => span(`badge ${toneOf(entry) || entry.status}`, entry.errors.length ? "error" : entry.status);
+  const line = (entry) => make("li", { entry }, badge(entry), titleLine(cardLink(entry.id), entry.title));
+  const groupLine = ({ title }, index) => make("li", {}, span("badge changed", "changed"), make("a", { href: `#group/${index}` }, withCode(title)));
   const worst = singles.filter(toneOf);
   return make("ul", { className: "box", id: "index" },
     worst.map(line), groups.map(groupLine), singles.filter((entry) => !toneOf(entry)).map(line));
