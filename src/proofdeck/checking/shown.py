@@ -47,9 +47,11 @@ class Shown(NamedTuple):
         return (number, offset - start) if offset >= 0 else (self.home, 0)
 
 
-def shown_on(texs: tuple[str, ...], words: tuple[str, ...]) -> tuple[list[Shown], tuple[str, ...]]:
+def shown_on(
+    texs: tuple[str, ...], words: tuple[str, ...], is_derivation: bool
+) -> tuple[list[Shown], tuple[str, ...]]:
     """With the card's words, in which the marks now count what is returned."""
-    parts = [_runs(texs, text, part) for part, text in enumerate(words)]
+    parts = [_runs(texs, text, part, is_derivation) for part, text in enumerate(words)]
     _complete(parts)
     found: list[Shown] = []
     texts = []
@@ -60,14 +62,17 @@ def shown_on(texs: tuple[str, ...], words: tuple[str, ...]) -> tuple[list[Shown]
     return found, tuple(texts)
 
 
-def _runs(texs: tuple[str, ...], words: str, part: int) -> tuple[list[Shown], list[str]]:
+def _runs(
+    texs: tuple[str, ...], words: str, part: int, is_derivation: bool
+) -> tuple[list[Shown], list[str]]:
     """Joins `$a =$ $b$`, `$a$ = $b$`, `$a$ $= b$` and `$a$ = 2`. Prose is around each result."""
     first, *rest = MARK.split(words)
     found: list[Shown] = []
     prose = [first]
     for number, after in zip(map(int, rest[::2]), rest[1::2], strict=True):
         one = Shown(texs[number], part, number, ((0, number),))
-        joint = _JOINT.fullmatch(prose[-1]) if found else None
+        goes_on = is_derivation and _OPEN_START.match(one.tex)  # whatever words come between
+        joint = _JOINT.fullmatch("" if goes_on else prose[-1]) if found else None
         end = _open_end(found[-1].tex) if joint else None
         if joint and (joint[1] or (end and "?" not in end[1]) or _OPEN_START.match(one.tex)):
             one = _joined(found.pop(), RELATIONS.get(joint[1], ""), one)

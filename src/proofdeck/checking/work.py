@@ -37,7 +37,7 @@ def unsettled(job: Job, cause: str) -> Any:
 
 
 def _outcome(job: Job, failure: Result | None = None) -> Outcome:
-    shown, words = shown_on(job.texs, job.words)
+    shown, words = shown_on(job.texs, job.words, job.is_derivation)
     exceptions = _exceptions(job, shown)
     passages = tuple(
         Passage(

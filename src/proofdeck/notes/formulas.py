@@ -30,9 +30,10 @@ _RELATION = re.compile(
 )
 _SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{[^{}]*+\})*+\}")
 _SPEAKS_OF_FORMULA = re.compile(
-    rf"^[*_]*[{PLACEHOLDERS}]|[=≈≤≥≠<>][ *_]*[{PLACEHOLDERS}]"
+    rf"[=≈≤≥≠<>][ *_]*[{PLACEHOLDERS}]"
     rf"|[{PLACEHOLDERS}][ *_]*(?:[=≈≤≥≠<>]|(?:is|are|equals) [*_]*[{PLACEHOLDERS}])"
 )
+_OPENS_WITH_FORMULA = re.compile(rf"[*_]*[{PLACEHOLDERS}]")
 _PLAIN_ANSWER = re.compile(rf"[*_]*({NUMBER})[*_]*(?=[.,;]?(?:$|\s)|[°%])(?! ?[-+×*/^=\d])")
 _PIECES = re.compile(f"([{PLACEHOLDERS}])")
 _EMPHASIS = re.compile(r"\*+(?![\d ])|(?<![\d ])\*+|\b_+|_+\b|~~")
@@ -65,7 +66,8 @@ def card_formulas(
 ) -> CardFormulas | None:
     """None if the card can make no claim, which is quickly seen of most that make none."""
     question = f"{card.heading}\n{_text(card.question)}"
-    texts = [question, _text(card.answer), _text(card.extra)]
+    reasons = [block for option in card.options for block in option.reason]
+    texts = [question, _text(card.answer), _text([*card.extra, *reasons])]
     if card.kind is Kind.CLOZE:  # it asks nothing more
         texts[:2] = "", question
     texts += [_text(option.blocks) for option in card.options]
@@ -98,7 +100,17 @@ def _may_claim(texts: list[str], prepared: Mapping[int, Prepared]) -> bool:
         any(_RELATION.search(_SCRIPT.sub("", formula.tex)) for formula in prepared.values())
         or bool(PLACEHOLDER.search(texts[0]))
         or any(_SPEAKS_OF_FORMULA.search(text) for text in texts[1:])
+        or (
+            any(_OPENS_WITH_FORMULA.match(text) for text in texts[1:])
+            and _names_definition(texts[0])
+        )
     )
+
+
+def _names_definition(question: str) -> bool:
+    from proofdeck.algebra.definitions.naming import names_definition
+
+    return names_definition(question)
 
 
 def _prose(text: str, card: Card, prepared: Mapping[int, Prepared], formulas: list[Formula]) -> str:

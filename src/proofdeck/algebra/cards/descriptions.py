@@ -86,6 +86,8 @@ def _kind(words: str, symbol: Tokens, formulas: Sequence[Tokens], prose: Prose) 
     size = _stated_size(symbol, formulas) or next(
         (formulas[int(number)] for number in MARK.findall(words)), ()
     )
+    if MARK.search(words) and not any(token.is_op(r"\times") for token in size):
+        return ""  # the words are about that other formula
     sizes = [tex_of(side) for side in split(size, Tok.OP, r"\times")]
     is_capital = spell(symbol).rstrip("}")[-1].isupper() or symbol[0].text.isupper()
     if "matri" in words or (adjectives and is_capital):

@@ -323,7 +323,8 @@ class Suspect:
         is_slow = any(
             token.text in (r"\int", "lim", r"\infty") for token in walk(tokens_of(self.step))
         )
-        for mended, slip in islice(self._mended(), _MAX_SLOW_SLIPS if is_slow else _MAX_SLIPS):
+        limit = _MAX_SLIPS if not is_slow else _MAX_SLOW_SLIPS if self.letters else 1
+        for mended, slip in islice(self._mended(), limit):
             if (
                 not _is_trivial(mended)
                 and self.trials.holds(mended, [*self.facts, *self._positive])

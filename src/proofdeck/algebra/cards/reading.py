@@ -33,6 +33,7 @@ class Reading:
         self.trials = Trials(card.lines, self.quantities, lenient=not card.is_strict)
         self.facts: list[Fact] = list(dict.fromkeys(described(self.prose, self.formulas)))
         self.unexplained: list[Fact] = []  # the equations that are neither supposed nor verified
+        self.last_equation: Chain | None = None  # of a derivation
         self.is_solving = False  # the question's letters are unknowns
 
     def _tokens(self, tex: str) -> Tokens:
@@ -41,6 +42,10 @@ class Reading:
                 self.quantities.masked(_RATIO.sub(lambda found: found[0].replace(":", "/"), tex))
             )
         return ()
+
+    def is_own(self, name: str) -> bool:
+        """Whether the card's own lines say what the name stands for."""
+        return self.own.defines(name) or name in self.own.constrained
 
     def shown(self, tokens: Tokens) -> str:
         return self.quantities.unmasked(tex_of(tokens))
@@ -75,7 +80,7 @@ class Reading:
         if not all(chain.sides):
             return None
         name = self.defined_by(chain)
-        if self.card.lines and (self.own.defines(name) or name in self.own.constrained):
+        if self.is_own(name):
             return None
         if spell(chain.sides[-1]) == r"\sqrt{-1}":
             return None

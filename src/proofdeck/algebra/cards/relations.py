@@ -5,33 +5,22 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from proofdeck.algebra.cards.card import QUESTION, Ruling
+from proofdeck.algebra.cards.dependence import has_stray_letter
 from proofdeck.algebra.cards.evidence import Promise, Suspect
 from proofdeck.algebra.cards.facts import Fact, bearing_on
 from proofdeck.algebra.cards.names import name_of, symbols_in
 from proofdeck.algebra.cards.reading import NAMING, Reading
 from proofdeck.algebra.cards.trials import is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
+from proofdeck.algebra.context.context import CONSTANTS
 from proofdeck.algebra.core.results import FROM_WORST, Result
-from proofdeck.algebra.library.relations import COMPARISONS, ORDERS
+from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.syntax.statements import Chain, own_conditions
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, tokenize, walk
 
 DEFINITION = Ruling(Result("definition"), "")
 NO_IDENTITY = "it does not hold for all values, so it reads as a law, a condition or an equation"
 _OPEN = Ruling(Result("undecided", NO_IDENTITY), "", is_open=True)
-_CHANGES_LETTERS = {
-    r"\int",
-    r"\sum",
-    r"\prod",
-    "lim",
-    r"\nabla",
-    r"\partial",
-    "d",
-    "'",
-    r"\mathcal{L}",
-    "0",
-    "-",
-}
 
 
 def combined(rulings: Sequence[Ruling]) -> Ruling:
@@ -49,37 +38,40 @@ def combined(rulings: Sequence[Ruling]) -> Ruling:
 def judge_step(
     reading: Reading, number: int, step: Chain, facts: Sequence[Fact], promise: Promise
 ) -> Ruling:
-    """Under the facts, or failing that, under fewer: a value may be meant for one point only."""
     facts = bearing_on(tokens_of(step), facts)
-    if not facts and not reading.card.lines and _has_separate_letters(step):
+    is_alone = not facts and not reading.card.lines and not reading.quantities.units
+    if is_alone and promise == Promise.SHOWN and has_stray_letter(step):
         return _OPEN
-    readings = (facts, [f for f in facts if not f.is_value], [f for f in facts if f.is_declaration])
-    tried = []
-    for some in (one for n, one in enumerate(readings) if one not in readings[:n]):
-        result = reading.trials.step(step, some)
-        if numbers := _as_numbers(reading, step, result):
-            result = reading.trials.step(step, [*some, *numbers])
-        if is_verified(result):
-            return Ruling(result, "")
-        if result.verdict == "definition" and some:  # the formula repeats what was supposed
-            return DEFINITION
-        tried.append((result, some))
-    result, facts = next((pair for pair in tried if pair[0].verdict == "refuted"), tried[0])
-    if result.verdict == "undecided" and (functions := _as_functions(reading, step, facts)):
-        general = reading.trials.step(step, [*facts, *functions])
-        result, facts = (
-            (general, [*facts, *functions]) if general.verdict == "refuted" else (result, facts)
-        )
+    result, facts = _best_result(reading, step, facts)
+    if result.verdict == "definition" and facts:  # the formula repeats what was supposed
+        return DEFINITION
     result = result._replace(at=step.relations[0].at)
     if result.verdict != "refuted":
         return Ruling(result, "")
     suspect = Suspect(reading, number, step, facts)
-    if not suspect.is_mistake(result, promise):
-        reason = (
-            NO_IDENTITY if suspect.letters else f"it may not be meant exactly: {result.message}"
-        )
-        return Ruling(result._replace(verdict="undecided", message=reason), "", is_open=True)
-    return Ruling(with_slip(result, suspect), "")
+    if suspect.is_mistake(result, promise):
+        return Ruling(with_slip(result, suspect), "")
+    reason = NO_IDENTITY if suspect.letters else f"it may not be meant exactly: {result.message}"
+    return Ruling(result._replace(verdict="undecided", message=reason), "", is_open=True)
+
+
+def _best_result(reading: Reading, step: Chain, facts: list[Fact]) -> tuple[Result, list[Fact]]:
+    """Under the facts, or failing that, under fewer: a value may be meant for one point only."""
+    subsets = (facts, [f for f in facts if not f.is_value], [f for f in facts if f.is_declaration])
+    tried: list[tuple[Result, list[Fact]]] = []
+    for some in (one for n, one in enumerate(subsets) if one not in subsets[:n]):
+        is_afterthought = bool(tried) and tried[0][0].verdict == "refuted"
+        if is_afterthought and not reading.trials.holds(step, some):
+            continue
+        result = reading.trials.step(step, some)
+        if numbers := _as_numbers(reading, step, result):
+            result = reading.trials.step(step, [*some, *numbers])
+        if is_verified(result) or result.verdict == "definition":
+            return result, some
+        tried.append((result, some))
+    if tried[0][0].verdict == "undecided" and (functions := _as_functions(reading, step, facts)):
+        tried.append((reading.trials.step(step, facts + functions), facts + functions))
+    return next((pair for pair in tried if pair[0].verdict == "refuted"), tried[0])
 
 
 def with_slip(result: Result, suspect: Suspect) -> Result:
@@ -87,23 +79,6 @@ def with_slip(result: Result, suspect: Suspect) -> Result:
         return result
     hint = f"true if {slip.change}: `{suspect.reading.shown(slip.tokens)}`"
     return result._replace(hint=hint, at=slip.at)
-
-
-def _has_separate_letters(step: Chain) -> bool:
-    """Whether each side has a letter that the other lacks, and nothing that could cancel it."""
-    tokens = walk(tokens_of(step))
-    if step.relations[0].text not in COMPARISONS or any(t.text in _CHANGES_LETTERS for t in tokens):
-        return False
-    texts = [token.text for token in tokens]
-    lone = {
-        t.text
-        for t in tokens
-        if t.kind == Tok.NAME and t.text.isascii() and texts.count(t.text) == 1
-    }
-    return all(
-        not (lone - {"e", "i", "j", r"\pi", "T", "I", "E", "P"}).isdisjoint(symbols_in(side))
-        for side in step.sides
-    )
 
 
 def judge_relations(reading: Reading, number: int, closing: Sequence[Fact]) -> Ruling:
@@ -128,6 +103,8 @@ def judge_relations(reading: Reading, number: int, closing: Sequence[Fact]) -> R
         ruling = _judge_chain(
             reading, number, chain, facts, Promise.ASKED if is_asked else Promise.SHOWN
         )
+        if reading.card.is_derivation:
+            ruling = _from_the_last(reading, number, chain, ruling)
         rulings.append(_take_in(reading, number, chain, ruling))
     for statement in found:
         if statement.role == "condition" and reading.card.passages[number].part == QUESTION:
@@ -221,49 +198,34 @@ def _start(chain: Chain, place: int) -> Tokens:
 
 
 def _only_names(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -> bool:
-    """Whether the step gives a new name its value, or bounds a name that nothing else explains."""
+    """Whether the step gives a name its value, or bounds a name that nothing else explains."""
     step = chain.between(place, place + 1)
+    left, right = step.sides
     relation = step.relations[0].text
-    names = [reading.defined_by(step) if not place else ""]
+    is_apart = symbols_in(left).isdisjoint(symbols_in(right))
     if relation in (*ORDERS, r"\ne", r"\in"):
-        names = [
-            name_of(side)
-            for side in step.sides
-            if not symbols_in(side) & symbols_in(step.sides[side is step.sides[0]])
-        ]
-    elif relation == "=" and place + 2 == len(chain.sides) > 2:
-        names.append(
-            name_of(step.sides[1])
-            if not symbols_in(step.sides[1])
-            & symbols_in(reading.trials.reach(chain.sides[0] + step.sides[0], facts))
-            else ""
-        )
-    for name in filter(None, names):
-        fact = reading.definition_of(name, facts)
-        is_known = name in ("e", r"\pi") and relation != "=" and not reading.defined_by(step)
-        is_own = bool(reading.card.lines) and (
-            reading.own.defines(name) or name in reading.own.constrained
-        )
-        is_literal = (
-            fact
-            and reading.quantities.is_quantity(fact.value)
-            and not reading.quantities.among(step.sides[1])
-        )
-        is_bounded = (
-            relation != "="
-            and bearing_on(tokens_of(step), facts)
-            and reading.card.numbers_in(QUESTION)
-        )
-        if (
-            not is_known
-            and not is_own
-            and (
-                (is_literal and relation in NAMING)
-                or (not fact and not (is_bounded and relation in ORDERS))
-            )
-        ):
-            return True
-    return False
+        return is_apart and any(_is_free(reading, side, step, facts) for side in step.sides)
+    if place:  # as in `x^2 + 1 = y`, at the end of a chain
+        reached = symbols_in(reading.trials.reach(chain.sides[0] + left, facts))
+        is_last = relation == "=" and place + 1 == len(chain.relations)
+        name = name_of(right) if is_last and reached.isdisjoint(symbols_in(right)) else ""
+        return bool(name) and name not in CONSTANTS and not reading.definition_of(name, facts)
+    if not (name := reading.defined_by(step)) or reading.is_own(name):
+        return False
+    fact = reading.definition_of(name, facts)
+    is_conversion = bool(reading.quantities.among(right))
+    return not fact or (reading.quantities.is_quantity(fact.value) and not is_conversion)
+
+
+def _is_free(reading: Reading, side: Tokens, step: Chain, facts: list[Fact]) -> bool:
+    """Whether it is a name about which nothing is known that could settle the step."""
+    name = name_of(side)
+    if not name or name in CONSTANTS or reading.is_own(name):
+        return False
+    if fact := reading.definition_of(name, facts):
+        return any(token.text in ("lim", r"\infty") for token in walk(fact.value))
+    is_concluded = bool(reading.card.numbers_in(QUESTION)) and step.relations[0].text in ORDERS
+    return not (is_concluded and any(not f.kind for f in bearing_on(side, facts)))
 
 
 def _is_taken_as_given(reading: Reading, chain: Chain, place: int, ruling: Ruling) -> bool:
@@ -356,3 +318,27 @@ def _as_numbers(reading: Reading, step: Chain, result: Result) -> list[Fact]:
         for names in lines
         if re.fullmatch(r"[A-Z](?:, [A-Z])+", names)
     ]
+
+
+def _from_the_last(reading: Reading, number: int, chain: Chain, ruling: Ruling) -> Ruling:
+    """An equation in a derivation that is no identity has to follow from the one before."""
+    is_settled = is_verified(ruling.result) or ruling.result.verdict == "refuted"
+    if is_settled or len(chain.relations) > 1 or not all(chain.sides):
+        return ruling
+    last, reading.last_equation = reading.last_equation, chain
+    if last is None:
+        return DEFINITION if ruling.is_open else ruling
+    arrow = Token(Tok.CONNECTIVE, "implies", at=chain.relations[0].at)
+    facts = [
+        fact
+        for fact in reading.facts
+        if fact.is_declaration
+        or (fact.is_value and reading.card.passages[fact.source].part == QUESTION)
+    ]
+    found = judge_inference(reading, number, (tokens_of(last), arrow, tokens_of(chain)), facts)
+    if found.result.verdict == "refuted":
+        message = (
+            f"it does not follow from `{reading.shown(tokens_of(last))}`: {found.result.message}"
+        )
+        return Ruling(found.result._replace(message=message), "")
+    return found if is_verified(found.result) else ruling

@@ -27,25 +27,25 @@ def with_standards(reading: Reading, rulings: dict[int, Ruling]) -> dict[int, Ru
     ]
     compared = {}
     for number in numbers:
-        passage = card.passages[number]
-        is_answer = passage.part not in (QUESTION, EXTRA)
-        question = _question(reading) if is_answer else ""
-        asked = (passage.tex, card.lines, question, card.standard if is_answer else "")
         ruling = rulings.get(number)
         is_unsettled = (
             ruling and ruling.result.verdict == "undecided" and _is_chain(reading, number)
         )
-        if is_unsettled and (result := compare(*asked, whole=True)):
+        if is_unsettled and (result := _compared(reading, number, whole=True)):
             compared[number] = result
             del rulings[number]  # every step has been judged
-        elif result := compare(*asked):
+        elif result := _compared(reading, number):
             compared[number] = result
-    if card.standard and any(
-        is_verified(one) for n, one in compared.items() if card.passages[n].part == ANSWER
-    ):
+    if card.standard and any(map(is_verified, compared.values())):
+        # The `is` line has found its formula, and the others are about other things.
+        is_answered = any(
+            is_verified(one) and card.passages[n].part == ANSWER for n, one in compared.items()
+        )
         compared = {
-            n: one for n, one in compared.items() if is_verified(one)
-        }  # the others are about other things
+            n: one
+            for n, one in compared.items()
+            if is_verified(one) or (one.verdict == "refuted" and not is_answered)
+        }
     for number, result in compared.items():
         if is_verified(result) or card.standard or not reading.prose.is_denied(number):
             found[number] = _merged(reading, number, rulings.get(number), result)
@@ -77,3 +77,12 @@ def _merged(reading: Reading, number: int, ruling: Ruling | None, result: Result
 
 def _is_chain(reading: Reading, number: int) -> bool:
     return any(statement.chain.relations[1:] for statement in reading.statements[number])
+
+
+def _compared(reading: Reading, number: int, whole: bool = False) -> Result | None:
+    """Outside the answer, the question's words can verify a formula but not refute it."""
+    card, passage = reading.card, reading.card.passages[number]
+    result = compare(passage.tex, card.lines, _question(reading), card.standard, whole=whole)
+    if not result or passage.part not in (QUESTION, EXTRA) or is_verified(result):
+        return result
+    return compare(passage.tex, card.lines, whole=whole)

@@ -55,6 +55,10 @@ class Trials:
         """A bare number takes the unit, percent sign or degree sign of its neighbour."""
         facts = bearing_on(tokens_of(step), facts)
         units = [self.quantities.among(self.reach(side, facts)) for side in step.sides]
+        if not brief and self.lenient and _is_about_any_series(step, facts):
+            first = self.step(step, facts, brief=True)  # a long search would find no more
+            if not is_verified(first):
+                return first._replace(verdict="undecided") if first.verdict == "refuted" else first
         result = self._in_system(step, facts, System.SI, brief)
         is_complete = all(units) and not self._has_bare_number(step, facts)
         if is_verified(result) and all(units):
@@ -116,3 +120,11 @@ def _without_signs(step: Chain) -> Chain:
         if is_sum and is_number(right)
         else step
     )
+
+
+def _is_about_any_series(step: Chain, facts: Sequence[Fact]) -> bool:
+    """Whether it takes to infinity a sequence or function that the card leaves open."""
+    tex = tex_of(tokens_of(step))
+    names = re.findall(r"(?<![\\a-zA-Z])([a-zA-Z])_\{?[nk]\b|(?<![\\a-z])([fg])'*\(", tex)
+    defined = {fact.subject[0].text for fact in facts if fact.name}
+    return r"\infty" in tex and any("".join(name) not in defined for name in names)
