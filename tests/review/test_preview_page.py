@@ -333,6 +333,14 @@ def test_a_pasted_card_has_its_own_verdicts(project, serve, page):
     expect(page.locator("#position")).to_have_text("2 / 2")
 
 
+def test_an_option_is_ticked_by_its_number(project, serve, page, card):
+    write(project, {"a.md": "## Q\n<!-- id: x; kind: choice -->\n- [x] Paris\n- [ ] Lyon"})
+    page.goto(serve())
+    expect(card.locator(".tappable")).to_have_count(2)
+    page.keyboard.press("2")
+    expect(card.locator(".option").nth(1)).to_have_attribute("aria-checked", "true")
+
+
 def test_a_draft_is_shown_as_one(project, serve, page):
     write(project, {"a.md": "## Q\n<!-- id: x; draft: true -->\nA\n## R\n<!-- id: y -->\nB"})
     page.goto(serve())

@@ -32,10 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.on and (args.review or not args.export):
+        raise UsageError("--on is for the students' site; the authors' view shows every card")
     if args.export:
         return _export(args)
-    if args.review or args.on:
-        raise UsageError("--review and --on are for --export; the preview shows every card")
     with suppress(KeyboardInterrupt):  # the ordinary way to stop
         _serve(args)
     return 0

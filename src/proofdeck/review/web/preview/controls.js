@@ -125,6 +125,8 @@ function actionFor(key, target) {
       focusRow().focus();
     };
   }
+  if (/^[1-9]$/.test(key)) return () => tellFrame({ option: key });
+  if (target.matches(".tex") && key.startsWith("arrow")) return null; // a wide formula scrolls
   const scrollsItself = target.closest("#details, #problems, #sidebar");
   return SCROLL_KEYS.includes(key) ? !scrollsItself && (() => tellFrame({ scroll: key })) : shortcutFor(key);
 }

@@ -5,6 +5,7 @@ const KEYS = [
   ["Space", "flip the card"],
   ["← →", "previous, next"],
   ["↑ ↓", "scroll the card"],
+  ["1 2 3", "tick an option"],
   ["/", "search"],
   ["V", "all that is not verified"],
   ["L D", "to the list, to the details"],

@@ -83,6 +83,10 @@ function scrollByKey(key) {
   scrollBy(0, { arrowup: -LINE, arrowdown: LINE, pageup: -page, pagedown: page, home: -all, end: all }[key]);
 }
 
+function tickOption(number) {
+  qa.querySelectorAll(".option.tappable")[number - 1]?.click();
+}
+
 function showMore() {
   const end = qa.querySelector(".card-id")?.previousElementSibling ?? qa;
   byId("more").hidden = end.getBoundingClientRect().bottom <= innerHeight + 4;
@@ -91,6 +95,7 @@ function showMore() {
 /** Keys work the page from here too, but for those that the element under the keyboard needs. */
 function isForPage({ key, target }) {
   if (target.matches("input")) return key === "Enter" || (!target.value && [" ", "ArrowLeft", "ArrowRight"].includes(key));
+  if (qa.contains(target) && target.scrollWidth > target.clientWidth && key.startsWith("Arrow")) return false;
   return !(target.matches(TAKES_TAPS) && [" ", "Enter"].includes(key));
 }
 
@@ -98,7 +103,8 @@ addEventListener("keydown", (event) => {
   if (event.key === "Escape") event.target.blur();
   if (!isShortcut(event) || !isForPage(event)) return;
   if (event.key === " " || event.key === "/") event.preventDefault();
-  parent.postMessage({ key: event.key }, "*");
+  if (/^[1-9]$/.test(event.key)) tickOption(event.key);
+  else parent.postMessage({ key: event.key }, "*");
 });
 addEventListener("click", ({ target }) => {
   if (shown.tapFlips && !target.closest(TAKES_TAPS) && getSelection().isCollapsed) parent.postMessage({ tap: true }, "*");
@@ -112,7 +118,9 @@ byId("more").onclick = () => scrollByKey("pagedown");
 MathJax.startup.promise.then(() => {
   addEventListener("message", ({ source, data }) => {
     if (source !== parent) return;
-    if (data.scroll) scrollByKey(data.scroll); else showCard(data.card);
+    if (data.scroll) scrollByKey(data.scroll);
+    else if (data.option) tickOption(data.option);
+    else showCard(data.card);
   });
   parent.postMessage({ ready: true }, "*");
 });
