@@ -10,7 +10,7 @@ from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.context.usage import COUNTERS
 from proofdeck.algebra.core.errors import FormulaError, IllShaped
 from proofdeck.algebra.core.results import Line, Result
-from proofdeck.algebra.probability.information import DIVERGENCES
+from proofdeck.algebra.probability.information import DIVERGENCES, ENTROPIES
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens
 from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in
@@ -48,7 +48,7 @@ def is_rule_of_probability(left: Syntax, right: Syntax) -> bool:
     if left.op != Node.CALL:
         return False
     heads = {label(node.args[0]) for node in (left, *right.walk()) if node.op == Node.CALL}
-    if heads != {"p"}:
+    if heads not in ({"p"}, {"P"}):
         return heads <= {"H", "I", "KL", "D_{KL}"}
     if right.op in (Node.DIV, Node.SUM, Node.INTEGRAL):
         return True
@@ -67,9 +67,11 @@ def _factorises(whole: Syntax, factors: tuple[Syntax, ...]) -> bool:
 def of_divergence(context: Context, pair: Chain) -> Result | None:
     """Judges KL(p ‖ q) for any two distributions, if the other side speaks of nothing else."""
     call = subject_of(pair.sides[0])
-    if not call or call.op != Node.CALL or label(call.args[0]) not in DIVERGENCES[:2]:
+    if not call or call.op != Node.CALL:
         return None
-    names = parameters(call)
+    head, names = label(call.args[0]), parameters(call)
+    if head not in DIVERGENCES[:2] and not (head in ENTROPIES[:2] and set(names) == {"p", "q"}):
+        return None
     is_known = any(name in context.types or context.defines(name) for name in names)
     has_conditions = any(line == FROM_FORMULA for line, _ in context.givens)
     if len(names) != 2 or is_known or has_conditions:

@@ -1,48 +1,174 @@
 """Reads distributions and independence, and finds the symbols that are random."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations, pairwise, product
 
-from proofdeck.algebra.context.context import (
-    Context,
-    Independence,
-    Premise,
+from proofdeck.algebra.context.context import Context, Independence, Premise
+from proofdeck.algebra.context.densities import (
+    DENSITY_LETTERS,
+    capital_of,
+    define_density,
+    factorisation,
+    is_density_call,
+    note_densities,
 )
-from proofdeck.algebra.context.types import Type
+from proofdeck.algebra.context.laws import (
+    INDEPENDENT,
+    Stated,
+    as_density,
+    conventions_of,
+    listed_family,
+    parse_law,
+    read_law,
+    renaming,
+    unnamed_letter,
+)
+from proofdeck.algebra.context.types import Type, read_declaration
 from proofdeck.algebra.context.usage import is_capital
-from proofdeck.algebra.core.assumptions import Assumption
+from proofdeck.algebra.core.assumptions import Assumption, Guards, Reading, Rival
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.library.distributions import CONVENTIONS, DISTRIBUTIONS, NAMES, Distribution
+from proofdeck.algebra.core.results import Line
+from proofdeck.algebra.library.distributions import (
+    DISTRIBUTIONS,
+    MULTIVARIATES,
+    RECORDS,
+    VARIANTS,
+    is_discrete,
+)
 from proofdeck.algebra.syntax import vocabulary
-from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
-from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label, stem
+from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label, names_in, stem
+
+_BARS = (r"\mid", "|")
+_VARIABLES = set("TUVWXYZ")
+# Where one convention is near universal: the letters that settle it, and those that unsettle it.
+_LETTERS_OF = {
+    "normal": ((), (r"\sigma", "s")),
+    "exponential": ((r"\lambda",), (r"\theta", r"\beta")),
+    "gamma": ((r"\lambda",), (r"\theta",)),
+}
 
 
-def assume_law(context: Context, item: Syntax, law: Premise) -> None:
-    is_family = item.op == Node.SUB and label(item.args[1]) in context.usage.counters
-    name = stem(item) if is_family else label(item)
-    if item.op == Node.DOTS:
-        return
-    if not name:
+def assume_random(context: Context, line: int, chain: Chain) -> bool:
+    """Takes a premise that states a distribution or an independence."""
+    relations = [relation.text for relation in chain.relations]
+    if set(relations) == {r"\perp"}:
+        assume_orthogonal(context, line, chain)
+    elif relations == [r"\sim"]:
+        _assume_laws(context, line, chain)
+    elif relations == ["="] and chain.sides[0] and chain.sides[0][0].text in DENSITY_LETTERS:
+        left, right = map(context.parse, chain.sides)
+        if not (fact := factorisation(context, left, right)):
+            return define_density(context, line, left, right)
+        _make_random(context, *fact.given, *(name for group in fact.groups for name in group))
+        context.independences.append(fact)
+        context.heads.pop(label(left.args[0]), None)
+    else:
+        return relations == ["="] and renaming(chain) is not None
+    return True
+
+
+def _make_random(context: Context, *names: str) -> None:
+    for name in names:
+        context.types[name] = context.types.get(name, Type())._replace(is_random=True)
+
+
+def subject_and_given(context: Context, tokens: Tokens) -> tuple[Syntax, tuple[Syntax, ...]]:
+    """The two sides of the bar in `X | Y = y \\sim …`."""
+    if len(tokens) == 1 and tokens[0].text in ("()", "[]"):
+        tokens = tokens[0].parts[0]
+    bars = [n for n, token in enumerate(tokens) if token.is_op(*_BARS)]
+    if len(bars) != 1:
+        return context.parse(tokens), ()
+    return context.parse(tokens[: bars[0]]), context.parse(tokens[bars[0] + 1 :]).bare().items()
+
+
+def _assume_laws(context: Context, line: int, chain: Chain) -> None:
+    subject, given = subject_and_given(context, chain.sides[0])
+    law = parse_law(context, chain.sides[1])
+    for item in given:
+        if (item.op, item.text) == (Node.CHAIN, "=") and label(item.args[1]):
+            law = law.replaced({label(item.args[1]): item.args[0]})
+        elif item.op == Node.CHAIN or context.types.get(label(item), Type()).domain == "event":
+            raise Unreadable("a distribution given an event is beyond the checker", item.at)
+    items = subject.items()
+    if listed := listed_family(items):
+        name, last = listed
+        items = (Syntax(Node.SUB, (items[0].args[0], Syntax(Node.NAME, text="i")), "i"),)
+        kind = context.types.get(name, Type())
+        context.types[name] = kind._replace(lengths=kind.lengths or (last,))
+        context.usage.counters |= names_in(last)
+    items = tuple(item for item in items if item.op != Node.DOTS)
+    for item in items:
+        _assume_law(context, item, Premise(law, line))
+    words = (*chain.relations[0].parts, chain.sides[1])
+    if len(items) > 1 and any(INDEPENDENT.search(spell(part)) for part in words):
+        names = (stem(item) if _is_member(context, item) else label(item) for item in items)
+        context.independences.append(Independence(tuple((name,) for name in names), ()))
+
+
+def _is_member(context: Context, item: Syntax) -> bool:
+    return item.op in (Node.SUB, Node.UPPER) and label(item.args[1]) in context.usage.counters
+
+
+def _assume_law(context: Context, item: Syntax, law: Premise) -> None:
+    is_member = _is_member(context, item)
+    name = label(item.args[0] if is_member else item)
+    is_table = (
+        item.op == Node.SUB and not is_member and names_in(item.args[1]) & context.usage.counters
+    )
+    if not name or is_table:
         raise Unreadable("only a single symbol can be given a distribution", item.at)
     context.laws[name] = law
-    if is_family:
-        context.law_indices[name] = label(item.args[1])
-    sizes = (_plain_shape(context, argument) for argument in law.condition.arguments()[:2])
-    shape = next(((size[0], UNIT) for size in sizes if size and not is_family), ())
-    context.types[name] = context.types.get(name, Type())._replace(is_random=True)
-    if shape and not context.types[name].shape:  # a vector, since its mean is one
-        context.types[name] = context.types[name]._replace(shape=shape)
+    _make_random(context, name)
+    kind = context.types[name]
+    if is_member or kind.lengths:
+        context.law_indices[name] = label(item.args[1]) if is_member else "i"
+    with suppress(Unreadable):
+        stated = read_law(context, law.condition)
+        if stated and not kind.shape and (size := _size_of(context, stated)):
+            is_whole = kind.lengths and not is_member  # the sequence is the vector
+            context.types[name] = kind._replace(
+                shape=(size, UNIT), lengths=() if is_whole else kind.lengths
+            )
+            context.law_indices.pop(name if is_whole else "", None)
+
+
+def _size_of(context: Context, law: Stated) -> Syntax | None:
+    """That of a random vector, as its parameters show it."""
+    if law.name == "categorical":
+        return None
+    for node in law.arguments[-1:] if law.name in MULTIVARIATES else law.arguments:
+        items = node.bare().items()
+        if law.name in MULTIVARIATES and items[1:]:
+            listed = listed_family(items)
+            return listed[1] if listed else Syntax(Node.NUMBER, text=str(len(items)))
+        if node.op == Node.MATRIX:
+            return Syntax(Node.NUMBER, text=str(len(node.args)))
+        kind = context.types.get(label(node), Type())
+        sizes = (
+            kind.lengths
+            if law.name in MULTIVARIATES and kind.lengths
+            else _plain_shape(context, node)
+        )
+        if sizes:
+            return sizes[0]
+    return None
 
 
 def _plain_shape(context: Context, node: Syntax) -> tuple[Syntax, ...]:
-    """That of the first factor of `μ` or `Xw + b`, if every factor is a declared matrix."""
+    """That of the first matrix of `μ`, `σ²V` or `Xw + b`, unless a row may make it a number."""
     node = node.args[0] if node.op == Node.ADD else node
     factors = node.args if node.op == Node.MUL else (node,)
-    shapes = [context.types.get(label(factor), Type()).shape for factor in factors]
-    return shapes[0] if all(shapes) else ()
+    bases = [f.args[0] if f.op == Node.POW and f.args[1].text != "T" else f for f in factors]
+    shapes = [context.types.get(label(base), Type()).shape for base in bases]
+    is_plain = all(
+        base.op in (Node.NAME, Node.NUMBER) or shape
+        for base, shape in zip(bases, shapes, strict=True)
+    )
+    return next(filter(None, shapes), ()) if is_plain else ()
 
 
 def assume_orthogonal(context: Context, line: int, chain: Chain) -> None:
@@ -56,6 +182,15 @@ def assume_orthogonal(context: Context, line: int, chain: Chain) -> None:
                 inner = Syntax(Node.INNER, (Syntax(Node.LIST, pair),))
                 context.premises.append(Premise(Syntax(Node.CHAIN, (inner, zero), "="), line))
         return
+    members = [item for side in sides[: len(chain.sides)] for item in side.items()]
+    if all(_is_member(context, item) for item in members):
+        stems = tuple(dict.fromkeys(map(stem, members)))
+        if context.types.get(stems[0], Type()).domain != "event":
+            # Of two sequences, it is said of each as a whole. Of one, `settle_laws` reads it.
+            groups = (
+                *((name,) for name in (stems * 2)[: len(chain.sides)]),
+                *groups[len(chain.sides) :],
+            )
     if not all(name for group in groups for name in group):
         raise Unreadable("only symbols can be independent", sides[0].at, "name each one")
     for name in (name for group in groups for name in group):
@@ -65,21 +200,71 @@ def assume_orthogonal(context: Context, line: int, chain: Chain) -> None:
     context.independences.append(Independence(groups[:count], groups[count] if given else ()))
 
 
+def settle_laws(context: Context) -> None:
+    """What can be told of the distributions only once every line is read."""
+    note_densities(context)
+    for fact in list(context.independences):
+        if len(set(fact.groups)) == 1:  # X_i ⊥ X_j: each member has a distribution of its own
+            context.independences.remove(fact)
+            (name,), index = fact.groups[0], Syntax(Node.NAME, text="i")
+            if fact.given:
+                context.errors.append(
+                    (0, Unreadable("state this as a distribution of each member"))
+                )
+            elif name not in context.laws:
+                own = Syntax(Node.SUB, (Syntax(Node.NAME, text="F"), index), name)
+                context.laws[name], context.law_indices[name] = Premise(own, -1), "i"
+    letters = {}
+    for name, law in context.laws.items():
+        with suppress(Unreadable):
+            letters[name] = unnamed_letter(context, law.condition)
+    for name, letter in letters.items():
+        if letter and name not in context.law_indices and [*letters.values()].count(letter) == 1:
+            del context.laws[name]  # it says no more than that it is random
+    if context.laws and "I" not in context.usage.bare:  # as in I(σ²)
+        context.usage.applied.add("I")
+    words = {token.text for token in context.formula}
+    for name in context.law_indices:
+        has_mean = rf"\bar{{{name}}}" in words and not context.defines(rf"\bar{{{name}}}")
+        is_ranked = any(spell(s).startswith("(") for s in context.usage.subscripts.get(name, ()))
+        if (has_mean or is_ranked) and not context.types[name].lengths:
+            size = Syntax(
+                Node.NAME, text="N" if "N" in context.usage.bare and "n" not in words else "n"
+            )
+            context.types[name] = context.types[name]._replace(lengths=(size,))
+            context.assumptions.append(Assumption("length", f"${name}$ has ${size.text}$ members"))
+
+
+def _in_subscripts(context: Context) -> Iterator[str]:
+    """The X and Y of f_{X|Y}(x | y), F_X(x) and M_X(t)."""
+    for head in context.usage.bracketed & {*"fFpM"}:
+        for script in context.usage.subscripts.get(head, ()):
+            names = [token.text for token in script if token.kind == Tok.NAME]
+            if set(names) <= _VARIABLES and not any(t.kind == Tok.SCRIPT for t in script):
+                yield from (n for n in names if n not in context.types and not context.defines(n))
+
+
 def guess_random(context: Context) -> dict[str, Type]:
     """Capitals in an E[…] or P(…) that would otherwise hold nothing random."""
-    guessed: dict[str, Type] = {}
+    settle_laws(context)
+    guessed = dict.fromkeys(_in_subscripts(context), Type(is_random=True))
     for statistic, inside in context.usage.statistics:
         names = _labels(inside)
         if any(
             context.is_random(n) or context.is_random(b) or context.defines(b) for n, b in names
         ):
             continue
+        has_capital = statistic == "P" or any(
+            is_capital(b) and b not in vocabulary.STATISTICS for _, b in names
+        )
         is_event = statistic == "P" and not any(t.kind == Tok.RELATION for t in inside)
         for name, base in names:
-            is_free = name not in context.types and base not in context.types
+            is_free = context.declared.isdisjoint((name, base))
+            kind = context.types.get(name) or context.types.get(base, Type())
             is_operator = base in context.usage.bracketed and base in vocabulary.STATISTICS
-            if is_capital(base) and is_free and not is_operator and not context.is_size(base):
-                guessed[name] = Type("event") if is_event else Type(is_random=True)
+            is_likely = is_capital(base) or (base.startswith(r"\hat") and not has_capital)
+            if is_likely and is_free and not is_operator and not context.is_size(base):
+                guessed[name] = Type("event") if is_event else kind._replace(is_random=True)
     return guessed
 
 
@@ -94,57 +279,128 @@ def _labels(tokens: Tokens) -> list[tuple[str, str]]:
     return found
 
 
+def _stated_in(context: Context, node: Syntax) -> Stated | None:
+    is_law = any(node is law.condition for law in context.laws.values())
+    if not is_law and node.op not in (Node.CALL, Node.MUL):
+        return None
+    with suppress(Unreadable):
+        found = as_density(context, node)
+        is_named = is_law or node.op == Node.CALL or node.args[1].text == "{}"
+        return found[1] if found else read_law(context, node, is_law) if is_named else None
+    return None
+
+
 def whole_in_distributions(context: Context, node: Syntax) -> Iterator[tuple[Syntax, str]]:
     """The n of Bin(n, p), and the k of P(X = k) for an X that counts, each with its domain."""
-    if record := _distribution(node):
-        values = _arguments(node)[-len(record.parameters) :]
-        named = zip(record.parameters, values, strict=False)
+    if stated := _stated_in(context, node):
+        record = RECORDS[stated.name]
+        named = zip(record.parameters, stated.arguments, strict=True)
         yield from ((value, record.whole[name]) for name, value in named if name in record.whole)
-    counting = [
-        name
-        for name, law in context.laws.items()
-        if (r := _distribution(law.condition)) and r.is_discrete
-    ]
-    if node.op == Node.CHAIN and any(stem(side) in counting for side in node.args):
-        yield from ((side, "count") for side in node.args if stem(side) not in counting)
-    if node.op == Node.CALL and counting and stem(node.args[0]) in ("f", "p", "F"):
-        yield node.args[1], "count"
+        if is_discrete(stated.name) and (found := as_density(context, node)):
+            yield found[0], "count"
+    if not context.laws or node.op not in (Node.CHAIN, Node.CALL):
+        return
+    laws = ((name, _stated_in(context, law.condition)) for name, law in context.laws.items())
+    counting = {name for name, stated in laws if stated and is_discrete(stated.name)}
 
+    def counts(side: Syntax) -> bool:
+        parts = (
+            side.args if side.op == Node.ADD else (side.args[0] if side.op == Node.SUM else side,)
+        )
+        return all(stem(part) in counting for part in parts)
 
-def _distribution(node: Syntax) -> Distribution | None:
-    name = NAMES.get(label(node.args[0])) if node.op in (Node.CALL, Node.MUL) else None
-    is_set = "{}" in (node.text, *(arg.text for arg in node.args[1:2]))
-    return (
-        DISTRIBUTIONS["discrete uniform" if is_set and name == "uniform" else name]
-        if name and (node.op == Node.CALL or is_set)
-        else None
-    )
-
-
-def _arguments(law: Syntax) -> tuple[Syntax, ...]:
-    inside = law.arguments() if law.op == Node.CALL else law.args[1:]
-    return tuple(
-        item
-        for part in inside
-        for item in (part.args[0] if part.op == Node.BRACKET else part).items()
-    )
+    if node.op == Node.CHAIN and any(map(counts, node.args)):
+        yield from ((side, "count") for side in node.args if not counts(side))
+    elif node.op == Node.CALL and counting and stem(node.args[0]) in ("f", "p", "F"):
+        own = (capital_of(label(item)) for item in node.arguments())
+        for item, name in zip(node.arguments(), own, strict=True):
+            if name in counting or (counting == set(context.laws) and item is node.args[1]):
+                yield item, "count"
 
 
 def random_conventions(context: Context, nodes: list[Syntax]) -> Iterator[Assumption]:
-    """What is assumed of the distributions that the formula uses."""
-    used = (NAMES.get(label(node.args[0]), "") for node in nodes if node.op == Node.CALL)
-    yield from (Assumption("parameters", CONVENTIONS[name]) for name in used if name in CONVENTIONS)
+    """What is assumed of the random variables and distributions that the formula uses."""
+    claimed = []
+    for relation, after in pairwise(context.formula):
+        with suppress(Unreadable, IndexError):
+            if relation.text == r"\sim":
+                place = context.formula.index(after, context.formula.index(relation))
+                claimed.append(
+                    read_law(context, parse_law(context, (after, context.formula[place + 1])))
+                )
+    used = [s for s in (*(_stated_in(context, node) for node in nodes), *claimed) if s]
+    for stated in used:
+        if stated.name in DISTRIBUTIONS and stated.name not in conventions_of(context):
+            yield from _parametrisation(stated)
+    names = {label(node) for node in nodes}
+    kinds = {n: k for n, k in context.types.items() if k.is_random and n not in context.laws}
+    heads = {stem(node.args[0]) for node in nodes if node.op == Node.CALL}
+    has_moments = any(vocabulary.STATISTICS.get(head, "P") != "P" for head in heads)
+    if has_moments and names & set(kinds):
+        yield Assumption("moments", "the means that it uses are finite")
+    if has_moments and any(_has_heavy_tails(stated.name) for stated in used):
+        rival = Rival("the means exist", Guards.LENIENT_REFUTATION, reading=Reading.CONVERGENT)
+        yield Assumption("moments", "", (rival,))
+    yield from _measures(
+        context, nodes, [n for n, kind in kinds.items() if kind.is_discrete is None]
+    )
 
 
-def assume_random(context: Context, line: int, chain: Chain) -> bool:
-    """Takes a premise that states a distribution or an independence."""
-    relations = [relation.text for relation in chain.relations]
-    if set(relations) == {r"\perp"}:
-        assume_orthogonal(context, line, chain)
-    elif relations == [r"\sim"]:
-        law = parse(chain.sides[1], lambda name, base: len(base) > 1 or base.isupper())
-        for item in context.parse(chain.sides[0]).items():
-            assume_law(context, item, Premise(law, line))
-    else:
-        return False
-    return True
+def _has_heavy_tails(name: str) -> bool:
+    record = DISTRIBUTIONS.get(VARIANTS[name].base if name in VARIANTS else name)
+    return bool(record and (record.has_moment or record.has_generating))
+
+
+def _parametrisation(stated: Stated) -> Iterator[Assumption]:
+    record, last = DISTRIBUTIONS[stated.name], stated.arguments[-1]
+    settling, unsettling = _LETTERS_OF.get(stated.name, ((), ()))
+    is_square = last == UNIT or any(n.op in (Node.POW, Node.MATRIX) for n in last.walk())
+    if not record.convention or (
+        stated.name == "normal"
+        and (is_square or (not stem(last).islower() and last.op != Node.NUMBER))
+    ):
+        return
+    is_open = stated.name not in _LETTERS_OF or stem(last) in unsettling
+    word = next(word for word in record.spellings.split() if word[1:].isalpha())
+    rivals = (
+        Rival(
+            f"the {stated.name} distribution {variant.convention}",
+            Guards.REFUTATION if is_open else Guards.LENIENT_REFUTATION,
+            (Line("given", rf"\mathrm{{{word}}} = \mathrm{{{variant.spellings}}}"),),
+        )
+        for variant in VARIANTS.values()
+        if variant.base == stated.name and variant.convention and not names_in(last) & {*settling}
+    )
+    yield Assumption("parameters", record.convention, tuple(rivals))
+
+
+def _measures(context: Context, nodes: list[Syntax], names: list[str]) -> Iterator[Assumption]:
+    """A claim about any variable may have been meant for discrete ones, or for continuous ones."""
+    calls = [node for node in nodes if is_density_call(node) and context.is_free(node.args[0])]
+    densities = [call for call in calls if stem(call.args[0]) in ("p", "q")]
+    values = (label(item) for call in densities for item in call.args[1].items())
+    names = names + [
+        n for n in dict.fromkeys(values) if n and not {n, capital_of(n)} & {*context.types}
+    ]
+    events = [n for call in calls for n in call.args[1].walk() if n.op == Node.CHAIN]
+    has_cdf = any(node.op == Node.CALL and stem(node.args[0]) == "F" for node in nodes)
+    is_null = [token.text for token in context.formula[-2:]] == ["=", "0"]
+    is_of_ranges = (events or has_cdf) and (is_null or all(event.text != "=" for event in events))
+    for word, applies in (
+        ("discrete", densities),
+        ("continuous", is_of_ranges and (has_cdf or is_null or context.mode.is_lenient)),
+    ):
+        if names and applies:
+            listed = ", ".join(f"${name}$" for name in names)
+            text = f"{listed} {'are' if names[1:] else 'is'} {word}"
+            lines = tuple(Line("let", f"{n} : {word} {_description(context, n)}") for n in names)
+            yield Assumption("measure", "", (Rival(text, Guards.REFUTATION, lines),))
+
+
+def _description(context: Context, name: str) -> str:
+    """What its `let` line says, or else that it is random."""
+    for keyword, tex in reversed(context.lines):
+        with suppress(Unreadable):
+            if keyword == "let" and (kind := read_declaration(tex).get(name)):
+                return "random " * (not kind.is_random) + tex.rpartition(":")[2].strip()
+    return "random"

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import combinations, pairwise
 
+from proofdeck.algebra.context.context import index_letters
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.library.relations import FLIPPED, ORDERS
 from proofdeck.algebra.syntax.fingerprints import fingerprint
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
+from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, is_transpose, label, stem
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 NUMBER_SETS = {
@@ -49,7 +50,7 @@ def refined(
             (right, left, FLIPPED[relation] if relation in ORDERS else None),
         ):
             for item in subject.items():
-                is_family = item.op == Node.SUB and label(item.args[1]) in counters
+                is_family = item.op == Node.SUB and bool(index_letters(item, counters))
                 if is_family and types.get(stem(item), Type()).ends_at(label(item.args[1])):
                     continue
                 name = stem(item) if is_family and label(item) not in types else label(item)
@@ -63,7 +64,7 @@ def _narrowed(subject: Syntax, kind: Type, relation: str, other: Syntax) -> Type
     bound = other.text if other.op in (Node.NUMBER, Node.NAME) else ""
     if relation in _DEFINITENESS and bound in ("0", r"\mathbf{0}") and kind.shape:
         return kind._replace(properties=kind.properties | {_DEFINITENESS[relation]})
-    if relation == "=" and other.args[:1] == (subject,) and kind.shape and _transposes(other):
+    if relation == "=" and other.args[:1] == (subject,) and kind.shape and is_transpose(other):
         return kind._replace(properties=kind.properties | {"symmetric"})
     if relation == r"\in":
         return _member(kind, other)
@@ -74,11 +75,6 @@ def _narrowed(subject: Syntax, kind: Type, relation: str, other: Syntax) -> Type
     if (kind.domain, relation, bound) == ("positive", "<", "1"):
         return kind._replace(domain="probability")
     return kind
-
-
-def _transposes(node: Syntax) -> bool:
-    is_letter = node.op == Node.POW and label(node.args[1]) == "T"
-    return is_letter or (node.op, node.text) == (Node.MARK, r"\top")
 
 
 def _member(kind: Type, collection: Syntax) -> Type:

@@ -6,12 +6,13 @@ from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.assumptions import Reading
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import HIDDEN, Elaborated, Goal
-from proofdeck.algebra.core.terms import Term
+from proofdeck.algebra.core.terms import Op, Term, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator
-from proofdeck.algebra.library.distributions import CONVENTIONS
 from proofdeck.algebra.probability.moments import by_moments
 from proofdeck.algebra.probability.sample_space import SampleSpace
 from proofdeck.algebra.syntax.tree import Node, Syntax
+
+_NEVER = make(Op.OR)
 
 
 def lowered(
@@ -19,41 +20,39 @@ def lowered(
 ) -> Elaborated:
     moments = by_moments(elab, claim, chosen)
     # Both are made first, since lowering changes what the random variables are.
-    over_outcomes = SampleSpace(elab, [claim, *chosen])
-    over_moments = SampleSpace(elab, [claim, *chosen], moments) if moments else None
-    elaborated = _without_chance(over_outcomes, claim, chosen, doubts, remark)
+    over_outcomes = SampleSpace(elab, claim, chosen)
+    over_moments = SampleSpace(elab, claim, chosen, moments) if moments else None
+    elaborated = _without_chance(over_outcomes, doubts, remark)
     if over_moments:
         with suppress(Unreadable):  # it has more than means and covariances
-            sampled = _without_chance(over_moments, claim, chosen, doubts, remark)
+            sampled = _without_chance(over_moments, doubts, remark)
             return elaborated._replace(goal=sampled.goal, to_prove=elaborated.goal)
-    return elaborated
+    return only_tested(elaborated) if over_outcomes.stand_ins.laws else elaborated
 
 
-def _without_chance(
-    space: SampleSpace, claim: Term, premises: list[Term], doubts: list[Unreadable], remark: str
-) -> Elaborated:
+def only_tested(elaborated: Elaborated) -> Elaborated:
+    return elaborated._replace(to_prove=elaborated.goal._replace(claim=_NEVER, premises=()))
+
+
+def _without_chance(space: SampleSpace, doubts: list[Unreadable], remark: str) -> Elaborated:
     elab, context = space.elab, space.elab.context
     known = len(elab.doubts)
-    chosen = premises + [
-        part for condition in space.requirements() for part in terms.conjuncts(condition)
-    ]
-    conditions = [space.lowered(condition) for condition in (claim, *chosen)]
-    shown = space.shown()
+    claim, chosen = space.lowered()
+    shown = space.outcomes.shown(claim.free.union(*(premise.free for premise in chosen)))
     default = elab.size(Syntax(Node.NAME, text=HIDDEN + "size"))
-    claim, *chosen = (elab.shapes.settled(condition, default) for condition in conditions)
+    claim, *chosen = (elab.shapes.settled(condition, default) for condition in (claim, *chosen))
     doubts = elab.unread + doubts + elab.doubts[known:]
     is_complex = terms.IMAGINARY in terms.walk(claim, *chosen) or any(
         elab.variables[name].domain == "complex" for name in claim.free
     )
-    remarks = [remark, *(CONVENTIONS.get(law.name, "") for law in space.laws.values())]
-    remarks += space.remarks()
-    remarks += ["entropy is in nats"] * elab.has_entropy
+    remarks = [remark, *(a.text for a in context.assumptions if a.name == "parameters")]
+    remarks += space.remarks() + ["entropy is in nats"] * elab.has_entropy
     goal = Goal(
         claim,
         tuple(chosen),
         elab.variables,
         is_complex,
-        tuple(shown),
+        (*shown, *dict(space.stand_ins.shown).items()),
         context.mode.reading is Reading.CONVERGENT,
     )
     return Elaborated(

@@ -7,14 +7,9 @@ from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import ONE, Op, Term, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator
-from proofdeck.algebra.probability.laws import Law
-from proofdeck.algebra.probability.statistics import expect
-
-
-class _Moments(Law):
-    def requirement(self) -> Term:
-        covariance = self.parameters[1]
-        return terms.compare(r"\succeq", covariance, terms.zeros(covariance.shape))
+from proofdeck.algebra.probability.means import expect, loose_in, measure_of
+from proofdeck.algebra.probability.scalars import Law
+from proofdeck.algebra.probability.vectors import VectorLaw
 
 
 def by_moments(elab: Elaborator, claim: Term, premises: list[Term]) -> dict[str, Law]:
@@ -26,7 +21,6 @@ def by_moments(elab: Elaborator, claim: Term, premises: list[Term]) -> dict[str,
     (name,) = names
     variable = elab.variables[name]
     sizes = [size for size in (*variable.lengths, *variable.shape) if size is not ONE]
-    outside = (terms.rewrite(condition, _without_mean) for condition in (claim, *premises))
     if (
         name in elab.context.laws
         or variable.domain != "real"
@@ -35,7 +29,8 @@ def by_moments(elab: Elaborator, claim: Term, premises: list[Term]) -> dict[str,
         or sizes[0] is None
         or (variable.shape and (variable.lengths or variable.shape[1] is not ONE))
         or any(part.op in (Op.OBSERVED, Op.DENSITY, Op.OUTCOMES) for part in parts)
-        or any(part.op == Op.RANDOM for part in terms.walk(*outside))
+        or any(map(loose_in, (claim, *premises)))
+        or any(part.op == Op.EXPECT and measure_of(part) for part in parts)
     ):
         return {}
     mean = make(Op.VAR, name=f"E[{name}]", shape=(sizes[0], ONE))
@@ -52,7 +47,7 @@ def by_moments(elab: Elaborator, claim: Term, premises: list[Term]) -> dict[str,
         if second in stated:
             covariance = terms.sub(stated[second], _square(mean))
         covariance = stated.get(terms.sub(second, _square(expect(x))), covariance)
-    return {name: _Moments(elab, "normal", (mean, covariance))}
+    return {name: VectorLaw(elab, "moments", (mean, covariance))}
 
 
 def _stated(premises: list[Term], name: str) -> dict[Term, Term]:
@@ -64,7 +59,3 @@ def _stated(premises: list[Term], name: str) -> dict[Term, Term]:
 
 def _square(vector: Term) -> Term:
     return terms.matmul(vector, terms.transpose(vector))
-
-
-def _without_mean(part: Term) -> Term:
-    return terms.zeros(part.shape) if part.op == Op.EXPECT else part

@@ -1,221 +1,173 @@
-"""Replaces expectations by sums and integrals, so that later stages know nothing of probability.
+"""Replaces expectations by sums and integrals, so that later stages know nothing of probability."""
 
-Variables with no named distribution live on a finite space of any size, with any weights. An
-identity that holds on all of those holds for every distribution that has the moments it needs.
-"""
-
-from itertools import product
-from typing import NamedTuple
-
+from proofdeck.algebra.context.laws import unnamed_letter
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.degrees import degree
-from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.core.goal import HIDDEN, Variable
-from proofdeck.algebra.core.terms import ONE, TWO, ZERO, Op, Term, make
+from proofdeck.algebra.core.errors import IllShaped, Unreadable
+from proofdeck.algebra.core.goal import Variable
+from proofdeck.algebra.core.terms import ONE, ZERO, Op, Term, compare, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator
-from proofdeck.algebra.probability import laws
+from proofdeck.algebra.probability.laws import MEMBER, UNNAMED, at_member, domain_of, law_of
+from proofdeck.algebra.probability.means import (
+    RANKED,
+    Product,
+    Spike,
+    expect,
+    loose_in,
+    measure_of,
+    parameters_of,
+    random_in,
+)
+from proofdeck.algebra.probability.named import NamedVariables, laws_for
+from proofdeck.algebra.probability.outcomes import Outcomes, independent_groups
+from proofdeck.algebra.probability.scalars import Law, Table
+from proofdeck.algebra.probability.stand_ins import StandIns
+from proofdeck.algebra.probability.usage import RandomUsage
 
-_MAX_AXES = 6
 _CORRELATION = make(Op.VAR, name="the correlation")
-
-
-class _Block(NamedTuple):
-    """A table of weights over some axes, for each value of the axes that they depend on."""
-
-    axes: tuple[str, ...]
-    parents: tuple[str, ...]
 
 
 class SampleSpace:
     def __init__(
         self,
         elab: Elaborator,
-        conditions: list[Term],
-        assumed: dict[str, laws.Law] | None = None,
+        claim: Term,
+        premises: list[Term],
+        assumed: dict[str, Law] | None = None,
     ) -> None:
-        self.elab, self.shapes = elab, elab.shapes
-        parts = list(terms.walk(*conditions))
-        names = list(dict.fromkeys(part.name for part in parts if part.op == Op.RANDOM))
-        stated = elab.context.laws
-        self.laws = {n: laws.stated_law(elab, stated[n].condition) for n in names if n in stated}
-        for name, law in self.laws.items():
-            if any(part.op == Op.RANDOM for part in terms.walk(*law.parameters)):
-                message = f"`{name}` has a random parameter, which is beyond the checker"
-                raise Unreadable(message)
-        self.laws |= assumed or {}
-        self.types = {name: elab.variables[name] for name in names}
-        # A symbol that a random variable is set equal to stands for one of its values.
-        self.owners = {
-            part.args[1].name: part.args[0].name
-            for part in parts
-            if (part.op, part.name) == (Op.COMPARE, "=") or part.op == Op.DENSITY
-            if part.args[0].op == Op.RANDOM and part.args[1].op in (Op.VAR, Op.BOUND)
-            if not part.args[1].args and not part.args[0].args
+        self.elab, self.shapes, self.claim = elab, elab.shapes, claim
+        self.laws = laws_for(elab, random_in(claim, *premises)) | (assumed or {})
+        parameters = (p for law in self.laws.values() for p in law.all_parameters)
+        self.types = {
+            name: elab.variables[name] for name in random_in(claim, *premises, *parameters)
         }
-        self.families = [
-            n for n in names if self.types[n].domain == "event" and self.types[n].lengths
+        self.premises = premises + self._tabulated(premises)
+        self.usage = RandomUsage(elab, [claim, *self.premises])
+        self.stand_ins = self._stand_ins()
+        self.laws |= self.stand_ins.laws
+        self.named = NamedVariables(elab, self.laws, self.stand_ins.laws)
+        unnamed = {name: kind for name, kind in self.types.items() if name not in self.laws}
+        self.outcomes = Outcomes(elab, unnamed, self.usage)
+        self._special_case: Unreadable | None = None
+        self._is_correlated = False
+        self._drawn: dict[str, None] = {}  # the variables with a law that stand outside E and P
+
+    @property
+    def special_case(self) -> Unreadable | None:
+        """Set if the model assumes more than is given."""
+        return self._special_case or self.named.special_case
+
+    def _tabulated(self, premises: list[Term]) -> list[Term]:
+        """A table that premises tie to other variables becomes premises itself."""
+        found = []
+        tied = [
+            names
+            for p in terms.walk(*premises)
+            if p.op == Op.EXPECT and (names := random_in(p))[1:]
         ]
-        self.special_case: Unreadable | None = None  # set if the model assumes more than is given
-        self._has_entropy = any(p.name == "log" and p.args[0].op == Op.OBSERVED for p in parts)
-        generic = [name for name in names if name not in self.laws]
-        for fact in elab.context.independences:
-            members = (name.partition("_") for group in fact.groups for name in group)
-            if any(name in self.families and index for name, _, index in members):
+        for name, law in list(self.laws.items()):
+            is_plain = not random_in(*law.parameters) and not self.types[name].lengths
+            if law.name in ("bernoulli", "table") and is_plain and any(name in own for own in tied):
+                values = law.parameters[::2] if law.name == "table" else (ZERO, ONE)
+                self.types[name] = self.elab.variables[name] = self.types[name]._replace(
+                    choices=values
+                )
+                for value in values[1:]:
+                    event = terms.indicator(compare("=", make(Op.RANDOM, name=name), value))
+                    found.append(compare("=", expect(event), law.density(value)))
+                del self.laws[name]
+        return found
+
+    def _stand_ins(self) -> StandIns:
+        elab, usage, found = self.elab, self.usage, StandIns(self.elab)
+        loose = [name for name in self.types if not usage.is_discrete(name)]
+        samples = [name for name in loose if name in self.laws and self.laws[name].name == UNNAMED]
+        pinned = random_in(*(p for p in usage.parts if p.name in (Spike.DENSITY.value, RANKED)))
+        if set(samples) & set(pinned) or usage.needs_a_line(samples):
+            for name in samples:
+                if any(MEMBER.name in part.free for part in self.laws[name].parameters):
+                    raise Unreadable(
+                        f"the densities of the members of `{name}` are beyond the checker"
+                    )
+                found.add_sample(
+                    name, unnamed_letter(elab.context, elab.context.laws[name].condition)
+                )
+        names = [name for name in loose if name not in self.laws]
+        if usage.needs_a_line(names):
+            if any(set(fact.given) & set(self.types) for fact in elab.context.independences):
                 raise Unreadable(
-                    "independence of members of a sequence of events is beyond the checker"
+                    "conditional independence of these densities is beyond the checker"
                 )
-        self.axes: dict[str, str] = {}
-        self.blocks = self._blocks(generic)
-        if len(set(self.axes.values())) > _MAX_AXES:
-            raise Unreadable(f"more than {_MAX_AXES} events or variables are beyond the checker")
-
-    def _blocks(self, names: list[str]) -> list[_Block]:
-        facts = [
-            fact
-            for fact in self.elab.context.independences
-            if sum(any(name in names for name in group) for group in fact.groups) > 1
+            for group in independent_groups(elab, names):
+                found.add_group(group)
+        elab.assumptions += [
+            f"${name}$ has a smooth density" for name in found.laws if name in loose
         ]
-        given = [name for fact in facts for name in fact.given if name in names]
-        if any(fact.given for fact in facts) and len(facts) > 1:
+        return found
+
+    def expectation(self, mean: Term) -> Term:
+        body, measure, parameters = (
+            self._with_masses(mean.args[0]),
+            measure_of(mean),
+            parameters_of(mean),
+        )
+        names = random_in(body)
+        if measure and self.laws.keys() & names:
             raise Unreadable(
-                "conditional independence cannot be combined with another independence"
+                f"nothing says what `{measure}` is", 0, f"add `given {measure}(x) = …`"
             )
-        facts = [fact for fact in facts if set(fact.given) <= set(names)]
-        groups = _components(
-            [n for n in names if any(n in g for f in facts for g in f.groups)], self
-        )
-        rest = [name for name in names if name not in given and not any(name in g for g in groups)]
-        blocks: list[_Block] = []
-        for group in (given, *groups, rest):
-            for name in group:
-                is_apart = self.types[name].domain == "event" or any(
-                    o in names for o in self.owners.values()
-                )
-                shared = [n for n in group if self.types[n].domain != "event"]
-                self.axes[name] = name if is_apart else ", ".join(shared)
-            earlier = blocks if group is rest else blocks[: bool(given)]
-            if group:
-                axes = tuple(dict.fromkeys(self.axes[name] for name in group))
-                blocks.append(_Block(axes, tuple(axis for block in earlier for axis in block.axes)))
-        return blocks
-
-    def are_independent(self, one: str, other: str) -> bool:
-        return any(
-            {one in group for group in fact.groups if one in group or other in group}
-            == {True, False}
-            for fact in self.elab.context.independences
-        )
-
-    def size(self, axis: str) -> Term:
-        context = self.elab.context
-        if axis in context.disjoint:  # an outcome is the event that happens, or that none does
-            (count,) = filter(None, self.types[axis].lengths)
-            return count if axis in context.partitions else terms.add(count, ONE)
-        if axis in self.types and self.types[axis].domain == "event" and axis not in self.families:
-            return TWO
-        name = f"{HIDDEN}outcomes of {axis}"
-        self.elab.variables[name] = Variable("natural", properties=frozenset({"size", "outcomes"}))
-        return make(Op.VAR, name=name)
-
-    def value(self, part: Term, index: Term) -> Term:
-        kind = self.types[part.name]
-        if part.name in self.families:
-            return self._happens(part.name, part.args[0], index)
-        if kind.domain == "event":
-            return terms.sub(index, ONE)
-        is_apart = self.axes[part.name] == part.name and part.name in self.owners.values()
-        self.elab.variables[part.name] = kind._replace(
-            lengths=(self.size(self.axes[part.name]), *kind.lengths),
-            properties=kind.properties | {"distinct" if is_apart else "outcome"},
-        )
-        return make(Op.VAR, index, *part.args, name=part.name, shape=part.shape)
-
-    def _happens(self, family: str, member: Term, outcome: Term) -> Term:
-        """1 if the outcome lies in that member of a sequence of events, and else 0."""
-        context = self.elab.context
-        if family in context.disjoint:
-            return terms.delta(
-                outcome, member if family in context.partitions else terms.add(member, ONE)
+        self._check_pairs(body, names)
+        named = self.named
+        if parameters and self.laws:
+            own = {
+                n: law_of(self.elab, n, parameters)
+                for n in self.laws
+                if n in self.elab.context.laws
+            }
+            named = NamedVariables(self.elab, self.laws | own | self.stand_ins.laws, named.joined)
+        found = self._correlated(named, body, names) or named.mean(body)
+        self._special_case = self._special_case or named.special_case
+        if any(part.op == Op.DENSITY or part.name == RANKED for part in terms.walk(found)):
+            raise Unreadable(
+                "the density of this function of random variables is beyond the checker"
             )
-        name = f"{HIDDEN}members of {family}"
-        lengths = (self.size(family), *self.types[family].lengths)
-        self.elab.variables[name] = Variable(lengths=lengths, choices=(ZERO, ONE))
-        return make(Op.VAR, outcome, member, name=name)
+        return self.outcomes.mean(found, measure, () if self.laws else parameters.values())
 
-    def weight(self, block: _Block, indices: dict[str, Term]) -> Term:
-        axes = (*block.parents, *block.axes)
-        name = f"{HIDDEN}weights of {', '.join(block.axes)}"
-        domain = "positive" if self._has_entropy else "nonnegative"
-        self.elab.variables[name] = Variable(
-            domain,
-            properties=frozenset({"weights", f"{len(block.axes)} axes"}),
-            lengths=tuple(map(self.size, axes)),
-        )
-        return make(Op.VAR, *(indices[axis] for axis in axes), name=name)
+    def _with_masses(self, body: Term) -> Term:
+        """With indicators for the pins on the variables that live on the finite space."""
+        whole = Product.of(body)
+        plain = [p for p in whole.pins if self.laws.keys().isdisjoint(random_in(p.args[0]))]
+        if not plain:
+            return body
+        spikes = (p for p in plain if p.name != Spike.CONDITION.value)
+        widths = (self.outcomes.width(random_in(p.args[0])[0]) for p in spikes)
+        event = make(Op.AND, *whole.tests, *(compare("=", *p.args) for p in plain))
+        others = (p for p in whole.pins if p not in plain)
+        heights = (terms.div(ONE, width) for width in widths)
+        return terms.mul(terms.indicator(event), *whole.factors, *others, *heights)
 
-    def _over(self, axes: tuple[str, ...], indices: dict[str, Term], body: Term) -> Term:
-        for axis in reversed(axes):
-            body = terms.total(body, indices[axis], self.size(axis))
-        return body
-
-    def _mass(self, block: _Block, indices: dict[str, Term]) -> Term:
-        own = {**indices, **{axis: make(Op.BOUND, name=f"{axis}#all") for axis in block.axes}}
-        return self._over(block.axes, own, self.weight(block, own))
-
-    def expectation(self, body: Term) -> Term:
-        names = list(dict.fromkeys(p.name for p in terms.walk(body) if p.op == Op.RANDOM))
-        if (correlated := self._correlated(body, names)) is not None:
-            return correlated
-        self._check_model(body, names)
-        return self._averaged(body, names)
-
-    def _correlated(self, body: Term, names: list[str]) -> Term | None:
+    def _correlated(self, named: NamedVariables, body: Term, names: list[str]) -> Term | None:
         """A quadratic in two named variables needs only their correlation, which may be any."""
-        if len(names) != 2 or set(names) != set(self.laws) or self.are_independent(*names):
+        if len(names) != 2 or set(names) != set(self.laws) or named.is_tied(*names):
             return None
         types = [self.types[name] for name in names]
-        if degree(body, set(names)) != 2 or any(kind.shape or kind.lengths for kind in types):
+        is_plain = not any(kind.shape or kind.lengths for kind in types)
+        if degree(body, set(names)) != 2 or not is_plain or any(map(named.ancestors, names)):
             return None
 
         def corner(*values: Term) -> Term:
             at = dict(zip(names, values, strict=True))
             return terms.rewrite(body, lambda part: at[part.name] if part.op == Op.RANDOM else part)
 
-        def variance(name: str) -> Term:
-            x = make(Op.RANDOM, name=name)
-            first, second = (self._under_law(power, name) for power in (x, terms.mul(x, x)))
-            return terms.sub(second, terms.mul(first, first))
-
         same = terms.add(corner(ONE, ONE), corner(ZERO, ZERO))
         mixed = terms.sub(same, terms.add(corner(ONE, ZERO), corner(ZERO, ONE)))
-        spread = terms.power(terms.mul(*map(variance, names)), terms.HALF)
-        return terms.add(self._averaged(body, names), terms.mul(_CORRELATION, spread, mixed))
+        variances = (named.moments(name, body).covariance for name in names)
+        spread = terms.power(terms.mul(*variances), terms.HALF)
+        self.elab.variables[_CORRELATION.name], self._is_correlated = Variable(), True
+        apart = NamedVariables(self.elab, named.laws, names).mean(body)
+        return terms.add(apart, terms.mul(_CORRELATION, spread, mixed))
 
-    def _averaged(self, body: Term, names: list[str]) -> Term:
-        for name in (name for name in names if name in self.laws):
-            body = self._under_law(body, name)
-        needed = {self.axes[name] for name in names if name in self.axes}
-        indices = {axis: self.shapes.fresh("ω") for axis in dict.fromkeys(self.axes.values())}
-        body = self._placed(body, {name: indices[axis] for name, axis in self.axes.items()})
-        for block in reversed(self.blocks):
-            if needed.intersection(block.axes):
-                needed.update(block.parents)
-                weighted = terms.mul(self.weight(block, indices), body)
-                body = terms.div(
-                    self._over(block.axes, indices, weighted), self._mass(block, indices)
-                )
-        return body
-
-    def _check_model(self, body: Term, names: list[str]) -> None:
-        for one, other in product(names, names):
-            if (
-                one != other
-                and one in self.laws
-                and not self.are_independent(one, other)
-                and degree(body, {one, other}) != 1
-            ):
-                message = f"nothing says how `{one}` and `{other}` depend on each other"
-                self.special_case = Unreadable(message, 0, rf"add `given {one} \perp {other}`")
+    def _check_pairs(self, body: Term, names: list[str]) -> None:
         facts = [
             f for f in self.elab.context.independences if any(set(g) & set(names) for g in f.groups)
         ]
@@ -227,192 +179,194 @@ class SampleSpace:
             and (degree(body, set(names)) or 3) > 2
         ):
             hint = r"state mutual independence as `given X \perp Y \perp Z`"
-            self.special_case = Unreadable("independence in pairs does not settle this", 0, hint)
-
-    def _under_law(self, body: Term, name: str) -> Term:
-        kind, law = self.types[name], self.laws[name]
-        shape = kind.shape or law.parameters[0].shape
-        if any(self.elab.context.law_indices.get(name) in p.free for p in law.parameters):
-            message = f"the members of `{name}` differ in distribution, which is beyond the checker"
-            raise Unreadable(message)
-        if kind.lengths:
-            ends = [p.args[3] for p in terms.walk(body) if p.op == Op.SUM and name in p.free]
-            length = kind.lengths[0] or next(iter(ends), None)
-            if (
-                kind.shape
-                or length is None
-                or any(p.free & self._indices() for p in law.parameters)
-            ):
-                raise Unreadable(f"`{name}` needs a length", 0, f"add `let {name} : sequence(n)`")
-            shape = (length, ONE)
-        x = self.shapes.fresh("x", shape)
-
-        def rule(part: Term) -> Term:
-            if part.op != Op.RANDOM or part.name != name:
-                return part
-            return terms.entry(x, *part.args) if part.args else x
-
-        return law.expectation(terms.rewrite(body, rule, frozenset({name})), x)
-
-    def _indices(self) -> set[str]:
-        return {
-            name for name, variable in self.elab.variables.items() if variable.domain == "index"
-        }
-
-    def _placed(self, body: Term, indices: dict[str, Term]) -> Term:
-        def rule(part: Term) -> Term:
-            if part.op == Op.RANDOM and part.name in indices:
-                return self.value(part, indices[part.name])
-            return _by_index(self.elab, part)
-
-        return terms.rewrite(body, rule, frozenset(indices))
-
-    def _valued(self, body: Term, symbol: Term, index: Term) -> Term:
-        """The body with one of its owner's values in place of the symbol."""
-        owner = self.owners[symbol.name]
-        value = self.value(make(Op.RANDOM, name=owner, shape=self.types[owner].shape), index)
-
-        def rule(part: Term) -> Term:
-            is_symbol = part.name == symbol.name and part.op in (Op.VAR, Op.BOUND)
-            return value if is_symbol else _by_index(self.elab, part)
-
-        return terms.rewrite(body, rule, frozenset({symbol.name}))
+            self._special_case = Unreadable("independence in pairs does not settle this", 0, hint)
 
     def _rule(self, part: Term) -> Term:
         if part.op == Op.EXPECT:
-            return self.expectation(part.args[0])
-        if part.op == Op.DENSITY:
-            return self.laws[part.args[0].name].density_anywhere(part.args[1])
+            return self.expectation(part)
         if part.op == Op.OBSERVED:
-            if part.args[2].name in self.laws:
-                raise Unreadable(
-                    "conditioning on a variable with a named distribution is beyond the checker"
-                )
             return terms.substitute(part.args[0], {part.args[1].name: part.args[2]})
         if part.op != Op.OUTCOMES:
             return part
         body, symbol = part.args
-        owner = self.owners.get(symbol.name)
-        if owner is None or part.name not in ("sum", "integral"):
-            name = symbol.name.partition("#")[0]
-            raise Unreadable(f"nothing says which values `{name}` runs over", 0, "give its limits")
-        if owner in self.laws:
-            return self.laws[owner].over_support(body, symbol)
-        index = self.shapes.fresh("ω")
-        return terms.total(self._valued(body, symbol, index), index, self.size(self.axes[owner]))
-
-    def lowered(self, term: Term) -> Term:
-        term = terms.rewrite(term, self._rule)
-        for symbol, owner in self.owners.items():
-            if symbol in term.free and owner in self.axes:
-                term = self._valued(term, make(Op.VAR, name=symbol), self._some(self.axes[owner]))
-        term = self._placed(
-            term, {n: self._some(a) for n, a in self.axes.items() if n in term.free}
+        owner, letter = self.usage.owners.get(symbol.name), symbol.name.partition("#")[0]
+        inner = (
+            p.args[1].name
+            for p in self.usage.parts
+            if p.op == Op.OUTCOMES and p.args[0].op == Op.OUTCOMES
+            for p in (p.args[0],)
         )
+        if owner is None and any(
+            name.partition("#")[0] == letter and name != symbol.name for name in inner
+        ):
+            raise IllShaped(f"two nested sums have the index `{letter}`", 0, "give each its own")
+        if owner is None or part.name not in ("sum", "integral", "mean"):
+            raise Unreadable(
+                f"nothing says which values `{letter}` runs over", 0, "give its limits"
+            )
+        if self.usage.has_two_owners(symbol) and body.op == Op.ADD:
+            raise Unreadable(
+                f"`{letter}` runs over the values of two variables", 0, "split the sum"
+            )
+        if owner in self.laws:
+            return self._over_values(self.laws[owner], part)
+        index, outcomes = self.shapes.fresh("ω"), self.outcomes
+        whole = terms.total(outcomes.valued(body, symbol.name, index), index, outcomes.size(owner))
+        return terms.mul(outcomes.width(owner), whole)
+
+    def _over_values(self, law: Law, loop: Term) -> Term:
+        if loop.name != "mean" and law.is_discrete != (loop.name == "sum"):
+            kind, other = ("discrete", "sum") if law.is_discrete else ("continuous", "integral")
+            raise Unreadable(f"this variable is {kind}", 0, f"write it as a {other}")
+        whole = law.over_support(loop.args[0], loop.args[1])
+        if whole.op in (Op.SUM, Op.INTEGRAL) and random_in(*whole.args[2:]):
+            raise Unreadable("the values of this variable depend on another", 0, "give the limits")
+        return whole
+
+    def _without_means(self, term: Term) -> Term:
+        """It may still have random variables, outside E and P."""
+        outcomes = self.outcomes
+        if self.usage.lists:
+            term = terms.rewrite(terms.rewrite(term, outcomes.listed), self._rule)
+            term = terms.rewrite(term, outcomes.by_index)
+        else:
+            term = terms.rewrite(term, self._rule)
+        for symbol, owner in self.usage.owners.items():
+            if symbol in term.free and owner in outcomes.axes:
+                term = outcomes.valued(term, symbol, outcomes.some(owner, symbol))
+        return term
+
+    def _at_some_outcome(self, term: Term) -> Term:
+        if any(part.name == RANKED for part in terms.walk(term)):
+            raise Unreadable("an order statistic outside E and P is beyond the checker")
+        axes = self.outcomes.axes
+        names = random_in(term)
+        term = self.outcomes.placed(
+            term, {axes[n]: self.outcomes.some(n) for n in names if n in axes}
+        )
+        self._drawn |= dict.fromkeys(name for name in names if name in self.laws)
 
         def as_number(part: Term) -> Term:
-            if part.op == Op.RANDOM:
-                self.elab.doubt(f"`{part.name}` is random, but stands outside E and P", 0, "")
-                return make(Op.VAR, *part.args, name=part.name, shape=part.shape)
-            return part
+            is_random = part.op == Op.RANDOM
+            return make(Op.VAR, *part.args, name=part.name, shape=part.shape) if is_random else part
 
         return terms.rewrite(term, as_number, frozenset(self.laws))
 
-    def _some(self, axis: str) -> Term:
-        name = f"{HIDDEN}outcome of {axis}"
-        self.elab.variables[name] = Variable("index", choices=(self.size(axis),))
-        return make(Op.VAR, name=name)
+    def _everywhere(self, premise: Term, lowered: Term) -> list[Term]:
+        """A premise such as X ≤ Y holds at every outcome."""
+        axes, names = self.outcomes.axes, random_in(lowered)
+        is_kind = premise.op == Op.COMPARE and {side.op for side in premise.args} == {
+            Op.RANDOM,
+            Op.NUMBER,
+        }
+        is_kind = is_kind and ZERO in premise.args and self.types[names[0]].domain != "real"
+        if is_kind or not names or (premise.op == Op.OR and self.types[names[0]].choices):
+            return []
+        if self.laws.keys() & names:
+            if any(part.op == Op.EXPECT for part in terms.walk(self.claim)):
+                self.elab.doubt(f"a premise narrows the distribution of `{names[0]}`", 0, "")
+            return []
+        indices = {axes[name]: self.shapes.fresh("ω") for name in names}
+        if len(indices) > 1 and not any(part.op == Op.EXPECT for part in terms.walk(premise)):
+            self._special_case = Unreadable("a premise ties the values of two variables together")
+        whole = self.outcomes.placed(lowered, indices)
+        for axis, index in indices.items():
+            whole = make(Op.ALL, whole, index, ONE, self.outcomes.size(axis))
+        return [whole]
 
-    def requirements(self) -> list[Term]:
-        found = [law.requirement() for law in self.laws.values()]
-        if len(self.laws) == 2 and not self.are_independent(*self.laws):
-            self.elab.variables[_CORRELATION.name] = Variable()
-            found.append(terms.compare(r"\le", terms.function("abs", _CORRELATION), ONE))
+    def lowered(self) -> tuple[Term, list[Term]]:
+        """The claim and its premises, with what the distributions require."""
+        found = []
+        for premise in self.premises:
+            lowered = self._without_means(premise)
+            found += [self._at_some_outcome(lowered), *self._everywhere(premise, lowered)]
+            self._check_values(premise)
+        self._check_guesses()
+        is_tied = self._is_correlated or self.named.special_case
+        claim = self._at_some_outcome(self._without_means(self.claim))
+        if is_tied and self.special_case:  # the premises were not met by independent variables
+            self.elab.doubts.append(self.special_case)
+        for name, law in self.laws.items():
+            found += self._for_members(name, law.requirement())
+        done: set[str] = set()
+        while waiting := [name for name in self._drawn if name not in done]:
+            done.add(name := waiting[0])
+            found += map(self._at_some_outcome, self._among_values(name))
+        if self._is_correlated:
+            found.append(compare(r"\le", terms.function("abs", _CORRELATION), ONE))
+        return claim, found
+
+    def _check_guesses(self) -> None:
+        """If only its density shows a variable, other letters speak of one distribution of it."""
+        context = self.elab.context
+        parts = self.usage.parts
+        pinned = random_in(*(p for p in parts if p.name in (Spike.DENSITY.value, Spike.MASS.value)))
+        has_moments = any(
+            p.op == Op.EXPECT and not Product.of(p.args[0]).pins for p in terms.walk(self.claim)
+        )
+        guessed = [name for name in pinned if name not in {*context.declared, *context.laws}]
+        if not guessed:
+            return
+        outside = terms.rewrite(
+            self.claim, lambda p: terms.zeros(p.shape) if p.op == Op.EXPECT else p
+        )
+        letters = (
+            p for p in terms.walk(outside) if p.op == Op.VAR and p.name not in self.usage.lists
+        )
+        if not has_moments and any(letters):
+            name = guessed[0].partition(" as ")[0]
+            self.elab.doubt(
+                f"nothing says what the density of `{name}` is", 0, "state it with `given`"
+            )
+
+    def _check_values(self, premise: Term) -> None:
+        """`P(X = x) = …` may be meant for all x."""
+        for symbol, owner in self.usage.owners.items():
+            is_general = (
+                symbol == owner.lower() and symbol in premise.free and owner in premise.free
+            )
+            if is_general and premise.name == "=":
+                hint = "name the distribution, or write a density as `p(x) = …`"
+                self.elab.doubt(f"a premise for all values of `{owner}` cannot be sampled", 0, hint)
+
+    def _for_members(self, name: str, condition: Term) -> list[Term]:
+        found = []
+        for part in terms.conjuncts(condition):
+            if parents := loose_in(part):  # it holds of every value that they take
+                if any(n not in self.laws and self.types[n].domain == "real" for n in parents):
+                    hint = f"declare it, as in `let {parents[0]} : positive random`"
+                    self.elab.doubt(f"nothing keeps `{parents[0]}` within its range", 0, hint)
+            elif MEMBER.name in part.free:
+                last = next(iter(self.types[name].lengths), None) or terms.number(12)
+                found.append(make(Op.ALL, self._without_means(part), MEMBER, ONE, last))
+            else:
+                found.append(self._without_means(part))
         return found
 
-    def remarks(self) -> list[str]:
-        """What is missing for a sequence of events to be a partition."""
-        context = self.elab.context
+    def _among_values(self, name: str) -> list[Term]:
+        """What holds of a value that is drawn from a named distribution."""
+        law, kind = self.laws[name], self.types.get(name, Variable())
+        if isinstance(law, Table) and law.name != "categorical":
+            if (
+                not kind.lengths
+                and law.name == "table"
+                and not any(v.free for v in law.parameters[::2])
+            ):
+                self.elab.variables[name] = kind._replace(choices=law.parameters[::2])
+            elif law.name == "table":
+                self.elab.doubt(f"`{name}` is random, but stands outside E and P", 0, "")
+            return []
+        self.elab.variables[name] = (
+            kind._replace(domain=domain_of(law)) if kind.domain == "real" else kind
+        )
+        if not kind.lengths:
+            return law.support(make(Op.RANDOM, name=name, shape=kind.shape), is_open=True)
+        i = self.shapes.fresh()
+        member = make(Op.RANDOM, i, name=name, shape=kind.shape)
+        last = kind.lengths[0] or terms.number(12)
         return [
-            f"no `given` says that the events {name}_i "
-            + ("cover Ω" if name in context.disjoint else "are disjoint")
-            for name in self.families
-            if name not in context.partitions
+            make(Op.ALL, t, i, ONE, last) for t in at_member(law, i).support(member, is_open=True)
         ]
 
-    def _probability(self, *tests: Term) -> Term:
-        return self.expectation(terms.indicator(make(Op.AND, *tests)))
-
-    def _of_members(self, family: str, tests: list[Term], in_pairs: bool = False) -> Term:
-        def chance(i: Term, j: Term) -> Term:
-            members = (make(Op.RANDOM, k, name=family) for k in (i, j)[: 1 + in_pairs])
-            return self._probability(*tests, *(terms.compare("=", m, ONE) for m in members))
-
-        (count,) = filter(None, self.types[family].lengths)
-        return self.shapes.build((count, count if in_pairs else ONE), chance)
-
-    def shown(self) -> list[tuple[str, Term]]:
-        """The probability of each combination of events, or of each outcome."""
-        every = [name for name in self.axes if self.types[name].domain == "event"]
-        events = [name for name in every if name not in self.families]
-        found = []
-        for bits in product((ONE, ZERO), repeat=len(events)) if events else ():
-            pairs = list(zip(events, bits, strict=True))
-            tests = [terms.compare("=", make(Op.RANDOM, name=name), bit) for name, bit in pairs]
-            text = " ∩ ".join(name if bit is ONE else name + "ᶜ" for name, bit in pairs)
-            found.append((f"P({text})", self._probability(*tests)))
-            found += [(f"P({text} ∩ {n}_i)", self._of_members(n, tests)) for n in self.families]
-        for name in self.families:
-            is_apart = name in self.elab.context.disjoint
-            text = f"P({name}_i)" if is_apart else f"P({name}_i ∩ {name}_j)"
-            found.append((text, self._of_members(name, [], in_pairs=not is_apart)))
-        for block in self.blocks:
-            axes = [axis for axis in block.axes if axis not in every]
-            if 0 < len(axes) == len(block.axes) <= 2 and not block.parents:
-
-                def chance(i: Term, j: Term, block: _Block = block) -> Term:
-                    indices = dict(zip(block.axes, (i, j), strict=False))
-                    return terms.div(self.weight(block, indices), self._mass(block, indices))
-
-                shape = (*map(self.size, axes), ONE)[:2]
-                found.append(
-                    (
-                        f"P({', '.join(axes)})"
-                        if len(axes) > 1
-                        else f"the probabilities of {axes[0]}",
-                        self.shapes.build(shape, chance),
-                    )
-                )
-        for symbol, owner in self.owners.items():
-            if "#" not in symbol and owner in self.axes and not self.types[owner].shape:
-                found.append(
-                    (symbol, self.value(make(Op.RANDOM, name=owner), self._some(self.axes[owner])))
-                )
-        return found
-
-
-def _by_index(elab: Elaborator, part: Term) -> Term:
-    """Distinct values are equal exactly when their places are."""
-    if (part.op, part.name) == (Op.COMPARE, "="):
-        left, right = part.args
-        if left.op == Op.DELTA and right is ONE:
-            return terms.compare("=", *left.args)
-        if (
-            left.op == right.op == Op.VAR
-            and left.name == right.name
-            and "distinct" in elab.variables[left.name].properties
-        ):
-            return terms.compare("=", left.args[0], right.args[0])
-    return part
-
-
-def _components(names: list[str], chance: SampleSpace) -> list[list[str]]:
-    """Groups that are independent of each other."""
-    groups: list[list[str]] = []
-    for name in names:
-        linked = [g for g in groups if not all(chance.are_independent(name, other) for other in g)]
-        groups = [g for g in groups if g not in linked] + [[*(n for g in linked for n in g), name]]
-    if any(chance.are_independent(one, other) for g in groups for one, other in product(g, g)):
-        hint = r"state them as one, as in `given X \perp Y \perp Z`"
-        raise Unreadable("these independences cannot be combined", 0, hint)
-    return groups
+    def remarks(self) -> list[str]:
+        return self.outcomes.remarks() + self.stand_ins.remarks

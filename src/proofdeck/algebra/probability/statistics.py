@@ -1,256 +1,203 @@
-"""E, P, variance, densities and entropies, all in terms of one operator: the expectation."""
+"""Gives their meaning to E, P, variances, densities and the other notation of probability."""
 
-from collections.abc import Callable
-
+from proofdeck.algebra.context.densities import is_density_call, variables_in_subscript
+from proofdeck.algebra.context.laws import as_density, listed_family
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.core import terms
-from proofdeck.algebra.core.degrees import degree
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.core.terms import HALF, ONE, TRUE, ZERO, Op, Term, compare, entry, make
+from proofdeck.algebra.core.goal import Variable
+from proofdeck.algebra.core.terms import HALF, ONE, Op, Term, make
 from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
-from proofdeck.algebra.library.distributions import NAMES
-from proofdeck.algebra.probability import information, laws
-from proofdeck.algebra.syntax import vocabulary
+from proofdeck.algebra.library.spellings import by_spelling
+from proofdeck.algebra.probability import averages, bayes, densities, information, laws
+from proofdeck.algebra.probability.densities import Mean, is_about_chance
+from proofdeck.algebra.probability.means import RANKED, Spike, random_in
+from proofdeck.algebra.probability.scalars import Law
+from proofdeck.algebra.probability.vectors import VectorLaw
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
+from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 _CONSTANT_LETTERS = set("abck")
+SUMMARIES = by_spelling(
+    {"mode": "mode Mode", "median": "median Median med", "Skew": "Skew skew Skewness skewness"}
+)
 
 
 def known(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
-    """The value of a call, if its head is something that probability gives a meaning."""
-    if node.op != Node.CALL or not elab.context.is_free(node.args[0]):
-        return None
-    head, inside, given = node.args
-    name, items = stem(head), inside.items()
-    is_plain = all(label(i) and not elab.is_event(i) for i in items)
-    if name in vocabulary.STATISTICS and (name != "V" or _mentions_random(elab, inside)):
-        if vocabulary.STATISTICS[name] != "P":
-            return _moment(elab, node, scope)
-        if not (is_plain and _mentions_random(elab, inside, by_value=True)):
-            return _probability(elab, inside, given, scope)
-    arguments = node.arguments()
-    if name in NAMES and (len(name) > 1 or given is not NOTHING) and len(arguments) > 1:
-        values = [elab.term(argument, scope) for argument in arguments]
-        if name != "Beta" or len(values) > 2:
-            if (law := laws.law_of(elab, head, values[1:])) is None:
-                raise Unreadable("a density takes a point, then its parameters", node.at)
-            is_flat = law.name.endswith("uniform")
-            return law.density_anywhere(values[0]) if is_flat else law.density(values[0])
-    if name in ("f", "p", "F", "M") and (owner := _law_owner(elab, head, inside)):
-        return _of_law(elab, name, owner, elab.term(inside, scope))
-    if vocabulary.STATISTICS.get(name, name) in ("p", "P") and is_plain:
-        return _joint_density(elab, node, scope)
-    if name in ("H", r"\mathbb{H}", "I") or label(head) in information.DIVERGENCES:
-        value = _information(elab, node, scope)
-        if value is not None and information.is_in_bits(elab.nodes):
-            return terms.div(value, terms.function("log", terms.TWO))
-        elab.has_entropy |= value is not None and name in ("H", r"\mathbb{H}")
-        return value
+    """Its value, if it is something that probability gives a meaning."""
+    match node.op:
+        case Node.CALL if elab.context.is_free(node.args[0]):
+            return _call(elab, node, scope)
+        case Node.CALL if bayes.has_table(elab, node):
+            return bayes.from_table(elab, node, scope)
+        case Node.INTEGRAL:
+            return densities.over_all_values(elab, node, scope)
+        case Node.SUB if node.args[0].op == Node.INNER and node.args[0].args[0].op != Node.LIST:
+            head = Syntax(Node.SUB, (Syntax(Node.NAME, text="E"), node.args[1]), node.text, node.at)
+            return _moment(
+                elab, Syntax(Node.CALL, (head, *node.args[0].args, NOTHING), at=node.at), scope
+            )
+        case Node.SUB | Node.FUNCTION if elab.context.laws or node.op == Node.SUB:
+            return _of_sample(elab, node, scope)
+        case Node.POW if _may_be_inside(node):
+            hint = "write the power inside or outside a second pair of brackets"
+            elab.doubt("it is false unless the power is inside the expectation", node.at, hint)
     return None
 
 
-def _mentions_random(elab: Elaborator, node: Syntax, by_value: bool = False) -> bool:
-    names = names_in(node)
-    return any(map(elab.context.is_random, names | {n.upper() for n in names if by_value}))
+def _may_be_inside(power: Syntax) -> bool:
+    """Many books write E(X − μ)² for the mean of the square."""
+    call = power.args[0]
+    is_mean = (
+        call.op == Node.CALL and call.text == "()" and STATISTICS.get(label(call.args[0])) == "E"
+    )
+    return is_mean and call.args[1].op == Node.ADD
 
 
-def expect(body: Term) -> Term:
-    return make(Op.EXPECT, body, shape=body.shape)
+def _call(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
+    head, inside, _ = node.args
+    name, context = stem(head), elab.context
+    if STATISTICS.get(name, "P") != "P" and (name != "V" or is_about_chance(elab, inside)):
+        return _moment(elab, node, scope)
+    if name in SUMMARIES and is_about_chance(elab, inside):
+        return (
+            _moment(elab, node, scope) if SUMMARIES[name] == "Skew" else _summary(elab, node, scope)
+        )
+    if found := as_density(context, node):
+        point = found[0]
+        is_sequence = context.types.get(label(point), Type()).lengths
+        x = laws.vector(elab, point, scope) if is_sequence else elab.term(point, scope)
+        law = laws.law_from(elab, found[1], scope, bool(x.shape))
+        if x.shape and not isinstance(law, VectorLaw):
+            raise Unreadable(
+                "the covariance of a vector must be a matrix", hint=r"add `\mathbf{I}`"
+            )
+        return law.density_anywhere(x) if law.name.endswith("uniform") else law.density(x)
+    if name == "Q" and (owners := variables_in_subscript(context, head)):
+        return _quantile(
+            elab, _law_of(elab, owners[0][0], scope), elab.term(inside, scope), node.at
+        )
+    if is_density_call(node) and (value := densities.density(elab, node, scope)) is not None:
+        return value
+    if name in ("F", "M", "G") and any(kind.is_random for kind in context.types.values()):
+        return densities.distribution_function(elab, node, scope)
+    return information.known(elab, node, scope)
 
 
-def _conditional(
-    elab: Elaborator,
-    given: Syntax,
-    scope: Scope,
-    value: Callable[[Callable[[Term], Term]], Term],
-) -> Term:
-    """Works out `value` with the expectation given an event, or given random variables."""
-    if given is NOTHING:
-        return value(expect)
-    observed: list[tuple[Term, Term]] = []
-    tests = []
-    for item in given.items():
-        if item.op == Node.CHAIN or elab.is_event(item) or not label(item):
-            tests.append(elab.condition(item, scope))
-        elif (variable := elab.term(item, scope)).op == Op.RANDOM:
-            observed.append((elab.shapes.fresh("y", variable.shape), variable))
-            tests.append(compare("=", variable, observed[-1][0]))
-        elif elab.context.is_random(label(item).upper()):
-            tests.append(_takes_value(elab, item, scope))
-        else:
-            hint = f"add `let {label(item)} : random` or `let {label(item)} : event`"
-            raise Unreadable(f"`{label(item)}` is neither random nor an event", item.at, hint)
-    weight = terms.indicator(make(Op.AND, *tests))
-
-    def mean(body: Term) -> Term:
-        if body.op == Op.CASES and body.args[::2] == (ONE, ZERO):
-            joint = terms.indicator(make(Op.AND, body.args[1], *tests))
-        else:
-            joint = terms.mul(weight, body)
-        result = terms.div(expect(joint), expect(weight))
-        for bound, variable in observed:
-            result = make(Op.OBSERVED, result, bound, variable, shape=result.shape)
-        return result
-
-    return value(mean)
+def _of_sample(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
+    """X_{(k)}, max(X_1, …, X_n), and the mean of the first n members."""
+    context, base = elab.context, node.args[0]
+    if node.op == Node.FUNCTION:
+        listed = listed_family(node.args) if node.text in ("min", "max") else None
+        if not listed or listed[0] not in context.laws:
+            return None
+        count = elab.size(listed[1])
+        return _ranked(elab, listed[0], ONE if node.text == "min" else count, count)
+    if label(node) in scope or label(node) in context.types or context.defines(label(node)):
+        return None
+    name, script = label(base), node.args[1]
+    if script.op == Node.BRACKET and context.is_random(name):
+        if name not in context.laws or not (lengths := context.types[name].lengths):
+            hint = rf"add `let {name} : sequence(n)` and `given {name}_i \sim F`"
+            raise Unreadable(
+                f"an order statistic needs the distribution of `{name}`", node.at, hint
+            )
+        return _ranked(elab, name, elab.scalar(script, scope, "a rank"), elab.size(lengths[0]))
+    if name.startswith(r"\bar{") and context.is_random(name[5:-1]):
+        is_whole = context.types[name[5:-1]].lengths == (script,) and label(script) not in scope
+        return elab.term(base, scope) if is_whole else None
+    return None
 
 
-def _probability(elab: Elaborator, inside: Syntax, given: Syntax, scope: Scope) -> Term:
-    event = terms.indicator(elab.condition(inside, scope))
-    if not any(part.op == Op.RANDOM for part in terms.walk(event)) and event.free:
-        raise Unreadable("nothing here is random", inside.at, "add `let X : random`")
-    return _conditional(elab, given, scope, lambda mean: mean(event))
+def _ranked(elab: Elaborator, name: str, rank: Term, count: Term) -> Term:
+    member = symbols.member(elab, Syntax(Node.NAME, text=name), (ONE,), {})
+    if not any("#" in symbol for symbol in rank.free):
+        elab.requirements += [terms.compare(r"\le", rank, count)] * (rank not in (ONE, count))
+    return terms.function(RANKED, member, rank, count)
+
+
+def _law_of(elab: Elaborator, node: Syntax, scope: Scope) -> Law:
+    variable = elab.term(node, scope)
+    if variable.op != Op.RANDOM or variable.name not in elab.context.laws:
+        raise Unreadable("this needs a variable with a named distribution", node.at)
+    law = laws.at_member(laws.law_of(elab, variable.name, scope), next(iter(variable.args), ONE))
+    if random_in(*law.all_parameters):
+        raise Unreadable("this needs a distribution with fixed parameters", node.at)
+    laws.require(elab, law)
+    return law
+
+
+def _quantile(elab: Elaborator, law: Law, chance: Term, at: int) -> Term:
+    if (found := law.quantile(chance)) is None:
+        raise Unreadable(f"this quantile of the {law.name} distribution is beyond the checker", at)
+    if not any("#" in name for name in chance.free):
+        elab.requirements += [
+            terms.compare("<", *pair) for pair in ((terms.ZERO, chance), (chance, ONE))
+        ]
+    return found
+
+
+def _summary(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    """The median or the mode."""
+    head, inside, given = node.args
+    if given != NOTHING:
+        raise Unreadable(f"a conditional {stem(head)} is beyond the checker", node.at)
+    if SUMMARIES[stem(head)] == "median":
+        return _quantile(elab, _law_of(elab, inside, scope), HALF, node.at)
+    is_entry = (value := elab.term(inside, scope)).op == Op.ENTRY and inside.op == Node.SUB
+    law = _law_of(elab, Syntax(Node.NAME, text=value.args[0].name) if is_entry else inside, scope)
+    if isinstance(law, VectorLaw) and (mode := law.mode()):
+        return terms.entry(mode, value.args[1]) if is_entry else mode
+    if law.is_discrete or isinstance(law, VectorLaw):
+        raise Unreadable(f"the mode of the {law.name} distribution is beyond the checker", node.at)
+    x = elab.shapes.fresh("x")
+    elab.variables[x.name] = Variable(laws.domain_of(law))
+    domain = make(Op.AND, *law.support(x))
+    return make(Op.OPTIMUM, law.density(x), x, domain, name="argmax")
 
 
 def _moment(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     head, inside, given = node.args
-    statistic, shapes = vocabulary.STATISTICS[stem(head)], elab.shapes
-    if (
-        head.op == Node.SUB
-        and head.args[1].text == r"\sim"
-        and statistic == "E"
-        and given is NOTHING
-    ):
-        variable, law = head.args[1].args
-        x = shapes.fresh("x")
-        body = elab.term(inside, {**scope, label(variable): x})
-        return laws.stated_law(elab, law).expectation(body, x)
-    if (
-        head.op == Node.SUB
-        and (head.args[1].op == Node.CHAIN or len(elab.random_names()) > 1)
-        and not elab.random_names()
-        <= {name.upper() for name in names_in(head.args[1])} | names_in(head.args[1])
-        and label(head.args[1]) != r"\theta"
-    ):
-        hint = r"write a conditional expectation, `E[X \mid Y]`"
-        raise Unreadable("cannot tell what this subscript averages over", head.at, hint)
-    values = [elab.term(item, scope) for item in inside.items()]
-    if not any(part.op == Op.RANDOM for part in terms.walk(*values)) and not elab.random_names():
-        for name in sorted(names_in(inside) - _CONSTANT_LETTERS - set(elab.context.types)):
+    statistic = STATISTICS.get(stem(head)) or SUMMARIES[stem(head)]
+    if given != NOTHING and head.op == Node.SUB and is_about_chance(elab, head.args[1]):
+        head = head.args[0]  # in E_X[X | Y], the bar says it all
+    mean, inner = averages.average_for(elab, head, inside, scope)
+    values = [elab.term(item, inner) for item in inside.items()]
+    if not random_in(*values) and not elab.random_names() and inner is scope:
+        for name in sorted(names_in(inside) - _CONSTANT_LETTERS - elab.context.declared):
             if name in elab.variables:
                 raise Unreadable(f"`{name}` is not random", inside.at, f"add `let {name} : random`")
     if len(values) > (2 if statistic in ("Cov", "Corr") else 1):
         raise Unreadable(f"`{stem(head)}` cannot take this many arguments", node.at)
+    if given != NOTHING:
+        if inner is not scope:
+            raise Unreadable("cannot tell what this subscript averages over", head.at)
+        items = densities.without_parameters(elab, given.items(), values, "")
+        mean = densities.conditional(
+            elab, densities.evidence(elab, items, scope, Spike.CONDITION), mean
+        )
+    return _statistic(elab, statistic, values[0], values[-1], mean, node.at)
 
-    def value(mean: Callable[[Term], Term]) -> Term:
-        def covariance(x: Term, y: Term) -> Term:
-            together = mean(shapes.product([x, terms.transpose(y)], node.at))
-            return terms.sub(together, shapes.product([mean(x), terms.transpose(mean(y))], node.at))
 
-        x, y = values[0], values[-1]
-        if statistic == "E":
+def _statistic(elab: Elaborator, name: str, x: Term, y: Term, mean: Mean, at: int) -> Term:
+    shapes = elab.shapes
+
+    def covariance(x: Term, y: Term) -> Term:
+        together = mean(shapes.product([x, terms.transpose(y)], at))
+        return terms.sub(together, shapes.product([mean(x), terms.transpose(mean(y))], at))
+
+    match name:
+        case "E":
             return mean(x)
-        if statistic == "SD":
-            return shapes.power(covariance(x, x), HALF, node.at)
-        if statistic == "Corr":
-            spread = shapes.scalar(terms.mul(covariance(x, x), covariance(y, y)), node.at, "this")
+        case "SD":
+            return shapes.power(covariance(x, x), HALF, at)
+        case "Corr":
+            spread = shapes.scalar(terms.mul(covariance(x, x), covariance(y, y)), at, "this")
             return terms.div(covariance(x, y), terms.power(spread, HALF))
-        return covariance(x, y)
-
-    return _conditional(elab, given, scope, value)
-
-
-def _law_owner(elab: Elaborator, head: Syntax, inside: Syntax) -> str:
-    name = label(head.args[1]) if head.op == Node.SUB else label(inside).upper()
-    if head.op != Node.SUB and len(elab.context.laws) == 1 and inside.op != Node.LIST:
-        name = next(iter(elab.context.laws))
-    return name if name in elab.context.laws else ""
-
-
-def _of_law(elab: Elaborator, letter: str, owner: str, x: Term) -> Term:
-    """f_X and p_X are the density, F_X the distribution function, M_X the generating function."""
-    variable = elab.term(Syntax(Node.NAME, text=owner), {})
-    if letter == "F":
-        return expect(terms.indicator(compare(r"\le", variable, x)))
-    if letter == "M":
-        return expect(terms.function("exp", terms.mul(x, variable)))
-    return make(Op.DENSITY, variable, x)
-
-
-def _takes_value(elab: Elaborator, item: Syntax, scope: Scope) -> Term:
-    """X = x, for the x of p(x)."""
-    name, context = label(item), elab.context
-    owner = name if context.is_random(name) or not context.is_random(name.upper()) else name.upper()
-    key = owner if context.is_random(owner) else owner + " as a random variable"
-    variable = symbols.free(
-        elab, key, context.types[key] if key in context.types else Type(is_random=True), ()
-    )
-    if name in scope or owner != name or key != owner:
-        value = scope.get(name) or symbols.free(elab, name, None, ())
-        assert isinstance(value, Term)
-        return compare("=", variable, value)
-    return compare("=", variable, symbols.free(elab, name + " ", None, ()))
-
-
-def _joint_density(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
-    """p(x, y | z) is the probability that X, Y and Z take the values x, y and z."""
-    inside, given = (() if part is NOTHING else part.items() for part in node.args[1:])
-    if not all(
-        item.op == Node.NAME and item.text not in elab.context.values for item in (*inside, *given)
-    ):
-        return None
-    tests = [_takes_value(elab, item, scope) for item in (*inside, *given)]
-    joint = expect(terms.indicator(make(Op.AND, *tests)))
-    return (
-        terms.div(joint, expect(terms.indicator(make(Op.AND, *tests[len(inside) :]))))
-        if given
-        else joint
-    )
-
-
-def _information(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
-    """Entropy, cross-entropy, mutual information and KL divergence, in nats."""
-    name = stem(node.args[0])
-    if name != "I" and (named := information.of_named_laws(elab, node, scope)) is not None:
-        return named
-    inside, given = (
-        [] if p is NOTHING else [elab.term(i, scope) for i in p.items()] for p in node.args[1:]
-    )
-    values = inside + given
-    if all(value.op == Op.RANDOM and not value.shape for value in values) and name not in (
-        "D",
-        "KL",
-    ):
-
-        def entropy(*variables: Term) -> Term:
-            return _joint_entropy(elab, [*dict.fromkeys([*variables, *given])])
-
-        if name == "I" and len(inside) == 2:
-            apart = terms.add(entropy(inside[0]), entropy(inside[1]))
-            return terms.sub(apart, terms.add(entropy(*inside), entropy()))
-        return terms.sub(entropy(*inside), entropy()) if name != "I" else None
-    if name == "I" or len(values) > 2 or not all(v.shape and v.columns is ONE for v in values):
-        return None
-    p, q = elab.shapes.alike(
-        [values[0], values[-1]], node.at, "one distribution is {}, the other {}"
-    )
-
-    for weights in (p, q) if name in ("D", "KL") else ():
-        if (
-            not any("#" in free for free in weights.free)
-            and degree(weights, set(weights.free)) == 1
-        ):
-            elab.requirements += [
-                compare(r"\ge", weights, terms.zeros(weights.shape)),
-                compare("=", elab.shapes.sum_of_entries(weights), ONE),
-            ]
-
-    def term_at(i: Term) -> Term:
-        ratio = terms.div(entry(p, i) if name in ("D", "KL") else ONE, entry(q, i))
-        return terms.mul(entry(p, i), terms.function("log", ratio))
-
-    return elab.shapes.total(p.rows, term_at)
-
-
-def _joint_entropy(elab: Elaborator, variables: list[Term]) -> Term:
-    if not variables:
-        return ZERO
-    values = [elab.shapes.fresh("y") for _ in variables]
-    tests = (
-        compare("=", variable, value) for variable, value in zip(variables, values, strict=True)
-    )
-    chance = expect(terms.indicator(make(Op.AND, TRUE, *tests)))
-    for variable, value in zip(variables, values, strict=True):
-        chance = make(Op.OBSERVED, chance, value, variable)
-    return terms.neg(expect(terms.function("log", chance)))
+        case "Skew":
+            third = mean(
+                terms.power(terms.sub(shapes.scalar(x, at, "this"), mean(x)), terms.number(3))
+            )
+            return terms.div(third, terms.power(covariance(x, x), terms.mul(terms.number(3), HALF)))
+    return covariance(x, y)
