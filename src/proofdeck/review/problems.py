@@ -36,7 +36,7 @@ class NoteIndex:
         )
 
 
-class Problem(NamedTuple):
+class PlacedProblem(NamedTuple):
     diagnostic: Diagnostic
     excerpt: tuple[str, str, str]  # the line before, at and after the column
     notes: list[Note]  # the one that it is on, or those whose figure it is in
@@ -48,7 +48,7 @@ class Problem(NamedTuple):
         return span._asdict() | words | {"excerpt": self.excerpt}
 
 
-def placed(diagnostics: Iterable[Diagnostic], root: Path, deck: Deck) -> Iterator[Problem]:
+def placed(diagnostics: Iterable[Diagnostic], root: Path, deck: Deck) -> Iterator[PlacedProblem]:
     lines_of, index = cache(partial(source_lines, root)), NoteIndex(deck.notes)
 
     @cache
@@ -62,4 +62,4 @@ def placed(diagnostics: Iterable[Diagnostic], root: Path, deck: Deck) -> Iterato
         before, after = text[: column - 1][-_EXCERPT_REACH:], text[column:][:_EXCERPT_REACH]
         position = index.at(diagnostic.span)
         owners = showing(path) if position is None else [deck.notes[position]]
-        yield Problem(diagnostic, (before, text[column - 1 : column], after), owners)
+        yield PlacedProblem(diagnostic, (before, text[column - 1 : column], after), owners)

@@ -8,15 +8,15 @@ from proofdeck.model import Note
 from proofdeck.review.claims import VERDICT_DATA, claim_data
 from proofdeck.review.diff import wording
 from proofdeck.review.diff.edits import description_lines
-from proofdeck.review.diff.report import Entry, Report
+from proofdeck.review.diff.report import ChangeEntry, DiffReport
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.plain import first_variant, searchable_text, title_of
-from proofdeck.review.problems import Problem
+from proofdeck.review.problems import PlacedProblem
 from proofdeck.review.rendering import RenderedCard, render_cards, render_whole
 from proofdeck.review.standalone import EmbeddedMedia, standalone_page
 
 
-def render(report: Report) -> str:
+def render(report: DiffReport) -> str:
     comparison, entries = report.comparison, _Entries(report)
     data = {
         "heading": wording.heading(comparison),
@@ -63,14 +63,14 @@ def render(report: Report) -> str:
 class _Entries:
     """Each card of the page, with the findings that are about it."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: DiffReport) -> None:
         self.media = EmbeddedMedia()
         self._old, self._new = report.comparison.old, report.comparison.new
         self._errors = _by_note(error.notes for error in self._new.errors)
         self._caveats = _by_note(one.notes if one.risks_history else () for one in report.caveats)
         self._unverified = _by_note([one.note] for one in report.unverified)
 
-    def changed(self, entry: Entry) -> dict[str, object]:
+    def changed(self, entry: ChangeEntry) -> dict[str, object]:
         change = entry.change
         old, new = _cards(change.old), _cards(change.new)
         return self._about("changed", change.new) | {
@@ -110,7 +110,7 @@ def _cards(note: Note) -> list[RenderedCard]:
     return [*([render_whole(note)] if is_partial else []), *render_cards(note)]
 
 
-def _formula_of(error: Problem, version: Version) -> str:
+def _formula_of(error: PlacedProblem, version: Version) -> str:
     code, span, *_ = error.diagnostic
     claims = (claim for note in error.notes for claim in version.claims_of(note))
     earlier = [claim for claim in claims if claim.verdict == code and claim.span <= span]

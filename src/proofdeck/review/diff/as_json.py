@@ -5,12 +5,12 @@ import json
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
 from proofdeck.review.diff.changes import Change
-from proofdeck.review.diff.report import Report
+from proofdeck.review.diff.report import DiffReport
 from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.plain import parts_of, plain_text, title_of
 
 
-def render(report: Report) -> str:
+def render(report: DiffReport) -> str:
     comparison = report.comparison
 
     def search(note: Note) -> str | None:

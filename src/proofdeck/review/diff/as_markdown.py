@@ -9,12 +9,12 @@ from proofdeck.apkg.syntax import FORMULA
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
 from proofdeck.review.diff.caveats import Caveat
-from proofdeck.review.diff.changes import Comparison
-from proofdeck.review.diff.edits import Line, description_lines
-from proofdeck.review.diff.pairing import Pair
-from proofdeck.review.diff.report import Group, Report, Unverified
+from proofdeck.review.diff.changes import DeckComparison
+from proofdeck.review.diff.edits import DiffLine, description_lines
+from proofdeck.review.diff.pairing import NotePair
+from proofdeck.review.diff.report import DiffReport, EditGroup, Unverified
 from proofdeck.review.plain import shortened, title_of
-from proofdeck.review.problems import Problem
+from proofdeck.review.problems import PlacedProblem
 
 # GitHub refuses a comment of over 65,536 characters. Each section gets a share, so that a long
 # one cannot crowd out the others.
@@ -34,7 +34,7 @@ class _Section(NamedTuple):
     total: int
 
 
-def render(report: Report) -> str:
+def render(report: DiffReport) -> str:
     comparison = report.comparison
     head = [
         f"## {_escaped(wording.heading(comparison))}",
@@ -86,7 +86,7 @@ def _fitting(section: _Section, room: int) -> Iterator[str]:
         yield f"- … and {left_out:,} more, which the text and HTML formats list."
 
 
-def _error(error: Problem) -> str:
+def _error(error: PlacedProblem) -> str:
     _, span, message, hint, _ = error.diagnostic
     headline, *details = message.split("\n")
     cards = f" in {_ids(error.notes)}" if error.notes else ""
@@ -109,11 +109,11 @@ def _ids(notes: Sequence[Note]) -> str:
     return ", ".join(_code(note.id) for note in notes[:_MAX_LINES]) + more
 
 
-def _move(route: tuple[str, str], pairs: list[Pair]) -> str:
+def _move(route: tuple[str, str], pairs: list[NotePair]) -> str:
     return f"- From {_code(route[0])} to {_code(route[1])}: {_ids([new for _, new in pairs])}"
 
 
-def _description(comparison: Comparison, names: tuple[str, str]) -> str:
+def _description(comparison: DeckComparison, names: tuple[str, str]) -> str:
     return f"- {_code(names[1])}{_fenced('diff', _signed(description_lines(comparison, *names)))}"
 
 
@@ -130,7 +130,7 @@ def _entry(note: Note) -> str:
     return f"- {_code(note.id)} {title} ({_code(wording.place_of(note))})"
 
 
-def _group(group: Group) -> str:
+def _group(group: EditGroup) -> str:
     """Like edits are shown once, on the first of their cards."""
     change, edits = group.entries[0]
     rows = [
@@ -143,7 +143,7 @@ def _group(group: Group) -> str:
     return f"- **{_prose(wording.group_title(group))}**. They are {ids}. In the first:{lines}"
 
 
-def _signed(lines: Iterable[Line]) -> list[str]:
+def _signed(lines: Iterable[DiffLine]) -> list[str]:
     return [f"{sign} {line}" for sign, line in lines]
 
 

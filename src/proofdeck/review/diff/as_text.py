@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from proofdeck.model import Note
 from proofdeck.review.diff import wording
-from proofdeck.review.diff.edits import Line, description_lines
-from proofdeck.review.diff.report import Entry, Report
+from proofdeck.review.diff.edits import DiffLine, description_lines
+from proofdeck.review.diff.report import ChangeEntry, DiffReport
 from proofdeck.review.plain import title_of
 
 
-def render(report: Report) -> str:
+def render(report: DiffReport) -> str:
     return "".join(f"{line}\n" for line in _lines(report))
 
 
-def _lines(report: Report) -> Iterator[str]:
+def _lines(report: DiffReport) -> Iterator[str]:
     comparison = report.comparison
     yield wording.heading(comparison)
     yield from _section("Added", map(_note, comparison.added))
@@ -47,7 +47,7 @@ def _note(note: Note) -> str:
     return f"  {note.id}  {title_of(note)}  ({wording.place_of(note)})"
 
 
-def _change(entry: Entry) -> Iterator[str]:
+def _change(entry: ChangeEntry) -> Iterator[str]:
     yield f"{_note(entry.change.new)}  [{', '.join(entry.change.aspects)}]"
     for edit in entry.edits:
         if edit.title:
@@ -56,17 +56,17 @@ def _change(entry: Entry) -> Iterator[str]:
     yield from (f"      {line}" for line in wording.verdict_lines(entry.change))
 
 
-def _signed(lines: Iterable[Line]) -> Iterator[str]:
+def _signed(lines: Iterable[DiffLine]) -> Iterator[str]:
     return (f"      {sign} {line}" for sign, line in lines)
 
 
-def _unverified(report: Report) -> Iterator[str]:
+def _unverified(report: DiffReport) -> Iterator[str]:
     for one in report.unverified:
         yield f"  {one.note.id}  {' '.join(one.claim.source.split())}"
         yield f"      {wording.unverified_state(one)}: {one.claim.detail}".removesuffix(": ")
 
 
-def _caveats(report: Report) -> Iterator[str]:
+def _caveats(report: DiffReport) -> Iterator[str]:
     for caveat in report.caveats:
         yield from (f"  ! {caveat.message}", f"    {caveat.remedy}")
         yield from (f"      {line}" for line in caveat.lines)

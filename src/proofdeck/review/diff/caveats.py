@@ -12,8 +12,8 @@ from proofdeck.kinds import Kind
 from proofdeck.model import Note
 from proofdeck.project import source_lines
 from proofdeck.review.diff.blanks import is_correction, rightful_numbers
-from proofdeck.review.diff.changes import Comparison, changes_note_type
-from proofdeck.review.diff.pairing import Pair
+from proofdeck.review.diff.changes import DeckComparison, changes_note_type
+from proofdeck.review.diff.pairing import NotePair
 from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.plain import hidden_texts, shortened
@@ -44,7 +44,7 @@ class Caveat(NamedTuple):
         return self.is_loss and self.code != "removed"
 
 
-def find_caveats(comparison: Comparison) -> list[Caveat]:
+def find_caveats(comparison: DeckComparison) -> list[Caveat]:
     old, new = comparison.old, comparison.new
     differing = [
         pair
@@ -65,15 +65,15 @@ def find_caveats(comparison: Comparison) -> list[Caveat]:
     ]
 
 
-def _was_packed(comparison: Comparison, note: Note) -> bool:
+def _was_packed(comparison: DeckComparison, note: Note) -> bool:
     return note.id not in comparison.old.withheld
 
 
-def _changes_maker(pair: Pair, old: Version, new: Version) -> bool:
+def _changes_maker(pair: NotePair, old: Version, new: Version) -> bool:
     return (pair.old.guid in old.foreign) != (pair.new.guid in new.foreign)
 
 
-def _other_note_type(pairs: list[Pair]) -> Iterator[Caveat]:
+def _other_note_type(pairs: list[NotePair]) -> Iterator[Caveat]:
     if pairs:
         yield Caveat(
             "note-type-changed",
@@ -84,7 +84,7 @@ def _other_note_type(pairs: list[Pair]) -> Iterator[Caveat]:
 
 
 def _changed_identities(
-    pairs: list[Pair], old: Version, new: Version, restore: "_Restorer"
+    pairs: list[NotePair], old: Version, new: Version, restore: "_Restorer"
 ) -> Iterator[Caveat]:
     """Notes that are new to Anki, though not to a reader."""
     by_deck_id = []
@@ -118,7 +118,7 @@ def _is_derived(note: Note, version: Version) -> bool:
     return note.guid == derive_guid(version.deck_id, note.id, note.kind.is_cloze)
 
 
-def _mixed_up(comparison: Comparison, restore: "_Restorer") -> Iterator[Caveat]:
+def _mixed_up(comparison: DeckComparison, restore: "_Restorer") -> Iterator[Caveat]:
     for old, new in comparison.mixed_up:
         # No line would keep the history of a foreign note, or across note types.
         if old.id != old.guid and not changes_note_type(old, new):
@@ -164,7 +164,7 @@ class _Restorer:
 
 
 def _lost_cards(
-    comparison: Comparison, old: Note, new: Note, restore: _Restorer
+    comparison: DeckComparison, old: Note, new: Note, restore: _Restorer
 ) -> Iterator[Caveat]:
     if changes_note_type(old, new):
         was = f", which was “{old.id}”," if old.id != new.id else ""
@@ -194,7 +194,7 @@ def _lost_cards(
         )
 
 
-def _asks_the_same(comparison: Comparison, old: Note, new: Note) -> bool:
+def _asks_the_same(comparison: DeckComparison, old: Note, new: Note) -> bool:
     """A drill's blanks change with its numbers, and any blank with a macro."""
     was, now = comparison.old.source_of(old), comparison.new.source_of(new)
     return old.variants != new.variants or bool(was and now and was.text == now.text)
@@ -245,9 +245,9 @@ def _quote(text: str) -> str:
     return shortened(text.replace(r"\displaystyle ", ""), _QUOTE_LENGTH)
 
 
-def _changed_decks(comparison: Comparison) -> Iterator[Caveat]:
+def _changed_decks(comparison: DeckComparison) -> Iterator[Caveat]:
     renamed = comparison.renamed_decks
-    moves: dict[tuple[str, str], list[Pair]] = {}
+    moves: dict[tuple[str, str], list[NotePair]] = {}
     for pair in comparison.moved:
         old, new = pair.old.deck, pair.new.deck
         # Anki matches decks' names in any case.
@@ -282,7 +282,7 @@ def _changed_decks(comparison: Comparison) -> Iterator[Caveat]:
             )
 
 
-def _left_behind(comparison: Comparison) -> Iterator[Caveat]:
+def _left_behind(comparison: DeckComparison) -> Iterator[Caveat]:
     lives_on = {pair.old for pair in comparison.mixed_up}
     removed = [
         note

@@ -7,7 +7,7 @@ from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from proofdeck.model import Claim, Note, deck_names
-from proofdeck.review.diff.pairing import Pair, pair_notes
+from proofdeck.review.diff.pairing import NotePair, pair_notes
 from proofdeck.review.diff.scripts import still_draws
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.plain import MEDIA, media_names, parts_of
@@ -39,14 +39,14 @@ class Change(NamedTuple):
     figures: list[tuple[str, str]]  # the old and the new media name of each that differs
 
 
-class Comparison(NamedTuple):
+class DeckComparison(NamedTuple):
     old: Version
     new: Version
-    pairs: list[Pair]  # every note that both sides have
-    mixed_up: list[Pair]  # the same text, where an id has passed from one card to another
+    pairs: list[NotePair]  # every note that both sides have
+    mixed_up: list[NotePair]  # the same text, where an id has passed from one card to another
     added: list[Note]
     changed: list[Change]
-    moved: list[Pair]  # to another deck or file; these may have changed as well
+    moved: list[NotePair]  # to another deck or file; these may have changed as well
     removed: list[Note]
     renamed_decks: dict[str, str]  # the new name by the old
     descriptions: list[tuple[str, str]]  # the old and new name of each deck whose text changed
@@ -54,7 +54,7 @@ class Comparison(NamedTuple):
     unknown_figures: list[Note]  # with a figure that could not be compared
 
 
-def compare(old: Version, new: Version) -> Comparison:
+def compare(old: Version, new: Version) -> DeckComparison:
     def may_be_renamed(note: Note) -> bool:
         is_there = old.unread.names(note) or new.unread.names(note)
         return not is_there and note.guid not in old.foreign and note.guid not in new.foreign
@@ -81,7 +81,7 @@ def compare(old: Version, new: Version) -> Comparison:
     moved = [pair for pair in pairs if _has_moved(*pair)]
     old_decks, new_decks = deck_names(old.notes), deck_names(new.notes)
     renamed = _renamed_decks(moved, old_decks - new_decks, new_decks - old_decks)
-    return Comparison(
+    return DeckComparison(
         old,
         new,
         pairs,
@@ -105,7 +105,7 @@ def changes_note_type(old: Note, new: Note) -> bool:
     return old.kind.is_cloze != new.kind.is_cloze
 
 
-def _renamed_decks(moved: list[Pair], gone: set[str], fresh: set[str]) -> dict[str, str]:
+def _renamed_decks(moved: list[NotePair], gone: set[str], fresh: set[str]) -> dict[str, str]:
     """A deck that is gone has become the new one that most of its notes are in."""
     routes: Counter[tuple[str, str]] = Counter()
     for old, new in moved:

@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 
 from proofdeck.model import Note
 from proofdeck.project import source_lines
-from proofdeck.review.diff.changes import Change, Comparison, changes_note_type
-from proofdeck.review.diff.versions import CardSource
+from proofdeck.review.diff.changes import Change, DeckComparison, changes_note_type
+from proofdeck.review.diff.versions import SourceText
 from proofdeck.review.plain import first_variant, markdown_lines, parts_of
 from proofdeck.tex.macros import Macro
 from proofdeck.updates.versions import macros_in
 
-Line = tuple[Literal["-", "+"], str]
+DiffLine = tuple[Literal["-", "+"], str]
 
 _MAX_ALIGNED = 2_000  # lines or words: aligning takes quadratic time
 _MAX_FILE_LINES = 60
@@ -23,7 +23,7 @@ _WORD = re.compile(r"\\[A-Za-z]+|\w+|\S")
 
 class Edit(NamedTuple):
     title: str  # such as "macro `\R`" or "tags: added a"; "" for the card's own source
-    lines: tuple[Line, ...] = ()
+    lines: tuple[DiffLine, ...] = ()
     is_own: bool = False  # the lines are this card's, not those of something that cards share
 
     def gist(self) -> Iterator[str]:
@@ -40,7 +40,7 @@ class Edit(NamedTuple):
             yield f"{was} → {now}" if removed and added else f"− {was}" if removed else f"+ {now}"
 
 
-def edits_of(comparison: Comparison, change: Change) -> list[Edit]:
+def edits_of(comparison: DeckComparison, change: Change) -> list[Edit]:
     before, after = comparison.old.source_of(change.old), comparison.new.source_of(change.new)
     written = list(_in_source(before, after)) if before and after else []
     return [
@@ -50,12 +50,14 @@ def edits_of(comparison: Comparison, change: Change) -> list[Edit]:
     ]
 
 
-def description_lines(comparison: Comparison, old_name: str, new_name: str) -> tuple[Line, ...]:
+def description_lines(
+    comparison: DeckComparison, old_name: str, new_name: str
+) -> tuple[DiffLine, ...]:
     old, new = comparison.old.descriptions, comparison.new.descriptions
     return _changed(markdown_lines(old.get(old_name, "")), markdown_lines(new.get(new_name, "")))
 
 
-def _in_source(old: CardSource, new: CardSource) -> Iterator[Edit]:
+def _in_source(old: SourceText, new: SourceText) -> Iterator[Edit]:
     if old.text.split() != new.text.split():
         yield Edit("", _changed(old.text.split("\n"), new.text.split("\n")), is_own=True)
     was, now = dict(macros_in(old.text, old.macros)), dict(macros_in(new.text, new.macros))
@@ -84,7 +86,7 @@ def _as_shown(change: Change) -> Iterator[Edit]:
         yield Edit(part, lines, is_own=True) if lines else Edit(f"{part}: {unseen}")
 
 
-def _in_files(comparison: Comparison, old_name: str, new_name: str) -> Iterator[Edit]:
+def _in_files(comparison: DeckComparison, old_name: str, new_name: str) -> Iterator[Edit]:
     old, new = comparison.old, comparison.new
     before, after = old.scripts.get(old_name), new.scripts.get(new_name)
     if not (before and after):
@@ -96,7 +98,7 @@ def _in_files(comparison: Comparison, old_name: str, new_name: str) -> Iterator[
     }
     differing = [path for path, was in paths.items() if before.inputs[was] != after.inputs[path]]
     for path in differing:
-        lines: tuple[Line, ...] = ()
+        lines: tuple[DiffLine, ...] = ()
         if old.root and new.root:
             lines = _changed(source_lines(old.root, paths[path]), source_lines(new.root, path))
         is_short = len(lines) <= _MAX_FILE_LINES
@@ -106,7 +108,7 @@ def _in_files(comparison: Comparison, old_name: str, new_name: str) -> Iterator[
         yield Edit(f"figure: drawn otherwise by `{after.path}`, which did not change")
 
 
-def _settings(comparison: Comparison, change: Change) -> Iterator[str]:
+def _settings(comparison: DeckComparison, change: Change) -> Iterator[str]:
     old, new = change.old, change.new
     values = {
         "id": (old.id, new.id),
@@ -136,8 +138,8 @@ def _tags(old: Note, new: Note) -> str:
     return "; ".join(f"{verb} {' '.join(sorted(tags))}" for verb, tags in sets.items() if tags)
 
 
-def _changed(old: Sequence[str], new: Sequence[str]) -> tuple[Line, ...]:
-    lines: list[Line] = []
+def _changed(old: Sequence[str], new: Sequence[str]) -> tuple[DiffLine, ...]:
+    lines: list[DiffLine] = []
     for removed, added in _differences(old, new):
         lines += [("-", line) for line in removed]
         lines += [("+", line) for line in added]

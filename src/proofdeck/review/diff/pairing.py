@@ -18,16 +18,16 @@ _COMMON = 20  # a word in more removed notes than this does not help to find one
 _CANDIDATES = 5
 
 
-class Pair(NamedTuple):
+class NotePair(NamedTuple):
     old: Note
     new: Note
 
 
 class Pairing(NamedTuple):
-    pairs: list[Pair]  # in the new version's order
+    pairs: list[NotePair]  # in the new version's order
     only_old: list[Note]
     only_new: list[Note]
-    mixed_up: list[Pair]  # the same text, where an id has passed from one card to another
+    mixed_up: list[NotePair]  # the same text, where an id has passed from one card to another
 
 
 def pair_notes(old: list[Note], new: list[Note], may_be_renamed: Callable[[Note], bool]) -> Pairing:
@@ -42,7 +42,7 @@ def pair_notes(old: list[Note], new: list[Note], may_be_renamed: Callable[[Note]
                 partners[index] = unpaired.pop(places.pop(key(note)))
     removed = list(unpaired.values())
     added = {note: index for index, note in enumerate(new) if index not in partners}
-    edited = [Pair(note, new[index]) for index, note in partners.items() if note != new[index]]
+    edited = [NotePair(note, new[index]) for index, note in partners.items() if note != new[index]]
     mixed_up = _mixed_up(edited, removed, list(added))
     taken = {note for pair in mixed_up for note in pair}
     gone, come = (
@@ -53,7 +53,7 @@ def pair_notes(old: list[Note], new: list[Note], may_be_renamed: Callable[[Note]
     for before, after in renamed.items():
         partners[added.pop(after)] = before
     return Pairing(
-        [Pair(partners[index], new[index]) for index in sorted(partners)],
+        [NotePair(partners[index], new[index]) for index in sorted(partners)],
         [note for note in removed if note not in renamed],
         list(added),
         mixed_up,
@@ -68,12 +68,12 @@ def _likeness(first: frozenset[str], second: frozenset[str]) -> float:
     return len(first & second) / (len(first | second) or 1)
 
 
-def _mixed_up(edited: list[Pair], removed: list[Note], added: list[Note]) -> list[Pair]:
+def _mixed_up(edited: list[NotePair], removed: list[Note], added: list[Note]) -> list[NotePair]:
     lost = {old.sides: old for old, new in edited if old.sides != new.sides}
     gained = [new for old, new in edited if old.sides != new.sides]
     gone = {note.sides: note for note in removed} | lost
     return [
-        Pair(sources[note.sides], note)
+        NotePair(sources[note.sides], note)
         for notes, sources in ((gained, gone), (added, lost))
         for note in notes
         if note.sides in sources

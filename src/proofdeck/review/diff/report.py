@@ -7,28 +7,28 @@ from proofdeck.diagnostics import counted
 from proofdeck.model import Claim, Note
 from proofdeck.review.claims import VERDICTS
 from proofdeck.review.diff.caveats import Caveat, find_caveats
-from proofdeck.review.diff.changes import Change, Comparison, spelling
+from proofdeck.review.diff.changes import Change, DeckComparison, spelling
 from proofdeck.review.diff.edits import Edit, edits_of
-from proofdeck.review.diff.pairing import Pair
+from proofdeck.review.diff.pairing import NotePair
 from proofdeck.review.diff.versions import WORKING_TREE, Version
 from proofdeck.review.plain import shortened
 
-Outcome = Literal["error", "caution", "ready"]
+Readiness = Literal["error", "caution", "ready"]
 
 _GROUP_SIZE = 3  # fewer like edits are easier to read one by one
 _GROUP_TITLE_LENGTH = 160
 
 
-class Entry(NamedTuple):
+class ChangeEntry(NamedTuple):
     change: Change
     edits: list[Edit]
 
 
-class Group(NamedTuple):
+class EditGroup(NamedTuple):
     """Cards that were edited alike, or a single card."""
 
     title: str  # "" for a single card
-    entries: list[Entry]
+    entries: list[ChangeEntry]
 
 
 class Unverified(NamedTuple):
@@ -37,25 +37,25 @@ class Unverified(NamedTuple):
     earlier: Claim | None  # the verified formula that it was, if any
 
 
-class Report(NamedTuple):
-    comparison: Comparison
-    outcome: Outcome
+class DiffReport(NamedTuple):
+    comparison: DeckComparison
+    outcome: Readiness
     answer: str  # to "can I merge this?"
     caveats: list[Caveat]
     unverified: list[Unverified]
-    groups: list[Group]  # every changed card, the worst first
-    moves: dict[tuple[str, str], list[Pair]]  # by where from and where to
+    groups: list[EditGroup]  # every changed card, the worst first
+    moves: dict[tuple[str, str], list[NotePair]]  # by where from and where to
 
 
-def make_report(comparison: Comparison) -> Report:
+def make_report(comparison: DeckComparison) -> DiffReport:
     caveats = find_caveats(comparison)
     unverified = _unverified(comparison)
     outcome, answer = _answer(comparison, caveats, unverified)
     groups = _groups(comparison, caveats)
-    return Report(comparison, outcome, answer, caveats, unverified, groups, _moves(comparison))
+    return DiffReport(comparison, outcome, answer, caveats, unverified, groups, _moves(comparison))
 
 
-def _unverified(comparison: Comparison) -> list[Unverified]:
+def _unverified(comparison: DeckComparison) -> list[Unverified]:
     """Formulas that were verified and are not, then others that are new or edited."""
     old, new = comparison.old, comparison.new
     lost = {
@@ -91,8 +91,8 @@ def _unclaimed(was: Claim, note: Note, version: Version) -> Claim | None:
 
 
 def _answer(
-    comparison: Comparison, caveats: list[Caveat], unverified: list[Unverified]
-) -> tuple[Outcome, str]:
+    comparison: DeckComparison, caveats: list[Caveat], unverified: list[Unverified]
+) -> tuple[Readiness, str]:
     errors = len(comparison.new.errors)
     at_risk = {note for one in caveats if one.risks_history for note in one.notes}
     lost = sum(one.earlier is not None for one in unverified)
@@ -118,24 +118,24 @@ def _answer(
     return "ready", answer + doubts * bool(unverified)
 
 
-def _groups(comparison: Comparison, caveats: list[Caveat]) -> list[Group]:
+def _groups(comparison: DeckComparison, caveats: list[Caveat]) -> list[EditGroup]:
     faulty = {note for error in comparison.new.errors for note in error.notes}
     warned = {one.notes[0] for one in caveats if one.risks_history and len(one.notes) == 1}
-    entries = [Entry(change, edits_of(comparison, change)) for change in comparison.changed]
+    entries = [ChangeEntry(change, edits_of(comparison, change)) for change in comparison.changed]
     entries.sort(key=lambda one: (one.change.new not in faulty, one.change.new not in warned))
     gists = [() if e.change.new in faulty or e.change.new in warned else _gist(e) for e in entries]
     sizes = Counter(gists)
     singles = []
-    alike: dict[tuple[str, ...], list[Entry]] = {}
+    alike: dict[tuple[str, ...], list[ChangeEntry]] = {}
     for gist, entry in zip(gists, entries, strict=True):
         if gist and sizes[gist] >= _GROUP_SIZE:
             alike.setdefault(gist, []).append(entry)
         else:
-            singles.append(Group("", [entry]))
-    return singles + [Group(_title(gist), members) for gist, members in alike.items()]
+            singles.append(EditGroup("", [entry]))
+    return singles + [EditGroup(_title(gist), members) for gist, members in alike.items()]
 
 
-def _gist(entry: Entry) -> tuple[str, ...]:
+def _gist(entry: ChangeEntry) -> tuple[str, ...]:
     phrases = {phrase for edit in entry.edits for phrase in edit.gist()}
     phrases |= {"verdict: {} → {}".format(*pair.verdicts) for pair in entry.change.verdicts}
     return tuple(sorted(phrases))
@@ -146,9 +146,9 @@ def _title(gist: tuple[str, ...]) -> str:
     return title + "`" * (title.count("`") % 2)
 
 
-def _moves(comparison: Comparison) -> dict[tuple[str, str], list[Pair]]:
+def _moves(comparison: DeckComparison) -> dict[tuple[str, str], list[NotePair]]:
     """Between decks if those differ, else between files. To rename a deck moves nothing."""
-    groups: dict[tuple[str, str], list[Pair]] = {}
+    groups: dict[tuple[str, str], list[NotePair]] = {}
     for pair in comparison.moved:
         old, new = pair
         if comparison.renamed_decks.get(old.deck) != new.deck:

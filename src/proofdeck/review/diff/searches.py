@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from proofdeck.apkg.notetypes import note_type
 from proofdeck.model import Note
-from proofdeck.review.diff.changes import Comparison
+from proofdeck.review.diff.changes import DeckComparison
 
 _IDS_IN_A_SEARCH = 300  # Anki refuses a pattern that is too large
 
 
-def anki_searches(comparison: Comparison, notes: Sequence[Note]) -> list[str]:
+def anki_searches(comparison: DeckComparison, notes: Sequence[Note]) -> list[str]:
     """What finds these notes of the old version, and no others."""
     # Ids are unique only within a deck, which the learner may have given its new name by now.
     names = dict.fromkeys((comparison.old.name, comparison.new.name))

@@ -20,7 +20,7 @@ from proofdeck.review.assets import media_content
 from proofdeck.review.claims import claims_of_notes, least_verified
 from proofdeck.review.diff.scripts import Script, read_script
 from proofdeck.review.drafts import withheld_labels
-from proofdeck.review.problems import SCRIPT_NOT_RUN, Problem, placed
+from proofdeck.review.problems import SCRIPT_NOT_RUN, PlacedProblem, placed
 from proofdeck.tex.macros import Macros
 from proofdeck.updates.figures import file_digest
 from proofdeck.world import World
@@ -46,7 +46,7 @@ class Unread(NamedTuple):
         return self.anything or self.names(note)
 
 
-class CardSource(NamedTuple):
+class SourceText(NamedTuple):
     text: str
     macros: Macros
 
@@ -61,9 +61,9 @@ class Version(NamedTuple):
     read_media: Callable[[str], bytes | None]
     media_sources: dict[str, str]  # a file's path, by media name
     scripts: dict[str, Script]  # by the media name of the figure
-    source_of: Callable[[Note], CardSource | None] = lambda _: None
+    source_of: Callable[[Note], SourceText | None] = lambda _: None
     claims: dict[Span, list[Claim]] | None = None  # by their note's place; a package has none
-    errors: Sequence[Problem] = ()
+    errors: Sequence[PlacedProblem] = ()
     scripts_refused: bool = False  # for want of --allow-scripts
     unread: Unread = Unread()
     withheld: Mapping[str, str] = {}  # why a build leaves each of these notes out, by id
@@ -90,9 +90,9 @@ def from_project(label: str, project: Project, world: World) -> Version:
     }
 
     @cache
-    def sources_in(path: str) -> dict[int, CardSource]:
+    def sources_in(path: str) -> dict[int, SourceText]:
         sections = outline_of(read_source(project.root, path), path, project.config).sections
-        return {part.line: CardSource(part.text, setting.macros) for setting, part in sections}
+        return {part.line: SourceText(part.text, setting.macros) for setting, part in sections}
 
     return Version(
         label,

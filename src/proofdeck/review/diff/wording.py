@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from proofdeck.diagnostics import counted
 from proofdeck.model import Note
 from proofdeck.review.claims import VERDICTS
-from proofdeck.review.diff.changes import Change, Comparison
-from proofdeck.review.diff.report import Group, Report, Unverified
+from proofdeck.review.diff.changes import Change, DeckComparison
+from proofdeck.review.diff.report import DiffReport, EditGroup, Unverified
 
 FOR_LEARNERS = "For learners who already have the deck"
 NOT_VERIFIED = "Formulas that are not verified"
@@ -15,11 +15,11 @@ _NOT_REWRITTEN = frozenset({"verdicts", "topic", "release"})
 _NAMED = 10  # cards or files, in one sentence
 
 
-def heading(comparison: Comparison) -> str:
+def heading(comparison: DeckComparison) -> str:
     return f"{comparison.new.name}: {comparison.old.label} → {comparison.new.label}"
 
 
-def totals(report: Report) -> str:
+def totals(report: DiffReport) -> str:
     comparison = report.comparison
     counts = {
         "added": len(comparison.added),
@@ -40,7 +40,7 @@ def totals(report: Report) -> str:
     return f"{', '.join(parts)}; the deck has {size}. An import rewrites {rewritten}."
 
 
-def rewritten_notes(comparison: Comparison) -> int:
+def rewritten_notes(comparison: DeckComparison) -> int:
     """Those that learners have, and that Anki will replace."""
     return sum(
         old.guid == new.guid
@@ -50,7 +50,7 @@ def rewritten_notes(comparison: Comparison) -> int:
     )
 
 
-def limitations(comparison: Comparison) -> list[str]:
+def limitations(comparison: DeckComparison) -> list[str]:
     """What could not be compared, and why."""
     sentences = []
     old, new = comparison.old, comparison.new
@@ -95,7 +95,7 @@ def place_of(note: Note) -> str:
     )
 
 
-def group_title(group: Group) -> str:
+def group_title(group: EditGroup) -> str:
     return f"{counted(len(group.entries), 'note')} with the same edit: {group.title}"
 
 

@@ -72,7 +72,8 @@ function retry() {
 
 function applyFilters() {
   const found = search(deck, filters);
-  if (!deck.decks.some((name) => isWithin(name, filters.deck))) filters.deck = "";
+  const isGone = !deck.errors && !deck.decks.some((name) => isWithin(name, filters.deck)); // an error may hide it for a while
+  if (isGone) filters.deck = "";
   matching = new Set(filters.deck ? found.filter(({ note }) => isWithin(note.deck, filters.deck)) : found);
   byId("search").value = filters.text;
   if (deck.forAuthor) drawVerdictFilters(deck, filters.verdict, (verdict) => setFilters({ verdict }));
