@@ -7,7 +7,7 @@ from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.core.errors import FormulaError, IllShaped
 from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.results import Fault, Line
-from proofdeck.algebra.refute.search import THOROUGH, Search
+from proofdeck.algebra.refute.search import QUICK, THOROUGH, Search
 
 
 def audit(lines: Sequence[Line]) -> list[Fault]:
@@ -38,7 +38,7 @@ def _can_be_met(goal: Goal) -> bool:
     if not goal.premises:
         return True
     search = Search(goal)
-    search.run(THOROUGH._replace(points=1))
+    search.run(THOROUGH._replace(points=1, limit=QUICK.steps * 3))
     return bool(search.satisfied or search.inconclusive or search.is_exhausted)
 
 

@@ -57,7 +57,7 @@ def judge_chain(context: Context, chain: Chain) -> Result:
     first, last = int(not chain.sides[0]), len(chain.relations) - (not chain.sides[-1])
     if first >= last:
         return Result("skipped", "one side of the relation is not in the formula")
-    chain = chain.between(first, last)
+    chain = _without_words(chain.between(first, last))
     neighbours = []
     for side in chain.sides:
         with suppress(Unreadable):  # the step that needs it will say why
@@ -94,6 +94,17 @@ def judge_chain(context: Context, chain: Chain) -> Result:
     )
 
 
+def _without_words(chain: Chain) -> Chain:
+    """`a = \\text{its name} = b` says that a = b."""
+    for place, side in enumerate(chain.sides[1:-1], 1):
+        is_words = len(side) == 1 and side[0].kind == Tok.TEXT and " " in side[0].text
+        if is_words and chain.relations[place].text == "=":
+            before, after = chain.between(0, place - 1), chain.between(place + 1, len(chain.sides))
+            signs = (*before.relations, chain.relations[place - 1], *after.relations)
+            return Chain(before.sides + after.sides, signs)
+    return chain
+
+
 def _parsed(context: Context, pair: Chain) -> Comparison:
     return Comparison(
         context.parse(pair.sides[0]), pair.relations[0].text, context.parse(pair.sides[1])
@@ -119,9 +130,7 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
     if relation == r"\sim" and (found := judge_distribution(context, pair, neighbours)):
         return found
     is_exact = relation in COMPARISONS
-    if relation not in JUDGES or not (
-        is_exact or place or not is_lone_name(context, pair.sides[0])
-    ):
+    if relation not in JUDGES or (not is_exact and not place and _introduces_name(context, pair)):
         _check_shapes(context, pair)
         is_naming = relation in JUDGES and len(chain.relations) > 1
         return _DEFINITION if is_naming else Result("skipped", f"`{relation}` is not judged")
@@ -143,6 +152,7 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
         step.left.op == Node.SUB
         and step.left.text in ("1,2", r"\pm")
         and stem(step.left) in context.constrained
+        and label(step.left) not in context.constrained
     ):
         step = step._replace(left=step.left.args[0])  # the two roots
     result = JUDGES[relation](context, step, neighbours)
@@ -157,6 +167,12 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
             hint=rf"`{word}` reads as a product; as a name, write `\mathrm{{{word}}}`"
         )
     return result
+
+
+def _introduces_name(context: Context, pair: Chain) -> bool:
+    """`F \\propto 1/r^2` does, but `f(x) \\approx f(a) + …` does not."""
+    left, right = pair.sides
+    return is_lone_name(context, left) and not (left[1:] and left[0] in walk(right))
 
 
 def _congruence(context: Context, pair: Chain, modulus: Tokens) -> Result:

@@ -10,10 +10,10 @@ from proofdeck.algebra.check.goals import Comparison, elaborate_claim
 from proofdeck.algebra.check.proportion import judge_proportion
 from proofdeck.algebra.check.step import decide
 from proofdeck.algebra.context.context import Context
-from proofdeck.algebra.core.errors import OutOfSteps, Unreadable
+from proofdeck.algebra.core.errors import IllShaped, OutOfSteps, Unreadable
 from proofdeck.algebra.core.goal import HIDDEN, Elaborated
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
-from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.core.results import VERIFIED, Result
 from proofdeck.algebra.core.terms import Op
 from proofdeck.algebra.library.relations import COMPARISONS
 from proofdeck.algebra.refute import premises
@@ -28,6 +28,15 @@ _Judge = Callable[[Context, Comparison, list[Syntax]], Result]
 
 def _exact(context: Context, step: Comparison, neighbours: list[Syntax]) -> Result:
     return decide(elaborate_claim(context, [step], neighbours))
+
+
+def _member(context: Context, step: Comparison, neighbours: list[Syntax]) -> Result:
+    """Never refuted, since it is as often a condition as a claim."""
+    if step.right.op == Node.BRACKET and not any(n.op == Node.DOTS for n in step.right.walk()):
+        with suppress(IllShaped):
+            if (result := _exact(context, step, neighbours)).verdict in VERIFIED:
+                return result
+    return Result("skipped", r"this `\in` is not judged")
 
 
 def _equal(context: Context, step: Comparison, neighbours: list[Syntax]) -> Result:
@@ -108,5 +117,6 @@ JUDGES: dict[str, _Judge] = dict.fromkeys(COMPARISONS, _exact) | {
     "=": _equal,
     r"\approx": _approximate,
     r"\sim": _approximate,
+    r"\in": _member,
     r"\propto": judge_proportion,
 }

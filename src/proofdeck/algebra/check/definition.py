@@ -38,7 +38,7 @@ def is_lone_name(context: Context, tokens: Tokens) -> bool:
 
 def _is_new(context: Context, node: Syntax) -> bool:
     if node.op == Node.CALL:
-        return _is_new_function(context, node)
+        return label(node.args[0]) not in context.supposed and _is_new_function(context, node)
     if context.partials(node):
         return False
     if node.op == Node.BAR:
@@ -95,6 +95,8 @@ def _has_known_bar(context: Context, names: set[str]) -> bool:
 
 def _is_new_function(context: Context, call: Syntax) -> bool:
     head, arguments = call.args[0], parameters(call)
+    if stem(head) in ("p", "P") and context.is_free(head):
+        return is_new_quantity(context, call)
     name, base = label(head), stem(head)
     if (
         not name
@@ -131,7 +133,8 @@ def follows_from_givens(context: Context, name: Syntax, relation: str, right: Sy
         return stem(name) in context.constrained
     reached, nodes = context.reach([right])
     is_bound = any(node.op == Node.OPTIMUM for node in nodes)
-    return relation == "=" and label(name) in reached - names_in(right) and not is_bound
+    subject = label(name.args[0] if name.op == Node.CALL else name)
+    return relation == "=" and subject in reached - names_in(right) and not is_bound
 
 
 def near_miss(context: Context, name: str) -> str:

@@ -14,6 +14,7 @@ from proofdeck.algebra.core.terms import ONE, TRUE, Op, Term, make
 from proofdeck.algebra.elaborate import calls, derivatives, symbols, transforms
 from proofdeck.algebra.elaborate.elaborator import PLUS_OR_MINUS, Elaborator
 from proofdeck.algebra.elaborate.ranges import within
+from proofdeck.algebra.library.relations import COMPARISONS
 from proofdeck.algebra.probability import laws
 from proofdeck.algebra.probability.lowering import lowered
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
@@ -36,7 +37,7 @@ def elaborate_claim(
     """The claim that one of the steps holds. `neighbours` has all the sides of their chain."""
     elab = elaborator_for(context, neighbours)
     remark = ""
-    if len(steps) == 1 and not elab.is_event(steps[0].left):
+    if len(steps) == 1 and steps[0].relation in COMPARISONS and not elab.is_event(steps[0].left):
         claim, remark = _comparison(elab, steps[0], neighbours)
     else:
         claim = make(Op.OR, *(elab.condition(step.as_syntax(), {}) for step in steps))
@@ -306,6 +307,11 @@ def with_premises(
         if rule.body.op == Node.BIGCUP and context.disjoint and name not in elab.mentioned:
             hint = r"if it is the whole sample space, write `\Omega`"
             doubts.append(Unreadable(f"nothing says what `{name}` is", 0, hint))
+    if (
+        any(part.name == r"\delta()" for part in terms.walk(claim))
+        and r"\delta" not in context.declared
+    ):
+        elab.unread.append(Unreadable("a delta function has a value only under an integral"))
     chosen += [terms.substitute(c, elab.twins) for c in chosen if not c.free.isdisjoint(elab.twins)]
     found = lowered(elab, claim, chosen, doubts, remark)
     has_decimals = any(node.op == Node.NUMBER and "." in node.text for node in elab.nodes)

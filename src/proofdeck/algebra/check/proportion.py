@@ -16,6 +16,23 @@ _LAW = Result("skipped", "a proportion between different quantities is not judge
 
 
 def judge_proportion(context: Context, step: Comparison, neighbours: list[Syntax]) -> Result:
+    elab = elaborator_for(context, neighbours)
+    if elab.has_matrices:
+        sides = [elab.term(side, {}) for side in (step.left, step.right)]
+        if all(side.shape and side.columns is terms.ONE for side in sides):
+            u, v = elab.compare(sides[0], "=", sides[1], step.right.at).args
+            claim = terms.compare(
+                "=", *(terms.matmul(a, terms.transpose(b)) for a, b in ((u, v), (v, u)))
+            )
+            return decide(
+                with_premises(
+                    elab,
+                    claim,
+                    context.premises,
+                    "once each is multiplied by the other's transpose",
+                ),
+                suggests=False,
+            )
     first = neighbours[0] if neighbours else step.left
     if first.op == Node.CALL and (stated := _arguments(first)):
         return _is_constant_in(context, step, stated, neighbours)
@@ -89,6 +106,8 @@ def _is_constant_in(
     """L(x) R(x′) = L(x′) R(x)"""
     elab = elaborator_for(context, neighbours)
     left, right = (elab.term(side, {}) for side in (step.left, step.right))
+    if any(name in context.constrained and not context.is_random(name) for name in names):
+        return _LAW  # other letters move with it
     for name in names:
         variable = elab.variables.get(name, Variable())
         if variable.lengths:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from proofdeck.algebra.core.assumptions import Assumption, Guards, Rival
+from proofdeck.algebra.core.assumptions import Assumption, Guards, Reading, Rival
 from proofdeck.algebra.core.results import VERIFIED, Line, Result
 
 _MAX_RIVALS = 16
@@ -29,7 +29,15 @@ def weighed(
         guards |= Guards.LENIENT_REFUTATION
     rivals = {rival: a for a in assumptions for rival in a.rivals if rival.guards & guards}
     for rival, assumption in islice(rivals.items(), _MAX_RIVALS):
+        if result.verdict == "refuted" and Guards.UNTRIED in rival.guards:
+            return _undecided(
+                result,
+                f"it is false if {assumption.text}, but perhaps {rival.text}",
+                assumption.lines,
+            )
         other = retry(rival)
+        if rival.reading is Reading.ENTRYWISE and result.is_ill_shaped and not other.is_ill_shaped:
+            return other._replace(assumptions=(*result.assumptions, rival.text))
         if result.verdict == "refuted" and other.verdict in VERIFIED:
             message = f"it holds if {rival.text}, but otherwise {result.message}"
             return _undecided(result, message, rival.lines)

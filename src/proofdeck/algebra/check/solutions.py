@@ -111,6 +111,8 @@ def judge_solution(
             if t
         )
         result = judge_chain(read_context(lines, whole, conditions, context.mode), chain)
+        if rule and result.verdict == "undecided":
+            return None  # its first members can still be compared
         if result.verdict not in VERIFIED:
             return result._replace(message=f"put into `{spell(whole)}`, {result.message}", at=-1)
         results.append(

@@ -190,8 +190,3 @@ def _as_kind(variable: Variable, kind: str) -> Variable:
     if variable.shape:
         return variable._replace(properties=variable.properties | {kind})
     return variable._replace(domain=kind)
-
-
-def proof_of(goal: Goal, share: int = 1) -> str:
-    proof = _by_sympy(goal)
-    return in_words(proof)[-1] if is_complete(proof) else ""

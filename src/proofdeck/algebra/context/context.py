@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from proofdeck.algebra.context.readings import reread, with_bases
+from proofdeck.algebra.context.readings import reread, with_bases, with_differentials
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import Usage, bold_forms, is_word
 from proofdeck.algebra.core.assumptions import Assumption, Reading
 from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.syntax import vocabulary
-from proofdeck.algebra.syntax.operators import DIFFERENTIAL
 from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tokens, walk
-from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem, with_script
 
 CONSTANTS = {"e", r"\pi", r"\mathbf{I}", r"\mathbb{I}", r"\mathbf{0}", r"\mathbf{1}"}
 SPECIAL_FUNCTIONS = {r"\Gamma", r"\zeta", r"\mathcal{N}", r"\mathbb{1}", r"\mathbb{I}"}
@@ -87,13 +86,17 @@ class Context:
         self.heads: dict[str, tuple[str, ...]] = {}  # the f and x of each `f(x) = …`
 
     def parse(self, tokens: Tokens) -> Syntax:
+        if (
+            self.usage.differentials > 1
+            and not self.usage.lone_ds
+            and "d" not in {*self.types, *self.heads}
+        ):
+            tokens = with_differentials(tokens)
         node = parse(with_bases(tokens, self.bases) if self.bases else tokens, self.is_function)
         return reread(node, self.mode.reading) if self.mode.reading else node
 
     def is_function(self, name: str, base: str) -> bool:
         """Whether a bracket after this symbol holds arguments."""
-        if name == DIFFERENTIAL:
-            return self.usage.differentials > 1 and not self.usage.lone_ds and "d" not in self.types
         if name in self.heads:
             return True
         if base in ORDERS_OF_GROWTH and base not in self.types and base not in self.usage.bare:
@@ -110,6 +113,10 @@ class Context:
         if base in vocabulary.STATISTICS:
             return len(base) > 1 or base not in self.usage.bare
         is_applied = base in self.usage.applied and base not in self.usage.bare
+        if base == r"\delta" and len(name) > len(r"\delta_i"):
+            return False
+        if name in self.usage.primed & self.usage.evaluated:
+            return True
         if base != name and name in self.usage.applied_labels:
             return name not in self.usage.bare_labels or is_applied
         return is_applied or base in SPECIAL_FUNCTIONS or is_word(base) or base == r"\mathbf{1}"
@@ -144,6 +151,11 @@ class Context:
         letters = script.args if script.op == Node.MUL else (script,)
         is_partial = rule and not rule.indices and set(map(label, letters)) <= set(rule.parameters)
         return letters if is_partial else ()
+
+    def first_member(self, letter: str) -> int | None:
+        """The index at which a recurrence starts, if it is given a start."""
+        starts = (n for n in (0, 1, 2) if with_script(letter, "_", str(n)) in self.values)
+        return next(starts, None) if letter in self.recurrences else None
 
     def domain_of(self, rule: Definition) -> list[Syntax]:
         """The conditions that a function's own line puts on its arguments, as `x > 0`."""

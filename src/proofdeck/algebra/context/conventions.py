@@ -24,13 +24,21 @@ from proofdeck.algebra.context.readings import is_plain_angle, open_sum, repeate
 from proofdeck.algebra.context.refinements import NUMBER_SETS
 from proofdeck.algebra.context.space import space_conventions
 from proofdeck.algebra.context.types import Type, read_declaration
-from proofdeck.algebra.context.usage import COUNTERS, COUNTING_LIMITS, is_bold, is_capital, is_word
+from proofdeck.algebra.context.usage import (
+    COUNTERS,
+    COUNTING_LIMITS,
+    LOSSES,
+    is_bold,
+    is_capital,
+    is_word,
+)
 from proofdeck.algebra.context.whole_numbers import guess_whole
 from proofdeck.algebra.core.assumptions import Assumption, Guards, Reading, Rival
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.library.functions import BY_LETTER
+from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.syntax.statements import statements
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, tokenize, walk
 from proofdeck.algebra.syntax.tree import (
@@ -49,6 +57,11 @@ from proofdeck.algebra.syntax.vocabulary import OF_MATRICES, STATISTICS
 _EITHER = Guards.PROOF | Guards.REFUTATION
 _LENIENT = Guards.LENIENT_REFUTATION
 _VECTORS = (*"uvwxyzh", r"\beta", r"\theta", r"\mu")
+# By name, and by whether square brackets make it a sequence.
+_SIGNALS = {
+    (name, False): (r"\operatorname{Heaviside}(n)", "step") for name in ("u", "H", r"\theta")
+}
+_SIGNALS |= {("u", True): (r"[n \ge 0]", "step"), (r"\delta", True): ("[n = 0]", "impulse")}
 _DEVIATIONS = (r"\sigma", r"\tau", "s")
 _WHOLE_IN_WORDS = {"natural": "from 1", "count": "from 0", "integer": "of either sign"}
 
@@ -169,10 +182,11 @@ def _arrays(written: Written) -> Assumption | None:
     }
     if any(node.op in FIELD_NODES for node in nodes) or not (bold or operands):
         return None
+    losses = {label(node.args[0]) for node in nodes if node.op == Node.DERIVATIVE} & LOSSES
     plain = [
         name
         for name in written.letters
-        if not bold and name not in ("I", "O", "N", *context.usage.counters)
+        if not bold and name not in ("I", "O", "N", *losses, *context.usage.counters)
         if is_capital(name[0])
         or name in (r"\Sigma", r"\Lambda")
         or name in _VECTORS
@@ -199,7 +213,7 @@ def _arrays(written: Written) -> Assumption | None:
     rivals = (
         Rival(_are(group, word, word), _LENIENT, _let(group, f"{word} {square}"))
         for group in groups
-        for word in ("positive definite", "orthogonal", "diagonal")
+        for word in ("positive definite", "orthogonal", "diagonal")[: 2 + (len(group) == 1)]
     )
     return Assumption("arrays", "; ".join(filter(None, texts)), tuple(rivals)) if names else None
 
@@ -265,8 +279,9 @@ def _transforms(written: Written) -> Iterator[Assumption]:
         yield Assumption(
             "laplace", "the Laplace transform goes from $t$ to $s$, for large enough $s$"
         )
+    if r"\mathcal{Z}" in heads:
+        yield Assumption("z", "the z-transform sums over all $n$, at a $z$ where it converges")
     if r"\mathcal{F}" in heads:
-        context.types |= {n: Type("imaginary unit") for n in ("i", "j") if n not in context.types}
         unitary = Rival(
             "the transform is unitary", Guards.REFUTATION, reading=Reading.ANGULAR_UNITARY
         )
@@ -280,15 +295,48 @@ def _transforms(written: Written) -> Iterator[Assumption]:
         if not context.defines(name):
             context.transformed[name] = min(heads)
             yield Assumption("transform", f"${name}$ is the transform of ${name.lower()}$")
-    for name in (n for n in called if n in ("u", "H", r"\theta") and n not in context.types):
-        if not context.defines(name) and not {name, name.upper()} & set(context.transformed):
-            _define(context, name, "Heaviside", ("t",))
-            yield Assumption("step", f"${name}$ is the unit step")
+    signals = {label(n.args[0]) for n in written.nodes if n.op == Node.CALL and n.text == "[]"}
+    known = {
+        name: _SIGNALS[name, name in signals]
+        for name in (*called, *sorted(signals))
+        if (name, name in signals) in _SIGNALS
+    }
+    for name, (tex, noun) in known.items():
+        if context.is_free(Syntax(Node.NAME, text=name)) and not {name, name.upper()} & set(
+            context.transformed
+        ):
+            context.functions[name] = Definition(
+                context.parse(tokenize(tex)), (), ("n",), FROM_FORMULA
+            )
+            context.domains |= (
+                {"n": "integer"} if name in signals and "n" not in context.declared else {}
+            )
+            yield Assumption("signal", f"${name}$ is the unit {noun}")
 
 
-def _define(context: Context, name: str, word: str, parameters: tuple[str, ...]) -> None:
-    body = context.parse(tokenize(rf"\operatorname{{{word}}}({parameters[0]})"))
-    context.functions[name] = Definition(body, (), parameters, FROM_FORMULA)
+def _imaginary_unit(written: Written) -> Iterator[Assumption]:
+    context, nodes = written.context, written.nodes
+    exponents = [
+        n.args[-1]
+        for n in nodes
+        if (n.op == Node.POW and label(n.args[0]) == "e")
+        or (n.op, n.text) == (Node.FUNCTION, "exp")
+    ]
+    is_analysis = any(
+        n.op == Node.CONTOUR or transform_of(context, n) == r"\mathcal{F}" for n in nodes
+    )
+    for name in (
+        n
+        for n in ("i", "j")
+        if n in written.letters and n not in {*context.domains, *context.types}
+    ):
+        is_usual = context.mode.is_lenient and (name == "i" or r"\omega" in written.letters)
+        if is_analysis or is_usual or any(name in names_in(exponent) for exponent in exponents):
+            context.types[name] = Type("imaginary unit")
+            written.letters.remove(name)
+            rival = Rival(f"${name}$ is a real number", Guards.REFUTATION, _let([name], "real"))
+            yield Assumption("imaginary", f"${name}$ is the imaginary unit", (rival,))
+            return
 
 
 def _space(written: Written) -> Iterator[Assumption]:
@@ -411,7 +459,14 @@ def _numbers(written: Written) -> Iterator[Assumption]:
     rivals = [
         Rival(f"${unit}$ is the imaginary unit", Guards.REFUTATION, imaginary) for unit in units
     ]
-    rivals += [Rival(text, _LENIENT, lines + imaginary) for text, lines in filter(None, narrowings)]
+    minds_signs = any(
+        node.op == Node.ABS and node.args[0].op in (Node.ADD, Node.NAME) for node in written.nodes
+    ) and any(t.text in ORDERS for t in context.formula)
+    rivals += [
+        Rival(text, _LENIENT, lines + imaginary)
+        for text, lines in filter(None, narrowings)
+        if not minds_signs
+    ]
     rivals += _as_arrays(written, others)
     plain = [name for name in names if name not in context.types]
     yield Assumption(
@@ -426,7 +481,12 @@ def _as_arrays(written: Written, names: list[str]) -> Iterator[Rival]:
         node.op not in (Node.DIV, Node.SUB) or not set(capitals) & names_in(node)
         for node in written.nodes
     )
-    if len(capitals) > 1 and is_plain:
+
+    def is_product(node: Syntax) -> bool:
+        count = sum(bool(names_in(arg) & set(capitals)) for arg in node.args)
+        return count > (node.op != Node.POW) and node.op in (Node.MUL, Node.DOT, Node.POW)
+
+    if len(capitals) > 1 and is_plain and any(map(is_product, written.nodes)):
         yield Rival(
             _are(capitals, "", "matrices"), _EITHER, _let(capitals, r"matrix(\varXi, \varXi)")
         )
@@ -440,14 +500,18 @@ def _as_arrays(written: Written, names: list[str]) -> Iterator[Rival]:
 def _brackets(written: Written) -> Iterator[Assumption]:
     """x[n − 1] is no product, and a(b + c) is no call. Between them, both are tried."""
     context, usage = written.context, written.context.usage
+    tokens = [*context.formula, *(sign for _, chain in context.givens for sign in chain.relations)]
     for name in written.letters:
         is_open = name in usage.applied or (name in usage.doubtful and name not in usage.bare)
+        is_open &= not (name in NAMES and any(t.text == r"\sim" for t in tokens))
         if (
             is_open
+            and not usage.is_indexed(name)
             and name not in {*context.types, *context.fields}
             and not context.is_function(name, name)
         ):
-            rival = Rival(f"${name}$ is a function", _EITHER, _let([name], "function"))
+            guards = _EITHER if name in usage.bare | usage.varied else _EITHER | Guards.UNTRIED
+            rival = Rival(f"${name}$ is a function", guards, _let([name], "function"))
             yield Assumption(
                 "factor",
                 f"${name}$ multiplies the bracket after it",
@@ -511,6 +575,17 @@ def _notations(written: Written) -> Iterator[Assumption]:
             any(node.text == r"\dagger" for node in nodes),
             r"$\dagger$ is the pseudoinverse of a real matrix",
             Rival(r"$\dagger$ is the adjoint", Guards.REFUTATION, reading=Reading.ADJOINT),
+        ),
+        (
+            has_arrays
+            and any(
+                n.op == Node.CALL
+                and not context.defines(stem(n.args[0]))
+                and context.types.get(stem(n.args[0]))
+                for n in nodes
+            ),
+            "",
+            Rival("an activation acts on each entry", Guards.REFUTATION, reading=Reading.ENTRYWISE),
         ),
         (
             any(map(is_plain_angle, nodes)),
@@ -593,6 +668,7 @@ CONVENTIONS: list[Convention] = [
     _whole_letters,
     _standard_deviations,
     _transforms,
+    _imaginary_unit,
     _space,
     _differentials,
     _spectra,

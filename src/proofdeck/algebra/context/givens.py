@@ -60,6 +60,16 @@ def read_context(
                 _assume(context, number, chain)
             except FormulaError as error:
                 context.errors.append((number, error))
+    started = [
+        rule.line
+        for name, rule in context.recurrences.items()
+        if context.first_member(name) is not None
+    ]
+    context.premises = [
+        p
+        for p in context.premises
+        if p.line not in started or not recurrence(context, p.line, *p.condition.args)
+    ]
     _find_partitions(context)
     for name, rows in probability_tables([p.condition for p in context.premises]).items():
         lines_used = [p.line for p in context.premises if p.condition in rows]
@@ -127,7 +137,7 @@ def _assume(context: Context, line: int, chain: Chain) -> None:
             if relations[1:]
             else None
         )
-    if assume_random(context, line, chain):
+    if set(relations) <= {r"\ll", r"\gg"} or assume_random(context, line, chain):
         return None
     if (
         relations == ["="]

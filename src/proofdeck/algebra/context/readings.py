@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from proofdeck.algebra.context.usage import COUNTERS
 from proofdeck.algebra.core.assumptions import Reading
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens
+from proofdeck.algebra.syntax.operators import INTEGRALS
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, is_d
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax
 
 _ANGLE = Syntax(Node.DIV, (Syntax(Node.NAME, text=r"\pi"), Syntax(Node.NUMBER, text="180")))
@@ -27,6 +28,19 @@ def with_bases(tokens: Tokens, bases: Mapping[str, Tokens]) -> Tokens:
         else:
             found.append(replace(token, parts=tuple(with_bases(p, bases) for p in token.parts)))
     return tuple(found)
+
+
+def with_differentials(tokens: Tokens) -> Tokens:
+    """With ∂ for each d, which the parser then takes for an operator. An integral keeps its own."""
+    if any(token.is_op(*INTEGRALS) for token in tokens):
+        return tokens
+    partial = Token(Tok.OP, r"\partial")
+    return tuple(
+        replace(partial, at=t.at)
+        if is_d(t)
+        else replace(t, parts=tuple(map(with_differentials, t.parts)))
+        for t in tokens
+    )
 
 
 def reread(node: Syntax, reading: Reading) -> Syntax:

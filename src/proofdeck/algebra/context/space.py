@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from proofdeck.algebra.context.context import CONSTANTS, FROM_FORMULA, Context, Definition
 from proofdeck.algebra.context.usage import is_bold
-from proofdeck.algebra.core.assumptions import Assumption, Guards, Rival
+from proofdeck.algebra.core.assumptions import Assumption, Guards, Reading, Rival
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.library.relations import DEFINITENESS
 from proofdeck.algebra.syntax.tokens import tokenize
@@ -58,7 +58,15 @@ def space_conventions(context: Context, nodes: list[Syntax]) -> Iterator[Assumpt
     context.fields = {name: arguments for name in names if _is_field(context, name, name in moved)}
     if context.fields:
         listed = ", ".join(f"${name}$" for name in context.fields)
-        yield Assumption("fields", f"{listed}: smooth functions of ${', '.join(arguments)}$")
+        constant = Rival(
+            "the other vectors are constant", Guards.REFUTATION, reading=Reading.CONSTANT_VECTORS
+        )
+        has_position = any(name in _POSITIONS for name in names)
+        yield Assumption(
+            "fields",
+            f"{listed}: smooth functions of ${', '.join(arguments)}$",
+            (constant,) * has_position,
+        )
 
 
 def _axis(name: str) -> str:
@@ -148,6 +156,8 @@ def _is_field(context: Context, name: str, is_differentiated: bool) -> bool:
         return False
     if kind and kind.domain == "function":
         return True
+    if context.mode.reading is Reading.CONSTANT_VECTORS:
+        return False
     if is_bold(name):
         return is_differentiated and "_" not in name and not _CONSTANT_VECTORS.search(name)
     is_vector = bool(kind and kind.shape[1:] == (UNIT,))

@@ -5,7 +5,7 @@ from fractions import Fraction
 from proofdeck.algebra.context.context import Context, Definition
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.syntax.fingerprints import fingerprint
-from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, is_transpose, names_in, stem
+from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, is_transpose, label, names_in, stem
 
 
 def orthonormal(context: Context, left: Syntax, right: Syntax) -> dict[str, Type]:
@@ -36,6 +36,8 @@ def recurrence(context: Context, line: int, left: Syntax, right: Syntax) -> dict
         return fingerprint(node.args[1], {letter: Fraction(0)})
 
     members = [node for node in right.walk() if node.op == Node.SUB and stem(node) == stem(left)]
+    if any(label(member) in context.declared for member in members):
+        return {}
     is_step = fingerprint(left.args[1], {letter: Fraction(1)}) - shift(left) == 1
     if not (is_step and members and all(shift(member) < shift(left) for member in members)):
         return {}

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.ellipsis import ELLIPSIS_INDEX
-from proofdeck.algebra.syntax.operators import LOOPS
+from proofdeck.algebra.syntax.operators import INTEGRALS, LOOPS
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, is_d, spell, split, walk
 from proofdeck.algebra.syntax.tree import with_script
 
 _FUNCTION_LETTERS = {*"fghFGHu", r"\delta", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma"}
+_OPERATORS = ("D", "L", r"\mathcal{D}", r"\Delta")
+LOSSES = frozenset({"l", "L", "J", "E", "C", r"\ell", r"\mathcal{L}"})
 _COEFFICIENTS = {*"abcijkmnd", "e", r"\pi"}
 COUNTERS = frozenset("ijklmn")
 COUNTING_LIMITS = frozenset("nkmN")  # letters that tend to ∞ through the whole numbers
@@ -19,8 +21,11 @@ class Usage:
     def __init__(self, formulas: Iterable[Tokens]) -> None:
         self.bare: set[str] = set()  # written somewhere with no bracket after it
         self.bracketed: set[str] = set()
+        self.primed: set[str] = set()  # differentiated, in any notation
+        self.varied: set[str] = set()  # below the line of a derivative
         self.applied: set[str] = set()  # before a bracket that no product would need
         self.bare_labels: set[str] = set()  # the same two, of a name with its subscript
+        self.evaluated: set[str] = set()  # before a bracket with one token in it
         self.applied_labels: set[str] = set()
         self.doubtful: set[str] = set()  # before a bracket that may hold arguments or a factor
         self.counters = set(COUNTERS)  # letters that can be indices
@@ -58,9 +63,7 @@ class Usage:
                     t.is_op(",") for part in after[0].parts for t in part
                 )
                 self.lone_ds += not is_operand
-                self.differentials += is_operand and not any(
-                    t.is_op(r"\int", r"\iint", r"\iiint", r"\oint") for t in row
-                )
+                self.differentials += is_operand and not any(t.is_op(*INTEGRALS) for t in row)
             if token.is_op(r"\dots"):
                 self.counters.add(ELLIPSIS_INDEX)
             if token.is_op(r"\cup", r"\cap"):
@@ -71,7 +74,13 @@ class Usage:
                 continue
             self.transposes_only &= token.text != "T"
             for part in token.parts:
-                is_derivative = token.kind == Tok.FRAC and spell(part[:1]) in ("d", r"\partial")
+                is_derivative = token.kind == Tok.FRAC and all(
+                    p and is_d(p[0]) for p in token.parts
+                )
+                if is_derivative and part is token.parts[1]:
+                    self.varied |= {t.text for t in part}
+                elif is_derivative:
+                    self.primed |= {t.text for t in part[1:][-1:] if t.kind == Tok.NAME}
                 self._scan(
                     part[2:]
                     if is_derivative and len(part) == 2
@@ -84,6 +93,8 @@ class Usage:
                 self.counters |= {t.text for t in script.parts[0] if t.kind == Tok.NAME}
 
     def _note(self, name: str, following: Tokens) -> None:
+        if name.startswith((r"\dot{", r"\ddot{")):
+            self.primed |= {name, name.partition("{")[2][:-1]}
         after, primed, exponent, whole = Token(Tok.END), False, "", name
         for after in (*following, Token(Tok.END)):
             if after.text == "_" or (after.text == "^" and _is_upper_index(after)):
@@ -96,6 +107,7 @@ class Usage:
                 whole = with_script(name, "_", spell(inside)) if after.text == "_" else whole
             elif after.is_op("'") or (after.text == "^" and r"\prime" in spell(after.parts[0])):
                 primed = True
+                self.primed.add(name)
             elif after.text == "^":
                 exponent = spell(after.parts[0])
             else:
@@ -116,15 +128,21 @@ class Usage:
         is_single = len([token for token in inside if token.text != "_"]) == 1
         bars = sum(token.is_op("|", r"\|", "||") for token in inside)
         is_list = bars == 1 or any(t.text in (",", ";", r"\mid", r"\parallel") for t in inside)
-        is_plain = not exponent and (is_single or name in _FUNCTION_LETTERS)
+        is_operator = (
+            name in _OPERATORS
+            and {t.text for t in inside if t.kind == Tok.NAME} <= _FUNCTION_LETTERS
+        )
+        is_plain = not exponent and (is_single or is_operator or name in _FUNCTION_LETTERS)
         is_inverse = exponent == "-1" and is_single and name in _FUNCTION_LETTERS
         later = following[following.index(after) + 1 :]
         is_factor = bool(later) and (later[0].kind == Tok.GROUP or later[0].text == "^")
         if not exponent and not (is_factor or name in _COEFFICIENTS):
             self.doubtful.add(name)
-        is_indexing = after.text == "[]" and is_single and not exponent and whole == name
+        is_flat = not any(t.kind in (Tok.GROUP, Tok.FRAC) for t in inside)
+        is_indexing = after.text == "[]" and is_flat and not exponent and name not in (r"\pi", "e")
         if is_indexing or (after.text == "()" and (is_list or primed or is_plain or is_inverse)):
             self.applied.add(name)
+            self.evaluated |= {name} if is_single else set()
             self.applied_labels |= {whole} if is_single or is_list else set()
             if is_list:
                 self.bare.discard(name)

@@ -55,6 +55,8 @@ def _whole_parts(context: Context, node: Syntax) -> Iterator[tuple[Syntax, str]]
         case Node.ADD | Node.MUL | Node.DOT | Node.CROSS if (loop := without_dots(node)) != node:
             for inner in loop.args:
                 yield from _limits(inner) if inner.op in LOOP_NODES else ()
+        case Node.CALL if label(args[0]) in ("C", "P") and names_in(args[1]) <= {"n", "k", "r"}:
+            yield args[1], "count"
         case Node.CALL if transform_of(context, node):
             powers = (n.args for n in args[1].walk() if n.op == Node.POW)
             yield from ((n, "count") for t, n in powers if (label(t), label(n)) == ("t", "n"))

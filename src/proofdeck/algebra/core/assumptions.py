@@ -14,6 +14,8 @@ class Reading(Enum):
     WIDE_SUMS = auto()  # a sum reaches past + and −
     LEXICAL = auto()  # a parameter does not reach into other functions
     NUMERATOR_LAYOUT = auto()
+    ENTRYWISE = auto()  # an unknown function of a vector is a vector
+    CONSTANT_VECTORS = auto()  # only what is declared a function is a field
     FROBENIUS = auto()  # ‖A‖₂ is taken entry by entry
     CONVERGENT = auto()  # it is claimed only where its series and integrals converge
     ADJOINT = auto()  # a dagger is the conjugate transpose, not the pseudoinverse
@@ -25,6 +27,7 @@ class Guards(Flag):
 
     PROOF = auto()
     REFUTATION = auto()
+    UNTRIED = auto()  # the rival is so likely that no refutation stands, whatever it gives
     LENIENT_REFUTATION = auto()  # on a card that declares nothing
 
 

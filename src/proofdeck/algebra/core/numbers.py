@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from mpmath import mp, mpc, mpf
@@ -31,11 +32,13 @@ class Inconclusive(Exception):
 
 
 def from_fraction(value: Fraction) -> Number:
-    return (
-        narrowed(value.numerator)
-        if value.denominator == 1
-        else mpf(value.numerator) / value.denominator
-    )
+    above, below = value.as_integer_ratio()
+    return narrowed(above) if below == 1 else _quotient(above, below, mp.prec)
+
+
+@lru_cache(maxsize=4096)
+def _quotient(above: int, below: int, precision: int) -> Number:
+    return mpf(above) / below
 
 
 def narrowed(value: Number) -> Number:

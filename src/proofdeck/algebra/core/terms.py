@@ -37,8 +37,6 @@ class Op(Enum):
     TRANSPOSE = "transpose"
     INVERSE = "inverse"
     DET = "det"
-    RANK = "rank"
-    SPECTRAL_NORM = "spectral_norm"
     OF_MATRIX = "of_matrix"  # one of the library's functions of a whole matrix
     MATRIX = "matrix"
     BLOCKS = "blocks"

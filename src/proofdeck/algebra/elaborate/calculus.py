@@ -71,13 +71,9 @@ def contour(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         terms.function("exp", terms.mul(terms.IMAGINARY, angle)),
     )
     value = elab.scalar(body, {**scope, name: terms.add(centre, arm)}, "an integrand")
-    return make(
-        Op.INTEGRAL,
-        terms.mul(value, terms.IMAGINARY, arm),
-        angle,
-        ZERO,
-        terms.mul(terms.TWO, terms.PI),
-    )
+    turn = terms.mul(terms.TWO, terms.PI)
+    scale = terms.div(terms.ONE, turn) if node.text == "residue" else terms.IMAGINARY
+    return make(Op.INTEGRAL, terms.mul(value, scale, arm), angle, ZERO, turn)
 
 
 def _has_outcomes(body: Term, variable: Term) -> bool:

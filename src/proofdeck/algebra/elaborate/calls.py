@@ -1,9 +1,12 @@
 """Functions applied to arguments: the standard ones, those a `given` defines, and unknown ones."""
 
+from dataclasses import replace
+
 from proofdeck.algebra.context.context import ORDERS_OF_GROWTH
 from proofdeck.algebra.context.types import Type
-from proofdeck.algebra.context.usage import is_bold
+from proofdeck.algebra.context.usage import LOSSES, is_bold
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.assumptions import Reading
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import HALF, ONE, ZERO, Op, Term, entry, function, make
@@ -12,7 +15,7 @@ from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.library import functions
 from proofdeck.algebra.library.functions import BY_LETTER, term_of
 from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
+from proofdeck.algebra.syntax.tree import LOOP_NODES, NOTHING, Node, Syntax, label, names_in, stem
 
 _OF_MATRICES = {"det": "a determinant", "trace": "a trace", "adj": "an adjugate"}
 _SPECTRA = {
@@ -42,6 +45,16 @@ def call(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             raise Unreadable("an inverse function is beyond the checker", head.at)
         inner = Syntax(Node.CALL, (head.args[0], *node.args[1:]), at=node.at)
         return elab.term(Syntax(Node.POW, (inner, head.args[1]), at=node.at), scope)
+    if (
+        (head.op, head.text) == (Node.MARK, "*")
+        and context.is_free(head)
+        and context.defines(label(head.args[0]))
+        and elab.is_complex(elab.mentioned)
+    ):
+        return function(
+            "conjugate",
+            elab.scalar(replace(node, args=(head.args[0], *node.args[1:])), scope, "this"),
+        )
     if head.op == Node.DERIVATIVE:
         return _derivative_at(elab, head, node.arguments(), scope)
     if (spectral := _of_spectrum(elab, node, scope)) is not None:
@@ -67,7 +80,17 @@ def call(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     ]
     if label(head) in _INDICATORS:
         return elab.shapes.product([elab.term(head, scope), *values], node.at)
-    return apply(elab, head, values, scope)
+    # In Σ_k f(k), the index is not also the k that the definition of f has for a constant.
+    passed = names_in(node.args[1]) & _dummies(elab) if rule else set()
+    return apply(elab, head, values, {name: x for name, x in scope.items() if name not in passed})
+
+
+def _dummies(elab: Elaborator) -> set[str]:
+    binders = (node.args[1] for node in elab.nodes if node.op in (*LOOP_NODES, Node.INTEGRAL))
+    indexed = {
+        name for node in elab.nodes if node.op == Node.SUB for name in names_in(node.args[1])
+    }
+    return {label(node.args[0] if node.op == Node.CHAIN else node) for node in binders} - indexed
 
 
 def _derivative_at(elab: Elaborator, rate: Syntax, items: tuple[Syntax, ...], scope: Scope) -> Term:
@@ -205,9 +228,21 @@ def _undefined(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope)
     name, types = label(head), elab.context.types
     if name in elab.context.transformed and len(values) == 1:
         return transforms.of_unknown(elab, name, values[0], scope)
-    if name in elab.context.fields and (is_bold(name) or types.get(name, Type()).shape):
-        parts = (Syntax(Node.NAME, text=f"{name}_{axis}") for axis in elab.context.coordinates)
-        return elab.shapes.matrix([[_unknown(elab, part.text, values)] for part in parts], head.at)
+    if is_bold(name) or (name in elab.context.fields and types.get(name, Type()).shape):
+        is_spatial = any(node.op in (Node.CROSS, Node.DOT, Node.NORM) for node in elab.nodes)
+        if name not in elab.context.fields and (not is_spatial or any(v.shape for v in values)):
+            raise Unreadable(
+                f"nothing says what shape the values of `{name}` have", head.at, "define it"
+            )
+        axes = elab.context.coordinates or "xyz"
+        return elab.shapes.matrix(
+            [[_unknown(elab, f"{name}_{axis}", values)] for axis in axes], head.at
+        )
+    is_layer = elab.context.mode.reading is Reading.ENTRYWISE and name not in LOSSES
+    if is_layer and len(values) == 1 and values[0].shape:
+        return elab.shapes.build(
+            values[0].shape, lambda i, j: _unknown(elab, name, [entry(values[0], i, j)])
+        )
     if name == r"\psi" and name not in types and len(values) == 1 and elab.has_gamma:
         return function("digamma", values[0])
     if name in ("C", "P") and name not in types and len(values) == 2 and elab.has_counting:
@@ -247,6 +282,7 @@ def implied(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
         or name not in elab.context.usage.bracketed
         or name in elab.context.types
         or name in elab.context.fields
+        or name in elab.context.usage.primed
     )
     if rule is None and not is_implicit:
         return None
@@ -300,10 +336,11 @@ def standard(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         and (listed := ranges.listed(elab, node.args[0], scope))
     ):
         return shapes.diagonal(listed, at)
-    values = [elab.term(arg, scope) for arg in node.args]
+    dotted = ranges.dotted(elab, node.args, scope)
+    values = [dotted] if dotted else [elab.term(arg, scope) for arg in node.args]
     if name in ("diag", "softmax", "logsumexp"):
         vector = shapes.matrix([[value] for value in values], at)
-        if len(values) == 1:
+        if len(node.args) == 1:
             vector = elab.shaped(node.args[0], scope, "entries")
         if name == "diag":
             return shapes.diagonal(vector, at)
@@ -366,12 +403,23 @@ def enclosed(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         return shapes.inner(left, right, node.at)
     if elab.is_event(inside):
         raise Unreadable("the size of a set is beyond the checker", node.at)
+    if (
+        node.op == Node.ABS
+        and inside.op == Node.MATRIX
+        and [len(row.args) for row in inside.args] == [3] * 3
+    ):
+        axes, *rows = ([elab.term(cell, scope) for cell in row.args] for row in inside.args)
+        if all(axis.shape for axis in axes) and not any(c.shape for row in rows for c in row):
+            cross = shapes.cross(
+                *(shapes.matrix([[cell] for cell in row], node.at) for row in rows)
+            )
+            return shapes.add(list(map(terms.mul, axes, cross.args)), node.at)
     value = elab.term(inside, scope)
     if (
         derivatives.is_jacobian(inside) and node.op == Node.ABS
     ):  # the factor in a change of variables
         value = shapes.determinant(value, node.at)
-    if node.op != Node.ABS or not value.shape:
+    if node.op != Node.ABS or not value.shape or value.name == "eig":
         return shapes.entrywise(node.op.value, value)
     return (
         shapes.norm(value, None, node.at)

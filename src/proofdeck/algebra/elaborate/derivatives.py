@@ -84,13 +84,13 @@ def derivative(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if is_constant and label(body) and not elab.context.defines(stem(body)) and body.op != Node.SUB:
         message = f"nothing says how `{label(body)}` depends on `{label(variable)}`"
         elab.doubt(message, body.at, f"add `given {label(body)} = …`")
-    elif is_constant and elab.context.defines(stem(variable)):
+    if is_constant and elab.context.defines(stem(variable)):
         message = f"nothing says how this depends on `{label(variable)}`, which is itself defined"
         elab.unread.append(
             Unreadable(message, body.at, "differentiate with respect to a free letter")
         )
     _check_ties(elab, body, variable)
-    is_row = elab.context.mode.reading is Reading.NUMERATOR_LAYOUT and bool(point.shape)
+    is_row = elab.context.mode.reading is Reading.NUMERATOR_LAYOUT and ONE in point.shape
     return terms.transpose(result) if is_row else result
 
 
@@ -105,8 +105,12 @@ def _check_ties(elab: Elaborator, body: Syntax, variable: Syntax) -> None:
         }
 
     held = letters(body) - {moved, *elab.dependence}
-    for premise in (p.condition for p in context.premises if p.condition.text == "="):
-        tied = letters(premise)
+    equations = [
+        (p.condition, letters(p.condition)) for p in context.premises if p.condition.text == "="
+    ]
+    if (rule := context.values.get(label(variable))) and len(own := letters(rule.body)) == 1:
+        equations += [(rule.body, {moved, *own})] * bool(own & names_in(body))
+    for premise, tied in equations:
         if moved not in tied or any(
             n.op in (Node.DERIVATIVE, Node.PRIME, Node.CALL) for n in premise.walk()
         ):

@@ -48,6 +48,10 @@ def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             for word in (arg for arg in node.args[:-1] if _is_prose(elab, arg)):
                 hint = r"part the statements with `\quad`, or declare the word"
                 raise Unreadable(f"cannot read “{word.text}” here", word.at, hint)
+            if sum(arg.op == Node.DIFFERENTIAL for arg in node.args) > 1:
+                elab.doubt(
+                    "a product of differentials may be an element of area", at, "write the Jacobian"
+                )
             return shapes.product(
                 [elab.term(arg, scope) for arg in calls.applied(elab, node.args)], at
             )
@@ -62,7 +66,7 @@ def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             left, right = (elab.shaped(arg, scope, "a Kronecker product") for arg in node.args)
             return shapes.kronecker(left, right, at)
         case Node.DOT if node.text == "*" and calls.has_functions(elab, node):
-            raise Unreadable("this could be a convolution or a product", at, "write it out")
+            return transforms.convolution(elab, node, scope)
         case Node.DOT | Node.CROSS | Node.MOD:
             return _binary(elab, node, *(elab.term(arg, scope) for arg in node.args))
         case Node.BRACKET | Node.LIST:
@@ -80,6 +84,9 @@ def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         case Node.POW | Node.MARK | Node.BAR:
             return _raised(elab, node, scope)
         case Node.MATRIX:
+            cells = [cell for row in node.args for cell in row.args]
+            if len(node.args) in (1, len(cells)) and (line := ranges.dotted(elab, cells, scope)):
+                return line if node.args[1:] else terms.transpose(line)
             rows = [[elab.term(cell, scope) for cell in row.args] for row in node.args]
             return shapes.matrix(rows, at)
         case Node.CASES:
@@ -119,6 +126,8 @@ def _bracket(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         return terms.indicator(elab.condition(inside, scope))
     if node.op == Node.LIST or (inside.op == Node.LIST and node.text not in ("()", "[]")):
         raise Unreadable("cannot read a list or a set here", node.at, "state one value")
+    if inside.op == Node.LIST and (vector := ranges.dotted(elab, inside.args, scope)):
+        return vector
     if inside.op == Node.LIST:
         return elab.shapes.matrix([[elab.term(arg, scope)] for arg in inside.args], node.at)
     if node.text not in ("()", "[]", "{}", "..") and "." not in node.text:

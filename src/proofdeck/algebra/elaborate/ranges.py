@@ -1,5 +1,7 @@
 """Sums, products and optima: operators whose variable runs over a range."""
 
+from collections.abc import Sequence
+
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_bold
 from proofdeck.algebra.core import terms
@@ -8,6 +10,7 @@ from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Variable
 from proofdeck.algebra.core.terms import ONE, TRUE, Op, Term, compare, make
 from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
+from proofdeck.algebra.syntax.ellipsis import ELLIPSIS_INDEX, dotted_list
 from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in
 
 _RANGES = {"symmetric", "positive definite"}  # the kinds of matrix that an optimum can run over
@@ -16,6 +19,13 @@ _RANGES = {"symmetric", "positive definite"}  # the kinds of matrix that an opti
 def accumulated(elab: Elaborator, node: Syntax, scope: Scope, op: str = "") -> Term:
     """A sum or product, or with `op`, the least or greatest term."""
     body, lower, upper = node.args
+    if (
+        lower is NOTHING
+        and not _unbound_letters(elab, body, scope)
+        and any(n.text in ("eig", "svd") for n in body.walk())
+    ):
+        values, index = elab.term(body, scope), elab.shapes.fresh()
+        return make(Op(node.op.value), terms.entry(values, index), index, ONE, values.rows)
     names, bounds, filters = _range(elab, node, scope)
     indices = {name: elab.shapes.fresh(name) for name in names}
     inner = {**scope, **indices}
@@ -72,6 +82,16 @@ def listed(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     if body.shape or length is None or index.name not in body.free:
         return None
     return make(Op.BUILD, body, index, elab.shapes.fresh(), shape=(length, ONE))
+
+
+def dotted(elab: Elaborator, items: Sequence[Syntax], scope: Scope) -> Term | None:
+    """The vector of `x_1, …, x_n`."""
+    if (found := dotted_list(items)) is None:
+        return None
+    index = elab.shapes.fresh()
+    body = elab.term(found[0], {**scope, ELLIPSIS_INDEX: index})
+    shape = (elab.size(found[1]), ONE)
+    return None if body.shape else make(Op.BUILD, body, index, elab.shapes.fresh(), shape=shape)
 
 
 def _is_subscript(index: Term, body: Term) -> bool:

@@ -21,6 +21,7 @@ _MEETS = {("real", domain): domain for domain in ("natural", "count", "integer",
     ("positive", "natural"): "natural",
 }
 _MAX_MEMBERS = 60
+_TABULATED = 25  # members of a recurrence, for an index that is no plain number
 _IDENTITIES = (r"\mathbf{I}", r"\mathbb{I}")
 
 
@@ -296,8 +297,15 @@ def member(elab: Elaborator, base: Syntax, indices: tuple[Term, ...], scope: Sco
     bound, kind = scope.get(letter), context.types.get(letter)
     if isinstance(bound, Term) and bound.shape:
         return _entry(elab, bound, indices, base.at)
-    if letter in context.recurrences and indices[0].op == Op.NUMBER:
-        return _recurring(elab, base, indices[0], scope)
+    if (first := context.first_member(letter)) is not None:
+        if indices[0].op == Op.NUMBER:
+            return _recurring(elab, base, indices[0], scope)
+        places = map(terms.number, range(first, first + _TABULATED))
+        table = elab.shapes.matrix(
+            [[_recurring(elab, base, place, scope)] for place in places], base.at
+        )
+        if table.op == Op.MATRIX:
+            return make(Op.ENTRY, table, terms.add(indices[0], terms.number(1 - first)), ONE)
     if letter in LEVI_CIVITA and len(indices) == 3 and not kind:
         for index in indices:
             elab.note_index(index, terms.number(3))

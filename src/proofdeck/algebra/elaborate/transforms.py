@@ -1,4 +1,4 @@
-"""The Laplace and Fourier transforms, as the integrals that they are."""
+"""The Laplace, Fourier and z-transforms, as the integrals and sums that they are."""
 
 from proofdeck.algebra.context.context import transform_of
 from proofdeck.algebra.core import terms
@@ -21,9 +21,10 @@ from proofdeck.algebra.core.terms import (
 )
 from proofdeck.algebra.elaborate.calculus import definite
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
-from proofdeck.algebra.syntax.tree import Node, Syntax, label
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
 
 _LAPLACE = r"\mathcal{L}"
+_Z = r"\mathcal{Z}"
 _TIMES = ("t", "x")
 _FREQUENCIES = {
     r"\omega": ONE,
@@ -34,12 +35,16 @@ _FREQUENCIES = {
 }
 
 
-def _time(elab: Elaborator) -> str:
+def _time(elab: Elaborator, transform: str) -> str:
+    if transform == _Z:
+        return "n"
     letters = elab.mentioned - {label(n.args[0]) for n in elab.nodes if n.op == Node.CALL}
     return next((name for name in _TIMES if name in letters), "t")
 
 
 def _frequency(elab: Elaborator, transform: str) -> str:
+    if transform == _Z:
+        return "z"
     letters = elab.mentioned - {label(n.args[0]) for n in elab.nodes if n.op == Node.CALL}
     return (
         "s" if transform == _LAPLACE else next((n for n in _FREQUENCIES if n in letters), r"\omega")
@@ -48,7 +53,7 @@ def _frequency(elab: Elaborator, transform: str) -> str:
 
 def transformed(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     transform = transform_of(elab.context, node)
-    source, target = _time(elab), _frequency(elab, transform)
+    source, target = _time(elab, transform), _frequency(elab, transform)
     if is_inverse := node.args[0].op == Node.POW:
         if elab.term(node.args[0].args[1], scope) is not terms.MINUS_ONE:
             raise Unreadable("cannot read this power of a transform", node.at)
@@ -68,7 +73,7 @@ def of_unknown(elab: Elaborator, name: str, point: Term, scope: Scope) -> Term:
     """F(s), for an f that the formula also has. X(jω) is another way to write X(ω)."""
     transform, time = elab.context.transformed[name], elab.shapes.fresh("t")
     body = elab.apply(Syntax(Node.NAME, text=name.lower()), [time], scope)
-    is_turned = transform != _LAPLACE and IMAGINARY in terms.walk(point)
+    is_turned = transform not in (_LAPLACE, _Z) and IMAGINARY in terms.walk(point)
     return integral_of(
         elab, transform, body, time, mul(neg(IMAGINARY), point) if is_turned else point
     )
@@ -78,13 +83,33 @@ def integral_of(elab: Elaborator, transform: str, body: Term, time: Term, point:
     if transform == _LAPLACE:
         kernel = terms.function("exp", neg(mul(point, time)))
         return definite(mul(kernel, body), time, ZERO, INFINITY, terms.TRANSFORM)
-    for call in (part for part in terms.walk(body) if part.op == Op.APPLY):
-        elab.variables[call.name] = Variable("function", properties=frozenset({"decays"}))
+    _let_decay(elab, body)
+    if transform == _Z:
+        summand = mul(body, terms.power(point, neg(time)))
+        return make(Op.SUM, summand, time, neg(INFINITY), INFINITY, name=terms.TRANSFORM)
     turn = _FREQUENCIES[_frequency(elab, transform)]
     kernel = terms.function("exp", neg(mul(IMAGINARY, turn, point, time)))
     whole = definite(mul(kernel, body), time, neg(INFINITY), INFINITY, terms.TRANSFORM)
     is_unitary = elab.context.mode.reading is Reading.ANGULAR_UNITARY
     return terms.div(whole, terms.power(mul(TWO, PI), HALF)) if is_unitary else whole
+
+
+def _let_decay(elab: Elaborator, body: Term) -> None:
+    for call in (part for part in terms.walk(body) if part.op == Op.APPLY):
+        elab.variables[call.name] = Variable("function", properties=frozenset({"decays"}))
+
+
+def convolution(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
+    """x[n] * h[n]. Between functions of t, `*` may start from 0 or from −∞, or be a product."""
+    if not all(
+        arg.op == Node.CALL and arg.text == "[]" and "n" in names_in(arg) for arg in node.args
+    ):
+        raise Unreadable("this could be a convolution or a product", node.at, "write it out")
+    n, k = elab.term(Syntax(Node.NAME, text="n"), scope), elab.shapes.fresh("k")
+    places = zip(node.args, (k, terms.sub(n, k)), strict=True)
+    body = mul(*(elab.scalar(arg, {**scope, "n": place}, "a signal") for arg, place in places))
+    _let_decay(elab, body)
+    return make(Op.SUM, body, k, neg(INFINITY), INFINITY)
 
 
 def without_inverse(elab: Elaborator, left: Term, right: Term, at: int) -> tuple[Term, Term]:

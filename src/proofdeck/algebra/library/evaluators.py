@@ -87,10 +87,4 @@ def zeta(x: Number) -> Number:
     return mp.zeta(x)
 
 
-def heaviside(x: Number) -> Number:
-    if not real(x):
-        raise Undefined  # books disagree
-    return int(x > 0)
-
-
 sin, cos = wave(mp.sin), wave(mp.cos)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mpmath import mp, mpc
 
-from proofdeck.algebra.core import numbers
+from proofdeck.algebra.core import numbers, terms
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import (
     HALF,
@@ -81,6 +81,11 @@ def _exp(x: Term) -> Term:
     return function("exp", x)
 
 
+def _step(x: Term) -> Term:
+    """Books disagree on its value at 0."""
+    return terms.make(Op.CASES, ONE, terms.compare(">", x, ZERO), ZERO, terms.compare("<", x, ZERO))
+
+
 def _log(x: Term) -> Term:
     return function("log", x)
 
@@ -117,7 +122,7 @@ FUNCTIONS: dict[str, Function] = {
     "sign": Function(
         "sgn sign", lambda x: int(mp.sign(numbers.real(x))), "sign", _KINKED, takes_vast=True
     ),
-    "heaviside": Function("Heaviside", exact.heaviside),
+    "heaviside": Function("Heaviside", expand=_step),
     "min": Function(
         "", lambda *xs: min(map(numbers.real, xs)), "Min", _KINKED, arity=None, takes_vast=True
     ),
@@ -127,7 +132,7 @@ FUNCTIONS: dict[str, Function] = {
     "floor": Function("floor", exact.floor, "floor"),
     "ceiling": Function("ceil", lambda x: -exact.floor(-x), "ceiling"),
     "mod": Function("", exact.mod, "Mod", arity=2),
-    "gcd": Function("gcd", lambda *xs: math.gcd(*map(numbers.integer, xs)), "igcd", arity=None),
+    "gcd": Function("gcd GCD", lambda *xs: math.gcd(*map(numbers.integer, xs)), "igcd", arity=None),
     "lcm": Function("lcm", lambda *xs: math.lcm(*map(numbers.integer, xs)), "ilcm", arity=None),
     "re": Function("Re", mp.re, "re"),
     "im": Function("Im", mp.im, "im"),

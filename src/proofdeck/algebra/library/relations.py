@@ -32,16 +32,17 @@ RELATIONS = {
     r"\succeq": Relation(r"\succcurlyeq", (0, 1), definiteness=True),
     r"\prec": Relation("", (-1,), definiteness=True),
     r"\preceq": Relation(r"\preccurlyeq", (-1, 0), definiteness=True),
-    r"\approx": Relation(r"\approxeq \simeq \thickapprox"),
+    r"\approx": Relation(r"\approxeq \simeq \thickapprox \cong"),
     r"\propto": Relation(r"\varpropto"),
     r"\sim": Relation(r"\thicksim"),
     r"\to": Relation(r"\rightarrow \longrightarrow \uparrow \downarrow \searrow \nearrow"),
+    r"\leftrightarrow": Relation(r"\longleftrightarrow"),
     r"\perp": Relation(r"\bot"),
 } | {
     "\\" + name: Relation()
-    for name in """cong asymp ll gg lesssim gtrsim in notin ni subset subseteq subsetneq supset
-    supseteq supsetneq nsubseteq parallel leftarrow gets mapsto longmapsto models vdash nsim ncong
-    nmid leftrightarrow""".split()
+    for name in """asymp ll gg lesssim gtrsim in notin ni subset subseteq subsetneq supset
+    supseteq supsetneq nsubseteq parallel leftarrow gets mapsto longmapsto models vdash
+    nsim ncong nmid""".split()
 }
 SPELLINGS = by_spelling({name: f"{name} {r.spellings}" for name, r in RELATIONS.items()})
 COMPARISONS = {name for name, relation in RELATIONS.items() if relation.signs}

@@ -108,7 +108,7 @@ class Translator:
                 return self._over(
                     span,
                     lambda k: self.entry(args[0], i, j, {**bound, args[1].name: k}),
-                    term.name or term.op.value,
+                    term.name if term.op == Op.EXTREME else term.op.value,
                 )
             case Op.INVERSE:
                 return self._inverse(args[0], i, j, bound)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from math import comb
 from typing import Any
@@ -142,7 +142,13 @@ def endless(evaluator: Evaluator, term: Term) -> Number:
     """An infinite series or product."""
     body, index, first, last = term.args
     if body.shape:
-        raise Inconclusive
+        start, (rows, columns) = evaluator.integer(first), evaluator.sizes(body)
+        matrix = cache(lambda n: evaluator.at(body, index, start + n))
+
+        def entry(i: int, j: int) -> Number:
+            return _series(evaluator, lambda n: matrix(n)[i][j])
+
+        return [[entry(i, j) for j in range(columns)] for i in range(rows)]
 
     def summand(n: int) -> Number:
         value = evaluator.at(body, index, n)

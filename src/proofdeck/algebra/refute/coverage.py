@@ -24,13 +24,25 @@ class Coverage:
         # A lone unknown, as in x² = 0, may well have no other value.
         self._always_zero = set(solved & goal.claim.free - pinned) if len(solved) > 1 else set()
         self._always_one = sizes & goal.claim.free - pinned if goal.premises else set()
+        tied = frozenset[str]().union(*(equation.free for equation in equations))
+        bounded = frozenset[str]().union(*(premise.free for premise in goal.premises)) - tied
+        lists = (name for name in bounded & goal.claim.free if goal.variables[name].lengths)
+        self._always_level = set(lists)
+        self._always_zero |= {
+            n for n in goal.claim.free - tied - bounded if not goal.variables[n].properties
+        }
+        self._seen: set[str] = set()
         cases = (part for part in terms.walk(*goal.premises) if part.op == Op.CASES)
         self._never_taken = {
             test for part in cases for test in part.args[1::2] if _is_a_value(test)
         }
 
     def note(self, point: Point) -> None:
+        firsts: dict[str, object] = {}
         for (name, _), value in point.cells.items():
+            self._seen.add(name)
+            if firsts.setdefault(name, value) != value:
+                self._always_level.discard(name)
             if value:
                 self._always_zero.discard(name.removesuffix(" im"))
             if value != 1:
@@ -39,7 +51,12 @@ class Coverage:
 
     @property
     def is_full(self) -> bool:
-        return not (self._always_zero or self._always_one or self._never_taken)
+        return not (
+            self._always_zero & self._seen
+            or self._always_one
+            or self._always_level
+            or self._never_taken
+        )
 
 
 def _is_a_value(test: Term) -> bool:

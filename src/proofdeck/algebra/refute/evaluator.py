@@ -43,6 +43,7 @@ class Evaluator:
         self.error: Number = 0  # how far off a numerical method may have left the result
         self._bound: dict[str, tuple[int, Any]] = {}  # each value, after the time it was set
         self._clock = 0
+        self._coefficients: dict[tuple[str, int, int], list[Number]] = {}  # of unknown functions
         self._known: dict[Term, tuple[int, Any]] = {}
 
     def value(self, term: Term) -> Any:
@@ -218,10 +219,14 @@ class Evaluator:
                 for m, y in enumerate(xs[: n - 1], 1)
             }
         self.budget.spend(len(basis))
-        cells = (
-            (self.point.cell(term.name, place, Variable(), []), x) for place, x in basis.items()
+        if (key := (term.name, len(xs), mp.prec)) not in self._coefficients:
+            cells = (self.point.cell(term.name, place, Variable(), []) for place in basis)
+            self._coefficients[key] = [mp.convert(as_number(cell)) for cell in cells]
+        value = mp.fdot(self._coefficients[key], basis.values())
+        size = 3 * max([0, *map(numbers.magnitude, xs)]) + numbers.GUARD_BITS
+        value = (
+            0 if numbers.magnitude(value) < size - mp.prec < -20 else numbers.multiply((value, 1))
         )
-        value = numbers.add([as_number(cell) * x for cell, x in cells])
         if "decays" in self.goal.variables[term.name].properties:
             return value * mp.exp(-sum(x * x for x in xs))
         return value
@@ -250,10 +255,11 @@ class Evaluator:
 
     def _matrix_power(self, term: Term) -> Matrix:
         base, count = self.value(term.args[0]), self.integer(term.args[1])
-        self.budget.spend(abs(count) * len(base) ** 3)
+        self.budget.spend(count.bit_length() * len(base) ** 3)
         base, result = matrices.inverse(base) if count < 0 else base, matrices.identity(len(base))
-        for _ in range(abs(count)):
-            result = matrices.product(result, base)
+        for bit in f"{abs(count):b}":
+            result = matrices.product(result, result)
+            result = matrices.product(result, base) if bit == "1" else result
         return result
 
     def _eliminate(self, term: Term) -> Any:

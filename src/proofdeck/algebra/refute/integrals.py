@@ -13,6 +13,7 @@ from proofdeck.algebra.core.numbers import Divergent, Inconclusive, Number, Unde
 from proofdeck.algebra.core.terms import Op, Term
 from proofdeck.algebra.refute.evaluator import Evaluator
 
+_JUMPY = ("floor", "ceiling", "mod", "arg")  # quadrature would misjudge its own error
 _BITS = 56
 _SHORT = 50  # an interval on which a few evenly spread nodes will not miss anything
 _WORST_ERROR = mpf(10) ** -8
@@ -24,6 +25,8 @@ def integral(evaluator: Evaluator, term: Term) -> Number:
     lower, upper = (mp.convert(numbers.real(evaluator.value(end))) for end in limits)
     if lower == upper:
         return 0
+    if any(p.name in _JUMPY and variable.name in p.free for p in terms.walk(body)):
+        raise Inconclusive
     sign, (lower, upper) = 1 if lower < upper else -1, sorted((lower, upper))
     precision = mp.prec
     # Under a derivative, the digits that the difference will cancel are needed as well.
@@ -83,7 +86,8 @@ def _piece(
         if is_good(value, error, _WORST_ERROR / 1000) and abs(value) < 10**30 * (
             period is None or error < 1e-12
         ):
-            return value, error
+            # Beside a pole at an end, the last stretch is out of reach of the nodes.
+            return value, max(error, mpf(10) ** -13 * max(1, abs(value)))
     if period is not None and bits == _BITS:
         with mp.workprec(40):
             value, again = (mp.quadosc(tolerant, [start, end], period=k * period) for k in (1, 2))
@@ -170,7 +174,7 @@ def _crossings(f: _Function, lower: Number, upper: Number) -> list[Number]:
     grid = [lower + (upper - lower) * (n + mp.euler) / 12 for n in range(12)]
     found = []
     for (a, fa), (b, fb) in pairwise(zip(grid, map(f, grid), strict=True)):
-        if mp.re(fa * fb) < 0:
+        if not mp.im(fa) and not mp.im(fb) and fa * fb < 0:
             found.append(mp.findroot(f, (a, b), solver="anderson", verify=False))
     return found
 

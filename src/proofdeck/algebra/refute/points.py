@@ -28,6 +28,7 @@ STYLES = (
     "mixed",
     "fine",
 )
+_LONGEST = 2000  # sequence
 _F = Fraction
 _POOLS: dict[str, list[Fraction]] = {
     "plain": [_F(n) for n in (1, 2, 3, 4, 5)],
@@ -68,6 +69,7 @@ class Point:
         self.is_solved = False  # whether some cells hold only the precision of a solved premise
         self._landmarks = landmarks  # the numbers in the formula
         self._largest_size = largest_size
+        self._reach = max((int(abs(x)) for x in landmarks), default=1) if style == "beyond" else 1
         self._bases: dict[str, list[list[Value]]] = {}
         self._sizes: list[int] = []
         self._levels: dict[str, Value | None] = {}
@@ -106,6 +108,8 @@ class Point:
             return self.random.choice(
                 (2,) if self.style in ("plain", "least", "small") else (2, 3, 3, 4)
             )
+        if self.style == "beyond" and self._largest_size > 9 and 100 < self._reach < _LONGEST:
+            return self._reach
         if self.style in ("least", "small"):
             return 1 if self.style == "least" else self.random.choice((1, 2, 2))
         if self.style == "level" and self._largest_size > 9 and self.random.random() < 0.3:
@@ -123,8 +127,9 @@ class Point:
         if self.style == "near" and self._landmarks and self.random.random() < 0.8:
             pool = self._landmarks
         if self.style == "beyond":
-            reach = max((int(abs(x)) for x in self._landmarks), default=1)
-            pool = [_F(sign * reach + n) for sign in (1, 1, -1) for n in range(1, 6)] + pool[:3]
+            pool = [_F(sign * self._reach + n) for sign in (1, 1, -1) for n in range(1, 6)] + pool[
+                :3
+            ]
         if variable.domain in INTEGER_DOMAINS and self.style == "far":
             pool = [_F(n) for n in (20, 50, 100)]
         if variable.domain in INTEGER_DOMAINS and self.style in (

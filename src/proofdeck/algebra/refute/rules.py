@@ -6,7 +6,21 @@ from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.numbers import Divergent, Undefined
 from proofdeck.algebra.core.terms import INFINITY, Op, Term
 from proofdeck.algebra.refute import analysis, integrals, optima
-from proofdeck.algebra.refute.evaluator import EXACT_RULES, Evaluator
+from proofdeck.algebra.refute.evaluator import EXACT_RULES, Evaluator, Rule
+
+
+def _where_convergent(rule: Rule) -> Rule:
+    """A transform that diverges has no value, which is no counterexample."""
+
+    def evaluate(evaluator: Evaluator, term: Term) -> Any:
+        try:
+            return rule(evaluator, term)
+        except Divergent:
+            if term.name == terms.TRANSFORM:
+                raise Undefined from None
+            raise
+
+    return evaluate
 
 
 def _accumulated(evaluator: Evaluator, term: Term) -> Any:
@@ -15,21 +29,12 @@ def _accumulated(evaluator: Evaluator, term: Term) -> Any:
     return (analysis.endless if is_endless else EXACT_RULES[term.op])(evaluator, term)
 
 
-def _integral(evaluator: Evaluator, term: Term) -> Any:
-    try:
-        return integrals.integral(evaluator, term)
-    except Divergent:
-        if term.name == terms.TRANSFORM:
-            raise Undefined from None
-        raise
-
-
 class FullEvaluator(Evaluator):
     rules = EXACT_RULES | {
-        Op.SUM: _accumulated,
+        Op.SUM: _where_convergent(_accumulated),
         Op.PROD: _accumulated,
         Op.DERIVATIVE: analysis.derivative,
         Op.LIMIT: analysis.limit,
-        Op.INTEGRAL: _integral,
+        Op.INTEGRAL: _where_convergent(integrals.integral),
         Op.OPTIMUM: optima.optimum,
     }

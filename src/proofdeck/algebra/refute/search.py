@@ -78,6 +78,9 @@ class Search:
             or (p.op == Op.POW and p.args[1].value.denominator > 1)
             for p in parts
         )
+        # An equation between analytic functions that fails anywhere fails nearly everywhere.
+        is_discrete = any(p.op in (Op.OF_MATRIX, Op.OPTIMUM) and not _is_slow(p) for p in parts)
+        self._is_analytic = goal.claim.name == "=" and not is_uneven and not is_discrete
         if (goal.claim.name != "=" or is_uneven) and not self._is_slow:
             self._styles += ("far", "beyond")
         if goal.claim.name != "=":  # an inequality can hold for a long way, and then fail
@@ -118,10 +121,11 @@ class Search:
     def _is_done(self, effort: Effort) -> bool:
         if self.counterexample or self._is_closed or self.is_exhausted:
             return True
-        if not self.satisfied and self._tries >= _HOPELESS:
+        if not self.satisfied and (self._tries >= _HOPELESS or self.budget.spent > QUICK.limit):
             return True
-        enough = _ENOUGH_POINTS * 2 if effort is THOROUGH else 3
-        is_costly = self.budget.spent > effort.steps * (1 if self.held >= enough else 8)
+        enough = 3 if effort.points <= QUICK.points else _ENOUGH_POINTS * (2 - self._is_analytic)
+        steps = effort.steps // 3 if self._is_analytic and effort is THOROUGH else effort.steps
+        is_costly = self.budget.spent > (steps if self.held >= enough else effort.steps * 8)
         return self.held >= effort.points or self._tries >= effort.tries or is_costly
 
     def _next_point(self) -> Point:

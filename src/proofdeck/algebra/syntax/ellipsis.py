@@ -5,7 +5,7 @@ to be an instance of it. Without one, the numbers that differ between terms must
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
@@ -31,13 +31,19 @@ def without_dots(node: Syntax) -> Syntax:
     is_sum = node.op == Node.ADD
     parts = list(node.args) if is_sum else _factors(node)
     places = [n for n, part in enumerate(parts) if _unsigned(part)[1].op == Node.DOTS]
-    if len(places) != 1:
+    general = parts[places[0] + 1] if len(places) == 2 and places[1] == places[0] + 2 else None
+    if len(places) != 1 and not general:
         return node
-    before, after = parts[: places[0]], parts[places[0] + 1 :]
+    before, after = parts[: places[0]], parts[places[-1] + 1 :]
     join = Node.SUM if is_sum else Node.PROD
     # The first terms of a series, such as its 1, are often written more simply than the pattern.
     for skipped in range(min(len(before), 3)):
-        if found := _range(before[skipped:], after, is_sum, needs=1 + (skipped > 0)):
+        written = before[skipped:]
+        if (
+            found := _around(written, general, after)
+            if general
+            else _range(written, after, is_sum, needs=1 + (skipped > 0))
+        ):
             body, first, last, rest = found
             lower = Syntax(Node.CHAIN, (_INDEX, first), "=")
             whole = Syntax(join, (body, lower, last), at=node.at)
@@ -45,6 +51,15 @@ def without_dots(node: Syntax) -> Syntax:
                 Node.ADD if is_sum else Node.MUL, (*before[:skipped], whole, *rest), at=node.at
             )
     return node
+
+
+def dotted_list(items: Sequence[Syntax]) -> tuple[Syntax, Syntax] | None:
+    """The general member of `x_1, …, x_n`, and the last index."""
+    places = [n for n, item in enumerate(items) if item.op == Node.DOTS]
+    if len(places) != 1 or places[0] in (0, len(items) - 1):
+        return None
+    found = _range(list(items[: places[0]]), list(items[places[0] + 1 :]), True, 1)
+    return (found[0], found[2]) if found and found[1] == UNIT and not found[3] else None
 
 
 def _factors(node: Syntax) -> list[Syntax]:
@@ -73,18 +88,15 @@ def _range(
         return _endless(before) if is_sum else None
     for count in range(len(after), 0, -1):
         last = after[count - 1]
-        is_evident = len(before) > 1 or any(n.op == Node.SUB for n in last.walk())
-        scripts = (n.args[1] for n in before[0].walk() if n.op == Node.SUB)
+        is_evident = len(before) > 1 or any(n.op in (Node.SUB, Node.DIV) for n in last.walk())
+        scripts = (n.args[1] for n in before[0].walk() if n.op in (Node.SUB, Node.DIV))
         starts = [*map(_number, _SAMPLES), *scripts]
         for (end, pattern), start in itertools.product(
             _patterns(last) if is_evident else (), starts
         ):
             known = [(term, _shifted(start, n)) for n, term in enumerate(before)]
             known += [(t, _shifted(end, n + 1 - count)) for n, t in enumerate(after[: count - 1])]
-            if all(
-                fingerprint(t) == fingerprint(pattern, {_INDEX.text: fingerprint(k)})
-                for t, k in known
-            ):
+            if _fits(pattern, known):
                 return pattern, start, end, after[count:]
     # As in n (n − 1) ⋯ 2 · 1 or 1 + 3 + ⋯ + 99: the terms themselves rise or fall evenly.
     values = [fingerprint(term) for term in before]
@@ -102,6 +114,36 @@ def _range(
         _number(0),
         count_,
         [],
+    )
+
+
+def _around(
+    before: list[Syntax], general: Syntax, after: list[Syntax]
+) -> tuple[Syntax, Syntax, Syntax, list[Syntax]] | None:
+    """For a general term that stands between two sets of dots."""
+    leaves = [
+        node for term in after[-1:] for node in term.walk() if node.op in (Node.NAME, Node.NUMBER)
+    ]
+    for (letter, pattern), start in itertools.product(_patterns(general), map(_number, _SAMPLES)):
+        known = [(term, _shifted(start, n)) for n, term in enumerate(before)]
+        for end in (
+            leaves or [Syntax(Node.INFTY)]
+            if letter.op == Node.NAME and letter not in pattern.walk()
+            else ()
+        ):
+            if _fits(
+                pattern,
+                known + [(t, _shifted(end, n + 1 - len(after))) for n, t in enumerate(after)],
+            ):
+                return pattern, start, end, []
+    return None
+
+
+def _fits(pattern: Syntax, known: list[tuple[Syntax, Syntax]]) -> bool:
+    """Whether each term is the pattern at its index."""
+    return all(
+        fingerprint(term) == fingerprint(pattern, {_INDEX.text: fingerprint(k)})
+        for term, k in known
     )
 
 
@@ -181,6 +223,8 @@ def _patterns(last: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
 def _replaced(node: Syntax, uses: set[int]) -> Syntax:
     if id(node) in uses:
         return _INDEX
+    if not node.args:
+        return node
     args = tuple(_replaced(arg, uses) for arg in node.args)
     text = "\0" if node.op == Node.SUB and args != node.args else node.text
     return Syntax(node.op, args, text, node.at)

@@ -41,6 +41,10 @@ def _exact(node: Syntax, parts: list[Fraction]) -> Fraction | None:
             return parts[0] / parts[1]
         case Node.POW if small and parts[1] == small[-1]:
             return parts[0] ** small[-1]
+        case Node.BINOM if small[-1:] == parts[1:] and parts[0] not in small:
+            return prod(((parts[0] - n) / (n + 1) for n in range(small[-1])), start=Fraction(1))
+        case Node.BINOM if len(small) < 2 and parts[0] == parts[1]:
+            return Fraction(1)
         case Node.BINOM if len(small) == 2:
             return Fraction(comb(*small))
         case Node.FUNCTION if node.text == "factorial" and small:

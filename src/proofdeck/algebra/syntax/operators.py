@@ -11,9 +11,9 @@ from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, na
 
 LOOPS = (r"\sum", r"\prod", r"\bigcup", r"\bigcap")
 COMMANDS = (*LOOPS, r"\int", r"\iint", r"\iiint", r"\oint", r"\nabla", r"\partial")
-_INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
-DIFFERENTIAL = "d…"  # what `is_function` is asked, to tell d(uv) from a product
+INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 _INFINITY = Token(Tok.OP, r"\infty")
+_SMALL_RADIUS = Syntax(Node.NUMBER, text="1/2048")
 _ONE = Token(Tok.NUMBER, "1")
 
 
@@ -32,11 +32,11 @@ def starts_operator(parser: Reader) -> bool:
             return not parser.is_function(token.text, token.text)
         if token.text in vocabulary.FIELD_WORDS:
             return not parser.is_function(token.text, token.text)
-        return token.text in vocabulary.OPTIMA or token.text == "lim"
+        return token.text in (*vocabulary.OPTIMA, "lim", "Res")
     if token.kind == Tok.GROUP:
+        if len(token.parts[0]) == 1 and _is_bare_derivative(token.parts[0][0]):
+            return parser.peek(1).text == "^"
         return [inner.text for inner in token.parts[0][-2:]] == [r"\cdot", r"\nabla"]
-    if token.text == "d" and token.kind == Tok.NAME:
-        return parser.is_function(DIFFERENTIAL, DIFFERENTIAL)
     return token.is_op(*COMMANDS) or _is_derivative(token)
 
 
@@ -44,6 +44,11 @@ def read(parser: Reader) -> Syntax:
     token = parser.take()
     if token.kind == Tok.FRAC:
         return _derivative(parser, token)
+    if token.kind == Tok.GROUP and len(token.parts[0]) == 1:  # (d/dx)ⁿ f
+        order, variable = parser.inner(parser.take().parts[0]), token.parts[0][0].parts[1][1:]
+        return Syntax(
+            Node.DERIVATIVE, (parser.term(), parser.inner(variable), order), "operator", token.at
+        )
     if token.kind == Tok.GROUP:  # (A · ∇) B
         rate = Syntax(Node.DERIVATIVE, (parser.factor(), NOTHING, UNIT), at=token.at)
         along = Syntax(Node.MARK, (rate,), r"\top", token.at)
@@ -54,10 +59,12 @@ def read(parser: Reader) -> Syntax:
         return _of_field(parser, sign, token.at)
     if token.text in LOOPS:
         return _sum(parser, token)
-    if token.text in _INTEGRALS:
+    if token.text in INTEGRALS:
         return _integral(parser, token)
     if token.text in (r"\nabla", r"\partial", "grad"):
         return _gradient(parser, token)
+    if token.text == "Res":
+        return _residue(parser, token)
     if token.text == "lim":
         return _limit(parser, token)
     if token.text in vocabulary.OPTIMA:
@@ -130,9 +137,31 @@ def _ends_argument(parser: Reader) -> bool:
     return starts_operator(parser) or token.spaced or is_exponential
 
 
+def _limits(parser: Reader) -> tuple[Tokens, Tokens]:
+    """`i = 1, …, n` below is `i = 1` below and `n` above."""
+    lower, upper = parser.scripts()
+    items = split(lower, Tok.OP, ",")
+    is_run = len(items) == 3 and spell(items[1]) == r"\dots" and spell(items[0][1:2]) == "="
+    return (items[0], items[2]) if is_run and not upper else (lower, upper)
+
+
+def _residue(parser: Reader, token: Token) -> Syntax:
+    """At z = a, as the integral round a small circle."""
+    place = _optional(parser, parser.scripts()[0])
+    if place.text != "=":
+        raise Unreadable(
+            "cannot tell where this residue is taken", token.at, "write `z = a` below it"
+        )
+    variable, pole = place.args
+    offset = Syntax(Node.ADD, (variable, Syntax(Node.NEG, (pole,))))
+    return Syntax(
+        Node.CONTOUR, (parser.term(), variable, offset, _SMALL_RADIUS), "residue", token.at
+    )
+
+
 def _sum(parser: Reader, token: Token) -> Syntax:
     """A sum or product ends at the next + or −, or at another that does not use its index."""
-    lower, upper = parser.scripts()
+    lower, upper = _limits(parser)
     if any(inner.kind == Tok.ROW for inner in lower):
         lower = tuple(Token(Tok.OP, ",") if inner.kind == Tok.ROW else inner for inner in lower)
     index = next((inner for inner in lower if inner.kind == Tok.NAME), None)
@@ -184,7 +213,7 @@ def _limit(parser: Reader, token: Token) -> Syntax:
 
 
 def _optimum(parser: Reader, token: Token) -> Syntax:
-    lower, upper = parser.scripts()
+    lower, upper = _limits(parser)
     if not lower:
         if token.text in ("min", "max") and parser.peek().kind == Tok.GROUP:
             items = parser.inner(parser.take().parts[0], token.at).items()
@@ -202,6 +231,10 @@ def _is_derivative(token: Token) -> bool:
     above, below = token.parts
     starts = bool(above) and len(below) > 1 and is_d(above[0]) and is_d(below[0])
     return starts and below[1].kind in (Tok.NAME, Tok.GROUP, Tok.WORD)
+
+
+def _is_bare_derivative(token: Token) -> bool:
+    return _is_derivative(token) and len(token.parts[0]) == 1
 
 
 def _derivative(parser: Reader, token: Token) -> Syntax:
@@ -301,11 +334,11 @@ def _differential(tokens: Tokens, position: int) -> int:
 
 def _integral(parser: Reader, token: Token) -> Syntax:
     lower, upper = parser.scripts()
-    if token.text == r"\oint":
+    if token.text == r"\oint" or (not upper and any(t.text == "=" for t in lower)):
         return _round_circle(parser, token, lower)
     ranges = _sides_of_box(lower) if lower and not upper else [(lower, upper)]
-    if not ranges or _INTEGRALS[token.text] not in (1, len(ranges)):
-        ranges = [(lower, ())] * _INTEGRALS[token.text]  # a region, which only a density can have
+    if not ranges or INTEGRALS[token.text] not in (1, len(ranges)):
+        ranges = [(lower, ())] * INTEGRALS[token.text]  # a region, which only a density can have
     if upper and (not lower or token.text != r"\int"):
         raise Unreadable("cannot read these limits", token.at, "give each integral its two limits")
     body, variable = _integrand(parser, token)
@@ -386,3 +419,26 @@ def _integrand(parser: Reader, sign: Token) -> tuple[Tokens, Tokens]:
             body = parser.tokens[before : parser.position]
         return body, variable
     raise Unreadable("the integral has no differential", sign.at, r"end it with `\,dx`")
+
+
+def is_curl(rows: list[list[Tokens]]) -> bool:
+    """Whether a determinant has derivatives with nothing to act on for its middle row."""
+    if [len(row) for row in rows] != [3, 3, 3]:
+        return False
+    return all(
+        (len(cell) == 1 and _is_bare_derivative(cell[0]))
+        or (len(cell) == 2 and cell[0].is_op(r"\partial"))
+        for cell in rows[1]
+    )
+
+
+def curl_by_cofactors(parser: Reader, rows: list[list[Tokens]]) -> Syntax:
+    def rate(i: int, j: int) -> Syntax:
+        return parser.inner((*rows[1][i % 3], Token(Tok.GROUP, "[]", (rows[2][j % 3],))))
+
+    minors = (
+        Syntax(Node.ADD, (rate(n + 1, n + 2), Syntax(Node.NEG, (rate(n + 2, n + 1),))))
+        for n in range(3)
+    )
+    parts = zip(map(parser.inner, rows[0]), minors, strict=True)
+    return Syntax(Node.ADD, tuple(Syntax(Node.MUL, pair) for pair in parts))

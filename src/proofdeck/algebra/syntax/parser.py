@@ -1,5 +1,6 @@
 """Reads an expression from tokens, by the conventions of written mathematics."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -266,7 +267,7 @@ class Parser(Reader):
         if token.text == "{.":
             return self.cases(inside, at)
         node = self.inner(inside, at)
-        if token.text == "<>" and node.op != Node.LIST:
+        if token.text == "<>" and node.op != Node.LIST and self.peek().text != "_":
             return Syntax(Node.NAME, text=rf"\langle {spell(inside)} \rangle", at=at)  # an average
         if token.text in _ENCLOSURES:
             return Syntax(_ENCLOSURES[token.text], (node,), at=at)
@@ -287,6 +288,9 @@ class Parser(Reader):
     def table(self, token: Token) -> Syntax:
         if token.text in vocabulary.CASES:
             return self.cases(token.parts[0], token.at)
+        cells = [split(row, Tok.CELL) for row in split(token.parts[0], Tok.ROW) if row]
+        if token.text == "vmatrix" and operators.is_curl(cells):
+            return operators.curl_by_cofactors(self, cells)
         rows = tuple(
             Syntax(Node.LIST, tuple(self.inner(cell, token.at) for cell in split(row, Tok.CELL)))
             for row in split(token.parts[0], Tok.ROW)
@@ -321,7 +325,11 @@ class Parser(Reader):
     def postfix(self, node: Syntax) -> Syntax:
         while True:
             token = self.peek()
-            if token.text == "^" and self.peek(1).text == "_" and label(node):
+            if (
+                token.text == "^"
+                and self.peek(1).text == "_"
+                and (label(node) or node.op == Node.NORM)
+            ):
                 self.swap()  # x^2_i is x_i^2
                 continue
             if token.kind == Tok.SCRIPT:
@@ -387,16 +395,16 @@ class Parser(Reader):
             and is_transformed
         ):
             return True
+        if label(head).startswith(r"\mathcal") and group.text == "{}":
+            return True
         if not label(head) or not self.is_function(label(head), stem(head)):
             return False
-        is_field = (
-            group.parts[0][:1] == (Token(Tok.OP, r"\nabla"),) and len(stem(head).lstrip("\\")) < 7
+        is_statistic = stem(head) in vocabulary.STATISTICS or bool(
+            re.match("[a-zA-Z]{2}", stem(head))
         )
-        if (is_field and stem(head) not in vocabulary.STATISTICS) or (
-            node.op == Node.POW and label(node.args[1]) == "T"
-        ):
+        is_field = group.parts[0][:1] == (Token(Tok.OP, r"\nabla"),)
+        if (is_field and not is_statistic) or (node.op == Node.POW and label(node.args[1]) == "T"):
             return False
-        is_statistic = stem(head) in vocabulary.STATISTICS or len(stem(head)) > 1
         return group.text in ("()", "[]") or (group.text == "{}" and is_statistic)
 
     def call(self, head: Syntax, group: Token) -> Syntax:

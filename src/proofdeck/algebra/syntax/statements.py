@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.library.relations import COMPARISONS
+from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, tokenize, walk
 
 _PUNCTUATION = (".", ",", ";", ":", r"\checkmark", r"\square", r"\blacksquare", r"\Box")
@@ -36,6 +37,12 @@ class _Clause(NamedTuple):
 
 
 def chain_of(tokens: Tokens) -> Chain:
+    tilde = next((n for n, token in enumerate(tokens) if token.text == r"\sim"), 0)
+    if sum(t.is_op("|", r"\mid") for t in tokens[:tilde]) == 1 and has_relation(tokens[:tilde]):
+        tokens = (
+            Token(Tok.GROUP, "()", (tokens[:tilde],), tokens[0].at),
+            *tokens[tilde:],
+        )  # X | Y = y
     relations = tuple(token for token in tokens if token.kind == Tok.RELATION)
     return Chain(tuple(split(tokens, Tok.RELATION)), relations)
 
@@ -80,12 +87,19 @@ def trimmed(tokens: Tokens) -> Tokens:
 
 
 def _as_limit(tokens: Tokens) -> Tokens:
-    """Reads `f \\to a \\text{ as } x \\to c`, and an arrow with `x \\to c` on it, as a limit."""
+    """Reads `f \\to a \\text{ as } x \\to c`, and an arrow with a label, as an equation."""
     place = next((n for n, token in enumerate(tokens) if token.text == r"\to"), 0)
     arrow, subject, rest = tokens[place:][:1], tokens[:place], tokens[place + 1 :]
     if not subject or has_relation(subject[-1:]):
         return tokens
     approach = arrow[0].parts[0] if arrow[0].parts else ()
+    if approach and approach[0].text in vocabulary.TRANSFORMS and not has_relation(subject):
+        return (
+            *approach,
+            Token(Tok.GROUP, "{}", (subject,)),
+            Token(Tok.RELATION, "=", at=arrow[0].at),
+            *rest,
+        )
     if not _is_approach(approach):
         parts = (n for n, t in enumerate(rest) if t.text in ("as", ",", "if") or t.kind == Tok.GAP)
         end = next(parts, len(rest) - 1)

@@ -19,7 +19,7 @@ _PIECE = re.compile(r"%[^\n]*|\\(?:[a-zA-Z]+|.)|\S", re.DOTALL)
 _NUMBER = re.compile(r"\d+(?:(?:\{,\}|\\,|\\ |~)\d{3}(?!\d))*(?:(?:\.|\{,\})\d+)?|\.\d+", re.ASCII)
 _REPEATING = re.compile(r"(\d{1,9})\.(\d{0,9})\\(?:overline|bar|dot) ?\{?(\d{1,20})\}?", re.ASCII)
 _BARE_WORD = re.compile(  # as in `Var(X)`, typed with no backslash
-    r"(?<![a-zA-Z])(?:[Vv]ar|[Cc]ov|(?:sin|cos|tan)h?|log|ln|exp|det|max|min)(?=\s*(?:[(\[]|\\left))"
+    r"(?<![a-zA-Z])(?:[Vv]ar|[Cc]ov|(?:sin|cos|tan)h?|log|ln|exp|det|max|min|gcd|GCD|lcm)(?=\s*(?:[(\[]|\\left))"
 )
 _THOUSANDS = re.compile(r"(?<!^0)(?:\{,\}|\\,|\\ |~)(?=\d{3}(?!\d))")
 _UNDERLINED = re.compile(r"\s*\{\s*(\\underline|\\overline)\s*\{")
@@ -254,6 +254,8 @@ class _Lexer:
             return [Token(Tok.GAP, at=at)] if piece == r"\hspace" else []
         if piece in vocabulary.DECORATIONS:
             return self.decorated(piece, at)
+        if piece == r"\left":  # a group of its own, as far as `\over` reaches
+            return [*self.sized(piece), *self.deeper(r"\right", at), *self.sized(r"\right")]
         if piece in vocabulary.SIZES:
             return self.sized(piece)
         if piece in vocabulary.FONTS:
@@ -271,7 +273,7 @@ class _Lexer:
             return [Token(Tok.SQRT, "", (_nest(self.argument()), degree), at)]
         if piece in (r"\overset", r"\stackrel", r"\underset"):
             return _stacked(piece, _nest(self.argument()), self.argument(), at)
-        if piece in (r"\xrightarrow", r"\xlongequal"):
+        if piece in (r"\xrightarrow", r"\xlongequal", r"\xleftrightarrow"):
             below = self.deeper("]", at) if self.accept("[") else []
             arrow = Token(Tok.RELATION, "=" if piece == r"\xlongequal" else r"\to", at=at)
             return _stacked(r"\overset", _nest(self.argument() or below), [arrow], at)
@@ -302,11 +304,7 @@ class _Lexer:
         opens, closes = size == r"\left" or size[-1] == "l", size == r"\right" or size[-1] == "r"
         if (opens or closes) and piece in (*_BARS, "."):
             return [Token(Tok.OPEN if opens else Tok.CLOSE, _BARS.get(piece, "."), at=at)]
-        self.position = at
-        if piece in (r"\langle", r"\rangle"):
-            self.take()
-            return self.read(piece, at)
-        return []
+        return self.read(piece, at) if piece not in ("", ".") else []
 
     def environment(self, at: int) -> list[Token]:
         name = self.verbatim().rstrip("*")
@@ -470,6 +468,8 @@ def _accented(accent: str, tokens: list[Token], at: int) -> list[Token]:
 
 def _stacked(command: str, label: Tokens, base: list[Token], at: int) -> list[Token]:
     if len(base) == 1 and base[0].kind in (Tok.RELATION, Tok.CONNECTIVE):
+        if label and label[0].text in vocabulary.TRANSFORMS and base[0].text != "=":
+            return [Token(Tok.RELATION, r"\to", (label,), at)]
         if base[0].text == r"\sim" and not _INDEPENDENT.fullmatch(spell(label)):
             return [replace(base[0], text=r"\asymp")]  # approximately, or under a hypothesis
         if base[0].text in (r"\to", r"\sim"):

@@ -78,7 +78,7 @@ CONNECTIVES = by_spelling(
 )
 SYMBOLS = by_spelling(
     {
-        r"\dots": r"\dots \ldots \cdots \dotsb \dotsc \dotsm",
+        r"\dots": r"\vdots \dots \ldots \cdots \dotsb \dotsc \dotsm",
         r"\top": r"\top \intercal",
         r"\cdot": r"\cdot \cdotp \bullet \centerdot",
         "*": r"\ast \star",
@@ -162,7 +162,7 @@ KINDS_IN_WORDS = {
 }
 
 
-TRANSFORMS = (r"\mathcal{L}", r"\mathcal{F}")
+TRANSFORMS = (r"\mathcal{L}", r"\mathcal{F}", r"\mathcal{Z}")
 
 
 FIELD_WORDS = {"div": r"\cdot", "curl": r"\times", "rot": r"\times", "grad": ""}  # what follows ∇
