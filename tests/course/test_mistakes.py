@@ -81,7 +81,7 @@ def excerpt(card):
 
 
 def project(folder, text):
-    return write(folder, {"deck.toml": (REPOSITORY / "deck.toml").read_bytes(), "card.md": text})
+    return write(folder, {"deck.toml": (REPOSITORY / "deck.toml").read_bytes(), "content/card.md": text})
 
 
 def errors(folder, text):
