@@ -12,7 +12,14 @@ _SYMBOL = (
     r"|newton|volt|ohm)s?)"
     r"(?:[²³]|\^-?\d)?"
 )
-UNIT = re.compile(rf" ?((?!A [a-z]){_SYMBOL}(?:[/·]{_SYMBOL})*|%|°)(?![\w'’-])")
+_SCALES = dict.fromkeys(("%", "percent", "per cent"), r"\%") | {"°": r"^\circ"}
+_SCALES |= {
+    word: rf" \times 10^{power}"
+    for word, power in (("thousand", 3), ("million", 6), ("billion", 9))
+}
+UNIT = re.compile(
+    rf" ?((?!A [a-z]){_SYMBOL}(?:[/·]{_SYMBOL})*|%|°|per ?cent|thousand|[mb]illion)(?![\w'’-])"
+)
 
 
 def as_tex(text: str) -> str:
@@ -29,4 +36,4 @@ def as_tex(text: str) -> str:
 
 
 def unit_as_tex(unit: str) -> str:
-    return as_tex(unit) if unit in "%°" else rf"\,\text{{{unit}}}"
+    return _SCALES.get(unit) or rf"\,\text{{{unit}}}"

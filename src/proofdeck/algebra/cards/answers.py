@@ -340,3 +340,17 @@ def _series(
     if powers:
         order = max(int(power or 1) for power in powers) + 1
         yield related(body, "=", (*tokens, *tokenize(f"+ O({variables[0]}^{{{order}}})")), at)
+
+
+def pair_in(reading: Reading, part: int) -> list[list[Answer]]:
+    """The two expressions of an answer that is no more than "A and B"."""
+    numbers = reading.card.numbers_in(part)
+    values = [expression_in(reading.formulas[number]) for number in numbers]
+    is_pair = re.fullmatch(
+        r"§\d+(?:,| and|, and) §\d+\W*(?:respectively\W*)?", reading.prose.parts[part]
+    )
+    return (
+        [[Answer(*pair)] for pair in zip(numbers, values, strict=True)]
+        if is_pair and all(values)
+        else []
+    )

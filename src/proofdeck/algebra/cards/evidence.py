@@ -4,12 +4,13 @@ A law, a condition and the equation of a curve all have counterexamples. So a co
 only where the card's words assert the formula, and its form promises an identity.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from functools import cached_property
 from itertools import islice
 
-from proofdeck.algebra.cards.card import QUESTION
+from proofdeck.algebra.cards.card import ANSWER, QUESTION
 from proofdeck.algebra.cards.facts import Fact, bearing_on, definition
 from proofdeck.algebra.cards.names import UNKNOWN_FUNCTION, letters_of, name_of, symbols_in
 from proofdeck.algebra.cards.quantities import System
@@ -66,6 +67,8 @@ class Suspect:
             return False
         if self.prose.is_denied(self.number) or not all(map(self._is_in_force, self.facts)):
             return False
+        if self._is_said_otherwise:
+            return False
         if result.is_ill_shaped:
             is_declared = self.letters <= {*self.context.types, *self.context.values}
             is_plain = self._is_worked and not any(token.is_op("+", "-") for token in self.right)
@@ -75,6 +78,31 @@ class Suspect:
         if not self._is_asserted(promise) or not self._promises_identity(promise):
             return False
         return not any(self.trials.holds(self.step, facts) for facts in self._kinder_readings())
+
+    @property
+    def _is_said_otherwise(self) -> bool:
+        """Whether the answer puts a question's formula right, or has moved on to another case."""
+        reading = self.reading
+        if reading.card.passages[self.number].part == QUESTION:
+            replies = (chain for _, chain in reading.chains(ANSWER) if len(chain.sides) == 2)
+            return any(len({*chain.sides, *self.step.sides}) == 3 for chain in replies)
+        earlier = (c for n, c in reading.chains() if n < self.number and c.sides[0] == self.left)
+        steps = (chain.between(0, 1) for chain in earlier if not reading.defined_by(chain))
+        is_about_example = any(fact.name and not fact.is_value for fact in self.facts)
+        if (
+            is_about_example
+            and not self.right_letters
+            and any(self.trials.holds(step, self.facts) for step in steps)
+        ):
+            return True
+        is_renamed = name_of(self.left) and self.left[-1].kind != Tok.GROUP and self.facts
+        is_bare = any(chain == self.step for chain, _, _ in reading.statements[self.number])
+        words = re.sub(
+            r"\b(?:so|then|hence|thus|therefore|and)\b", "", self.prose.before(self.number)
+        )
+        return bool(
+            is_renamed and is_bare and not self.right_letters and re.search(r"\w{3}", words)
+        )
 
     def _is_in_force(self, fact: Fact) -> bool:
         """A number that the answer gives a letter in passing may be of one case only."""
@@ -168,6 +196,13 @@ class Suspect:
                     <= self.left_letters
                 )
             )
+        has_unknown = [
+            any(name.endswith(UNKNOWN_FUNCTION) for name in side)
+            for side in (self.left_letters, self.right_letters)
+        ]
+        has_functions = any(fact.kind == "function" for fact in self.facts)
+        if has_unknown == [False, True] and not has_functions:
+            return False
         if self.relation not in ("=", r"\approx", *ORDERS):
             return False
         if self.relation in ORDERS:
@@ -180,6 +215,9 @@ class Suspect:
         if not self.right_letters:
             return self._is_never_true(promise)
         if self._is_worked and is_plain and is_within and not self._refers_to_subject:
+            return True
+        is_series = any(token.is_op(r"\sum", r"\dots") for token in self.right)
+        if is_series and is_plain and self.left_letters == self.right_letters:
             return True
         return self._is_near_identity or (is_plain and self._is_expansion)
 
@@ -236,35 +274,37 @@ class Suspect:
 
     def _is_never_true(self, promise: Promise) -> bool:
         """A side that is set to a number makes an equation to solve, unless it does not vary."""
-        types = self.context.types
-        if any(
-            name in types and (types[name].is_random or types[name].domain == "event")
-            for name in self.letters
-        ):
+        kinds = [self.context.types[name] for name in self.letters & {*self.context.types}]
+        is_random = any(kind.is_random or kind.domain == "event" for kind in kinds)
+        is_worked_out = any(
+            chain.relations[1:] for chain, _, _ in self.reading.statements[self.number]
+        )
+        is_result = (promise > Promise.SHOWN or is_worked_out) and not self.reading.is_solving
+        if is_random or (is_result and self._is_conclusion):
             sides = (related(self.left, sign, self.right) for sign in "<>")
             return bool(self.facts) and any(
-                is_verified(self.trials.step(one, self.facts)) for one in sides
+                is_verified(self.trials.step(one, self.facts, brief=not is_random)) for one in sides
             )
         has_functions = any(token.text in FUNCTIONS for token in walk(self.left))
         if not self._is_explicit(self.letters) or not (
             self._is_worked or has_functions or promise > Promise.SHOWN
         ):
             return False
-        rates = (
-            rf"\frac{{\partial}}{{\partial {name}}} \left[{tex_of(self.left)}\right]"
-            for name in sorted(self.letters)
-        )
-        if all(
-            self.trials.holds(related(tokenize(rate), "=", tokenize("0")), self.facts)
-            for rate in rates
-        ):
+        if all(map(self._is_constant_in, sorted(self.letters))):
             return True
         is_squared = sum(token.text == "^" for token in self.left) > 1
         return has_functions and is_squared and spell(self.right) == "1" and self._is_near_identity
 
+    def _is_constant_in(self, letter: str) -> bool:
+        rate = tokenize(rf"\frac{{\partial}}{{\partial {letter}}} \left[{tex_of(self.left)}\right]")
+        return self.trials.holds(related(rate, "=", tokenize("0")), self.facts)
+
     @property
     def _is_near_identity(self) -> bool:
-        left, right = self.left_letters, self.right_letters
+        left, right = (
+            {name.removesuffix(UNKNOWN_FUNCTION) for name in side}
+            for side in (self.left_letters, self.right_letters)
+        )
         if self.prose.is_qualified or not (left <= right or right <= left or self._is_conclusion):
             return False
         return bool(self.slip)
@@ -380,29 +420,18 @@ class Suspect:
 
 
 def _is_trivial(step: Chain) -> bool:
-    """Whether the sides have the same symbols, and nothing that makes their order matter."""
-    left, right = (
-        [t for t in walk(side) if t.text not in ("()", "-", "+", r"\cdot")] for side in step.sides
-    )
-    if any(token.text in FUNCTIONS or token.text in (r"\top", "T", r"\times") for token in left):
-        return [t.text for t in left] == [t.text for t in right] and _signs_agree(step)
-    symbols = [sorted(token.text for token in side if token.text != "1") for side in (left, right)]
+    """Whether the sides are the same but for order, brackets and ones."""
+    left, right = map(_skeleton, step.sides)
     is_linear = not any(token.parts for side in step.sides for token in side)
-    return (
-        (
-            symbols[0] == symbols[1]
-            and len(set(symbols[0])) < 5
-            and not any(t.text == "()" for t in step.sides[0])
-        )
-        or is_linear
-        or step.sides[0] == step.sides[1]
-    )
+    if is_linear or left == right:
+        return True
+    has_order = any(text in (*FUNCTIONS, r"\top", "T", r"\times") for text in left)
+    symbols = [sorted(text for text in side if text not in ("+", "-")) for side in (left, right)]
+    is_flat = not any(token.text == "()" for token in step.sides[0])
+    return not has_order and is_flat and symbols[0] == symbols[1] and len({*symbols[0]}) < 5
 
 
-def _signs_agree(step: Chain) -> bool:
-    """`sin(−x) = −sin x` says something, and `−sin x = −(sin x)` does not."""
-    left, right = (
-        "".join(t.text for t in walk(side) if t.text != "()").replace("--", "")
-        for side in step.sides
-    )
-    return left == right
+def _skeleton(side: Tokens) -> list[str]:
+    ones = ((Token(Tok.NUMBER, "1"),),)
+    texts = [t.text for t in walk(side) if t.text not in ("()", "1", r"\cdot") and t.parts != ones]
+    return " ".join(texts).replace("- - ", "").split()

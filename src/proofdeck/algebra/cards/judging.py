@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from proofdeck.algebra.cards.answers import Answer, answers_in, expression_in, judge_answer
+from proofdeck.algebra.cards.answers import Answer, answers_in, expression_in, judge_answer, pair_in
 from proofdeck.algebra.cards.card import ANSWER, FIRST_OPTION, QUESTION, Card, Ruling
 from proofdeck.algebra.cards.evidence import Suspect
 from proofdeck.algebra.cards.facts import Fact, bearing_on
@@ -15,6 +15,7 @@ from proofdeck.algebra.cards.questions import (
     Task,
     is_setting,
     question_in,
+    questions_in_one,
     stated_answers,
 )
 from proofdeck.algebra.cards.reading import Reading
@@ -80,6 +81,10 @@ def _implied(
         if f not in premises and not reading.definition_of(f.name, premises)
     ]
     asked = [(question, answers_in(reading, part))] if question else []
+    if part == ANSWER and not question:
+        asked += zip(
+            questions_in_one(reading.prose.parts[QUESTION]), pair_in(reading, part), strict=False
+        )
     for stated, number in stated_answers(reading.prose.parts[part]):
         is_closed = re.match(r"\s*(?:$|[.;\n]|, (?!§))", reading.prose.after(number))
         if is_closed and (value := expression_in(reading.formulas[number])):

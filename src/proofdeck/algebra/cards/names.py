@@ -24,7 +24,7 @@ _SYMBOLS = (Tok.NAME, Tok.WORD, Tok.TEXT)
 
 
 def with_names_joined(formulas: Sequence[Tokens], declared: Container[str]) -> list[Tokens]:
-    """Makes one symbol of `TP` or `W^{(1)}`, where the card uses it as one."""
+    """Makes one symbol of `TP` or `MSE`, where the card uses it as one."""
     starts = [side for tokens in formulas for side in _subjects(tokens)]
     rows = [row for f in formulas for row in (f, *(p for t in walk(f) for p in t.parts))]
     runs = {spell(run) for row in rows for is_letters, run in _runs(row) if is_letters}
@@ -43,8 +43,7 @@ def with_names_joined(formulas: Sequence[Tokens], declared: Container[str]) -> l
         if re.fullmatch("[A-Z]{2,5}", w) and set(w).isdisjoint(others) and (w[2:] or w in valued)
     }
     words = {word for word in words if not any(letter in declared for letter in word)}
-    layered = {side[0].text for side in starts if side[1:] and _is_upper_label(side[-1])}
-    if not words and not layered:
+    if not words:
         return list(formulas)
 
     def join(row: Tokens) -> Tokens:
@@ -52,11 +51,6 @@ def with_names_joined(formulas: Sequence[Tokens], declared: Container[str]) -> l
         for is_letters, run in _runs(row):
             is_word = is_letters and spell(run) in words
             joined += [Token(Tok.WORD, spell(run), at=run[0].at)] if is_word else run
-        for place in range(len(joined) - 1, 0, -1):
-            head, script = joined[place - 1 : place + 1]
-            if head.text in layered and _is_upper_label(script):
-                name = f"{head.text.strip(chr(92))}{spell(script.parts[0])}"
-                joined[place - 1 : place + 1] = [Token(Tok.TEXT, name, at=head.at)]
         return tuple(joined)
 
     return [rewritten(tokens, join) for tokens in formulas]
@@ -99,6 +93,8 @@ def name_of(side: Tokens) -> str:
 def _is_mark(letter: Token, token: Token) -> bool:
     if _is_square(token):
         return letter.text in _SQUARED_NAMES
+    if _is_upper_label(token):
+        return letter.text not in "fgy"  # whose derivatives are written so
     inside = token.parts[0] if token.text == "^" else ()
     return len(inside) == 1 and (inside[0].is_op("*") or inside[0].kind in (Tok.WORD, Tok.TEXT))
 

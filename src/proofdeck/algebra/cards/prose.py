@@ -15,13 +15,16 @@ _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bi\.d)(?<!\br\.t)[.?!](?
 _DENIAL = any_of(
     r"""not|no|\w+n't|cannot|never|false\w*(?! (?:positive|negative|alarm))|wrong\w*|incorrect\w*|
     invalid|mistak\w+|contradict\w+|absurd|impossible|inconsistent|nonsense|na[iï]ve\w*|tempt\w+|
-    think|thinks|claims?|claimed|writes|wrote|says|would|fails?|instead|rather than|beware|avoid|
-    trap|pitfall|myth|unless|reject\w*|extraneous|discard\w*|guess\w*|try|whether"""
+    think|thinks|(?:often|many|some|students?|people) (?:\w+ )?(?:write|say|assume|believe)s?|
+    falsch|nicht|faux|fausse|pas|fals[oa]|errad[oa]|sbagliato|неверно|claims?|claimed|writes|wrote|
+    says|would|fails?|instead|rather than|beware|avoid|trap|pitfall|myth|unless|reject\w*|
+    extraneous|discard\w*|guess\w*|try|whether"""
 )
 _ABOUT_ERRORS = any_of(
     r"""mistakes?|wrong|fallac\w+|flaw\w*|paradox\w*|counter-?examples?|misconceptions?|pitfalls?|
     contradiction|disprove|false(?! (?:positive|negative|alarm))|incorrect|freshman's|bogus|blunder|
-    (?:common|the|an|classic|typical) errors?(?! (?:of|function|term|rate|bound|is))"""
+    (?:common|classic|typical|frequent|(?:find|spot|where is|where's) the) errors?|\w*fehler|erreur|
+    errore|ошибк\w+"""
 )
 _VERDICT = re.compile(r"\W*(?:(?:this|that|which|it) is |that's |it's )?(?:no|not|false|wrong)\b")
 _YES_OR_NO = re.compile(r"(?:^|[.:,\n] ?)(?:is|are|does|do|can|must|will|should|true or false)\b")
@@ -32,8 +35,8 @@ _OTHER_ARITHMETIC = any_of(
     finite fields?|characteristic (?:\d|§\d+|two)|rings?|semirings?|monoids?|abelian|
     permutations? group|cycle notation|quaternions?|tropical|floats?|floating|overflow\w*|
     integer division|remainder|python|java\w*|ordinals?|cardinals?|adic|regulari[sz]ed sum|
-    ramanujan|analytic continuation|dual numbers?|concatenat\w+|clock|commutators?|significant|
-    sig figs?"""
+    ramanujan|zeta|ces[aà]ro|analytic continuation|dual numbers?|concatenat\w+|clock|commutators?|
+    significant|sig figs?"""
 )
 _OTHER_NUMBERS = re.compile(
     r"\\mathbb\{[ZF]\}(?:_|\s*/)|\\[pb]?mod\b|GF|\d\s*:\s*\d|\\oplus|\d\)?_\{?(?:2|8|16)\b"

@@ -36,7 +36,8 @@ OPERATIONS = (
     ),
     Operation(
         "differentiate",
-        "(?:first |partial )?derivative|slope|gradient function",
+        "(?:first |partial )?derivative|(?:slope|gradient) of the tangent(?: line)?|slope|gradient "
+        "function",
         (r"\frac{d}{d@} \left[#\right]",),
     ),
     Operation("", "(?:second|2nd) derivative", (_D % (2, 2),)),
@@ -91,7 +92,7 @@ OPERATIONS = (
     ),
     Operation("", "lcm|(?:least|lowest) common multiple", (r"\mathrm{lcm}(#, %)",)),
     Operation(
-        "solve",
+        "solve|rearrange",
         "(?:general |particular |real )?solutions?(?: set)?|(?:real )?(?:roots?|zeroe?s)"
         "|closed[ -]form(?: solution)?|explicit formula",
         task=Task.SOLVE,
@@ -111,7 +112,7 @@ _LEAD = (
 _THING = (
     r"(?:(?:the|an?|this|following) )*(?:(?:quadratic|linear|differential|simultaneous|definite"
     r"|indefinite"
-    r"|double|infinite|geometric|complex|random|improper) )?(?:(?:function|expression|matrix"
+    r"|double|infinite|geometric|complex|random|improper) )?(?:(?:function|curve|expression|matrix"
     r"|vectors?|integral|limit|sum|series"
     r"|product|fraction|polynomial|quadratic|cubic|number|variable|field|equations?|inequality"
     r"|system(?: of equations)?"
@@ -132,6 +133,7 @@ _MODIFIERS = (
     r"(?:to|in|into|as) (?:an? )?(?:[\w-]+ ){0,2}"
     r"(?:form|terms|fractions?|decimal|percent(?:age)?|logarithm|power|sum|product|surd"
     r"|factors)\b(?! of)",
+    rf"up to (?:the )?{_F}(?: term)?|with the [\w ]+ (?:formula|method|rule)",
     r"in terms of [^.?]*|(?:by|using|via|without) [^.?§]*",
     r"fully|completely|exactly|equal to|equals?|over the reals|and simplify",
     r"(?:converge|evaluate|simplify) to|random variable|distribution",
@@ -156,7 +158,15 @@ _SETTING = re.compile(
 def _patterns(operation: Operation) -> list[str]:
     subjects = rf"{_THING}(?: for (?P<variable>{_F}))?[ :\n]*(?P<subjects>{_LIST})"
     forms = [rf"(?:{operation.verbs})\b ?{subjects}"] if operation.verbs else []
-    if operation.verbs == "solve":
+    if operation == SOLVE:
+        unknown = rf"(?: all)?(?: the)?(?: real)?(?: values? of| numbers?)? (?P<variable>{_F})"
+        link = "such that|for which|satisfying|that satisf(?:y|ies)|so that|is|does|do we have"
+        forms += [
+            rf"(?:find|determine|for which|for what){unknown} (?:{link}) (?P<subjects>{_LIST})(?: "
+            r"hold| true)?",
+            rf"(?:make|solve for|isolate) (?P<variable>{_F}) (?:the subject )?(?:of|in"
+            rf"|from) {_THING} ?(?P<subjects>{_F})",
+        ]
         forms.append(r"solve(?: it| this)?(?P<subjects>)")
     if operation.nouns:
         noun = rf"(?:{_LEAD} )?(?:the |an? |its |all (?:the )?)?(?:{operation.nouns})"
@@ -180,7 +190,9 @@ def question_in(words: str) -> Question | None:
     if "§" not in words or len(words) > 600:
         return None
     for operation in (*OPERATIONS, PLAIN):
-        if operation != PLAIN and not re.search("|".join(filter(None, operation[:2])), words):
+        if operation not in (PLAIN, SOLVE) and not re.search(
+            "|".join(filter(None, operation[:2])), words
+        ):
             continue
         for pattern in _patterns(operation):
             if found := re.search(f"{_START}(?:{pattern}){_TAIL}{_UNIT}{_END}", words):
@@ -214,3 +226,11 @@ def _question(operation: Operation, found: re.Match[str], is_whole: bool) -> Que
             details |= modifier.groupdict()
     subjects = tuple(map(int, MARK.findall(found["subjects"])))
     return Question(operation, subjects, details, is_whole, found[0].lstrip().startswith("§"))
+
+
+def questions_in_one(words: str) -> list[Question]:
+    """The two of "the mean and variance of X"."""
+    nouns = "|".join(operation.nouns for operation in OPERATIONS)
+    both = " and " in words and re.search(rf"\b({nouns}) and (?:the |its )?({nouns})\b", words)
+    found = [question_in(words.replace(both[0], noun)) for noun in both.groups()] if both else []
+    return [question for question in found if question] if all(found) else []

@@ -14,6 +14,7 @@ from proofdeck.algebra.cards.quantities import Quantities
 from proofdeck.algebra.cards.trials import Trials
 from proofdeck.algebra.cards.writing import related, tex_of
 from proofdeck.algebra.context.givens import read_context
+from proofdeck.algebra.context.usage import COUNTERS
 from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.syntax.statements import Chain, Statement, statements
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, tokenize, walk
@@ -98,7 +99,11 @@ class Reading:
         signs = {token.text for token in walk(value)}
         is_list = any(token.is_op(",") or token.kind == Tok.CONNECTIVE for token in value)
         head = subject[:-1] if subject[-1].kind == Tok.GROUP else subject
-        if symbols_in(head) & symbols_in(value) or is_list or signs & {r"\pm", r"\mp"}:
+        if (
+            (symbols_in(head) - COUNTERS or symbols_in(head)) & symbols_in(value)
+            or is_list
+            or signs & {r"\pm", r"\mp"}
+        ):
             return None
         is_exact = all(relation.text == "=" for relation in chain.relations[: place + 1])
         if not is_exact and not self.quantities.is_quantity(value):

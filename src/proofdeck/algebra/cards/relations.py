@@ -8,7 +8,7 @@ from proofdeck.algebra.cards.card import QUESTION, Ruling
 from proofdeck.algebra.cards.dependence import has_stray_letter
 from proofdeck.algebra.cards.evidence import Promise, Suspect
 from proofdeck.algebra.cards.facts import Fact, bearing_on
-from proofdeck.algebra.cards.names import name_of, symbols_in
+from proofdeck.algebra.cards.names import is_number, name_of, symbols_in
 from proofdeck.algebra.cards.reading import NAMING, Reading
 from proofdeck.algebra.cards.trials import is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
@@ -39,7 +39,12 @@ def judge_step(
     reading: Reading, number: int, step: Chain, facts: Sequence[Fact], promise: Promise
 ) -> Ruling:
     facts = bearing_on(tokens_of(step), facts)
-    is_alone = not facts and not reading.card.lines and not reading.quantities.units
+    ties = (
+        facts
+        if step.relations[0].text != "="
+        else [f for f in facts if f.name or f.is_equation or f.is_declaration]
+    )
+    is_alone = not ties and not reading.card.lines and not reading.quantities.units
     if is_alone and promise == Promise.SHOWN and has_stray_letter(step):
         return _OPEN
     result, facts = _best_result(reading, step, facts)
@@ -213,6 +218,13 @@ def _only_names(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -
     if not (name := reading.defined_by(step)) or reading.is_own(name):
         return False
     fact = reading.definition_of(name, facts)
+    is_member = left[1:] and left[1].text == "_" and is_number(left[1].parts[0])
+    if (
+        is_member
+        and not fact
+        and any(reading.definition_of(f"{left[0].text}_{n}", facts) for n in "nkij")
+    ):
+        return False
     is_conversion = bool(reading.quantities.among(right))
     return not fact or (reading.quantities.is_quantity(fact.value) and not is_conversion)
 

@@ -26,6 +26,7 @@ _CONSTANTS = {"e", r"\pi", "i", "d"}
 _ARBITRARY = re.compile(r"[A-DK]|[cCAkK]_\d|c|\\(?:var)?phi|\\delta")
 _PERIODIC = {"sin", "cos", "tan", "cot", "sec", "csc"}
 _JUST_ONE = re.compile(r"\b(?:an?|one|the) (?:\w+ )?(?:root|solution|zero)\b(?! set)|\bwhich\b")
+_SIFTS = any_of(r"check\w*|candidates?|squaring|leaves|valid|only|domain|spurious|but|exclud\w+")
 _SELECTS = any_of(
     r"positive|negative|principal|physical\w*|tak\w+|choos\w+|keep\w*|only|e\.g|example|one of"
 )
@@ -170,6 +171,9 @@ def _judge_values(
             )
         for value in solution[-1:] if ruling.result.verdict == "refuted" else solution:
             rulings.setdefault(value.number, []).append(ruling)
+    is_mixed = any(is_verified(one.result) for some in rulings.values() for one in some)
+    if is_mixed and _SIFTS.search(reading.prose.parts[part]):  # some were only candidates
+        rulings = {n: some for n, some in rulings.items() if is_verified(combined(some).result)}
     found = {number: combined(some) for number, some in rulings.items()}
     if (
         is_sure
