@@ -235,6 +235,7 @@ def test_a_package_made_elsewhere_is_matched_by_guid(project, diff):
     assert report["ids"] == {"changed": ["x"], "removed": ["gone"]}
     assert report["codes"] == ["note-type-changed"]
     assert report["answer"] == "Needs a look: 1 note with history at risk, 1 note removed."
+    assert report["rewritten"] == 0
 
 
 FRANCE = "## Capital of France?\n<!-- id: %s -->\n\nParis\n"

@@ -91,7 +91,8 @@ def _error(error: PlacedProblem) -> str:
     headline, *details = message.split("\n")
     cards = f" in {_ids(error.notes)}" if error.notes else ""
     rows = [row for row in ("".join(error.excerpt).strip(), *details) if row]
-    advice = f"\n  Hint: {_prose(hint)}" if hint else ""
+    words, *to_paste = (line.strip() for line in hint.split("\n"))
+    advice = f"\n  Hint: {_prose(words)}{_fenced('text', to_paste)}" if hint else ""
     place = _code(f"{span.path}:{span.line}")
     return f"- {place}{cards}: **{_prose(headline)}**{_fenced('text', rows)}{advice}"
 

@@ -12,7 +12,7 @@ from proofdeck.kinds import Kind
 from proofdeck.model import Note
 from proofdeck.project import source_lines
 from proofdeck.review.diff.blanks import is_correction, rightful_numbers
-from proofdeck.review.diff.changes import DeckComparison, changes_note_type
+from proofdeck.review.diff.changes import DeckComparison, changes_maker, changes_note_type
 from proofdeck.review.diff.pairing import NotePair
 from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.diff.versions import Version
@@ -51,8 +51,8 @@ def find_caveats(comparison: DeckComparison) -> list[Caveat]:
         for pair in comparison.pairs
         if pair.old != pair.new and _was_packed(comparison, pair.old)
     ]
-    foreign = [pair for pair in differing if _changes_maker(pair, old, new)]
-    pairs = [pair for pair in differing if not _changes_maker(pair, old, new)]
+    foreign = [pair for pair in differing if changes_maker(comparison, *pair)]
+    pairs = [pair for pair in differing if not changes_maker(comparison, *pair)]
     edited = [pair for pair in pairs if pair.old.fields != pair.new.fields]
     restore = _Restorer(new)
     return [
@@ -67,10 +67,6 @@ def find_caveats(comparison: DeckComparison) -> list[Caveat]:
 
 def _was_packed(comparison: DeckComparison, note: Note) -> bool:
     return note.id not in comparison.old.withheld
-
-
-def _changes_maker(pair: NotePair, old: Version, new: Version) -> bool:
-    return (pair.old.guid in old.foreign) != (pair.new.guid in new.foreign)
 
 
 def _other_note_type(pairs: list[NotePair]) -> Iterator[Caveat]:

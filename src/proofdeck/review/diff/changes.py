@@ -105,6 +105,11 @@ def changes_note_type(old: Note, new: Note) -> bool:
     return old.kind.is_cloze != new.kind.is_cloze
 
 
+def changes_maker(comparison: DeckComparison, old: Note, new: Note) -> bool:
+    """Whether only one of the two is of our note types."""
+    return (old.guid in comparison.old.foreign) != (new.guid in comparison.new.foreign)
+
+
 def _renamed_decks(moved: list[NotePair], gone: set[str], fresh: set[str]) -> dict[str, str]:
     """A deck that is gone has become the new one that most of its notes are in."""
     routes: Counter[tuple[str, str]] = Counter()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from proofdeck.diagnostics import counted
 from proofdeck.model import Note
 from proofdeck.review.claims import VERDICTS
-from proofdeck.review.diff.changes import Change, DeckComparison
+from proofdeck.review.diff.changes import Change, DeckComparison, changes_maker, changes_note_type
 from proofdeck.review.diff.report import DiffReport, EditGroup, Unverified
 
 FOR_LEARNERS = "For learners who already have the deck"
@@ -45,6 +45,7 @@ def rewritten_notes(comparison: DeckComparison) -> int:
     return sum(
         old.guid == new.guid
         and not (old.id in comparison.old.withheld or new.id in comparison.new.withheld)
+        and not (changes_note_type(old, new) or changes_maker(comparison, old, new))
         and not _NOT_REWRITTEN.issuperset(aspects)
         for old, new, aspects, *_ in comparison.changed
     )
