@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from support import report, write
+from support import report, run, write
 
-from proofdeck.checking import jobs
+from proofdeck.checking import jobs, work
 from proofdeck.workers import Stopped
 
 
@@ -210,3 +210,113 @@ def test_the_report_does_not_depend_on_the_hash_seed(tmp_path):
     ]
     assert reports[0] == reports[1]
     assert len(json.loads(reports[0])["diagnostics"]) == 3
+
+
+LAW, SLIP = "## Law\n$pV = nRT$\n", "## What is $\\frac{d}{dx} x^3$?\n$2x^2$\n"
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ("", [(4, "refuted")]),
+        ("check = true", [(2, "refuted"), (4, "refuted")]),
+        ("check = false", []),
+    ],
+)
+def test_the_setting_decides_what_fails(tmp_path, config, expected):
+    assert problems(check(tmp_path, LAW + SLIP, config=config)) == expected
+
+
+def test_a_card_with_its_own_block_is_strict_unless_it_only_ignores(tmp_path):
+    text = (
+        LAW + block("let p : positive") + "## B\n$pV = nRT$, $1 + 1 = 3$\n" + block("ignore 1+1=3")
+    )
+    assert problems(check(tmp_path, text, config="")) == [(2, "refuted")]
+
+
+def test_what_is_not_verified_is_listed(tmp_path):
+    write(tmp_path, {"deck.toml": 'id = "t"', "a.md": LAW})
+    result = run("check", tmp_path)
+    assert result.code == 0
+    assert "a.md:2: not verified" in result.out
+    assert "1 undecided" in result.out
+
+
+def test_what_the_card_supposes_is_shown_and_a_given_line_wins(tmp_path):
+    card = "## With $n = 3$, what is the square?\n$n^2 = 9$\n"
+    found = check(tmp_path, card, config="")
+    assert verdicts(found) == [(1, "definition"), (2, "proved")]
+    assert "$n = 3$" in found["claims"][1]["assumptions"]
+    assert (2, "refuted") in problems(check(tmp_path, card + block("given n = 4"), config=""))
+
+
+def test_a_refutation_names_the_slip_and_points_at_it(tmp_path):
+    text = "## Q\n$\\cos 2x = \\cos^2 x + \\sin^2 x$\n"
+    (problem,) = check(tmp_path, text, config="")["diagnostics"]
+    assert problem["hint"].startswith("true if this sign is flipped")
+    assert text.splitlines()[1][problem["column"] - 1] == "+"
+
+
+@pytest.mark.parametrize(
+    ("config", "text", "verdict"),
+    [
+        ("", SLIP, "skipped"),
+        ("", "## Q\n$\\sqrt{x^2} = x$, and $pV = nRT$\n", "proved"),
+        ("check = true", "## Q\n$\\sqrt{x^2} = x$\n", "proved"),
+    ],
+)
+def test_pasting_the_remedy_gives_a_card_that_builds(tmp_path, config, text, verdict):
+    remedy = check(tmp_path, text, config=config)["claims"][0]["remedy"]
+    found = check(tmp_path, text + block(*remedy), config=config)
+    assert (found["claims"][0]["verdict"], found["diagnostics"]) == (verdict, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("# Why $1 + 1 = 3$\n## Q\nA", "refuted"),
+        ("## Q\n$2^{10}$ = 1042", "refuted"),
+        ("## Q\nSo 1024 = $2^{10}$.", "proved"),
+        ("## Q\n$\\pi$ ≈ 7", "refuted"),
+        ("## Q\n$\\bar{x}$ = sum(x) / len(x)", "skipped"),
+    ],
+)
+def test_a_relation_in_a_title_or_half_in_prose_is_counted(tmp_path, text, verdict):
+    assert [one for _, one in verdicts(check(tmp_path, text, config=""))] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("- [x] $2x \\cos x^2$\n- [ ] $\\cos x^2$", []),
+        ("- [x] $\\cos x^2$\n- [ ] $2x \\cos x^2$", [(3, "refuted"), (4, "not-wrong")]),
+    ],
+)
+def test_options_are_held_to_their_marks(tmp_path, options, expected):
+    text = f"## Which is the derivative of $\\sin x^2$?\n<!-- kind: choice -->\n{options}\n"
+    assert problems(check(tmp_path, text, config="")) == expected
+
+
+def test_each_equation_of_a_derivation_follows_from_the_last(tmp_path):
+    text = "## Solve $2x + 3 = 7$\n<!-- kind: steps -->\n1. $2x = 10$\n2. $x = 2$\n"
+    assert problems(check(tmp_path, text, config=""))[0] == (3, "refuted")
+
+
+@pytest.mark.parametrize(
+    ("name", "sign", "expected"),
+    [("sigmoid", "-", []), ("sigmoid", "", ["refuted"]), ("sigmod", "-", ["bad-check-line"])],
+)
+def test_an_is_line_asks_for_the_standard_definition(tmp_path, name, sign, expected):
+    text = f"## Squash\n$g(z) = \\frac{{1}}{{1 + e^{{{sign}z}}}}$\n" + block(f"is {name}")
+    assert [code for _, code in problems(check(tmp_path, text, config=""))] == expected
+
+
+def test_a_bug_of_ours_is_named_but_fails_no_gradual_build(tmp_path, monkeypatch):
+    monkeypatch.setattr(work, "judge_card", lambda card: 1 / 0)
+    (problem,) = check(tmp_path, "## Q\n$41 + 1 = 42$\n", config="")["diagnostics"]
+    assert (problem["code"], problem["severity"]) == ("bug", "warning")
+
+
+def test_a_card_without_a_claim_is_no_job(tmp_path, monkeypatch):
+    monkeypatch.delattr(jobs, "_computed")
+    assert check(tmp_path, "## Q\n$x^2$ and $\\sum_{i=1}^n i$\n", config="")["claims"] == []

@@ -23,7 +23,7 @@ _TERM = r"(?:\d+(?:,\d{3})*(?:\.\d+)?[a-zπ]?|[b-zB-HJ-Zπ])(?:\^\d+)?[%°]?"
 _ARITHMETIC = rf"[-−]?{_TERM}(?: ?[-−+×/] ?{_TERM})*+"
 _RIGHT_IN_PROSE = re.compile(rf" ?({RELATION}) ?({_ARITHMETIC})(?![\w(^*]| ?[-−+×*/(§]|[.,]\d)")
 _LEFT_IN_PROSE = re.compile(
-    rf"(?:^|(?<=[a-z]{{2}} )|(?<=[\n(])|(?<=[.,;:] ))({_ARITHMETIC}) ?({RELATION}) ?$"
+    rf"(?:^|(?<=[A-Za-z][a-z] )|(?<=[\n(])|(?<=[.,;:] ))({_ARITHMETIC}) ?({RELATION}) ?$"
 )
 _LOOSE_AFTER, _LOOSE_BEFORE = (
     re.compile(rf" ?{RELATION} ?[^\s§]"),

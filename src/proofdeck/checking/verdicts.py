@@ -73,6 +73,15 @@ def _named_by(line: CheckLine, texs: dict[str, str]) -> str:
 
 
 def _faults(plan: _Plan, results: dict[Job, Any]) -> Iterator[Diagnostic]:
+    if line := plan.directives.standard:
+        from proofdeck.algebra.definitions.naming import unknown_name
+
+        if hint := unknown_name(line.source.strip()):
+            message = f"no standard definition is called `{line.source.strip()}`"
+            yield Diagnostic("bad-check-line", line.span, message, hint)
+        elif not results[plan.job].findings and line in plan.card.card_lines:
+            message = "this card has no formula to compare with that definition"
+            yield Diagnostic("unmatched-line", line.span, message, "remove the line")
     for fault in results[Job(plan.job.lines)] if plan.job.lines else ():
         line = plan.directives.setting[fault.line]
         span = _span_in(line.source, line.tex, line.span, fault.at)
@@ -132,12 +141,8 @@ def _failure(card: CardFormulas, finding: Finding, claim: Claim) -> tuple[Claim 
     if card.mode == "survey":
         return None, Diagnostic("suspect", span, message, result.hint, "warning")
     if claim.remedy:
-        lead = (
-            result.hint.partition("; if that is meant")[0]
-            if result.hint
-            else "it holds with more said"
-        )
-        hint = f"{lead}; if that is meant, put in the card's `check` block:"
+        lead = result.hint.partition("if that is meant")[0].rstrip("; ")
+        hint = f"{lead}; " * bool(lead) + "if that is meant, put in the card's `check` block:"
     else:
         lead = result.hint or ("correct it" if result.verdict == "refuted" else "rewrite it")
         hint = f"{lead}; or to leave it unchecked, put in the card's `check` block:"

@@ -108,11 +108,13 @@ def unverified(deck: Deck, root: Path) -> Iterator[str]:
     """A line for each formula that was set aside, or that passed undecided."""
     path_of = cache(lambda path: shown_path(root / path))
     faulted = {one.span[:2] for one in deck.diagnostics if one.code == "undecided"}
+    offered = set()
     for claim in one_to_a_formula(deck.claims):
         if claim.verdict in ("skipped", "undecided") and claim.span[:2] not in faulted:
             label = "skipped" if claim.verdict == "skipped" else "not verified"
             yield inert(f"{path_of(claim.span.path)}:{claim.span.line}: {label}: {claim.detail}")
-            if claim.remedy:
+            if claim.remedy and (claim.card, claim.remedy) not in offered:
+                offered.add((claim.card, claim.remedy))
                 yield "  it is verified with this in the card's `check` block:"
                 yield from (inert(f"    {line}") for line in claim.remedy)
 

@@ -139,7 +139,9 @@ def judge_answer(
         question.operation != PLAIN and answers[-1].is_outright
     )
     return (
-        (answers[-1].number, ruling) if is_claim and ruling.result.verdict != "definition" else None
+        (answers[-1].number, ruling)
+        if is_claim and ruling.result.verdict not in ("definition", "skipped")
+        else None
     )
 
 
@@ -247,7 +249,9 @@ def _claims(
         (f, v if "@" in f else "") for f, v in product(forms, variables or [""])
     ):
         if tex := _filled(reading, question, form, variable, [body, *subjects[1:]], fact):
-            yield related(tokenize(tex), answer.relation, answer.tokens, at)
+            yield related(
+                tokenize(tex), question.operation.relation or answer.relation, answer.tokens, at
+            )
 
 
 def _variables(

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from proofdeck.algebra.cards.card import ANSWER, QUESTION
 from proofdeck.algebra.cards.facts import Fact, bearing_on, definition
@@ -27,7 +27,7 @@ from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize,
 from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, STATISTICS
 
 _MAX_SLIPS = 120
-_MAX_SLOW_SLIPS = 25  # of a formula with an integral, a limit or a series
+_MAX_SLOW_SLIPS = 12  # of a formula with an integral, a limit or a series
 _OPERATORS = {r"\int", r"\iint", r"\iiint", r"\sum", r"\prod", "lim", r"\nabla", r"\partial", "'"}
 _OPERATORS |= {r"\mathcal{L}", "det", "tr", "rank"}
 _NEW_LETTERS = {"C", "c", "K", "s"}  # constants of integration, and the Laplace transform's
@@ -67,7 +67,7 @@ class Suspect:
             return False
         if self.prose.is_denied(self.number) or not all(map(self._is_in_force, self.facts)):
             return False
-        if self._is_said_otherwise:
+        if self._is_said_otherwise or self._is_no_statistic:
             return False
         if result.is_ill_shaped:
             is_declared = self.letters <= {*self.context.types, *self.context.values}
@@ -103,6 +103,22 @@ class Suspect:
         return bool(
             is_renamed and is_bare and not self.right_letters and re.search(r"\w{3}", words)
         )
+
+    @property
+    def _is_no_statistic(self) -> bool:
+        """Whether the E of `E(z)` was read as an expectation, though nothing is random."""
+        heads = (a.text for a, b in pairwise(self.left) if b.kind == Tok.GROUP or b.text == "_")
+        is_open = any(
+            head in "EPV" and not self.context.defines(head) for head in heads if head.isalpha()
+        )
+        is_applied = self.left[-1].kind == Tok.GROUP and not self.context.defines(
+            name_of(self.left[:-1])
+        )
+        return is_open and is_applied and not self._is_random
+
+    @property
+    def _is_random(self) -> bool:
+        return any(kind.is_random or kind.domain == "event" for kind in self.context.types.values())
 
     def _is_in_force(self, fact: Fact) -> bool:
         """A number that the answer gives a letter in passing may be of one case only."""
@@ -184,7 +200,7 @@ class Suspect:
     def _promises_identity(self, promise: Promise) -> bool:
         is_within = self.right_letters - _NEW_LETTERS <= self.left_letters
         if self.relation == r"\sim":
-            return is_within and symbols_in(self.left) <= {*self.context.laws}
+            return self._is_derived_law
         if self.relation == r"\propto" or any(
             token.text in ("O", r"\mathcal{O}") for token in self.right
         ):
@@ -220,6 +236,14 @@ class Suspect:
         if is_series and is_plain and self.left_letters == self.right_letters:
             return True
         return self._is_near_identity or (is_plain and self._is_expansion)
+
+    @property
+    def _is_derived_law(self) -> bool:
+        """A second law for a variable that has one is an approximation, or another case."""
+        laws = {*self.context.laws}
+        parameters = {name for name in self.right_letters if not name.endswith(UNKNOWN_FUNCTION)}
+        is_derived = bool(laws & self.left_letters) and name_of(self.left) not in laws
+        return is_derived and parameters <= self.left_letters and not self.prose.is_estimate
 
     def _is_explicit(self, letters: set[str]) -> bool:
         """Whether no letter is a function, a sequence or a random thing that is left open."""
@@ -274,8 +298,7 @@ class Suspect:
 
     def _is_never_true(self, promise: Promise) -> bool:
         """A side that is set to a number makes an equation to solve, unless it does not vary."""
-        kinds = [self.context.types[name] for name in self.letters & {*self.context.types}]
-        is_random = any(kind.is_random or kind.domain == "event" for kind in kinds)
+        is_random = self._is_random
         is_worked_out = any(
             chain.relations[1:] for chain, _, _ in self.reading.statements[self.number]
         )

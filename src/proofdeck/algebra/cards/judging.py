@@ -130,10 +130,9 @@ def _shown(reading: Reading, number: int) -> Ruling | None:
     if _HYPOTHESIS.match(spell(tokens)):
         return DEFINITION
     closing = _closing(reading, number)
-    facts = bearing_on(tokens, [*reading.facts, *closing])
     if not card.is_strict:
         return judge_relations(reading, number, closing)
-    return _strictly(reading, number, closing, facts)
+    return _strictly(reading, number, closing, bearing_on(tokens, [*reading.facts, *closing]))
 
 
 def _strictly(reading: Reading, number: int, closing: list[Fact], facts: list[Fact]) -> Ruling:
@@ -181,7 +180,11 @@ def _is_own(reading: Reading, number: int) -> bool:
 
 def _explained(reading: Reading, number: int, plain: Result, gradual: Result) -> Result:
     """With the slip that explains a refutation, unless a missing line explains it."""
-    if plain.verdict != "refuted" or plain.hint or plain.remedy:
+    if plain.verdict != "refuted" or plain.remedy:
+        return plain
+    if remedy := judged(reading.card.passages[number].tex, reading.card.lines, True).remedy:
+        return plain._replace(remedy=remedy)
+    if plain.hint:
         return plain
     if gradual.verdict == "refuted":
         return plain._replace(hint=gradual.hint) if gradual.hint else plain

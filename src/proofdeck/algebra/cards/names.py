@@ -9,6 +9,7 @@ from proofdeck.algebra.check.definition import is_lone_name
 from proofdeck.algebra.context.context import CONSTANTS, SPECIAL_FUNCTIONS, Context
 from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.context.usage import COUNTERS
+from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import LOOP_NODES, NOTHING, Node, Syntax, label, names_in, stem
@@ -156,8 +157,10 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
             return through(name, rule.body) - set(rule.parameters) | of(*node.args[1:])
         if name in context.values:
             return of(head, *node.args[1:])
-        is_known = stem(head) in _KNOWN_HEADS or any(
-            node == law.condition for law in context.laws.values()
+        is_known = (
+            stem(head) in _KNOWN_HEADS
+            or (name in NAMES and len(name) > 1)
+            or any(node == law.condition for law in context.laws.values())
         )
         return of(*node.args[1:]) | (set() if is_known else {name + UNKNOWN_FUNCTION})
     if node.op in (Node.PRIME, Node.DERIVATIVE) or label(node) != _undotted(label(node)):
@@ -173,8 +176,10 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
     if name := label(node):
         if rule := context.values.get(name) or context.functions.get(name):
             return through(name, rule.body)
-        if law := context.laws.get(name) or context.laws.get(stem(node)):
-            return {name} | of(*law.condition.args[1:])
+        averaged = stem(node).removeprefix("\\bar{").removesuffix("}")
+        if drawn := next((one for one in (name, stem(node), averaged) if one in context.laws), ""):
+            sizes = {"n"} if drawn == averaged != stem(node) else set()
+            return {drawn} | sizes | of(*context.laws[drawn].condition.args[1:])
         if node.op == Node.SUB and (rule := context.families.get(stem(node))):
             return through(name, rule.body) - set(rule.indices) | of(node.args[1])
         if node.op == Node.SUB and COUNTERS & names_in(node.args[1]) and len(node.text) < 4:

@@ -99,6 +99,10 @@ class Quantities:
         """Whether it is a number, with or without a unit."""
         return is_number(side[:-1] if side and side[-1].text in self.units else side)
 
+    def opens_with_quantity(self, row: Tokens) -> bool:
+        end = next((n for n, token in enumerate(row) if token.text in self.units), 0)
+        return is_number(row[:end])
+
     def in_system(self, tokens: Tokens, system: System) -> Tokens:
         def convert(row: Tokens) -> Tokens:
             result: list[Token] = []

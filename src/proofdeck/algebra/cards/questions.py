@@ -21,6 +21,7 @@ class Operation(NamedTuple):
     nouns: str  # which come before "of"
     forms: tuple[str, ...] = ("#",)  # `#` is the subject, `%` a second one and `@` the variable
     task: Task = Task.EQUAL
+    relation: str = ""  # if it is not the answer's own
 
 
 _D = r"\frac{d^%s}{d@^%s} \left[#\right]"
@@ -67,6 +68,7 @@ OPERATIONS = (
     Operation("", "mean|expected value|expectation", (r"\mathbb{E}\left[#\right]",)),
     Operation("", "variance", (r"\mathrm{Var}\left(#\right)",)),
     Operation("", "standard deviation", (r"\sqrt{\mathrm{Var}\left(#\right)}",)),
+    Operation("", "(?:sampling )?distribution|law", relation=r"\sim"),
     Operation("", "second moment", (r"\mathbb{E}\left[\left(#\right)^2\right]",)),
     Operation(
         "", "moment[ -]generating function|mgf", (r"\mathbb{E}\left[e^{@ \left(#\right)}\right]",)

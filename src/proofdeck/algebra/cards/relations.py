@@ -217,6 +217,14 @@ def _only_names(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -
         return bool(name) and name not in CONSTANTS and not reading.definition_of(name, facts)
     if not (name := reading.defined_by(step)) or reading.is_own(name):
         return False
+    has_law = any(token.text == r"\sim" for fact in facts for token in fact.tokens)
+    if (
+        has_law
+        and left[0].text in "fFpM"
+        and left[-1].kind == Tok.GROUP
+        and not reading.definition_of(name, facts)
+    ):
+        return False  # its density, or another function that the law settles
     fact = reading.definition_of(name, facts)
     is_member = left[1:] and left[1].text == "_" and is_number(left[1].parts[0])
     if (

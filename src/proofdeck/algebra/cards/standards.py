@@ -9,9 +9,12 @@ from proofdeck.algebra.cards.relations import combined
 from proofdeck.algebra.cards.trials import is_verified
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.definitions.comparison import compare
+from proofdeck.algebra.definitions.naming import unknown_name
 
 
 def with_standards(reading: Reading, rulings: dict[int, Ruling]) -> dict[int, Ruling]:
+    if reading.card.standard and unknown_name(reading.card.standard):
+        return rulings  # the line itself is at fault
     card, found, rulings = reading.card, dict(rulings), dict(rulings)
     bare = [
         one.number

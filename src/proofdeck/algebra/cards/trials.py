@@ -71,7 +71,7 @@ class Trials:
             if (bare := _without_signs(step)) != step:
                 others.append((bare, System.NONE))
             tried = (self._in_system(other, facts, system, brief) for other, system in others)
-            result = next(filter(is_verified, tried), result)
+            result = next(filter(is_verified, tried), self._in_its_unit(result, step.sides[1]))
         return self._assuming(result, facts)
 
     def reach(self, side: Tokens, facts: Sequence[Fact]) -> Tokens:
@@ -83,21 +83,22 @@ class Trials:
         tex = tex_of(tokens_of(related(left, step.relations[0].text, right)))
         return judged(tex, self.lines(facts, system), self.lenient, brief)
 
+    def _in_its_unit(self, result: Result, right: Tokens) -> Result:
+        if not self.quantities.is_quantity(right) or not self.quantities.among(right):
+            return result
+        unit = re.sub(r"\\(?:mathrm|text|,)|[{}]", "", self.quantities.unmasked(right[-1].text))
+        return result._replace(message=f"in {unit.strip()}, {result.message}")
+
     def _has_bare_number(self, step: Chain, facts: list[Fact]) -> bool:
         """Whether a number may stand for a quantity whose unit was left out, as 9.8 often does."""
         rows = [*step.sides, *(fact.value for fact in facts if fact.name)]
         rows += [p for row in rows for t in walk(row) if t.kind != Tok.SCRIPT for p in t.parts]
         return any(
             token.kind == Tok.NUMBER
-            and token.text not in ("1", "2")
-            and not any(
-                self.quantities.is_quantity(row[n : n + size])
-                and self.quantities.among(row[n : n + size])
-                for size in (2, 3, 5)
-            )
-            and not (token.text == "10" and row[n + 1 : n + 2] and row[n + 1].text == "^")
+            and token.text not in ("1", "2", "10")
+            and not self.quantities.opens_with_quantity(row[place:])
             for row in rows
-            for n, token in enumerate(row)
+            for place, token in enumerate(row)
         )
 
     def _assuming(self, result: Result, facts: Sequence[Fact]) -> Result:
