@@ -312,6 +312,8 @@ def with_premises(
         and r"\delta" not in context.declared
     ):
         elab.unread.append(Unreadable("a delta function has a value only under an integral"))
+    if elab.members and claim.free and claim.name != "=":
+        elab.unread.append(Unreadable("only the first members of a recurrence can be compared"))
     chosen += [terms.substitute(c, elab.twins) for c in chosen if not c.free.isdisjoint(elab.twins)]
     found = lowered(elab, claim, chosen, doubts, remark)
     has_decimals = any(node.op == Node.NUMBER and "." in node.text for node in elab.nodes)

@@ -48,7 +48,6 @@ def weighed(
 
 
 def _undecided(result: Result, message: str, lines: tuple[Line, ...]) -> Result:
-    lines = tuple(line._replace(tex=line.tex.replace(r"\varXi", "n")) for line in lines)
     written = " and ".join(f"`{keyword} {tex}`" for keyword, tex in lines)
     hint = f"if that is meant, add {written}" if lines else "write it so that it has one reading"
     return Result(

@@ -62,6 +62,7 @@ _SIGNALS = {
     (name, False): (r"\operatorname{Heaviside}(n)", "step") for name in ("u", "H", r"\theta")
 }
 _SIGNALS |= {("u", True): (r"[n \ge 0]", "step"), (r"\delta", True): ("[n = 0]", "impulse")}
+_COEFFICIENT = r"\b([abcknA-E]|alpha|beta|lambda)\b"
 _DEVIATIONS = (r"\sigma", r"\tau", "s")
 _WHOLE_IN_WORDS = {"natural": "from 1", "count": "from 0", "integer": "of either sign"}
 
@@ -182,11 +183,14 @@ def _arrays(written: Written) -> Assumption | None:
     }
     if any(node.op in FIELD_NODES for node in nodes) or not (bold or operands):
         return None
+    tables = [node for node in nodes if node.op == Node.MATRIX]
+    sizes = (size for kind in context.types.values() for size in (*kind.shape, *kind.lengths))
+    entries = set[str]().union(*map(names_in, (*tables, *sizes)))
     losses = {label(node.args[0]) for node in nodes if node.op == Node.DERIVATIVE} & LOSSES
     plain = [
         name
         for name in written.letters
-        if not bold and name not in ("I", "O", "N", *losses, *context.usage.counters)
+        if not bold and name not in ("I", "O", "N", *losses, *entries, *context.usage.counters)
         if is_capital(name[0])
         or name in (r"\Sigma", r"\Lambda")
         or name in _VECTORS
@@ -199,8 +203,9 @@ def _arrays(written: Written) -> Assumption | None:
     ]
     matrices = [name for name in names if re.search(r"(?<![a-zA-Z])\\?[A-Z]", name)]
     vectors = [name for name in names if name not in matrices]
-    size = "3" if any(node.op == Node.CROSS for node in nodes) else r"\varXi"
+    size = "3" if any(node.op == Node.CROSS for node in nodes) else _new_size(written)
     square = f"matrix({size}, {size})"
+    context.usage.counters |= {size} - {"3"}
     for line in _let(matrices, square) + _let(vectors, f"vector({size})"):
         context.types |= read_declaration(line.tex)
     texts = [
@@ -216,6 +221,11 @@ def _arrays(written: Written) -> Assumption | None:
         for word in ("positive definite", "orthogonal", "diagonal")[: 2 + (len(group) == 1)]
     )
     return Assumption("arrays", "; ".join(filter(None, texts)), tuple(rivals)) if names else None
+
+
+def _new_size(written: Written) -> str:
+    used = {label(node) for node in written.nodes} | set(written.context.types)
+    return next((name for name in "nmdpq" if name not in used), r"\varXi")
 
 
 def _takes_array(context: Context, node: Syntax) -> bool:
@@ -346,8 +356,11 @@ def _space(written: Written) -> Iterator[Assumption]:
 def _differentials(written: Written) -> Iterator[Assumption]:
     operands = [node.args[0].bare() for node in written.nodes if node.op == Node.DIFFERENTIAL]
     inside = written.context.reach(operands)[0] if operands else set()
-    moving = {name for name in inside if re.search(r"\b[t-zX-Z]\b", name)} | set(
-        map(label, operands)
+    has_variable = any(re.search(r"\b[t-zW-Z]\b", name) for name in inside)
+    constant = _COEFFICIENT if has_variable else _COEFFICIENT.replace("A-E", "")
+    moving = {name for name in inside if not re.search(constant, name)} - CONSTANTS - {"T"}
+    moving |= set(map(label, operands)) | (
+        {"T"} & inside if not written.context.usage.transposes_only else set()
     )
     written.context.moving = moving - {""}
     for name in sorted(inside - moving - CONSTANTS - {"T"}):
@@ -488,7 +501,9 @@ def _as_arrays(written: Written, names: list[str]) -> Iterator[Rival]:
 
     if len(capitals) > 1 and is_plain and any(map(is_product, written.nodes)):
         yield Rival(
-            _are(capitals, "", "matrices"), _EITHER, _let(capitals, r"matrix(\varXi, \varXi)")
+            _are(capitals, "", "matrices"),
+            _EITHER,
+            _let(capitals, f"matrix({_new_size(written)}, {_new_size(written)})"),
         )
     crossed = {label(arg) for node in written.nodes if node.op == Node.CROSS for arg in node.args}
     if len(

@@ -1,7 +1,7 @@
 """Which letters are functions that are written without their arguments, and of what."""
 
 from proofdeck.algebra.context.context import Context
-from proofdeck.algebra.syntax.tree import Node, Syntax, label
+from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
 
 
 def implied_arguments(context: Context, nodes: list[Syntax]) -> dict[str, tuple[str, ...]]:
@@ -27,6 +27,8 @@ def implied_arguments(context: Context, nodes: list[Syntax]) -> dict[str, tuple[
             and is_open(name := node.text.partition("{")[2][:-1])
         ):
             found.setdefault(name, []).append("t")
+        if node.op == Node.INTEGRAL and "f" in names_in(node.args[0]) and is_open("f"):
+            functions.add("f")
         if node.op != Node.DERIVATIVE:
             continue
         body = node.args[0]

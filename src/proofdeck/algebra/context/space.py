@@ -55,7 +55,19 @@ def space_conventions(context: Context, nodes: list[Syntax]) -> Iterator[Assumpt
         yield Assumption("position", "$r$ is measured from the origin")
     moved = context.reach([node.args[0] for node in nablas])[0]
     arguments = (*context.coordinates, *("t",) * ("t" in varied))
-    context.fields = {name: arguments for name in names if _is_field(context, name, name in moved)}
+    operands = {label(node.args[0]) for node in nablas} - {
+        *context.types,
+        *context.coordinates,
+        "c",
+        "C",
+        "k",
+    }
+    context.fields = {
+        name: arguments
+        for name in names
+        if _is_field(context, name, name in moved)
+        or (name in operands and not (context.defines(name) or is_bold(name)))
+    }
     if context.fields:
         listed = ", ".join(f"${name}$" for name in context.fields)
         constant = Rival(

@@ -6,7 +6,7 @@ from proofdeck.algebra.core.degrees import degree
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import HIDDEN
 from proofdeck.algebra.core.terms import ZERO, Op, Term, entry, make
-from proofdeck.algebra.elaborate.derivatives import only_variable
+from proofdeck.algebra.elaborate.derivatives import check_ties, only_variable
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in
 
@@ -23,8 +23,7 @@ def integral(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         raise Unreadable("an integral over a vector is beyond the checker", variable.at)
     bound = elab.shapes.fresh(name)
     value = elab.scalar(body, {**scope, name: bound}, "an integrand")
-    if _has_outcomes(value, bound) and (lower is NOTHING or upper.op == Node.INFTY):
-        return make(Op.OUTCOMES, value, bound, name="integral")
+    check_ties(elab, body, variable)
     if lower is NOTHING:
         point = elab.term(variable, scope)
         return make(Op.ANTIDERIVATIVE, terms.substitute(value, {bound.name: point}), point)
@@ -74,16 +73,6 @@ def contour(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     turn = terms.mul(terms.TWO, terms.PI)
     scale = terms.div(terms.ONE, turn) if node.text == "residue" else terms.IMAGINARY
     return make(Op.INTEGRAL, terms.mul(value, scale, arm), angle, ZERO, turn)
-
-
-def _has_outcomes(body: Term, variable: Term) -> bool:
-    return any(
-        part.op == Op.COMPARE
-        and part.args[0].op == Op.RANDOM
-        and part.args[1] is variable
-        and part.name == "="
-        for part in terms.walk(body)
-    )
 
 
 def evaluated(elab: Elaborator, node: Syntax, scope: Scope) -> Term:

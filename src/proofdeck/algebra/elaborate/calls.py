@@ -400,6 +400,11 @@ def enclosed(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
                 "cannot read these angle brackets", node.at, r"write \langle u, v \rangle"
             )
         left, right = (elab.shaped(item, scope, "an inner product") for item in inside.items())
+        if elab.is_complex(names_in(node)):
+            elab.doubt(
+                "books differ on which side of ⟨u, v⟩ is conjugated", node.at, "write `v^H u`"
+            )
+            right = shapes.entrywise("conjugate", right)
         return shapes.inner(left, right, node.at)
     if elab.is_event(inside):
         raise Unreadable("the size of a set is beyond the checker", node.at)

@@ -7,6 +7,7 @@ change along one coordinate. That fixes the layout in one place, as the denomina
 from collections.abc import Callable
 
 from proofdeck.algebra.context.context import CONSTANTS
+from proofdeck.algebra.context.usage import LOSSES
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.assumptions import Reading
 from proofdeck.algebra.core.errors import Unreadable
@@ -15,6 +16,8 @@ from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in, stem
 
+_USUAL_CONSTANTS = {*"abcdkmnCK", r"\alpha", r"\lambda"}
+_AXES = {"x", "y", "z"}
 _USUAL_VARIABLES = ("x", "w", r"\theta", r"\beta", "t", "z")
 
 
@@ -81,20 +84,44 @@ def derivative(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     is_constant = all(
         p.args[1].name not in p.args[0].free for p in terms.walk(result) if p.op == Op.DERIVATIVE
     )
-    if is_constant and label(body) and not elab.context.defines(stem(body)) and body.op != Node.SUB:
-        message = f"nothing says how `{label(body)}` depends on `{label(variable)}`"
-        elab.doubt(message, body.at, f"add `given {label(body)} = …`")
-    if is_constant and elab.context.defines(stem(variable)):
-        message = f"nothing says how this depends on `{label(variable)}`, which is itself defined"
-        elab.unread.append(
-            Unreadable(message, body.at, "differentiate with respect to a free letter")
-        )
-    _check_ties(elab, body, variable)
+    if is_constant:
+        _check_constant(elab, body, variable, result)
+    check_ties(elab, body, variable)
     is_row = elab.context.mode.reading is Reading.NUMERATOR_LAYOUT and ONE in point.shape
     return terms.transpose(result) if is_row else result
 
 
-def _check_ties(elab: Elaborator, body: Syntax, variable: Syntax) -> None:
+def _check_constant(elab: Elaborator, body: Syntax, variable: Syntax, rate: Term) -> None:
+    """A derivative that is 0 only because no line says how its letters depend on the variable."""
+    context, moved = elab.context, stem(variable)
+    letters = sorted(
+        name
+        for name in rate.free - {moved, label(variable)}
+        if name in elab.mentioned and name not in context.usage.counters
+    )
+    if not letters:
+        return
+    doubt = Unreadable(
+        f"nothing says how `{letters[0]}` depends on `{label(variable)}`",
+        body.at,
+        f"add `given {letters[0]} = …`, or `let {letters[0]} : function`",
+    )
+    uses = sum(node.op == Node.NAME and node.text == moved for node in elab.nodes)
+    is_absent = uses == sum(
+        node.op == Node.DERIVATIVE and stem(node.args[1]) == moved for node in elab.nodes
+    )
+    is_usual = set(letters) <= _USUAL_CONSTANTS or (
+        moved in _AXES and set(letters) <= _AXES | _USUAL_CONSTANTS
+    )
+    is_tied = moved in context.constrained and not context.constrained.isdisjoint(letters)
+    is_open = (is_absent or label(body)) and moved not in context.declared
+    if is_tied or context.defines(moved) or (not is_usual and (is_open or label(body) in LOSSES)):
+        elab.unread.append(doubt)
+    elif label(body) and body.op != Node.SUB:
+        elab.doubts.append(doubt)
+
+
+def check_ties(elab: Elaborator, body: Syntax, variable: Syntax) -> None:
     """A letter that an equation ties to the variable may move with it, or be held fixed."""
     context, moved = elab.context, stem(variable)
 

@@ -122,6 +122,11 @@ def _binary(elab: Elaborator, node: Syntax, left: Term, right: Term) -> Term:
 
 def _bracket(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     inside = node.args[0] if node.op == Node.BRACKET else node
+    if node.text in ("[]", "{}") and inside.op == Node.NAME and not _is_operand(elab, node):
+        message = f"`{node.text}` round one letter may be its whole or its fractional part"
+        elab.unread.append(
+            Unreadable(message, node.at, r"write `\lfloor x \rfloor`, or drop the brackets")
+        )
     if node.text == "[]" and inside.op == Node.CHAIN:
         return terms.indicator(elab.condition(inside, scope))
     if node.op == Node.LIST or (inside.op == Node.LIST and node.text not in ("()", "[]")):
@@ -135,15 +140,31 @@ def _bracket(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     return elab.term(inside, scope)
 
 
+def _is_operand(elab: Elaborator, bracket: Syntax) -> bool:
+    operators = (
+        Node.DERIVATIVE,
+        Node.SUB,
+        Node.LIMIT,
+        Node.INTEGRAL,
+        Node.SUM,
+        Node.POW,
+        Node.MARK,
+    )
+    return any(node.op in operators and node.args[0] == bracket for node in elab.nodes)
+
+
 def _norm(elab: Elaborator, norm: Syntax, scripted: Syntax | None, scope: Scope) -> Term:
     inside = elab.shaped(norm.args[0], scope, "a norm")
     if scripted is None and inside.shape and ONE not in inside.shape:
         hint = r"write `\|A\|_F` or `\|A\|_2`"
         elab.doubt("it is false for the Frobenius norm, but names no norm", norm.at, hint)
-    is_entrywise = elab.context.mode.reading is Reading.FROBENIUS
+    is_frobenius = elab.context.mode.reading is Reading.FROBENIUS
+    is_entrywise = ONE in inside.shape or scripted is None or scripted.text == "F"
+    if is_entrywise and elab.is_complex(names_in(norm)):
+        inside = elab.shapes.entrywise("abs", inside)
     if scripted and scripted.text in _NORMS:
         return elab.shapes.whole(_NORMS[scripted.text], inside, norm.at)
-    if scripted is None or scripted.text in ("F", "Fro", *("2" * is_entrywise)):
+    if scripted is None or scripted.text in ("F", "Fro", *("2" * is_frobenius)):
         return elab.shapes.norm(inside, None, norm.at)
     order = elab.term(scripted.args[1], scope)
     if order.shape:

@@ -16,6 +16,14 @@ def _rates(elab: Elaborator, body: Syntax, scope: Scope, order: Term = ONE) -> l
         variable, point = elab.shapes.fresh(axis), elab.term(Syntax(Node.NAME, text=axis), scope)
         value = elab.term(body, {**scope, axis: variable})
         found.append(make(Op.DERIVATIVE, value, variable, point, order, shape=value.shape))
+    if value.free and not any(rate.args[1].name in rate.args[0].free for rate in found):
+        elab.unread.append(
+            Unreadable(
+                "nothing here depends on the coordinates",
+                body.at,
+                "declare the field with `let f : function`",
+            )
+        )
     return found
 
 

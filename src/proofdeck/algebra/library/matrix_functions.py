@@ -7,7 +7,7 @@ from mpmath import mp
 
 from proofdeck.algebra.core import matrices, numbers
 from proofdeck.algebra.core.matrices import Matrix
-from proofdeck.algebra.core.numbers import Number, Undefined
+from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import ONE, Shape, Term
 
 _Value = Matrix | Number
@@ -63,13 +63,12 @@ def _pseudoinverse(matrix: Matrix) -> Matrix:
 
 
 def _root(matrix: Matrix) -> Matrix:
-    if matrix != matrices.transpose(matrix) and any(
-        matrices.total([matrix, matrices.scaled(-1, matrices.transpose(matrix))])[0]
-    ):
-        raise Undefined
-    values, vectors = mp.eigsy(mp.matrix(matrix))
+    skew = matrices.total([matrix, matrices.scaled(-1, matrices.transpose(matrix))])
+    if any(map(any, skew)):
+        raise Inconclusive
     if matrices.definiteness(matrix) < 0:
         raise Undefined
+    values, vectors = mp.eigsy(mp.matrix(matrix))
     return _rows(vectors * mp.diag([mp.sqrt(max(value, 0)) for value in values]) * vectors.T)
 
 

@@ -21,6 +21,7 @@ Bindings = Mapping[str, Expr]
 
 MAX_UNROLLED = 120
 _MAX_BITS = 20_000  # of a number that sympy would work out exactly
+_MAX_DEGREE = 500
 _MAX_COUNT = 2000  # of a factorial
 _CONSTANTS = {"e": S.Exp1, "pi": S.Pi, "i": S.ImaginaryUnit, "oo": S.Infinity}
 
@@ -196,6 +197,11 @@ class Translator:
         is_exponential = term.op == Op.POW or term.name in ("exp", "sinh", "cosh")
         if is_exponential and values[-1].is_number and abs(values[-1].evalf(3)) > _MAX_BITS:
             raise Unprovable  # sympy would work it out to every digit before the point
+        multiples = (
+            part.as_coeff_Mul()[0] for part in Add.make_args(values[-1]) if part.free_symbols
+        )
+        if is_exponential and any(abs(count) > _MAX_DEGREE for count in multiples):
+            raise Unprovable  # sympy would take it for a polynomial of that degree
         if term.op == Op.APPLY:
             self.function_of[name := f"f{self.atoms.number(term.name)}"] = term.name
             return sympy.Function(name, real=all(v.is_real for v in values) or None)(*values)

@@ -97,7 +97,7 @@ def _variable(
 ) -> str:
     if name == "±":
         return "the upper sign" if evaluator.point.cells[name, ()] > 0 else "the lower sign"
-    if variable.domain == "function":
+    if name.endswith("()"):
         return _function(evaluator, name, places)
     members = sorted({place[: len(variable.lengths)] for place in places})[:_MAX_MEMBERS]
     values = [

@@ -23,7 +23,7 @@ class Coverage:
         }
         # A lone unknown, as in x² = 0, may well have no other value.
         self._always_zero = set(solved & goal.claim.free - pinned) if len(solved) > 1 else set()
-        self._always_one = sizes & goal.claim.free - pinned if goal.premises else set()
+        self._always_one = sizes & goal.claim.free - pinned
         tied = frozenset[str]().union(*(equation.free for equation in equations))
         bounded = frozenset[str]().union(*(premise.free for premise in goal.premises)) - tied
         lists = (name for name in bounded & goal.claim.free if goal.variables[name].lengths)
@@ -53,7 +53,7 @@ class Coverage:
     def is_full(self) -> bool:
         return not (
             self._always_zero & self._seen
-            or self._always_one
+            or self._always_one & self._seen
             or self._always_level
             or self._never_taken
         )

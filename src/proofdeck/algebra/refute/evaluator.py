@@ -178,7 +178,9 @@ class Evaluator:
         )
         if variable.domain in INTEGER_DOMAINS or not (has_limit or is_series):
             return as_number(self.point.cell(term.name, (index,), variable, []))
-        return numbers.add((0 if is_series else level, mp.ldexp(size, -3 * index)))
+        if is_series:
+            return mp.ldexp(size, -3 * index)
+        return numbers.add((level, mp.ldexp(size * (2 + index % 2), -index.bit_length())))
 
     def _exact(self, term: Term) -> Value:
         return term.value if term.op == Op.NUMBER else Fraction(self.integer(term))

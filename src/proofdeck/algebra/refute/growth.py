@@ -52,6 +52,8 @@ def trend(goal: Goal, above: Term, below: Term, regime: Regime) -> Trend:
     }
     pair = [terms.substitute(_size(term), moved) for term in (above, below)]
     is_rough = any(part.op in _ROUGH or part is terms.INFINITY for part in terms.walk(*pair))
+    if any(p.op == Op.POW and p.args[1].value.denominator > 100 for p in terms.walk(*pair)):
+        return Trend.UNKNOWN  # n^0.001 overtakes log n too late to be seen
     scales = [(3, 5, 7)] if is_rough else [(16, 32, 64), (4, 7, 10)]
     if (
         regime.is_large

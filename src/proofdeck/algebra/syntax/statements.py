@@ -125,6 +125,10 @@ def with_connectives(tokens: Tokens) -> Tokens:
     """An arrow between two statements joins them, as `\\implies` and `\\iff` do."""
     places = [n for n, token in enumerate(tokens) if token.kind == Tok.RELATION]
     found = list(tokens)
+    if any(t.kind == Tok.CONNECTIVE and t.parts for t in tokens) and not all(
+        map(has_relation, split(tokens, Tok.CONNECTIVE, "and", "or"))
+    ):
+        found = [t.parts[0][0] if t.kind == Tok.CONNECTIVE and t.parts else t for t in tokens]
     for before, place, after in zip(places, places[1:], places[2:], strict=False):
         are_statements = {tokens[before].text, tokens[after].text} <= {
             *COMPARISONS,

@@ -229,7 +229,9 @@ class _Lexer:
         if piece in SPELLINGS:
             return [Token(Tok.RELATION, SPELLINGS[piece], at=at)]
         if piece in vocabulary.CONNECTIVES:
-            return [Token(Tok.CONNECTIVE, vocabulary.CONNECTIVES[piece], at=at)]
+            sign = ((Token(Tok.OP, piece, at=at),),)  # ∧ may yet turn out to be a product
+            name = vocabulary.CONNECTIVES[piece]
+            return [Token(Tok.CONNECTIVE, name, sign * (name in ("and", "or")), at)]
         if piece == r"\angle" and _CALL.match(self.tex, self.position):
             return [Token(Tok.WORD, "arg", at=at)]
         if piece in vocabulary.OPERATOR_COMMANDS:
