@@ -35,3 +35,10 @@ class Ruling(NamedTuple):
     tex: str  # what was judged
     is_implied: bool = False  # the claim is made by the question and the answer together
     is_open: bool = False  # it fails as an identity, but may well be no claim
+
+    def withdrawn(self, reason: str = "") -> "Ruling":
+        """For a refutation that is not to be held against the card."""
+        message = reason or f"the card may mean something else, but {self.result.message}"
+        return self._replace(
+            result=self.result._replace(verdict="undecided", message=message), is_open=True
+        )

@@ -384,7 +384,8 @@ class Suspect:
     def slip(self) -> Slip | None:
         """One change that makes it true, for a better reason than that the sides are the same."""
         is_slow = any(
-            token.text in (r"\int", "lim", r"\infty") for token in walk(tokens_of(self.step))
+            token.text in (r"\int", "lim", r"\infty", r"\|", "‖‖")
+            for token in walk(tokens_of(self.step))
         )
         limit = _MAX_SLIPS if not is_slow else _MAX_SLOW_SLIPS if self.letters else 1
         for mended, slip in islice(self._mended(), limit):

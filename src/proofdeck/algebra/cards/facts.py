@@ -37,6 +37,10 @@ class Fact(NamedTuple):
         return bool(self.name) and not symbols_in(self.value)
 
     @property
+    def is_function(self) -> bool:
+        return bool(self.name) and self.subject[-1].kind == Tok.GROUP and len(self.subject) > 1
+
+    @property
     def is_declaration(self) -> bool:
         return bool(self.kind) or any(token.text in (r"\in", r"\sim") for token in self.tokens)
 
@@ -74,8 +78,7 @@ def bearing_on(tokens: Tokens, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def _bears(fact: Fact, symbols: set[str]) -> bool:
-    has_parameters = fact.name and fact.subject[-1].kind == Tok.GROUP and fact.subject[1:]
-    about = symbols_in(fact.subject[:-1] if has_parameters else fact.subject)
+    about = symbols_in(fact.subject[:-1] if fact.is_function else fact.subject)
     is_whole = not fact.is_value or any(token.kind == Tok.TABLE for token in fact.tokens)
     return not about.isdisjoint(_with_stems(symbols) if is_whole else symbols)
 
@@ -84,3 +87,12 @@ def _with_stems(symbols: Iterable[str]) -> set[str]:
     """A fact about x bears on x_1 and x̄ too."""
     stems = {s.partition("_")[0] for s in symbols}
     return {*symbols, *stems, *(s[5:-1] for s in stems if s.startswith(r"\bar{"))}
+
+
+def apart_from(unknowns: set[str], facts: Sequence[Fact]) -> list[Fact]:
+    """Those that say nothing of the unknowns. A function's parameter is its own."""
+
+    def about(fact: Fact) -> set[str]:
+        return _with_stems(symbols_in(fact.subject[:1] if fact.is_function else fact.tokens))
+
+    return [fact for fact in facts if fact.kind or unknowns.isdisjoint(about(fact))]

@@ -8,7 +8,7 @@ from proofdeck.algebra.cards.facts import Fact, definition
 from proofdeck.algebra.cards.names import listed, symbols_in
 from proofdeck.algebra.cards.reading import Reading
 from proofdeck.algebra.cards.trials import is_verified
-from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
+from proofdeck.algebra.cards.writing import related, steps_of, tex_of, tokens_of
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.syntax.statements import Chain, chain_of, trimmed
@@ -44,7 +44,7 @@ def judge_range(reading: Reading, problem: list[Chain], part: int) -> dict[int, 
     ]
     points = [*ends, *(f"{end} {sign} 1/1000" for end in ends for sign in "+-"), *_GRID]
     points += [rf"\frac{{{one} + ({other})}}{{2}}" for one, other in combinations(ends, 2)]
-    asked = [step for chain in problem for step in _steps(chain)]
+    asked = [step for chain in problem for step in steps_of(chain)]
     shown = r" \text{ and } ".join(tex_of(tokens_of(chain)) for chain in problem)
     tex = rf"{shown} \iff " + r" \text{ or } ".join(
         r" \text{ and } ".join(tex_of(tokens_of(s)) for s in steps) for steps in answer
@@ -73,10 +73,6 @@ def judge_range(reading: Reading, problem: list[Chain], part: int) -> dict[int, 
         numbers[-1:] if result.verdict == "refuted" else numbers,
         Ruling(result, tex, is_implied=True),
     )
-
-
-def _steps(chain: Chain) -> list[Chain]:
-    return [chain.between(n, n + 1) for n in range(len(chain.relations))]
 
 
 def _all_hold(reading: Reading, steps: list[Chain], facts: list[Fact]) -> bool | None:
@@ -134,7 +130,7 @@ def _range_in(tokens: Tokens, unknown: Tokens) -> _Range:
         [
             step
             for both in split(either, Tok.CONNECTIVE, "and")
-            for step in _steps(chain_of(trimmed(both)))
+            for step in steps_of(chain_of(trimmed(both)))
         ]
         for either in split(tokens, Tok.CONNECTIVE, "or")
     ]

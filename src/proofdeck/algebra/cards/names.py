@@ -1,7 +1,7 @@
 """Tells names from expressions, and finds the letters that an expression depends on."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import groupby, pairwise
 
 from proofdeck.algebra.cards.writing import rewritten, tex_of
@@ -11,6 +11,7 @@ from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.context.usage import COUNTERS
 from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.syntax import vocabulary
+from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import LOOP_NODES, NOTHING, Node, Syntax, label, names_in, stem
 
@@ -118,6 +119,10 @@ def symbols_in(tokens: Tokens) -> frozenset[str]:
                 script = spell(after.parts[0]) if after.text == "_" else ""
                 found.add(name if set(script) <= COUNTERS else f"{name}_{script}")
     return frozenset(found)
+
+
+def symbols_among(chains: Iterable[Chain]) -> frozenset[str]:
+    return frozenset[str]().union(*(symbols_in(side) for chain in chains for side in chain.sides))
 
 
 def _is_operator(token: Token) -> bool:

@@ -56,8 +56,7 @@ def judge_step(
     suspect = Suspect(reading, number, step, facts)
     if suspect.is_mistake(result, promise):
         return Ruling(with_slip(result, suspect), "")
-    reason = NO_IDENTITY if suspect.letters else f"it may not be meant exactly: {result.message}"
-    return Ruling(result._replace(verdict="undecided", message=reason), "", is_open=True)
+    return Ruling(result, "").withdrawn(NO_IDENTITY if suspect.letters else "")
 
 
 def _best_result(reading: Reading, step: Chain, facts: list[Fact]) -> tuple[Result, list[Fact]]:
@@ -172,7 +171,7 @@ def _judge_chain(
             continue
         ruling = judge_step(reading, number, step, facts, promise)
         if ruling.result.verdict == "refuted" and _is_carried(reading, chain, place, facts):
-            ruling = Ruling(ruling.result._replace(verdict="undecided"), "", is_open=True)
+            ruling = ruling.withdrawn()
         if ruling.result.verdict == "refuted":
             where = f"step {place + 1} of {last - first}: " * (last - first > 1)
             return ruling._replace(
@@ -310,7 +309,7 @@ def judge_inference(
     if is_mistake:
         return Ruling(result, "")
     reason = f"`{tex_of(after).strip()}` may rest on more than the card says"
-    return Ruling(result._replace(verdict="undecided", message=reason), "", is_open=True)
+    return Ruling(result, "").withdrawn(reason)
 
 
 def _as_functions(reading: Reading, step: Chain, facts: Sequence[Fact]) -> list[Fact]:

@@ -104,3 +104,7 @@ def rewritten(tokens: Tokens, rewrite: Callable[[Tokens], Tokens]) -> Tokens:
             for t in tokens
         )
     )
+
+
+def steps_of(chain: Chain) -> list[Chain]:
+    return [chain.between(n, n + 1) for n in range(len(chain.relations))]
