@@ -320,3 +320,14 @@ def test_a_bug_of_ours_is_named_but_fails_no_gradual_build(tmp_path, monkeypatch
 def test_a_card_without_a_claim_is_no_job(tmp_path, monkeypatch):
     monkeypatch.delattr(jobs, "_computed")
     assert check(tmp_path, "## Q\n$x^2$ and $\\sum_{i=1}^n i$\n", config="")["claims"] == []
+
+
+def test_what_the_words_declare_never_turns_a_claim_into_a_definition(tmp_path):
+    lines = block("let x : vector(n)", "given \\hat{\\sigma} = \\|x\\|")
+    text = "## For a vector $x$ and $c > 0$?\n$\\hat{\\sigma}^2 = c\\, x^\\top x$\n" + lines
+    assert problems(check(tmp_path, text)) == [(2, "refuted")]
+
+
+def test_the_questions_values_reach_the_cards_given_lines(tmp_path):
+    text = "## With $a = 2$ and $b = 5$?\n$f(x) = 2 + 5x$\n" + block("given f(x) = a + b x")
+    assert verdicts(check(tmp_path, text))[-1] == (2, "proved")

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from proofdeck.cli.printing import one_to_a_formula
 from proofdeck import git
 from proofdeck.diagnostics import Diagnostic
 from proofdeck.model import Deck
@@ -18,7 +19,7 @@ def json_report(deck: Deck | None, diagnostics: list[Diagnostic]) -> str:
     report = {
         "notes": len(notes),
         "cards": sum(len(note.cards) for note in notes),
-        "verdicts": Counter(claim.verdict for claim in claims),
+        "verdicts": Counter(claim.verdict for claim in one_to_a_formula(claims)),
         "unchecked_equations": deck.unchecked_equations if deck else 0,
         "diagnostics": [
             {**span._asdict(), "severity": severity, "code": code, "message": message, "hint": hint}

@@ -149,6 +149,8 @@ def _is_offered(reading: Reading, question: Question, answer: Answer, step: Chai
     """Whether a failure would be that of an answer to this question, and not to another."""
     subject = step.sides[0]
     has_unit = reading.quantities.among(subject) or re.search("circ|%|pi", spell(subject))
+    if re.fullmatch(r"\W*\[[^,]*,[^,]*\]\W*", spell(subject)):
+        return False  # it may be an interval, and no vector
     if question.details.get("unit") and not has_unit:
         return False  # "in" may name anything, such as a base or a field
     if not answer.is_outright:
@@ -288,9 +290,10 @@ def _filled(
 ) -> str:
     start, end, point = (detail(reading, question, name) for name in ("start", "end", "point"))
     stated = detail(reading, question, "variable")
+    is_placed = bool(fact and fact.is_function) and [token.text for token in point] == ["()"]
     if (
         ("@" in form and not variable)
-        or (point and form.startswith(r"\nabla"))
+        or (point and form.startswith(r"\nabla") and not is_placed)
         or (start and r"\int" not in form)
     ):
         return ""
@@ -308,6 +311,12 @@ def _filled(
     texts = [tex_of(subject) for subject in subjects]
     if form.startswith(r"\nabla") and fact and not script:
         texts[0] = tex_of(fact.subject)  # its parameters are the coordinates
+        if is_placed:
+            return (
+                rf"\nabla {tex_of(fact.subject[:-1] + point)}"
+                if form.startswith(r"\nabla_")
+                else ""
+            )
     parts = {"_?": script, "#": texts[0], "%": texts[-1], "@": f" {variable} "}
     tex = re.sub(r"_\?|[#%@]", lambda found: parts[found[0]], form)
     if point and form.startswith(r"\frac{d"):

@@ -16,7 +16,7 @@ from proofdeck.algebra.cards.names import UNKNOWN_FUNCTION, letters_of, name_of,
 from proofdeck.algebra.cards.quantities import System
 from proofdeck.algebra.cards.reading import Reading
 from proofdeck.algebra.cards.slips import Slip, slips
-from proofdeck.algebra.cards.trials import DIMENSIONS_DIFFER, is_verified
+from proofdeck.algebra.cards.trials import ARRAYS, DIMENSIONS_DIFFER, is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
 from proofdeck.algebra.context.usage import is_bold
 from proofdeck.algebra.core.errors import FormulaError
@@ -48,7 +48,7 @@ class Suspect:
     def __init__(self, reading: Reading, number: int, step: Chain, facts: Sequence[Fact]) -> None:
         self.reading, self.number, self.step = reading, number, step
         self.prose, self.trials, self.quantities = reading.prose, reading.trials, reading.quantities
-        self.facts = bearing_on(tokens_of(step), facts)
+        self.facts = reading.trials.bearing_on(tokens_of(step), facts)
         self.left, self.right = step.sides
         self.relation = step.relations[0].text
         self.context = self.trials.context(tokens_of(step), self.facts)
@@ -377,7 +377,8 @@ class Suspect:
             for name in sorted(self.letters - constrained - {*self.context.types})
             if name.lstrip("\\").isalpha()
         ]
-        for bounds in ("0 < # < 0.5", "# > 2", r"# \in \mathbb{N}") if plain else ():
+        is_scalar = plain and not ARRAYS.search(tex_of(tokens))
+        for bounds in ("0 < # < 0.5", "# > 2", r"# \in \mathbb{N}") if is_scalar else ():
             yield [*self.facts, *(Fact(tokenize(bounds.replace("#", name))) for name in plain)]
 
     @cached_property

@@ -7,7 +7,7 @@ from proofdeck.algebra.cards.answers import Answer, answers_in, expression_in, j
 from proofdeck.algebra.cards.card import ANSWER, FIRST_OPTION, QUESTION, Card, Ruling
 from proofdeck.algebra.cards.evidence import Suspect
 from proofdeck.algebra.cards.facts import Fact, bearing_on
-from proofdeck.algebra.cards.names import name_of
+from proofdeck.algebra.cards.names import is_squared_name, name_of, symbols_in
 from proofdeck.algebra.cards.questions import (
     PLAIN,
     SOLVE,
@@ -132,50 +132,48 @@ def _shown(reading: Reading, number: int) -> Ruling | None:
     closing = _closing(reading, number)
     if not card.is_strict:
         return judge_relations(reading, number, closing)
-    return _strictly(reading, number, closing, bearing_on(tokens, [*reading.facts, *closing]))
+    return _strictly(
+        reading, number, closing, reading.trials.bearing_on(tokens, [*reading.facts, *closing])
+    )
 
 
 def _strictly(reading: Reading, number: int, closing: list[Fact], facts: list[Fact]) -> Ruling:
     """What the card explains is judged as by default. Anything else is a claim as it stands."""
     tex, tokens = reading.card.passages[number].tex, reading.formulas[number]
     plain = judged(tex, reading.card.lines)
-    is_as_written = not facts and tokens == tokenize(tex)
-    if (
-        is_verified(plain)
-        and not any(fact.is_declaration for fact in facts)
-        and tokens == tokenize(tex)
-    ):
-        for statement in reading.statements[number]:
-            if reading.defined_by(statement.chain):
-                reading.learn(statement.chain, number)
+    is_reread = tokens != tokenize(tex)  # it has units, or names of several letters
+    if is_verified(plain) and not is_reread and not any(fact.is_declaration for fact in facts):
+        for chain, _, _ in reading.statements[number]:
+            if reading.defined_by(chain):
+                reading.learn(chain, number)
         return Ruling(plain, "")
     ruling = judge_relations(reading, number, closing)
-    verdict = ruling.result.verdict
-    is_premise = verdict == "definition" and not (
-        plain.is_ill_shaped or (reading.card.lines and _is_own(reading, number))
-    )
-    if (
-        is_as_written
-        and not is_premise
-        and not (is_verified(ruling.result) and plain.verdict in ("definition", "skipped"))
-    ):
+    verdict, has_context = ruling.result.verdict, bool(facts) or is_reread
+    fails = plain.verdict in ("refuted", "undecided")
+    if verdict == "definition":
+        stands = fails and not plain.is_ill_shaped and _is_premise(reading, number, is_reread)
+    elif verdict == "undecided":
+        stands = has_context and fails
+    else:
+        stands = has_context or (
+            verdict != "skipped" and plain.verdict in ("definition", "skipped")
+        )
+        stands &= verdict != "skipped" or plain.verdict == "undecided"
+    if not stands:
         return Ruling(_explained(reading, number, plain, ruling.result), "")
-    if verdict != "undecided":
-        return ruling
-    if plain.verdict not in ("refuted", "undecided"):
-        return Ruling(plain, "")
-    return Ruling(
-        reading.trials.formula(tokens, facts)._replace(at=ruling.result.at)
-        if ruling.is_open
-        else ruling.result,
-        "",
-        is_open=ruling.is_open,
-    )
+    if ruling.is_open:
+        result = reading.trials.formula(tokens, facts)
+        return ruling._replace(result=result._replace(at=ruling.result.at))
+    return ruling
 
 
-def _is_own(reading: Reading, number: int) -> bool:
-    """Whether the formula is one that the card's own lines speak of, and not a premise."""
-    return reading.card.passages[number].part != QUESTION and not reading.prose.is_supposed(number)
+def _is_premise(reading: Reading, number: int, is_reread: bool) -> bool:
+    """Whether the card supposes the formula or names something by it, and no `given` says more."""
+    subjects = [statement.chain.sides[0] for statement in reading.statements[number]]
+    if any(reading.is_own(name) for side in subjects for name in symbols_in(side)):
+        return False
+    is_stated = reading.card.passages[number].part == QUESTION or reading.prose.is_supposed(number)
+    return is_stated or is_reread or any(map(is_squared_name, subjects))
 
 
 def _explained(reading: Reading, number: int, plain: Result, gradual: Result) -> Result:

@@ -182,6 +182,8 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
         if rule := context.values.get(name) or context.functions.get(name):
             return through(name, rule.body)
         averaged = stem(node).removeprefix("\\bar{").removesuffix("}")
+        if averaged != stem(node) and averaged in context.values:  # a conjugate
+            return through(averaged, context.values[averaged].body)
         if drawn := next((one for one in (name, stem(node), averaged) if one in context.laws), ""):
             sizes = {"n"} if drawn == averaged != stem(node) else set()
             return {drawn} | sizes | of(*context.laws[drawn].condition.args[1:])

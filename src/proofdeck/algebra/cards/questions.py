@@ -135,7 +135,7 @@ _MODIFIERS = (
     r"(?:to|in|into|as) (?:an? )?(?:[\w-]+ ){0,2}"
     r"(?:form|terms|fractions?|decimal|percent(?:age)?|logarithm|power|sum|product|surd"
     r"|factors)\b(?! of)",
-    rf"up to (?:the )?{_F}(?: term)?|with the [\w ]+ (?:formula|method|rule)",
+    rf"in the form {_F}|up to (?:the )?{_F}(?: term)?|with the [\w ]+ (?:formula|method|rule)",
     r"in terms of [^.?]*|(?:by|using|via|without) [^.?§]*",
     r"fully|completely|exactly|equal to|equals?|over the reals|and simplify",
     r"(?:converge|evaluate|simplify) to|random variable|distribution",

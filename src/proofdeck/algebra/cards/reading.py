@@ -8,7 +8,7 @@ from functools import cached_property
 from proofdeck.algebra.cards.card import QUESTION, Card
 from proofdeck.algebra.cards.descriptions import described
 from proofdeck.algebra.cards.facts import Fact, bearing_on, definition, premise
-from proofdeck.algebra.cards.names import is_number, name_of, symbols_in, with_names_joined
+from proofdeck.algebra.cards.names import is_number, listed, name_of, symbols_in, with_names_joined
 from proofdeck.algebra.cards.prose import Prose
 from proofdeck.algebra.cards.quantities import Quantities
 from proofdeck.algebra.cards.trials import Trials
@@ -17,9 +17,10 @@ from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.context.usage import COUNTERS
 from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.syntax.statements import Chain, Statement, statements
-from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, tokenize, walk
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize, walk
 
 _RATIO = re.compile(r"(?:^|(?<==))\s*\d+\s*:\s*\d+\s*(?==|$)")
+_CURRENCY = re.compile(r"(?:\\\$|[€£]|\\text\{[€£]\})(?=\s*\d)")
 NAMING = ("=", r"\approx")
 _CONSTANTS = {"e": 2.718, r"\pi": 3.142}
 
@@ -32,17 +33,28 @@ class Reading:
         self.formulas = with_names_joined(tokens, self.own.types)
         self.statements = [_statements(tokens) for tokens in self.formulas]
         self.trials = Trials(card.lines, self.quantities, lenient=not card.is_strict)
-        self.facts: list[Fact] = list(dict.fromkeys(described(self.prose, self.formulas)))
+        self.facts: list[Fact] = [
+            fact
+            for fact in dict.fromkeys(described(self.prose, self.formulas))
+            if not self._is_declared(fact)
+        ]
         self.unexplained: list[Fact] = []  # the equations that are neither supposed nor verified
         self.last_equation: Chain | None = None  # of a derivation
         self.is_solving = False  # the question's letters are unknowns
 
     def _tokens(self, tex: str) -> Tokens:
+        """With ratios as quotients, and no signs of currency. Every offset stays as it was."""
+        tex = _RATIO.sub(lambda found: found[0].replace(":", "/"), tex)
+        tex = _CURRENCY.sub(lambda found: " " * len(found[0]), tex)
         with suppress(FormulaError):
-            return tokenize(
-                self.quantities.masked(_RATIO.sub(lambda found: found[0].replace(":", "/"), tex))
-            )
+            return tokenize(self.quantities.masked(tex))
         return ()
+
+    def _is_declared(self, fact: Fact) -> bool:
+        """Whether a `let` line has already said what kind of thing its symbol is."""
+        subject, *sets = split(fact.tokens, Tok.RELATION, r"\in")
+        is_kind = fact.kind or any(spell(one).startswith(r"\mathbb") for one in sets)
+        return bool(is_kind) and all(name_of(one) in self.own.types for one in listed(subject))
 
     def is_own(self, name: str) -> bool:
         """Whether the card's own lines say what the name stands for."""
@@ -86,7 +98,7 @@ class Reading:
         if spell(chain.sides[-1]) == r"\sqrt{-1}":
             return None
         fact = self._definition(chain, number) if name else premise(_without_working(chain), number)
-        return fact if fact and self._is_readable(fact) else None
+        return fact if fact and not self._is_declared(fact) and self._is_readable(fact) else None
 
     def _definition(self, chain: Chain, number: int) -> Fact | None:
         subject, *values = chain.sides

@@ -19,6 +19,7 @@ from proofdeck.algebra.syntax.statements import Chain, own_conditions
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, tokenize, walk
 
 DEFINITION = Ruling(Result("definition"), "")
+_MEASURES = ("H", "I", "D", "KL")
 NO_IDENTITY = "it does not hold for all values, so it reads as a law, a condition or an equation"
 _OPEN = Ruling(Result("undecided", NO_IDENTITY), "", is_open=True)
 
@@ -38,7 +39,7 @@ def combined(rulings: Sequence[Ruling]) -> Ruling:
 def judge_step(
     reading: Reading, number: int, step: Chain, facts: Sequence[Fact], promise: Promise
 ) -> Ruling:
-    facts = bearing_on(tokens_of(step), facts)
+    facts = reading.trials.bearing_on(tokens_of(step), facts)
     ties = (
         facts
         if step.relations[0].text != "="
@@ -48,6 +49,12 @@ def judge_step(
     if is_alone and promise == Promise.SHOWN and has_stray_letter(step):
         return _OPEN
     result, facts = _best_result(reading, step, facts)
+    is_rule = result.verdict == "undecided" and promise == Promise.SHOWN
+    if functions := _as_functions(reading, step, facts) if is_rule else []:
+        general = reading.trials.step(step, facts + functions)
+        result, facts = (
+            (general, facts + functions) if general.verdict == "refuted" else (result, facts)
+        )
     if result.verdict == "definition" and facts:  # the formula repeats what was supposed
         return DEFINITION
     result = result._replace(at=step.relations[0].at)
@@ -73,8 +80,6 @@ def _best_result(reading: Reading, step: Chain, facts: list[Fact]) -> tuple[Resu
         if is_verified(result) or result.verdict == "definition":
             return result, some
         tried.append((result, some))
-    if tried[0][0].verdict == "undecided" and (functions := _as_functions(reading, step, facts)):
-        tried.append((reading.trials.step(step, facts + functions), facts + functions))
     return next((pair for pair in tried if pair[0].verdict == "refuted"), tried[0])
 
 
@@ -225,6 +230,9 @@ def _only_names(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -
     ):
         return False  # its density, or another function that the law settles
     fact = reading.definition_of(name, facts)
+    is_rule = left[0].text in _MEASURES or (left[0].text == "p" and "p" in symbols_in(right))
+    if is_rule and left[-1].kind == Tok.GROUP:
+        return False  # such as Bayes' rule, which has the form of a definition
     is_member = left[1:] and left[1].text == "_" and is_number(left[1].parts[0])
     if (
         is_member
@@ -232,6 +240,8 @@ def _only_names(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -
         and any(reading.definition_of(f"{left[0].text}_{n}", facts) for n in "nkij")
     ):
         return False
+    if re.match(r"\\d?dot", name) and any(one.name in symbols_in(left[:1]) for one in facts):
+        return False  # the rate of something that is defined
     is_conversion = bool(reading.quantities.among(right))
     return not fact or (reading.quantities.is_quantity(fact.value) and not is_conversion)
 

@@ -165,5 +165,6 @@ def _orders(row: Tokens, place: int) -> _Changes:
     if token.kind == Tok.NAME and middle < len(row) and row[middle].kind == Tok.NAME:
         end = middle + _factor_length(row, middle)
         yield end - place, (*row[middle:end], *row[place:middle]), "these factors change places"
+        yield middle - place, (*row[place:middle], _PLUS), "this product is a sum"
         swapped = (row[middle], *row[place + 1 : middle], token, *row[middle + 1 : end])
         yield end - place, swapped, f"`{token.text}` and `{row[middle].text}` change places"

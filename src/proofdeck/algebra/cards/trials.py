@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
 from proofdeck.algebra.cards.facts import Fact, bearing_on
 from proofdeck.algebra.cards.names import is_number
 from proofdeck.algebra.cards.quantities import Quantities, System
-from proofdeck.algebra.cards.writing import related, rewritten, tex_of, tokens_of
+from proofdeck.algebra.cards.writing import bracketed, related, rewritten, tex_of, tokens_of
 from proofdeck.algebra.check.formula import judge
 from proofdeck.algebra.context.context import Context
 from proofdeck.algebra.context.givens import read_context
+from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.core.results import Line, Result
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, walk
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, tokenize, walk
 
-_ARRAYS = re.compile(r"\\(?:mathbf|vec|top|det|\|)|\^T|\{[tT]r\}")
+ARRAYS = re.compile(r"\\(?:mathbf|vec|top|det|\|)|\^T|\{[tT]r\}")
 DIMENSIONS_DIFFER = "the two sides do not have the same dimensions"
 
 
 @lru_cache(maxsize=4096)  # decks repeat their formulas
 def judged(tex: str, lines: tuple[Line, ...], lenient: bool = False, brief: bool = False) -> Result:
     # A brief search wants no rival readings, but cannot do without the guess of what is a matrix.
-    return judge(tex, lines, lenient and (not brief or bool(_ARRAYS.search(tex))), brief)
+    return judge(tex, lines, lenient and (not brief or bool(ARRAYS.search(tex))), brief)
 
 
 def is_verified(result: Result) -> bool:
@@ -32,6 +34,19 @@ def is_verified(result: Result) -> bool:
 class Trials:
     def __init__(self, lines: tuple[Line, ...], quantities: Quantities, lenient: bool) -> None:
         self.own_lines, self.quantities, self.lenient = lines, quantities, lenient
+
+    @cached_property
+    def _own_facts(self) -> list[Fact]:
+        found = []
+        for line in self.own_lines:
+            with suppress(FormulaError):
+                found += [Fact(tokenize(line.tex))] if line.keyword == "given" else []
+        return found
+
+    def bearing_on(self, tokens: Tokens, facts: Sequence[Fact]) -> list[Fact]:
+        """A fact may bear on a formula by way of the card's own `given` lines."""
+        own = self._own_facts
+        return [fact for fact in bearing_on(tokens, [*facts, *own]) if fact not in own]
 
     def lines(self, facts: Sequence[Fact], system: System = System.SI) -> tuple[Line, ...]:
         """The card's own `let` lines come later, and so win."""
@@ -43,7 +58,7 @@ class Trials:
         return read_context(self.lines(facts), self.quantities.in_system(tokens, System.SI))
 
     def formula(self, tokens: Tokens, facts: Sequence[Fact], brief: bool = False) -> Result:
-        facts = bearing_on(tokens, facts)
+        facts = self.bearing_on(tokens, facts)
         tex = tex_of(self.quantities.in_system(tokens, System.SI))
         return self._assuming(judged(tex, self.lines(facts), self.lenient, brief), facts)
 
@@ -53,7 +68,7 @@ class Trials:
 
     def step(self, step: Chain, facts: Sequence[Fact], brief: bool = False) -> Result:
         """A bare number takes the unit, percent sign or degree sign of its neighbour."""
-        facts = bearing_on(tokens_of(step), facts)
+        facts = self.bearing_on(tokens_of(step), facts)
         units = [self.quantities.among(self.reach(side, facts)) for side in step.sides]
         if not brief and self.lenient and _is_about_any_series(step, facts):
             first = self.step(step, facts, brief=True)  # a long search would find no more
@@ -65,6 +80,13 @@ class Trials:
             if self._in_system(step, facts, System.OTHER, True).verdict == "refuted":
                 hint = "correct the unit, or give every quantity its own"
                 return Result("refuted" if is_complete else "undecided", DIMENSIONS_DIFFER, hint)
+        elif not is_verified(result) and (in_degrees := _in_degrees(step)):
+            result = self._in_system(_without_signs(step), facts, System.NONE, brief)
+            result = (
+                result
+                if is_verified(result)
+                else self._in_system(in_degrees, facts, System.SI, brief)
+            )
         elif result.verdict == "refuted":
             others = [(step, System.NONE)] if any(units) and not is_complete else []
             others += [(step, System.ABSOLUTE)] * any(u.zero for side in units for u in side)
@@ -129,3 +151,11 @@ def _is_about_any_series(step: Chain, facts: Sequence[Fact]) -> bool:
     names = re.findall(r"(?<![\\a-zA-Z])([a-zA-Z])_\{?[nk]\b|(?<![\\a-z])([fg])'*\(", tex)
     defined = {fact.subject[0].text for fact in facts if fact.name}
     return r"\infty" in tex and any("".join(name) not in defined for name in names)
+
+
+def _in_degrees(step: Chain) -> Chain | None:
+    """`arctan 0.75 ≈ 36.9°`, with a right side that is its digits alone."""
+    left, right = step.sides
+    if not is_number(right) or spell(right[-1:]) != r"^{\circ}":
+        return None
+    return step._replace(sides=((*tokenize(r"\frac{180}{\pi}"), bracketed(left)), right[:-1]))
