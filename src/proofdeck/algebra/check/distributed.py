@@ -1,7 +1,6 @@
 """Judges `X \\sim …`, that something has a named distribution."""
 
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Callable
 
 from proofdeck.algebra.check.goals import elaborator_for, with_premises
 from proofdeck.algebra.check.step import decide
@@ -16,6 +15,7 @@ from proofdeck.algebra.probability.matching import Equation, Match
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tree import Syntax
 
+_Method = Callable[[Match], list[Equation]]
 _UNJUDGED = Result("skipped", "this distribution is not judged")
 
 
@@ -37,7 +37,8 @@ def judge_distribution(context: Context, pair: Chain, neighbours: list[Syntax]) 
         def match() -> Match:
             return Match(elaborator_for(context, [subject, *given, law]), subject, given, stated)
 
-        result = _all_of(match, Match.equations)
+        if (result := _all_of(match, Match.preconditions, is_brief=True)).verdict != "refuted":
+            result = _all_of(match, Match.equations)
         is_large_sample = context.mode.is_lenient and stated.name == "normal" and not given
         if (
             result.verdict == "refuted"
@@ -52,41 +53,33 @@ def judge_distribution(context: Context, pair: Chain, neighbours: list[Syntax]) 
     return result._replace(verdict="skipped") if result.verdict == "undecided" else result
 
 
-def _all_of(match: Callable[[], Match], method: Callable[[Match], list[Equation]]) -> Result:
-    results = list(_decided(match, method))
-    worst = min(results, key=lambda result: FROM_WORST.index(result.verdict))
+def _all_of(match: Callable[[], Match], method: _Method, is_brief: bool = False) -> Result:
+    results = []
+    for place in range(len(method(match()))):
+        found = match()  # anew, since lowering an equation uses up its elaborator
+        results.append(_decided(found, method(found)[place], is_brief))
+        if results[-1].verdict == "refuted":
+            break
+    worst = min(results, key=lambda result: FROM_WORST.index(result.verdict), default=_UNJUDGED)
     steps = tuple(step for result in results for step in result.steps)
     return worst._replace(steps=steps if worst.verdict in VERIFIED else ())
 
 
-def _decided(
-    match: Callable[[], Match], method: Callable[[Match], list[Equation]]
-) -> Iterator[Result]:
-    """Each equation is made anew, since lowering one uses up its elaborator."""
-    for place in count():
-        found = match()
-        equations = method(found)
-        claim, about, reason, is_provable = equations[place]
-        elaborated = with_premises(
-            found.elab, claim, found.elab.context.premises, f"these are the {about}"
-        )
-        elaborated = elaborated._replace(
-            special_case=elaborated.special_case or found.named.special_case,
-            opening=(*[f"{reason}."] * bool(reason), f"Compare the {about}."),
-        )
-        if found.named.special_case and _ties(found):
-            elaborated = elaborated._replace(doubt=found.named.special_case)
-        result = decide(elaborated if is_provable else only_tested(elaborated), suggests=False)
-        yield (
-            result
-            if result.verdict != "tested"
-            else result._replace(steps=elaborated.opening + result.steps)
-        )
-        if result.verdict == "refuted" or place + 1 == len(equations):
-            return
-
-
-def _ties(match: Match) -> bool:
-    """Whether a premise says something of its variables that independence may contradict."""
-    context = match.elab.context
-    return any(match.named.laws.keys() & context.reach([p.condition])[0] for p in context.premises)
+def _decided(match: Match, equation: Equation, is_brief: bool) -> Result:
+    context, assumed = match.elab.context, match.named.special_case
+    opening = (*[f"{equation.reason}."] * bool(equation.reason), f"Compare the {equation.about}.")
+    found = with_premises(
+        match.elab, equation.claim, context.premises, f"these are the {equation.about}"
+    )
+    # A premise may contradict the independence that was assumed.
+    is_tied = any(
+        match.named.laws.keys() & context.reach([p.condition])[0] for p in context.premises
+    )
+    found = found._replace(
+        doubt=found.doubt or (assumed if is_tied else None),
+        special_case=found.special_case or assumed,
+        is_screening=found.is_screening or is_brief,
+        opening=opening,
+    )
+    result = decide(found if equation.is_provable else only_tested(found), suggests=False)
+    return result._replace(steps=opening + result.steps) if result.verdict == "tested" else result

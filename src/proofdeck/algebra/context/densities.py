@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from proofdeck.algebra.context.context import Context, Definition, Independence, parameters
+from proofdeck.algebra.context.context import Context, Definition, Independence, Premise, parameters
+from proofdeck.algebra.context.laws import as_density
+from proofdeck.algebra.context.refinements import tabulated
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, walk
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
+from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 # The letters of densities and masses, each with the distribution that it speaks of.
 DENSITY_LETTERS = {word: "p" for word, name in STATISTICS.items() if name == "P"}
-DENSITY_LETTERS |= {"p": "p", "f": "p", "q": "q", "Q": "q"}
+DENSITY_LETTERS |= {"p": "p", "f": "p", r"\pi": "p", "q": "q", "Q": "q"}
 _BAR = re.compile(r"\||\\mid")
 _LETTER = re.compile(r"^((?:\\(?:mathbf|vec)\{)?\\?)([a-z])")
 
@@ -41,6 +43,12 @@ def variables_in_subscript(
         before, after = ([Syntax(Node.NAME, text=n) for n in side.split(",")] for side in sides)
     is_random = (any(map(context.is_random, context.reach([node])[0])) for node in before + after)
     return (before, after) if all(is_random) else None
+
+
+def is_open(context: Context, head: Syntax) -> bool:
+    """Whether it keeps its usual meaning. F_X does so even where a line defines F."""
+    is_own = not context.defines(label(head)) and label(head) not in context.types
+    return context.is_free(head) or (is_own and variables_in_subscript(context, head) is not None)
 
 
 def _key(item: Syntax) -> str:
@@ -70,7 +78,8 @@ def _variables(context: Context, call: Syntax) -> Signature | None:
             name if context.is_random(name) or not (is_event or stem(call.args[0]) == "f") else ""
         )
 
-    if not is_density_call(call) or DENSITY_LETTERS[stem(call.args[0])] != "p":
+    head = call.args[0] if call.op == Node.CALL else NOTHING
+    if DENSITY_LETTERS.get(stem(head)) != "p" and (stem(head), head.op) != ("F", Node.SUB):
         return None
     inside, given = (
         frozenset(() if p == NOTHING else map(variable, p.items())) for p in call.args[1:]
@@ -121,7 +130,9 @@ def define_density(context: Context, line: int, left: Syntax, right: Syntax) -> 
     if head not in ("p", "P", "f") or "" in frozenset[str]().union(*signature(left)):
         return False
     kinds = (context.types.get(name, Type()) for side in signature(left) for name in side)
-    is_event = head != "f" and any(name[0].isupper() for name in signature(left)[0])
+    capitals = [name for name in signature(left)[0] if name[0].isupper()]
+    is_event = any(head == "P" or not name.isalpha() for name in capitals)
+    is_event |= head in context.functions and context.functions[head].body.op != Node.TABLE
     is_event |= head == "f" and left.args[2] == NOTHING and not parameters(left)
     equations = [item for item in left.arguments() if item.op == Node.CHAIN]
     is_random = any(context.is_random(label(item.args[0])) for item in equations)
@@ -134,6 +145,54 @@ def define_density(context: Context, line: int, left: Syntax, right: Syntax) -> 
     return True
 
 
+def laws_by_formula(context: Context) -> None:
+    """Makes a law of `f_X(x) = …`, `F_X(x) = …`, `P(X = k) = …` or `p(x) = N(x | m, v)`."""
+
+    def state(name: str, body: Syntax, point: str, line: int, role: str) -> bool:
+        if name in context.laws or any(map(context.is_random, context.reach([body])[0] - {point})):
+            return False
+        if name in context.reach([body])[0] - {point} or context.types.get(name, Type()).shape:
+            return False
+        variable = Syntax(Node.NAME, text=point)
+        own = [
+            p
+            for p in context.premises
+            if p.condition.text != "="
+            and (
+                name in names_in(p.condition) or (p.line == line and point in names_in(p.condition))
+            )
+        ]
+        own = [p for p in own if any(label(side) in (name, point) for side in p.condition.args)]
+        tests = Syntax(Node.AND, tuple(p.condition.replaced({name: variable}) for p in own))
+        is_named = (found := as_density(context, body)) and label(found[0]) == point
+        law = body if is_named else Syntax(Node.EVALUATE, (body, variable, tests), role)
+        context.premises = [
+            p for p in context.premises if name not in names_in(p.condition) or p not in own
+        ]
+        context.laws[name] = Premise(law, line)
+        context.types[name] = context.types.get(name, Type())._replace(is_random=True)
+        return True
+
+    for head, rule in context.functions.items():
+        letter, _, owner = head.partition("_")
+        if letter in ("f", "p", "F") and len(rule.parameters) == 1 and not rule.indices:
+            name, role = owner or capital_of(rule.parameters[0]), {"p": "mass", "F": "cumulative"}
+            is_named = letter != "F" and as_density(context, rule.body) and context.is_random(name)
+            if (owner and name == capital_of(rule.parameters[0])) or is_named:
+                kind = (
+                    role.get(letter, "")
+                    if context.types.get(name, Type()).domain == "real" or letter == "F"
+                    else ""
+                )
+                state(name, rule.body, rule.parameters[0], rule.line, kind)
+    for premise in list(context.premises):
+        row = tabulated(premise.condition.args[0]) if premise.condition.text == "=" else None
+        point, body = label(row[1]) if row else "", premise.condition.args[-1]
+        is_general = point in {*"kxnij"} & names_in(body)
+        if row and is_general and state(row[0], body, point, premise.line, "mass"):
+            context.premises.remove(premise)
+
+
 def note_densities(context: Context) -> None:
     """The q of E_q or KL(q ‖ p) stands alone there, but is still a function."""
     usage, tokens = context.usage, context.formula
@@ -143,3 +202,7 @@ def note_densities(context: Context) -> None:
     scripts += [g for g in groups if len(g) == 1 and g[0].text == "q"]
     letters = {token.text for script in scripts for token in script} & {*"pqPQ"}
     usage.bare -= letters & usage.applied
+    for name in sorted(usage.applied_labels - usage.bare_labels):  # F_X is no derivative of F
+        letter, _, script = name.partition("_")
+        if letter in ("f", "F", "p", "M") and context.is_random(script.lstrip("{")[:1]):
+            context.heads.setdefault(name, ())

@@ -11,6 +11,7 @@ from proofdeck.algebra.context.densities import (
     define_density,
     factorisation,
     is_density_call,
+    laws_by_formula,
     note_densities,
 )
 from proofdeck.algebra.context.laws import (
@@ -58,7 +59,9 @@ def assume_random(context: Context, line: int, chain: Chain) -> bool:
         assume_orthogonal(context, line, chain)
     elif relations == [r"\sim"]:
         _assume_laws(context, line, chain)
-    elif relations == ["="] and chain.sides[0] and chain.sides[0][0].text in DENSITY_LETTERS:
+    elif (
+        relations == ["="] and chain.sides[0] and chain.sides[0][0].text in (*DENSITY_LETTERS, "F")
+    ):
         left, right = map(context.parse, chain.sides)
         if not (fact := factorisation(context, left, right)):
             return define_density(context, line, left, right)
@@ -116,16 +119,18 @@ def _is_member(context: Context, item: Syntax) -> bool:
 def _assume_law(context: Context, item: Syntax, law: Premise) -> None:
     is_member = _is_member(context, item)
     name = label(item.args[0] if is_member else item)
-    is_table = (
-        item.op == Node.SUB and not is_member and names_in(item.args[1]) & context.usage.counters
-    )
-    if not name or is_table:
+    if not name:
         raise Unreadable("only a single symbol can be given a distribution", item.at)
     context.laws[name] = law
     _make_random(context, name)
     kind = context.types[name]
     if is_member or kind.lengths:
         context.law_indices[name] = label(item.args[1]) if is_member else "i"
+    _take_shape(context, name, law, is_member)
+
+
+def _take_shape(context: Context, name: str, law: Premise, is_member: bool) -> None:
+    kind = context.types[name]
     with suppress(Unreadable):
         stated = read_law(context, law.condition)
         if stated and not kind.shape and (size := _size_of(context, stated)):
@@ -203,6 +208,9 @@ def assume_orthogonal(context: Context, line: int, chain: Chain) -> None:
 def settle_laws(context: Context) -> None:
     """What can be told of the distributions only once every line is read."""
     note_densities(context)
+    laws_by_formula(context)
+    for name, law in context.laws.items():  # its parameter may have been given a shape since
+        _take_shape(context, name, law, is_member=name in context.law_indices)
     for fact in list(context.independences):
         if len(set(fact.groups)) == 1:  # X_i ⊥ X_j: each member has a distribution of its own
             context.independences.remove(fact)
@@ -218,6 +226,7 @@ def settle_laws(context: Context) -> None:
     for name, law in context.laws.items():
         with suppress(Unreadable):
             letters[name] = unnamed_letter(context, law.condition)
+    context.usage.bare -= set(letters.values()) & context.usage.applied
     for name, letter in letters.items():
         if letter and name not in context.law_indices and [*letters.values()].count(letter) == 1:
             del context.laws[name]  # it says no more than that it is random
@@ -336,6 +345,17 @@ def random_conventions(context: Context, nodes: list[Syntax]) -> Iterator[Assump
     kinds = {n: k for n, k in context.types.items() if k.is_random and n not in context.laws}
     heads = {stem(node.args[0]) for node in nodes if node.op == Node.CALL}
     has_moments = any(vocabulary.STATISTICS.get(head, "P") != "P" for head in heads)
+    is_information = heads & {"H", r"\mathbb{H}", "I", "KL", "D"} and (context.laws or kinds)
+    if (
+        is_information
+        and not any(t.text in ("log", "ln", "lg") for t in context.formula)
+        and not context.bases
+    ):
+        bits = Rival(
+            "information is in bits", Guards.REFUTATION, (Line("given", r"\log x = \log_2 x"),)
+        )
+        has_number = any(t.kind == Tok.NUMBER and t.text != "0" for t in context.formula)
+        yield from [Assumption("unit", "information is in nats", (bits,))] * has_number
     if has_moments and names & set(kinds):
         yield Assumption("moments", "the means that it uses are finite")
     if has_moments and any(_has_heavy_tails(stated.name) for stated in used):

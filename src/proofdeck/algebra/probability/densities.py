@@ -8,6 +8,7 @@ from proofdeck.algebra.context.densities import (
     DENSITY_LETTERS,
     capital_of,
     is_density_call,
+    is_open,
     variables_in_subscript,
 )
 from proofdeck.algebra.context.types import Type
@@ -18,14 +19,22 @@ from proofdeck.algebra.core.terms import ZERO, Op, Term, make
 from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.probability import laws
-from proofdeck.algebra.probability.means import Spike, expect, loose_in, observed, pin, random_in
+from proofdeck.algebra.probability.means import (
+    UNDECLARED,
+    Spike,
+    expect,
+    loose_in,
+    observed,
+    pin,
+    random_in,
+)
 from proofdeck.algebra.probability.solving import where
 from proofdeck.algebra.syntax.tokens import walk
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 Mean = Callable[[Term], Term]
-_UNDECLARED = " as a random variable"
+_DUMMIES = {*"abijknstu", ""}  # the arguments of p that name no variable of their own
 
 
 def is_about_chance(elab: Elaborator, node: Syntax) -> bool:
@@ -34,7 +43,7 @@ def is_about_chance(elab: Elaborator, node: Syntax) -> bool:
 
 def _calls(elab: Elaborator) -> list[Syntax]:
     return [
-        node for node in elab.nodes if is_density_call(node) and elab.context.is_free(node.args[0])
+        node for node in elab.nodes if is_density_call(node) and is_open(elab.context, node.args[0])
     ]
 
 
@@ -60,6 +69,9 @@ def measure_named(elab: Elaborator, head: Syntax) -> str:
     )
     if not is_one and script(head):
         return label(head)
+    laws_stated = (chain for _, chain in elab.context.givens if chain.relations[0].text == r"\sim")
+    if _letter(head) != "p" and any(chain.sides[1][0].text == stem(head) for chain in laws_stated):
+        elab.doubt(f"`{stem(head)}` is read as a second distribution", head.at, "call it `p`")
     return "" if _letter(head) == "p" else _letter(head)
 
 
@@ -96,6 +108,12 @@ def _smooth_parameters(elab: Elaborator, measure: str) -> list[str]:
         inside, given = sides_of(elab, call)
         varied -= set(map(label, inside))
         found.append({*map(label, given), *names_in(call.args[0])})
+    heads = (n.args[0] for n in elab.nodes if n.op == Node.CALL and stem(n.args[0]) in STATISTICS)
+    found += [
+        {label(h.args[1])}
+        for h in heads
+        if not measure and h.op == Node.SUB and label(h.args[1]) in varied
+    ]
     names = sorted(varied.intersection(set[str]().union(*found)))
     if not elab.context.laws and not all(own >= set(names) for own in found):
         elab.doubt(f"nothing says which of these densities depend on `{names[0]}`", 0, "")
@@ -150,7 +168,7 @@ def _undeclared_variable(elab: Elaborator, item: Syntax) -> Term:
     name = label(item).rstrip("'")
     kind = elab.context.types.get(name, Type())
     plain = Type(kind.domain, kind.shape, choices=kind.choices) if not kind.lengths else Type()
-    return symbols.free(elab, name + _UNDECLARED, plain._replace(is_random=True), ())
+    return symbols.free(elab, name + UNDECLARED, plain._replace(is_random=True), ())
 
 
 def _value(elab: Elaborator, item: Syntax, scope: Scope, variable: Term) -> Term:
@@ -172,8 +190,10 @@ def _value(elab: Elaborator, item: Syntax, scope: Scope, variable: Term) -> Term
 def note_value(elab: Elaborator, variable: Term, value: Term) -> None:
     """A formula for a density is about the values that the variable takes, unless it says more."""
     context = elab.context
-    is_open = value.op == Op.VAR and not value.args and value.name not in context.declared
-    if not is_open or variable.op != Op.RANDOM or variable.name not in context.laws:
+    # A declared symbol keeps its kind, but no kind can say that a vector's entries add up to 1.
+    is_symbol = value.op == Op.VAR and not value.args
+    is_loose = is_symbol and (value.shape or value.name not in context.declared)
+    if not is_loose or variable.op != Op.RANDOM or variable.name not in context.laws:
         return
     is_bounded = any(value.name in names_in(premise.condition) for premise in context.premises)
     if is_bounded or any(node.op == Node.CASES for node in elab.nodes):
@@ -292,76 +312,53 @@ def conditional(elab: Elaborator, given: Evidence, mean: Mean) -> Mean:
 
 
 def _reads_as_density(elab: Elaborator, call: Syntax) -> bool:
-    """f and q are as often plain functions, and p may be a polynomial."""
-    head, context = call.args[0], elab.context
-    calls = _calls(elab)
-    if variables_in_subscript(context, head) or STATISTICS.get(stem(head)) == "P":
+    """f, q and π are as often something else, and p may be a polynomial."""
+    head, context, calls = call.args[0], elab.context, _calls(elab)
+    letter = stem(head)
+    if variables_in_subscript(context, head) or STATISTICS.get(letter) == "P":
         return True
-    same = [other for other in calls if stem(other.args[0]) == stem(head)]
-    items = [item for other in same for item in other.arguments()]
+    same = [other for other in calls if stem(other.args[0]) == letter]
     has_random = any(kind.is_random or kind.domain == "event" for kind in context.types.values())
-    if stem(head) == "f":
-        has_other = any(
-            stem(other.args[0]) != "f" and stem(other.args[0]) in "pq" for other in calls
-        )
-        averaged = [
-            n.args[1]
-            for n in elab.nodes
-            if n.op == Node.CALL and STATISTICS.get(stem(n.args[0])) not in (None, "P")
-        ]
-        is_averaged = any(
-            other in same
-            for part in averaged
-            for other in part.walk()
-            if other.args[2:] == (NOTHING,) and other.args[1].op != Node.LIST
-        )
-        has_masses = any(n.op == Node.SUM for n in elab.nodes) and any(
-            STATISTICS.get(stem(o.args[0])) == "P"
-            and o.args[1].op == Node.CHAIN
-            and o.args[1].text == "="
-            for o in calls
-        )
-        is_named = any(label(law.condition) == "f" for law in context.laws.values())
-        is_subscripted = any(variables_in_subscript(context, other.args[0]) for other in same)
-        return (
-            has_random
-            and head.op == Node.NAME
-            and (
-                is_named
-                or not (
-                    has_other
-                    or is_averaged
-                    or has_masses
-                    or (is_subscripted and len(call.arguments()) < 2)
-                )
-            )
-        )
-    is_plain = all(label(i) or i.op in (Node.CHAIN, Node.POW) or elab.is_event(i) for i in items)
-    is_varied = _varied(elab).intersection(
-        label(item) for other in same for item in sides_of(elab, other)[0]
-    )
-    is_primed = any(n.op == Node.PRIME and label(n.args[0]) == stem(head) for n in elab.nodes)
     has_bar = any(other.args[2] != NOTHING for other in calls)
-    is_compared = any(
-        n.op == Node.CALL and stem(n.args[0]) in (*STATISTICS, "D", "KL", "H") for n in elab.nodes
-    )
-    if stem(head) == "Q":
-        return any(
-            n.op == Node.CALL
-            and (
-                stem(n.args[0]) in ("D", "KL")
-                or (stem(n.args[0]) in STATISTICS and "Q" in names_in(n.args[0]))
-            )
-            for n in elab.nodes
+    heads = [n.args[0] for n in elab.nodes if n.op == Node.CALL and not is_density_call(n)]
+    takers = [h for h in heads if stem(h) in (*STATISTICS, "D", "KL", "H")]
+    if letter == "f":
+        is_likelihood = any(other.args[2] != NOTHING for other in same)
+        return head.op == Node.NAME and (
+            is_likelihood or (has_random and _is_only_density(elab, same))
         )
-    has_context = (
-        stem(head) == "p"
-        or has_bar
-        or is_compared
-        or has_random
-        or any(n.op == Node.INNER for n in elab.nodes)
+    if letter == r"\pi":
+        return has_bar
+    if letter == "Q":
+        return any(stem(h) in ("D", "KL") or "Q" in names_in(h) for h in takers)
+    items = [item for other in same for item in other.arguments()]
+    is_plain = all(label(i) or i.op in (Node.CHAIN, Node.POW) or elab.is_event(i) for i in items)
+    values = {label(item) for other in same for item in sides_of(elab, other)[0]}
+    is_primed = any(n.op == Node.PRIME for n in elab.nodes if label(n)[:-1] not in values)
+    is_function = not is_plain or is_primed or bool(values & _varied(elab))
+    is_averaged = bool(takers) or any(n.op == Node.INNER for n in elab.nodes)
+    return has_random or (not is_function and (letter == "p" or has_bar or is_averaged))
+
+
+def _is_only_density(elab: Elaborator, calls: list[Syntax]) -> bool:
+    """In E[f(X)] = Σ f(x) p(x), the density is p."""
+    context = elab.context
+    if any(label(law.condition) in ("f", "F") for law in context.laws.values()):
+        return True
+    if any(len(call.arguments()) > 1 for call in calls if call.args[0].op == Node.NAME):
+        is_joint = any(variables_in_subscript(context, call.args[0]) for call in calls)
+        if is_joint and not any(len(c.arguments()) > 1 and c.args[0].op == Node.SUB for c in calls):
+            return True  # as in f(x, y) / f_Y(y)
+    means = (
+        n for n in elab.nodes if n.op == Node.CALL and STATISTICS.get(stem(n.args[0]), "P") != "P"
     )
-    return has_context and (has_random or (is_plain and not is_varied and not is_primed))
+    is_averaged = any(part in calls for mean in means for part in mean.args[1].walk())
+    others = [call for call in _calls(elab) if call.args[0] != calls[0].args[0]]
+    has_sum = any(node.op == Node.SUM for node in elab.nodes)
+    has_masses = has_sum and any(call.args[1].text == "=" for call in others)
+    return not (
+        is_averaged or has_masses or any(stem(c.args[0]) in ("p", "q", "f") for c in others)
+    )
 
 
 def only_variable(elab: Elaborator) -> Syntax | None:
@@ -381,22 +378,30 @@ def owners_of(elab: Elaborator, call: Syntax, scope: Scope) -> tuple[list[Syntax
     before, after = variables_in_subscript(elab.context, call.args[0]) or ([], [])
     if len(before) == 1 < len(inside) and before[0].op == Node.MUL:  # f_{XY}
         before = list(before[0].args)
-    is_open = (
+    is_loose = (
         not before
         and len(inside) == 1
         and inside[0].op != Node.CHAIN
         and not elab.is_event(inside[0])
     )
     if (
-        is_open
-        and (stem(call.args[0]) in "fFM" or elab.context.laws)
+        is_loose
+        and (
+            stem(call.args[0]) in ("f", "F", "M")
+            or elab.context.laws
+            or label(inside[0]) in _DUMMIES
+        )
         and (only := only_variable(elab))
     ):
         is_parameter = (
             label(inside[0])
             in elab.context.reach([law.condition for law in elab.context.laws.values()])[0]
         )
-        if variable_for(elab, inside[0], scope) is None and not is_parameter:
+        kind = elab.context.types.get(label(inside[0]), Type())
+        is_member = (
+            only.op == Node.SUB and inside[0].op != Node.SUB and not (kind.lengths or kind.shape)
+        )
+        if (is_member or variable_for(elab, inside[0], scope) is None) and not is_parameter:
             before = [only]
     if before and len(before) != len(inside):
         raise Unreadable("the subscript and the arguments differ in number", call.at)
@@ -420,7 +425,7 @@ def density(elab: Elaborator, call: Syntax, scope: Scope, is_known: bool = False
     if (
         is_indexed
         or not all(label(i) and not context.defines(label(i)) for i in unknown)
-        or (unknown and stem(head) == "f")
+        or (unknown and stem(head) == "f" and not given)
     ):
         if is_capital:
             elab.condition(call.args[1], scope)  # raises
@@ -493,6 +498,9 @@ def distribution_function(elab: Elaborator, call: Syntax, scope: Scope) -> Term 
         elif value is not terms.INFINITY:
             note_value(elab, variable, value)
             found.tests.append(elab.compare(variable, r"\le", value, call.at))
+    if call.args[0].op == Node.NAME:
+        role = "distribution" if letter == "F" else "moment generating"
+        elab.assumptions.append(f"${letter}$ is the {role} function")
     whole = found.weighing(terms.mul(*body))
     known = evidence(
         elab, without_parameters(elab, given, [whole], ""), scope, Spike.CONDITION, after

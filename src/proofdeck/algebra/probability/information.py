@@ -9,9 +9,12 @@ from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.terms import HALF, ONE, TWO, ZERO, Op, Term, compare, entry, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.probability import averages, densities, laws
-from proofdeck.algebra.probability.densities import Evidence, is_about_chance
-from proofdeck.algebra.probability.means import Spike, loose_in, random_in
+from proofdeck.algebra.probability.densities import Evidence, Mean, is_about_chance
+from proofdeck.algebra.probability.means import Spike, loose_in, random_in, with_values
+from proofdeck.algebra.probability.named import NamedVariables, laws_for
 from proofdeck.algebra.probability.scalars import Law, Table
+from proofdeck.algebra.probability.solving import line_in
+from proofdeck.algebra.probability.usage import RandomUsage
 from proofdeck.algebra.probability.vectors import VectorLaw
 from proofdeck.algebra.syntax.tokens import spell
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
@@ -156,7 +159,12 @@ def _of_densities(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     """KL(q(z) ‖ p(z | x)), H[q] or H(p, q), where nothing says what the densities are."""
     context, items, name = elab.context, list(node.arguments()), label(node.args[0])
     heads = [item.args[0] if item.op == Node.CALL else item for item in items]
-    is_open = all(stem(head) in DENSITY_LETTERS and context.is_free(head) for head in heads)
+    is_product = (
+        len(items) == 2 and items[0].op == Node.CALL and items[1].op in (Node.MUL, Node.DOT)
+    )
+    is_open = all(
+        stem(h) in DENSITY_LETTERS and context.is_free(h) for h in heads[: 2 - is_product]
+    )
     if (
         not is_open
         or name in INFORMATIONS
@@ -165,7 +173,7 @@ def _of_densities(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     ):
         return None
     calls = [n for n in elab.nodes if is_density_call(n)]
-    for place, item in enumerate(items):
+    for place, item in enumerate(items[: 2 - is_product]):
         if item.op != Node.CALL:
             own = {
                 c for c in calls if DENSITY_LETTERS[stem(c.args[0])] == DENSITY_LETTERS[stem(item)]
@@ -176,7 +184,12 @@ def _of_densities(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
                 return None
             items[place] = next(iter(own), Syntax(Node.CALL, (item, other.args[1], NOTHING)))
     mean, inner = averages.under_density(elab, items[0], scope)
-    p, q = (densities.density(elab, call, inner, is_known=True) for call in (items[0], items[-1]))
+    p, q = (
+        densities.density(elab, item, inner, is_known=True)
+        if item.op == Node.CALL
+        else elab.term(item, inner)
+        for item in (items[0], items[-1])
+    )
     if p is None or q is None:
         return None
     return (
@@ -203,8 +216,14 @@ def _of_variables(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     has_density = any(n.op == Node.CALL and label(n.args[0]) == "h" for n in elab.nodes)
 
     def entropy(*variables: Term) -> Term:
-        found = Evidence([], [], [])
-        for variable in dict.fromkeys([*variables, *fixed]):
+        found, joint = Evidence([], [], []), list(dict.fromkeys([*variables, *fixed]))
+        if joint and not events and (gaussian := _of_gaussians(elab, joint, mean)):
+            return gaussian
+        if has_density and len(joint) == 1 and (parts := _as_line(elab, joint[0])):
+            return terms.add(
+                entropy(parts[0]), terms.function("log", terms.function("abs", parts[1]))
+            )
+        for variable in joint:
             found.fix(elab, variable, variable, Spike.DENSITY if has_density else Spike.MASS)
         if not found.pins:
             return ZERO
@@ -226,6 +245,41 @@ def _of_variables(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
         return None
     apart = terms.add(entropy(*values[:cut]), entropy(*values[cut:]))
     return terms.sub(apart, terms.add(entropy(*values), entropy()))
+
+
+def _as_line(elab: Elaborator, term: Term) -> tuple[Term, Term] | None:
+    """The X and a of aX + b, if X is continuous."""
+    variables = [part for part in terms.walk(term) if part.op == Op.RANDOM]
+    if len(variables) != 1 or (x := variables[0]) is term or x.args:
+        return None
+    named = laws_for(elab, [x.name]).get(x.name)
+    is_discrete = named.is_discrete if named else RandomUsage(elab, []).said(x.name)
+    line = (
+        None
+        if is_discrete
+        else line_in(elab, with_values(term, x.name, t := elab.shapes.fresh()), t)
+    )
+    return line and (x, line[0])
+
+
+def _of_gaussians(elab: Elaborator, variables: list[Term], mean: Mean) -> Term | None:
+    """Their joint entropy, if they are jointly normal."""
+    named = NamedVariables(elab, laws_for(elab, random_in(*variables)))
+    whole = elab.shapes.matrix([[variable] for variable in variables], 0)
+    if not all(map(named.is_gaussian, variables)):
+        return None
+    named.check_dependence(whole, is_mean=False)
+    if named.special_case:
+        return None
+
+    def covariance(x: Term, y: Term) -> Term:
+        together = mean(terms.matmul(x, terms.transpose(y)))
+        return terms.sub(together, terms.matmul(mean(x), terms.transpose(mean(y))))
+
+    spread = elab.shapes.matrix([[covariance(x, y) for y in variables] for x in variables], 0)
+    each = terms.function("log", terms.mul(TWO, terms.PI, terms.E))
+    volume = terms.function("log", elab.shapes.determinant(spread, 0))
+    return terms.mul(HALF, terms.add(terms.mul(whole.rows, each), volume))
 
 
 def _of_vectors(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:

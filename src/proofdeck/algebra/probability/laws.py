@@ -4,19 +4,22 @@ from proofdeck.algebra.context.laws import Stated, listed_family, read_law, unna
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.core.goal import HIDDEN, Variable
+from proofdeck.algebra.core.goal import HIDDEN, INTEGER_DOMAINS, Variable
 from proofdeck.algebra.core.terms import ONE, ZERO, Op, Term, make
 from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.library.distributions import DISTRIBUTIONS, MULTIVARIATES, VARIANTS
+from proofdeck.algebra.probability.means import Product
 from proofdeck.algebra.probability.scalars import (
     CONSTANTS,
+    Formula,
     Law,
     Moved,
     Table,
     Weighted,
     syntax_of,
 )
+from proofdeck.algebra.probability.solving import bounds_on
 from proofdeck.algebra.probability.vectors import (
     Categorical,
     Dirichlet,
@@ -96,6 +99,8 @@ def stated_law(elab: Elaborator, node: Syntax, scope: Scope | None = None, owner
     if node.op == Node.TABLE:
         cells = (cell for row in node.args for cell in (row.args[0].args[1].args[1], row.args[1]))
         return Table(elab, "table", tuple(elab.scalar(cell, {}, "this") for cell in cells))
+    if node.op == Node.EVALUATE:
+        return _by_formula(elab, node, kind, scope)
     if stated := read_law(context, node):
         law = law_from(elab, stated, scope, bool(kind.shape))
         if kind.shape and isinstance(law, VectorLaw):
@@ -107,6 +112,27 @@ def stated_law(elab: Elaborator, node: Syntax, scope: Scope | None = None, owner
         return _any_law(elab, letter, kind, is_own)
     hint = "the known ones are " + ", ".join((*DISTRIBUTIONS, "chi-squared", *MULTIVARIATES))
     raise Unreadable("this is not a known distribution with its parameters", node.at, hint)
+
+
+def _by_formula(elab: Elaborator, node: Syntax, kind: Type, scope: Scope) -> Law:
+    """Its arguments are the formula, the variable, and the conditions on that."""
+    body, variable, conditions = node.args
+    x = elab.shapes.fresh("x")
+    inner = {**scope, label(variable): x}
+    is_mass = node.text == "mass" or kind.domain in INTEGER_DOMAINS
+    first, last = ENDS.get(
+        kind.domain, (ZERO if is_mass else terms.neg(terms.INFINITY), terms.INFINITY)
+    )
+    density = elab.scalar(body, inner, "a density")
+    tests = [*terms.conjuncts(elab.condition(conditions, inner)), *Product.of(density).tests]
+    for test in tests:
+        for sign, value in bounds_on(elab, test, x) or ():
+            value = terms.add(value, terms.number({">": 1, "<": -1}.get(sign, 0) * is_mass))
+            first, last = (value, last) if sign in (">", r"\ge") else (first, value)
+    if node.text == "cumulative":
+        t = elab.shapes.fresh("t")
+        density = make(Op.DERIVATIVE, terms.substitute(density, {x.name: t}), t, x, ONE)
+    return Formula(elab, "mass" if is_mass else "density", (density, x, first, last))
 
 
 def _any_law(elab: Elaborator, letter: str, kind: Type, is_own: bool) -> Law:

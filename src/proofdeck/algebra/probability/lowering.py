@@ -9,6 +9,7 @@ from proofdeck.algebra.core.goal import HIDDEN, Elaborated, Goal
 from proofdeck.algebra.core.terms import Op, Term, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator
 from proofdeck.algebra.probability.moments import by_moments
+from proofdeck.algebra.probability.readable import readable_for
 from proofdeck.algebra.probability.sample_space import SampleSpace
 from proofdeck.algebra.syntax.tree import Node, Syntax
 
@@ -54,6 +55,7 @@ def _without_chance(space: SampleSpace, doubts: list[Unreadable], remark: str) -
         is_complex,
         (*shown, *dict(space.stand_ins.shown).items()),
         context.mode.reading is Reading.CONVERGENT,
+        readable=readable_for(space.outcomes),
     )
     return Elaborated(
         goal,

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from proofdeck.algebra.context.laws import Stated
 from proofdeck.algebra.core import terms
-from proofdeck.algebra.core.degrees import degree
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import HALF, ONE, TWO, Op, Term, compare, div, make, mul
@@ -15,9 +14,11 @@ from proofdeck.algebra.probability import densities, laws
 from proofdeck.algebra.probability.means import Spike, expect, loose_in, pin, random_in
 from proofdeck.algebra.probability.named import NamedVariables, laws_for
 from proofdeck.algebra.probability.scalars import Law
-from proofdeck.algebra.probability.solving import factors_of
+from proofdeck.algebra.probability.solving import factors_of, sign_of
 from proofdeck.algebra.probability.vectors import VectorLaw
 from proofdeck.algebra.syntax.tree import Syntax
+
+_CLOSED = {"<": r"\le", ">": r"\ge"}
 
 
 class Equation(NamedTuple):
@@ -47,6 +48,8 @@ class Match:
         parents = {name for part in self.law.all_parameters for name in loose_in(part)}
         if not parents.issubset(random_in(*(value for _, value in self.given.observed))):
             raise Unreadable("the distribution rests on a variable that it is not conditioned on")
+        for law in self.named.laws.values():
+            laws.require(elab, law)
         if isinstance(self.law, VectorLaw):
             model = make(Op.VAR, shape=(self.law.size, ONE))
             elab.shapes.alike(
@@ -63,10 +66,24 @@ class Match:
             self._as_ratio,
             self._by_densities,
         ]
-        found = next(filter(None, (method() for method in methods)))
-        for law in self.named.laws.values():
-            laws.require(self.elab, law)
-        return found
+        return next(filter(None, (method() for method in methods)))
+
+    def preconditions(self) -> list[Equation]:
+        """Formulas may agree even where the parameters name no distribution, nor a limit of one."""
+        tests = (
+            ()
+            if isinstance(self.law, VectorLaw) or self.law.name == "normal"
+            else terms.conjuncts(self.law.requirement())
+        )
+        closed = (
+            compare(_CLOSED.get(t.name, t.name), *t.args)
+            for t in tests
+            if t.op == Op.COMPARE and t.free
+        )
+        about = "two sides of a condition on the parameters"
+        return [
+            Equation(test, about, "") for test in closed if not _is_plainly_true(self.elab, test)
+        ]
 
     def moments(self) -> list[Equation]:
         """Those that must hold, though they settle nothing."""
@@ -115,24 +132,19 @@ class Match:
         else:
             domain = laws.domain_of(own) if own else "integer" if self.law.is_discrete else "real"
             x = self._symbol("u", domain)
+        ends = () if self.law.is_discrete or x.shape else self.law.ends()
+        self.elab.requirements += [
+            compare(r"\ne", x, end)
+            for end in ends
+            if terms.INFINITY not in terms.walk(end) and not random_in(end)
+        ]
         ratio = div(self.law.density_anywhere(x), self.law.density(other))
         claim = compare("=", div(self._density(x), self._density(other)), ratio)
         reason = "Two densities are equal if they are in proportion"
         return [Equation(claim, "ratios of the densities at two points", reason)]
 
-    def _is_gaussian(self) -> bool:
-        """Whether it is linear in normal variables whose means are linear in others."""
-        names = set(self.named.laws)
-        stated = self.named.laws.values()
-        return degree(self.subject, names) == 1 and all(
-            law.name == "normal"
-            and degree(law.parameters[0], names) in (0, 1)
-            and not random_in(law.parameters[1])
-            for law in stated
-        )
-
     def _as_normal(self) -> list[Equation]:
-        if self.law.name != "normal" or not self._is_gaussian():
+        if self.law.name != "normal" or not self.named.is_gaussian(self.subject):
             return []
         self.named.check_dependence(self.subject, is_mean=False)
         return self.moments()
@@ -199,6 +211,12 @@ class Match:
                 Equation(compare("=", chance, self.law.cumulative(x)), "distribution functions", "")
             ]
         return [Equation(compare("=", self._density(x), self.law.density(x)), "densities", "")]
+
+
+def _is_plainly_true(elab: Elaborator, test: Term) -> bool:
+    greater, lesser = test.args if test.name == r"\ge" else test.args[::-1]
+    is_known = any(known.args == test.args for known in elab.requirements if known.name != "=")
+    return is_known or (lesser is terms.ZERO and sign_of(elab, greater) > 0)
 
 
 def _quotient(term: Term) -> tuple[Term, Term, Fraction] | None:

@@ -15,6 +15,9 @@ from proofdeck.algebra.probability.solving import factors_of, where
 RANKED = "ranked"  # names the function of a member, k and n that is the k-th least of n
 
 
+UNDECLARED = " as a random variable"  # ends the name of one that only a density shows
+
+
 class Spike(Enum):
     """What a pin says of a variable that no line calls discrete or continuous."""
 

@@ -77,7 +77,20 @@ class NamedVariables:
             )
         return found
 
+    def check_pairs(self, body: Term, is_mean: bool = True) -> None:
+        """Independence in pairs settles only the means of quadratics."""
+        names = set(random_in(body))
+        stated = [{n for g in fact.groups for n in g} for fact in self.elab.context.independences]
+        is_pairwise = sum(bool(own & names) for own in stated) > 1 and not any(
+            map(names.issubset, stated)
+        )
+        if is_pairwise and len(names) > 2 and not (is_mean and degree(body, names) in (1, 2)):
+            hint = r"state mutual independence as `given X \perp Y \perp Z`"
+            self.special_case = Unreadable("independence in pairs does not settle this", 0, hint)
+
     def check_dependence(self, body: Term, is_mean: bool = True) -> None:
+        if not is_mean:
+            self.check_pairs(body, is_mean)
         names = random_in(body)
         for one, other in product(names, names):
             is_open = one != other and one in self.laws and not self.is_tied(one, other)
@@ -134,7 +147,9 @@ class NamedVariables:
                 rest = Product(*(tuple(p for p in parts if p is not fixing) for parts in inside))
                 if law.is_discrete or fixing.op == Op.DENSITY:
                     return terms.add(*(self._at(rest, law, x, root) for root in roots))
-                return terms.zeros(inside.term().shape)
+                # That has no chance, unless a slope is 0, where the rate has no value.
+                rates = (root.rate for root in roots if not random_in(root.rate))
+                return terms.mul(terms.zeros(inside.term().shape), *rates)
         if solves or not all(law.is_discrete and self._is_discrete(p.args[0]) for p in inside.pins):
             return None
         body = terms.mul(*inside.factors)
@@ -238,6 +253,18 @@ class NamedVariables:
             return Moments(mean, terms.mul(variance, self.shapes.identity(n)))
         return Moments(
             mean, self.shapes.diagonal(self.shapes.build((n, ONE), lambda i, j: at(variance, i)), 0)
+        )
+
+    def is_gaussian(self, term: Term) -> bool:
+        """Whether it is linear in normal variables whose means are linear in others."""
+        names = set(random_in(term)).union(*map(self.ancestors, random_in(term)))
+        stated = (self.laws.get(name) for name in names)
+        return degree(term, names) == 1 and all(
+            law
+            and law.name == "normal"
+            and degree(law.parameters[0], names) in (0, 1)
+            and not random_in(law.parameters[1])
+            for law in stated
         )
 
     def gaussian_degree(self, term: Term) -> int | None:

@@ -6,6 +6,7 @@ positive number unless the variable is discrete.
 """
 
 from collections.abc import Collection, Mapping
+from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
@@ -14,8 +15,9 @@ from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import HIDDEN, Variable
 from proofdeck.algebra.core.terms import ONE, TWO, ZERO, Op, Term, compare, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator
-from proofdeck.algebra.probability.means import measure_of, random_in
+from proofdeck.algebra.probability.means import UNDECLARED, measure_of, random_in
 from proofdeck.algebra.probability.named import are_independent
+from proofdeck.algebra.probability.tables import only_table
 from proofdeck.algebra.probability.usage import RandomUsage
 
 _MAX_AXES = 6
@@ -40,6 +42,7 @@ class Outcomes:
         self._owned = {*usage.owners.values(), *usage.lists.values()} & set(types)
         self._sizes: dict[str, Term] = {}
         self._shown: dict[str, Term] = {}
+        self._table: list[Fraction] | None = None
         for fact in elab.context.independences:
             members = (name.partition("_") for group in fact.groups for name in group)
             if any(name in self.families and index for name, _, index in members):
@@ -61,6 +64,22 @@ class Outcomes:
             ):
                 self._sizes[owner] = end
             elab.assumptions.append(f"the members of ${symbol}$ are all the values of ${owner}$")
+
+    def axes_of(self, weights: str) -> list[str] | None:
+        """Those of a table of weights that is the whole distribution of its axes."""
+        own = (
+            b for b in self.blocks if weights == f"{WEIGHTS}{', '.join(b.axes)}\n" and not b.parents
+        )
+        return next((list(block.axes) for block in own), None)
+
+    def settle(self, premises: list[Term]) -> None:
+        """Takes the one table of weights that the premises allow, if there is just one."""
+        values = {
+            name: (ZERO, ONE) if kind.domain == "event" and not kind.lengths else self._values(name)
+            for name, kind in self.types.items()
+        }
+        if len(self.blocks) == 1 and premises and all(values.values()):
+            self._table = only_table({axis: values[axis] for axis in self.blocks[0].axes}, premises)
 
     def _values(self, name: str) -> tuple[Term, ...]:
         """The few that it is said to take."""
@@ -109,11 +128,14 @@ class Outcomes:
     def width(self, name: str) -> Term:
         if self.usage.is_discrete(name):
             if self.usage.said(name) is None:
-                self.elab.assumptions.append(f"${name.partition(' as ')[0]}$ is discrete")
+                self.elab.assumptions.append(f"${name.removesuffix(UNDECLARED)}$ is discrete")
             return ONE
-        self.elab.variables[key := f"{HIDDEN}width of {name}"] = Variable("positive")
-        self._shown[f"the width of each bar of {name}"] = make(Op.VAR, name=key)
-        return make(Op.VAR, name=key)
+        # As a ratio, it is far from 1 on either side even among the plainest numbers.
+        keys = [f"{HIDDEN}{role} of {name}" for role in ("width", "narrowness")]
+        self.elab.variables |= dict.fromkeys(keys, Variable("positive"))
+        width = terms.power(terms.div(*(make(Op.VAR, name=key) for key in keys)), TWO)
+        self._shown[f"the width of each bar of {name}"] = width
+        return width
 
     def value(self, name: str, index: Term, *places: Term) -> Term:
         kind = self.types[name]
@@ -148,6 +170,19 @@ class Outcomes:
         axes = (*block.parents, *block.axes)
         places = (indices[axis] for axis in axes)
         name = f"{WEIGHTS}{', '.join(block.axes)}\n{block.measure}"
+        if self._table and not block.measure:
+            cells = product(*(range(1, int(self.size(axis).value) + 1) for axis in axes))
+            each = (
+                terms.mul(
+                    terms.number(chance),
+                    *(
+                        terms.delta(indices[a], terms.number(n))
+                        for a, n in zip(axes, cell, strict=True)
+                    ),
+                )
+                for chance, cell in zip(self._table, cells, strict=True)
+            )
+            return terms.add(*each)
         if block.parameters:
             self.elab.variables[name + "()"] = Variable("function")
             free = make(Op.APPLY, *block.parameters, *places, name=name + "()")
@@ -294,9 +329,13 @@ class Outcomes:
                 table = self.shapes.build((*map(self.size, axes), ONE)[:2], chance)
                 is_table = len(axes) > 1 or block.measure
                 text = f"{block.measure or 'P'}({', '.join(axes)})"
-                if any(name.startswith(WEIGHTS) and name in used for name in table.free):
+                if self._table or any(
+                    name.startswith(WEIGHTS) and name in used for name in table.free
+                ):
                     found.append((text if is_table else f"the probabilities of {axes[0]}", table))
-        return found + list(self._shown.items())
+        return [
+            (text.replace(UNDECLARED, ""), term) for text, term in (*found, *self._shown.items())
+        ]
 
 
 def independent_groups(

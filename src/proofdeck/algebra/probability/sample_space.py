@@ -1,5 +1,6 @@
 """Replaces expectations by sums and integrals, so that later stages know nothing of probability."""
 
+from proofdeck.algebra.context.densities import capital_of
 from proofdeck.algebra.context.laws import unnamed_letter
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.degrees import degree
@@ -10,6 +11,7 @@ from proofdeck.algebra.elaborate.elaborator import Elaborator
 from proofdeck.algebra.probability.laws import MEMBER, UNNAMED, at_member, domain_of, law_of
 from proofdeck.algebra.probability.means import (
     RANKED,
+    UNDECLARED,
     Product,
     Spike,
     expect,
@@ -23,6 +25,7 @@ from proofdeck.algebra.probability.outcomes import Outcomes, independent_groups
 from proofdeck.algebra.probability.scalars import Law, Table
 from proofdeck.algebra.probability.stand_ins import StandIns
 from proofdeck.algebra.probability.usage import RandomUsage
+from proofdeck.algebra.syntax.tree import LOOP_NODES, names_in
 
 _CORRELATION = make(Op.VAR, name="the correlation")
 
@@ -48,6 +51,7 @@ class SampleSpace:
         self.named = NamedVariables(elab, self.laws, self.stand_ins.laws)
         unnamed = {name: kind for name, kind in self.types.items() if name not in self.laws}
         self.outcomes = Outcomes(elab, unnamed, self.usage)
+        self.outcomes.settle(self.premises)
         self._special_case: Unreadable | None = None
         self._is_correlated = False
         self._drawn: dict[str, None] = {}  # the variables with a law that stand outside E and P
@@ -72,9 +76,10 @@ class SampleSpace:
                 self.types[name] = self.elab.variables[name] = self.types[name]._replace(
                     choices=values
                 )
-                for value in values[1:]:
+                chances = law.parameters[3::2] if law.name == "table" else law.parameters
+                for value, chance in zip(values[1:], chances, strict=True):
                     event = terms.indicator(compare("=", make(Op.RANDOM, name=name), value))
-                    found.append(compare("=", expect(event), law.density(value)))
+                    found.append(compare("=", expect(event), chance))
                 del self.laws[name]
         return found
 
@@ -116,7 +121,7 @@ class SampleSpace:
             raise Unreadable(
                 f"nothing says what `{measure}` is", 0, f"add `given {measure}(x) = …`"
             )
-        self._check_pairs(body, names)
+        self.named.check_pairs(body)
         named = self.named
         if parameters and self.laws:
             own = {
@@ -166,20 +171,6 @@ class SampleSpace:
         self.elab.variables[_CORRELATION.name], self._is_correlated = Variable(), True
         apart = NamedVariables(self.elab, named.laws, names).mean(body)
         return terms.add(apart, terms.mul(_CORRELATION, spread, mixed))
-
-    def _check_pairs(self, body: Term, names: list[str]) -> None:
-        facts = [
-            f for f in self.elab.context.independences if any(set(g) & set(names) for g in f.groups)
-        ]
-        is_mutual = any(set(names) <= {n for g in fact.groups for n in g} for fact in facts)
-        if (
-            len(facts) > 1
-            and len(names) > 2
-            and not is_mutual
-            and (degree(body, set(names)) or 3) > 2
-        ):
-            hint = r"state mutual independence as `given X \perp Y \perp Z`"
-            self._special_case = Unreadable("independence in pairs does not settle this", 0, hint)
 
     def _rule(self, part: Term) -> Term:
         if part.op == Op.EXPECT:
@@ -281,7 +272,10 @@ class SampleSpace:
             lowered = self._without_means(premise)
             found += [self._at_some_outcome(lowered), *self._everywhere(premise, lowered)]
             self._check_values(premise)
+        if self.stand_ins.laws and self.claim.name in ("<", ">", r"\ne"):
+            self._special_case = Unreadable("it was tried only on densities that are never 0")
         self._check_guesses()
+        self._check_lines()
         is_tied = self._is_correlated or self.named.special_case
         claim = self._at_some_outcome(self._without_means(self.claim))
         if is_tied and self.special_case:  # the premises were not met by independent variables
@@ -295,6 +289,25 @@ class SampleSpace:
         if self._is_correlated:
             found.append(compare(r"\le", terms.function("abs", _CORRELATION), ONE))
         return claim, found
+
+    def _check_lines(self) -> None:
+        """Those that may say more of a variable than the model holds."""
+        elab, context = self.elab, self.elab.context
+        for head, rule in context.functions.items():
+            letter, _, owner = head.partition("_")
+            name = owner or capital_of(next(iter(rule.parameters), ""))
+            is_apart = name in self.outcomes.types and name not in context.reach([rule.body])[0]
+            is_applied = not owner and head in elab.mentioned and letter != "p"
+            if letter in ("f", "p", "F", "M") and is_apart and not is_applied:
+                hint = f"if it is the density, write `given f_{name}({name.lower()}) = …`"
+                elab.doubt(f"nothing ties `{head}` to the distribution of `{name}`", 0, hint)
+        loops = (names_in(node.args[1]) for node in elab.nodes if node.op in LOOP_NODES)
+        indices = set[str]().union(*loops)
+        for name in self.laws:
+            if "_" in name and indices.intersection(name.partition("_")[2]):
+                elab.unread.append(
+                    Unreadable(f"a table of variables such as `{name}` is beyond the checker")
+                )
 
     def _check_guesses(self) -> None:
         """If only its density shows a variable, other letters speak of one distribution of it."""
@@ -313,8 +326,13 @@ class SampleSpace:
         letters = (
             p for p in terms.walk(outside) if p.op == Op.VAR and p.name not in self.usage.lists
         )
-        if not has_moments and any(letters):
-            name = guessed[0].partition(" as ")[0]
+        is_stray = (
+            has_moments
+            and guessed[0].endswith(UNDECLARED)
+            and context.laws.keys() | self.elab.random_names()
+        )
+        if is_stray or (not has_moments and any(letters)):
+            name = guessed[0].removesuffix(UNDECLARED)
             self.elab.doubt(
                 f"nothing says what the density of `{name}` is", 0, "state it with `given`"
             )

@@ -120,7 +120,9 @@ class Law:
         return Law(self.elab, stated[0], tuple(self._read(tex, k=count) for tex in stated[1:]))
 
     def moment(self, k: int) -> Term:
-        return self._read(self.record.moment, k=number(k)) if k else ONE
+        return (
+            terms.rewrite(self._read(self.record.moment, k=number(k)), _written_out) if k else ONE
+        )
 
     def over_support(self, body: Term, x: Term, ends: tuple[Term, Term] | None = None) -> Term:
         def over(part: Term) -> Term:
@@ -340,6 +342,24 @@ class Ranked(Law):
         return terms.mul(n, others.density(terms.sub(k, ONE)), self.base.density(x))
 
 
+class Formula(Law):
+    """A density or mass that a `given` states: its formula, its variable, and its ends."""
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.name == "mass"
+
+    def requirement(self) -> Term:
+        """It shows whether the ends were rightly guessed, and fixes any constant."""
+        return compare("=", self.over_support(self.parameters[0], self.parameters[1]), ONE)
+
+    def ends(self) -> tuple[Term, Term]:
+        return self.parameters[2], self.parameters[3]
+
+    def density(self, x: Term) -> Term:
+        return terms.substitute(self.parameters[0], {self.parameters[1].name: x})
+
+
 class Table(Law):
     """A finite distribution, whose parameters are values and their probabilities in turn."""
 
@@ -397,6 +417,22 @@ class Weighted(Table):
     def expectation(self, body: Term, x: Term, tests: Sequence[Term] = ()) -> Term:
         weight = self.parameters[1]
         return terms.div(self._total(where(tests, body), x, weight), self._total(ONE, x, weight))
+
+
+def _written_out(part: Term) -> Term:
+    """So that a moment is seen to be a polynomial in a random parameter."""
+    is_numeric = bool(part.args) and all(arg.op == Op.NUMBER for arg in part.args)
+    if part.op in (Op.SUM, Op.PROD) and part.args[2].op == part.args[3].op == Op.NUMBER:
+        body, index, first, last = part.args
+        values = map(number, range(int(first.value), int(last.value) + 1))
+        each = (
+            terms.rewrite(terms.substitute(body, {index.name: n}), _written_out) for n in values
+        )
+        return (terms.add if part.op == Op.SUM else terms.mul)(*each)
+    if is_numeric and part.name in ("floor", "factorial") and part.args[0].value >= 0:
+        whole = int(part.args[0].value)
+        return number(whole if part.name == "floor" else factorial(whole))
+    return ONE if part.op == Op.POW and part.args[1] is ZERO else part
 
 
 def exponent_of(term: Term) -> Term | None:

@@ -1,11 +1,11 @@
 """Gives their meaning to E, P, variances, densities and the other notation of probability."""
 
-from proofdeck.algebra.context.densities import is_density_call, variables_in_subscript
+from proofdeck.algebra.context.densities import is_density_call, is_open, variables_in_subscript
 from proofdeck.algebra.context.laws import as_density, listed_family
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.core.goal import Variable
+from proofdeck.algebra.core.goal import HIDDEN, Variable
 from proofdeck.algebra.core.terms import HALF, ONE, Op, Term, make
 from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
@@ -15,10 +15,11 @@ from proofdeck.algebra.probability.densities import Mean, is_about_chance
 from proofdeck.algebra.probability.means import RANKED, Spike, random_in
 from proofdeck.algebra.probability.scalars import Law
 from proofdeck.algebra.probability.vectors import VectorLaw
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
+from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in, stem
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 _CONSTANT_LETTERS = set("abck")
+_OF_A_VARIABLE = ("F", "M", "G")
 SUMMARIES = by_spelling(
     {"mode": "mode Mode", "median": "median Median med", "Skew": "Skew skew Skewness skewness"}
 )
@@ -27,7 +28,9 @@ SUMMARIES = by_spelling(
 def known(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     """Its value, if it is something that probability gives a meaning."""
     match node.op:
-        case Node.CALL if elab.context.is_free(node.args[0]):
+        case Node.CALL if node.args[0].op in (Node.PRIME, Node.UPPER):
+            return _differentiated(elab, node, scope)
+        case Node.CALL if is_open(elab.context, node.args[0]):
             return _call(elab, node, scope)
         case Node.CALL if bayes.has_table(elab, node):
             return bayes.from_table(elab, node, scope)
@@ -44,6 +47,21 @@ def known(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
             hint = "write the power inside or outside a second pair of brackets"
             elab.doubt("it is false unless the power is inside the expectation", node.at, hint)
     return None
+
+
+def _differentiated(elab: Elaborator, call: Syntax, scope: Scope) -> Term | None:
+    """F′(x), M_X″(0) or M^{(n)}(0)."""
+    head, counts = call.args[0], []
+    while head.op in (Node.PRIME, Node.UPPER):
+        counts.append(UNIT if head.op == Node.PRIME else head.args[1])
+        head = head.args[0]
+    if stem(head) not in _OF_A_VARIABLE or not elab.context.is_free(head):
+        return None
+    order = terms.add(*(elab.scalar(count, scope, "the order") for count in counts))
+    t, own = elab.shapes.fresh("t"), Syntax(Node.NAME, text=HIDDEN + "t")
+    inner = Syntax(Node.CALL, (head, own, NOTHING), at=call.at)
+    body = densities.distribution_function(elab, inner, {**scope, own.text: t})
+    return body and make(Op.DERIVATIVE, body, t, elab.scalar(call.args[1], scope, "this"), order)
 
 
 def _may_be_inside(power: Syntax) -> bool:
@@ -80,7 +98,7 @@ def _call(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
         )
     if is_density_call(node) and (value := densities.density(elab, node, scope)) is not None:
         return value
-    if name in ("F", "M", "G") and any(kind.is_random for kind in context.types.values()):
+    if name in _OF_A_VARIABLE and any(kind.is_random for kind in context.types.values()):
         return densities.distribution_function(elab, node, scope)
     return information.known(elab, node, scope)
 
