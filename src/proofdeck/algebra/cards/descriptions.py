@@ -10,6 +10,7 @@ from proofdeck.algebra.cards.names import listed, name_of, symbols_in
 from proofdeck.algebra.cards.prose import Prose, any_of
 from proofdeck.algebra.cards.writing import tex_of
 from proofdeck.algebra.library.properties import PROPERTIES
+from proofdeck.algebra.syntax.statements import has_relation
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, tokenize, walk
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
@@ -46,6 +47,10 @@ _DESCRIPTIONS = (
         r"|what|find|so))"
     ),
 )
+_SAMPLE = re.compile(
+    r"(?:i\.?i\.?d|independent|random sample)[^?\n]* with (?:common )?(?:mean|expectation)"
+    r" §(\d+),? and (?:finite )?variance §(\d+)"
+)
 _COMPLEX_WORDS = any_of(
     "complex|imaginary|modulus|conjugate|argand|euler's|moivre's|phasors?|impedance|fourier"
 )
@@ -68,6 +73,7 @@ def described(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
     if not kinds:
         yield from _of_all_letters(prose, formulas)
     yield from _independence(prose, formulas)
+    yield from _sample(prose, formulas)
     yield from _imaginary_unit(prose, formulas)
 
 
@@ -166,7 +172,9 @@ def _of_all_letters(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
         frozenset[str]().union(*map(symbols_in, formulas)) - {"e", r"\pi", "d", "I", "T"}
     )
     capitals = [name for name in letters if re.fullmatch("[A-Z]", name)]
-    if re.search(r"\bmatri(?:x|ces)\b", prose.text) and {*letters} <= {*capitals, *"nck"}:
+    has_statistics = any(token.text in STATISTICS for f in formulas for token in walk(f))
+    is_algebra = {*letters} <= {*capitals, *"nck"} and not has_statistics
+    if re.search(r"\bmatri(?:x|ces)\b", prose.text) and capitals[1:] and is_algebra:
         yield from (Fact(tokenize(name), "matrix(n, n)") for name in capitals)
     elif re.search(r"(?<!not )\bpositive (?:real )?(?:numbers|reals|values)", prose.text):
         yield from (
@@ -174,3 +182,20 @@ def _of_all_letters(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
             for name in letters
             if len(name) == 1 and name.islower() and name not in "fg"
         )
+
+
+def _sample(prose: Prose, formulas: Sequence[Tokens]) -> Iterator[Fact]:
+    """Independent draws with a stated mean and variance, on a card that averages them."""
+    found = _SAMPLE.search(prose.text)
+    means = {t.text for f in formulas for t in walk(f) if re.fullmatch(r"\\bar\{[A-Z]\}", t.text)}
+    has_law = any(token.text == r"\sim" for tokens in formulas for token in tokens)
+    moments = [formulas[int(number)] for number in found.groups()] if found else []
+    if not moments or len(means) != 1 or has_law or any(map(has_relation, moments)):
+        return
+    letter, (mean, variance) = min(means)[-2], map(tex_of, moments)
+    size = "N" if any("N" in symbols_in(tokens) for tokens in formulas) else "n"
+    prose.understood.update(("i.i.d", "iid", "independent"))
+    yield Fact(tokenize(letter), f"sequence({size}) of random")
+    yield Fact(tokenize(rf"E[{letter}_i] = {mean}"))
+    yield Fact(tokenize(rf"\mathrm{{Var}}({letter}_i) = {variance}"))
+    yield Fact(tokenize(rf"\mathrm{{Cov}}({letter}_i, {letter}_j) = 0, i \ne j"))

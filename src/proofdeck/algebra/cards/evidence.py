@@ -70,7 +70,11 @@ class Suspect:
         if self._is_said_otherwise or self._is_no_statistic:
             return False
         if result.is_ill_shaped:
-            is_declared = self.letters <= {*self.context.types, *self.context.values}
+            is_guessed = any(fact.kind for fact in self.facts)  # words give no sizes
+            is_declared = not is_guessed and self.letters <= {
+                *self.context.types,
+                *self.context.values,
+            }
             is_plain = self._is_worked and not any(token.is_op("+", "-") for token in self.right)
             return is_declared and self._is_asserted(promise) and (is_plain or bool(self.slip))
         if not self.letters:
@@ -95,6 +99,9 @@ class Suspect:
             and any(self.trials.holds(step, self.facts) for step in steps)
         ):
             return True
+        function = reading.definition_of(tex_of(self.left), self.facts)
+        if function and function.is_function and not self.left_letters <= self.right_letters:
+            return True  # its value at a point that only the words name
         is_renamed = name_of(self.left) and self.left[-1].kind != Tok.GROUP and self.facts
         is_bare = any(chain == self.step for chain, _, _ in reading.statements[self.number])
         words = re.sub(
@@ -278,7 +285,7 @@ class Suspect:
             "d",
             r"\partial",
         )
-        is_statistic = side[0].text in STATISTICS and side[-1].kind == Tok.GROUP
+        is_statistic = side[0].text in STATISTICS and side[-1].kind == Tok.GROUP and self._is_random
         has_operator = any(
             token.text in _OPERATORS or token.text.startswith((r"\dot{", r"\ddot{"))
             for token in starts

@@ -56,6 +56,15 @@ class Reading:
         is_kind = fact.kind or any(spell(one).startswith(r"\mathbb") for one in sets)
         return bool(is_kind) and all(name_of(one) in self.own.types for one in listed(subject))
 
+    def is_used_elsewhere(self, number: int) -> bool:
+        """Whether anything could rest on a passage. If not, it need not be kept as a fact."""
+        if self.card.numbers_in(QUESTION) or self.card.lines or self.statements[number][1:]:
+            return True
+        others = (tokens for n, tokens in enumerate(self.formulas) if n != number)
+        return " of §" in self.prose.text or any(
+            bearing_on(tokens, [Fact(self.formulas[number])]) for tokens in others
+        )
+
     def is_own(self, name: str) -> bool:
         """Whether the card's own lines say what the name stands for."""
         return self.own.defines(name) or name in self.own.constrained

@@ -151,6 +151,9 @@ def _take_in(reading: Reading, number: int, chain: Chain, ruling: Ruling) -> Rul
         number
     )
     is_doubted = reading.prose.is_denied(number) and passage.part != QUESTION
+    if not reading.is_used_elsewhere(number):
+        is_premise = is_supposed and not is_doubted and not is_verified(ruling.result)
+        return DEFINITION if is_premise and not reading.defined_by(chain) else ruling
     if name := reading.defined_by(chain):
         if not is_doubted and not (is_verified(ruling.result) and reading.definition_of(name)):
             reading.learn(chain, number)
@@ -259,17 +262,11 @@ def _is_free(reading: Reading, side: Tokens, step: Chain, facts: list[Fact]) -> 
 
 def _is_taken_as_given(reading: Reading, chain: Chain, place: int, ruling: Ruling) -> bool:
     """The step that says what a chain is about, puts numbers in for letters, or sets it to one."""
-    if (
-        reading.card.is_strict
-        or len(chain.relations) < 2
-        or chain.relations[place].text not in NAMING
-    ):
+    relation, opening = chain.relations[place].text, chain.sides[0]
+    if reading.card.is_strict or len(chain.relations) < 2 or relation not in (*NAMING, r"\propto"):
         return False
-    left, right = (
-        symbols_in(side) - {"e", r"\pi", r"\Phi", *reading.quantities.units}
-        for side in chain.sides[place : place + 2]
-    )
-    opening = chain.sides[0]
+    constants = {"e", r"\pi", r"\Phi", *reading.quantities.units}
+    left, right = (symbols_in(side) - constants for side in chain.sides[place : place + 2])
     is_label = not place and opening[-1].kind == Tok.GROUP and bool(name_of(opening[:-1]))
     return (bool(left) and not right) or (is_label and not ruling.is_open)
 

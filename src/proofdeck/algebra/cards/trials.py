@@ -147,7 +147,7 @@ def _without_signs(step: Chain) -> Chain:
 
 def _is_about_any_series(step: Chain, facts: Sequence[Fact]) -> bool:
     """Whether it takes to infinity a sequence or function that the card leaves open."""
-    tex = tex_of(tokens_of(step))
+    tex = " ".join(map(tex_of, (tokens_of(step), *(fact.value for fact in facts if fact.name))))
     names = re.findall(r"(?<![\\a-zA-Z])([a-zA-Z])_\{?[nk]\b|(?<![\\a-z])([fg])'*\(", tex)
     defined = {fact.subject[0].text for fact in facts if fact.name}
     return r"\infty" in tex and any("".join(name) not in defined for name in names)

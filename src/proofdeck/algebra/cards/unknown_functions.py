@@ -96,7 +96,9 @@ def _stated(reading: Reading, function: Function, part: int) -> tuple[int, str, 
     """Its passage, the variable if that is named, and the value."""
     for number, chain in reversed(list(reading.chains(part))):
         subject = chain.sides[0]
-        if chain.relations[0].text == "=" and _is_general(subject, function):
+        variables = symbols_in(chain.sides[-1]) & {function.variable, *"xtnz"}
+        is_general = _is_general(subject, function) and (subject[1:] or variables)
+        if is_general and all(relation.text == "=" for relation in chain.relations):
             return number, tex_of(subject[1].parts[0]) if subject[1:] else "", chain.sides[-1]
     bare = (one for one in answers_in(reading, part) if expression_in(reading.formulas[one.number]))
     return next(((answer.number, "", answer.tokens) for answer in bare), (0, "", ()))
