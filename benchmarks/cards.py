@@ -19,6 +19,17 @@ _FORMULAS = (
     r"\int_0^{{{n}}} {a}^{{{m}}} \, d{a}",
     r"\hat{{{a}}} = \operatorname{{tr}}({b}) - {n}\lambda",
 )
+# True for any numbers, and each needs the checker's whole work: a search, then a proof.
+_CLAIMS = (
+    r"({a} + {n}{b})^2 = {a}^2 + 2 \cdot {n}{a}{b} + {n}^2 {b}^2",
+    r"\frac{{d}}{{d{a}}} {a}^{{{m}}} e^{{{n}{a}}} = ({m} + {n}{a}) {a}^{{{m} - 1}} e^{{{n}{a}}}",
+    r"\int_0^{{{n}}} {a}^{{{m}}} \, d{a} = \frac{{{n}^{{{m} + 1}}}}{{{m} + 1}}",
+    r"\sum_{{k=1}}^{{n}} ({m}k + {n}) = \frac{{{m}n(n + 1)}}{{2}} + {n}n",
+    r"\frac{{1}}{{{a}}} - \frac{{1}}{{{a} + {n}}} = \frac{{{n}}}{{{a}({a} + {n})}}",
+    r"\det \begin{{pmatrix}} {a} & {n} \\ {m} & {b} \end{{pmatrix}} = {a}{b} - {m} \cdot {n}",
+    r"\operatorname{{Var}}({m}X + {n}) = {m}^2 \operatorname{{Var}}(X)",
+    r"\lim_{{{a} \to 0}} \frac{{\sin({n}{a})}}{{{m}{a}}} = \frac{{{n}}}{{{m}}}",
+)
 
 
 class Card(NamedTuple):
@@ -27,16 +38,16 @@ class Card(NamedTuple):
 
 
 def make_cards(count: int, seed: int = 1) -> Iterator[Card]:
-    """Half have inline formulas, 15% display formulas, 20% lists, 5% tables and 5% code."""
+    """Half have inline formulas, 15% a displayed claim, 20% lists, 5% tables and 5% code."""
     chance = random.Random(seed)
 
     def words(number: int) -> str:
         return " ".join(chance.choices(_WORDS, k=number))
 
-    def formula() -> str:
+    def formula(forms: tuple[str, ...] = _FORMULAS) -> str:
         a, b = chance.sample("abcuvwxyz", 2)
         n, m = chance.randrange(2, 10**5), chance.randrange(2, 10)
-        return chance.choice(_FORMULAS).format(a=a, b=b, n=n, m=m)
+        return chance.choice(forms).format(a=a, b=b, n=n, m=m)
 
     for number in range(count):
         stressed = f"**{words(2)}**" if chance.random() < 0.2 else words(2)
@@ -44,7 +55,7 @@ def make_cards(count: int, seed: int = 1) -> Iterator[Card]:
         if chance.random() < 0.5:
             parts[0] += f" With ⟨{formula()}⟩, {words(3)} is ⟨{formula()}⟩."
         if chance.random() < 0.15:
-            parts.append(f"⟦{formula()} = {formula()}⟧")
+            parts.append(f"⟦{formula(_CLAIMS)}⟧")
         if chance.random() < 0.2:
             parts.append("\n".join(f"- {words(4)}" for _ in range(chance.randint(2, 5))))
         if chance.random() < 0.05:
