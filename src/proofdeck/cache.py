@@ -38,7 +38,8 @@ def _toolchain() -> bytes:
     for folder, subfolders, names in os.walk(Path(__file__).parent):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(names):
-            digest.update(Path(folder, name).read_bytes())
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123  (quicker)
+                digest.update(file.read())
     # These folders' names hold the libraries' versions; importlib.metadata takes 30 times as long.
     for folder in sys.path:
         with suppress(OSError):

@@ -1,16 +1,16 @@
 """Runs a function over many items in other processes, which can be stopped at any moment."""
 
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, NamedTuple, TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+if TYPE_CHECKING:  # multiprocessing takes longer to load than a small deck to read
+    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,6 +34,29 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
+@contextmanager
+def meanwhile(chore: Callable[[], object]) -> Iterator[None]:
+    """Does on another core, if it can, what would otherwise fall due after the block.
+
+    The chore must be one that only fills the cache: it may fail, or not be done at all.
+    """
+    child = None
+    if sys.platform == "linux" and can_fork() and core_count() > 1:
+        with suppress(OSError):
+            child = os.fork()
+    if child == 0:
+        try:
+            chore()
+        finally:
+            os._exit(0)
+    try:
+        yield
+    finally:
+        if child:
+            with suppress(ChildProcessError):  # whoever started us may ignore SIGCHLD
+                os.waitpid(child, 0)
+
+
 def run_in_workers(
     task: Callable[[Item], Result],
     items: Sequence[Item],
@@ -47,6 +70,8 @@ def run_in_workers(
     `task`, the items and the results must be picklable. On Linux the workers are forked, so they
     start with all that the caller has imported.
     """
+    from multiprocessing.connection import wait
+
     waiting = list(enumerate(items))[::-1]
     busy: dict[Any, _Worker[Item, Result]] = {}
     idle: list[_Worker[Item, Result]] = []
@@ -76,6 +101,8 @@ def run_in_workers(
 
 class _Worker(Generic[Item, Result]):
     def __init__(self, task: Callable[[Item], Result]) -> None:
+        import multiprocessing
+
         context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
         self.pipe, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(task, far_end), daemon=True)
@@ -105,7 +132,9 @@ class _Worker(Generic[Item, Result]):
         self.pipe.close()
 
 
-def _serve(task: Callable[[Any], object], pipe: Connection) -> None:
+def _serve(task: Callable[[Any], object], pipe: "Connection") -> None:
+    import traceback
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     if sys.platform != "win32":
         os.setsid()  # so that whatever a task starts can be stopped with it
@@ -122,6 +151,8 @@ def _serve(task: Callable[[Any], object], pipe: Connection) -> None:
 
 
 def _exit_with_parent() -> None:
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
     _kill_group(os.getpid())

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -17,12 +17,15 @@ from proofdeck.merge.base import owner_mark, spare_text
 from proofdeck.merge.package import COLLECTION, FORMAT, MANIFEST
 from proofdeck.merge.styles import marked_style_sheet
 from proofdeck.model import Deck, Media, Note, deck_names
+from proofdeck.workers import meanwhile
 
-__all__ = ["MANIFEST", "Manifest", "write_package"]
+__all__ = ["MANIFEST", "Manifest", "preparing", "write_package"]
 
 # No import uses these, and they are a quarter of a large package's size and writing time.
 _UNREAD_INDEXES = ("ix_notes_usn", "ix_notes_csum", "ix_cards_usn", "ix_cards_sched")
 _SPARE_OPTIONS = {"collapsed": True, "excludeFromSearch": True}
+_EMPTY = "empty collection"
+_SAMPLE_DECK = 2  # the id of a deck in the empty collection, which the real ones are copies of
 
 
 class Manifest(NamedTuple):
@@ -35,6 +38,13 @@ class Manifest(NamedTuple):
     withheld: list[str]
     figures: dict[str, dict[str, str]]  # a digest of each input, by the figure's name
     format: int = FORMAT
+
+
+def preparing(cache: Cache) -> AbstractContextManager[None]:
+    """Loading genanki takes as long as reading hundreds of cards, so the two go side by side."""
+    if cache.get([cache_key(_EMPTY)]):
+        return nullcontext()
+    return meanwhile(lambda: _cached_empty_collection(cache))
 
 
 def write_package(
@@ -71,15 +81,12 @@ def _content(medium: Media) -> bytes:
 def _collection(
     notes: list[Note], deck_id: str, decks: Mapping[str, str], times: Sequence[int], cache: Cache
 ) -> bytes:
-    key = cache_key("empty collection", repr(decks))
-    empty = cache.get([key]).get(key)
-    if empty is None:
-        empty = _empty_collection(decks)
-        cache.put({key: empty})
+    empty = _cached_empty_collection(cache)
     # An id is also the date on which Anki says that a card was added.
     first_id = max(times) * 1000 - sum(len(note.cards) for note in notes)
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(empty)
+        _add_decks(database, decks)
         # In bulk: genanki's own rows cost ten times as much, and cannot each have their own time.
         database.executemany(
             "INSERT INTO notes VALUES (?, ?, ?, ?, -1, ?, ?, ?, 0, 0, '')",
@@ -119,11 +126,30 @@ def _deck_id(name: str) -> int:
     return 2**40 + int.from_bytes(hashlib.sha256(name.encode()).digest()[:6])
 
 
-def _empty_collection(decks: Mapping[str, str]) -> bytes:
-    """The schema, the note types and the decks, from genanki."""
+def _add_decks(database: sqlite3.Connection, decks: Mapping[str, str]) -> None:
+    listed, models = map(json.loads, database.execute("SELECT decks, models FROM col").fetchone())
+    sample = listed.pop(str(_SAMPLE_DECK))
+    for name, text in decks.items():
+        listed[str(_deck_id(name))] = sample | {"id": _deck_id(name), "name": name, "desc": text}
+    for model in models.values():
+        model["did"] = _deck_id(next(iter(decks)))
+    database.execute("UPDATE col SET decks = ?, models = ?", [*map(json.dumps, (listed, models))])
+
+
+def _cached_empty_collection(cache: Cache) -> bytes:
+    key = cache_key(_EMPTY)
+    empty: bytes | None = cache.get([key]).get(key)
+    if empty is None:
+        empty = _empty_collection()
+        cache.put({key: empty})
+    return empty
+
+
+def _empty_collection() -> bytes:
+    """The schema, the note types and a sample deck, from genanki."""
     import genanki
 
-    all_decks = [genanki.Deck(_deck_id(name), name, text) for name, text in decks.items()]
+    deck = genanki.Deck(_SAMPLE_DECK, "Sample")
     for note_type in notetypes.ALL:
         fields = enumerate(note_type.fields, start=note_type.id + 1)
         templates = enumerate(note_type.templates, start=note_type.id + 51)
@@ -139,13 +165,9 @@ def _empty_collection(decks: Mapping[str, str]) -> bytes:
             marked_style_sheet(notetypes.style_sheet(), sides, notetypes.MODIFIED),
             genanki.Model.CLOZE if note_type is notetypes.CLOZE else genanki.Model.FRONT_BACK,
         )
-        all_decks[0].add_model(model)
+        deck.add_model(model)
     with closing(sqlite3.connect(":memory:")) as database:
-        genanki.Package(all_decks[0]).write_to_db(database.cursor(), notetypes.MODIFIED, None)
-        # genanki rewrites the whole list for each deck, which is quadratic.
-        listed = json.loads(database.execute("SELECT decks FROM col").fetchone()[0])
-        listed |= {str(one.deck_id): one.to_json() for one in all_decks}
-        database.execute("UPDATE col SET decks = ?", (json.dumps(listed),))
+        genanki.Package(deck).write_to_db(database.cursor(), notetypes.MODIFIED, None)
         for index in _UNREAD_INDEXES:
             database.execute(f"DROP INDEX {index}")
         database.commit()

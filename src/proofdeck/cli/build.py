@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from proofdeck import publishing
+from proofdeck.apkg.writing import preparing
 from proofdeck.cli import options, printing
 from proofdeck.config import CONFIG_FILE
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError, counted, has_errors
@@ -92,7 +93,8 @@ def _build(arguments: argparse.Namespace, since: Package | None) -> _Build:
     default = publishing.default_package(project, label)
     order = Order(_target(arguments.output, default, project.root), frozen, since, label)
     world = printing.make_world(project.root, arguments.allow_scripts)
-    deck = released(compile_deck(project, world), arguments.on or date.today())
+    with preparing(world.cache):
+        deck = released(compile_deck(project, world), arguments.on or date.today())
     problems = history_faults(project, order)
     problems += deck.diagnostics + (publishing.frozen_faults(project, deck) if frozen else [])
     basis = ""

@@ -1,6 +1,7 @@
 """Chooses the command, and turns what goes wrong into a message and an exit status."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -30,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _use_utf8()
     # A large deck is millions of small values and no cycles, which the collector only slows.
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)  # which spares Python a last search for them
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv))
         status: int = arguments.run(arguments)

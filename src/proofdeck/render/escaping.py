@@ -4,15 +4,16 @@ import re
 
 from proofdeck.source.pieces import PLACEHOLDERS
 
+# Each alternative starts with one plain character, which lets a search skip all others.
 # Anki acts on these even inside <code>.
 _ANKI_TAG = r"\[(?=sound:|/?latex\]|/?\$\$?\]|/?anki:)"
-_TYPING_BOX = r"(?<=\[)\[(?=type:)"
+_TYPING_BOX = r"\[(?<=\[\[)(?=type:)"
 _DELIMITER = r"\\(?=[()\[\]]|\Z)"
 _IN_BASIC = re.compile(rf"{_ANKI_TAG}|{_TYPING_BOX}|{_DELIMITER}|\{{(?=\{{)")
-_IN_CLOZE = re.compile(rf"{_ANKI_TAG}|{_TYPING_BOX}(?=type:\s)|{_DELIMITER}|[{{}}]|:(?!\s)")
+_IN_CLOZE = re.compile(rf"{_ANKI_TAG}|{_TYPING_BOX}(?=type:\s)|{_DELIMITER}|\{{|\}}|:(?!\s)")
 _IN_FORMULA = re.compile(f"{_ANKI_TAG}|{_TYPING_BOX}")
 _DOUBLED_BRACE = re.compile(rf"\}}(?=[}}{PLACEHOLDERS}]|\Z)")
-_HINT_COLON = re.compile(rf"(?<=:):|:(?=[{PLACEHOLDERS}]|\Z)")
+_HINT_COLON = re.compile(rf":(?<=::)|:(?=[{PLACEHOLDERS}]|\Z)")
 _OLD_FORM = re.compile("[\uf900-\ufaff\U0002f800-\U0002fa1f]")
 _PUNCTUATION = re.compile(r"[$&<>\[\\\]{}:]")
 

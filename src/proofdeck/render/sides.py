@@ -98,7 +98,7 @@ class Renderer:
 
             header, rule, *rows = block.text.split("\n")
             header, *rows = (escaping.escaped(row, self._cloze) for row in (header, *rows))
-            html = self._filled(table_html("\n".join((header, rule, *rows))))
+            html = self._filled(table_html(header, rule, rows))
             return f'<div class="table">{html}</div>'
         if kind == "heading":
             return f"<h{len(block.info)}>{self.inline(block.text)}</h{len(block.info)}>"
