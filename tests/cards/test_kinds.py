@@ -38,7 +38,7 @@ def deck(project, tmp_path):
 
 def test_new_templates_or_styles_come_with_a_later_time():
     text = hashlib.sha256(repr((notetypes.ALL, notetypes.style_sheet())).encode()).hexdigest()[:12]
-    assert (text, notetypes.MODIFIED) == ("e9aaf7f1fc9f", 1_799_071_200), "raise MODIFIED to today"
+    assert (text, notetypes.MODIFIED) == ("862a39cfa47e", 1_799_078_400), "raise MODIFIED to today"
 
 
 def test_the_script_holds_nothing_that_anki_would_read():

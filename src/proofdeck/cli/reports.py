@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from proofdeck.cli.printing import one_to_a_formula
 from proofdeck import git
+from proofdeck.cli.printing import one_to_a_formula
 from proofdeck.diagnostics import Diagnostic
 from proofdeck.model import Deck
 

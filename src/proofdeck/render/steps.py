@@ -42,6 +42,7 @@ def steps_html(card: Card, renderer: Renderer, span: Span) -> tuple[str, list[in
     numbers = _numbers(card, len(steps), span)
     number_at = dict(zip(steps, numbers, strict=True))
     lefts = [part.left for part in parts if isinstance(part, DerivationRow) and part.left]
+    are_apart = _are_apart(parts[steps[0] : steps[-1] + 1])
     html = []
     for index, part in enumerate(parts[: steps[-1] + 1]):
         if isinstance(part, Block):
@@ -50,14 +51,23 @@ def steps_html(card: Card, renderer: Renderer, span: Span) -> tuple[str, list[in
             text = renderer.blocks(part.blocks, tight=len(part.blocks) == 1)
             html.append(f'<span class="number">{part.number}.</span>')
             html.append(_blank(number_at[index], f"<div>{text}</div>"))
+        elif are_apart and index in number_at:
+            html.append(_blank(number_at[index], _whole_html(part)))
         else:
             html.append(_row_html(part, number_at.get(index), lefts, part is first))
     if after := [part for part in parts[steps[-1] + 1 :] if isinstance(part, Block)]:
         html.append(f'<div class="after">{renderer.blocks(after)}</div>')
-    grid = f'<div class="steps">{"".join(html)}</div>'
+    grid = f'<div class="steps{" apart" * are_apart}">{"".join(html)}</div>'
     return renderer.directed(
         grid, text_of(card.answer) if isinstance(first, _Item) else ""
     ), numbers
+
+
+def _are_apart(parts: list[_Part]) -> bool:
+    """Whole equations with text between them. Lined up, they would be too wide for a phone."""
+    steps = [part for part in parts if not isinstance(part, Block)]
+    are_whole = all(isinstance(step, DerivationRow) and step.left for step in steps)
+    return are_whole and len(steps) < len(parts)
 
 
 def _numbers(card: Card, count: int, span: Span) -> list[int]:
@@ -126,9 +136,17 @@ def _around_rows(block: Block, displays: dict[str, list[DerivationRow]]) -> Iter
             yield Block("paragraph", block.line, text.strip())
 
 
+def _reason_html(row: DerivationRow) -> str:
+    return f'<span class="reason">{_formula(row.reason)}</span>' if row.reason else ""
+
+
+def _whole_html(row: DerivationRow) -> str:
+    lines = (f"{row.left} {row.relation} {''.join(row.right[:1])}", *row.right[1:])
+    return f"{'<br>'.join(map(_formula, lines))} {_reason_html(row)}"
+
+
 def _row_html(row: DerivationRow, number: int | None, lefts: list[str], is_first: bool) -> str:
-    right = "<br>".join(map(_formula, row.right))
-    reason = f'<span class="reason">{_formula(row.reason)}</span>' if row.reason else ""
+    right, reason = "<br>".join(map(_formula, row.right)), _reason_html(row)
     if number is None:
         return f'<div class="between">{right}{reason}</div>'
     left = _formula(row.left)
