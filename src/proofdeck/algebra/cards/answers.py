@@ -6,12 +6,12 @@ from itertools import product
 from typing import NamedTuple
 
 from proofdeck.algebra.cards.card import QUESTION, Ruling
-from proofdeck.algebra.cards.evidence import Promise
 from proofdeck.algebra.cards.facts import Fact, bearing_on
 from proofdeck.algebra.cards.names import is_number, listed, name_of, symbols_in
 from proofdeck.algebra.cards.questions import PLAIN, Question, Task
 from proofdeck.algebra.cards.reading import NAMING, Reading
 from proofdeck.algebra.cards.relations import judge_step
+from proofdeck.algebra.cards.suspects import Promise
 from proofdeck.algebra.cards.trials import is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
 from proofdeck.algebra.library.distributions import NAMES

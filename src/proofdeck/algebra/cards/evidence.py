@@ -5,62 +5,31 @@ only where the card's words assert the formula, and its form promises an identit
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from enum import IntEnum, auto
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from proofdeck.algebra.cards.card import ANSWER, QUESTION
 from proofdeck.algebra.cards.facts import Fact, bearing_on, definition
-from proofdeck.algebra.cards.names import UNKNOWN_FUNCTION, letters_of, name_of, symbols_in
-from proofdeck.algebra.cards.quantities import System
-from proofdeck.algebra.cards.reading import Reading
-from proofdeck.algebra.cards.slips import Slip, slips
-from proofdeck.algebra.cards.trials import ARRAYS, DIMENSIONS_DIFFER, is_verified
+from proofdeck.algebra.cards.names import UNKNOWN_FUNCTION, name_of, symbols_in
+from proofdeck.algebra.cards.suspects import Promise, Suspect
+from proofdeck.algebra.cards.trials import ARRAYS, is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
+from proofdeck.algebra.cards.wrong_numbers import is_wrong_number
 from proofdeck.algebra.context.usage import is_bold
-from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.core.results import Result
-from proofdeck.algebra.library.relations import FLIPPED, ORDERS
-from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
+from proofdeck.algebra.library.relations import ORDERS
+from proofdeck.algebra.syntax.tokens import Tok, spell, tokenize, walk
 from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, STATISTICS
 
-_MAX_SLIPS = 120
-_MAX_SLOW_SLIPS = 12  # of a formula with an integral, a limit or a series
 _OPERATORS = {r"\int", r"\iint", r"\iiint", r"\sum", r"\prod", "lim", r"\nabla", r"\partial", "'"}
 _OPERATORS |= {r"\mathcal{L}", "det", "tr", "rank"}
-_NEW_LETTERS = {"C", "c", "K", "s"}  # constants of integration, and the Laplace transform's
-_ROUNDING, _ESTIMATING = "0.02", "0.3"  # relative errors
+_CONSTANTS_OF_INTEGRATION = {"C", "c", "K"}
+_TRANSFORM_VARIABLES = {"s", "t", r"\omega"}
 
 
-class Promise(IntEnum):
-    """How firmly the card says that the two sides are the same thing."""
-
-    SHOWN = auto()  # it shows the formula
-    ASKED = auto()  # one side is the question, and the other the answer
-    WORKED = auto()  # the question names the operation that leads to the answer
-
-
-class Suspect:
-    """A step for which a counterexample was found."""
-
-    def __init__(self, reading: Reading, number: int, step: Chain, facts: Sequence[Fact]) -> None:
-        self.reading, self.number, self.step = reading, number, step
-        self.prose, self.trials, self.quantities = reading.prose, reading.trials, reading.quantities
-        self.facts = reading.trials.bearing_on(tokens_of(step), facts)
-        self.left, self.right = step.sides
-        self.relation = step.relations[0].text
-        self.context = self.trials.context(tokens_of(step), self.facts)
-        self.left_letters, self.right_letters = map(self._letters, step.sides)
-        self.letters = self.left_letters | self.right_letters
-
-    def _letters(self, side: Tokens) -> set[str]:
-        try:
-            node = self.context.parse(self.quantities.in_system(side, System.NONE))
-        except FormulaError:
-            return set(symbols_in(side))
-        return letters_of(self.context, node)
+class Case(Suspect):
+    """A suspect, with what the card says for and against it."""
 
     def is_mistake(self, result: Result, promise: Promise) -> bool:
         if self.relation == r"\ne" or self.prose.has_other_arithmetic:
@@ -78,7 +47,7 @@ class Suspect:
             is_plain = self._is_worked and not any(token.is_op("+", "-") for token in self.right)
             return is_declared and self._is_asserted(promise) and (is_plain or bool(self.slip))
         if not self.letters:
-            return self._is_wrong_number(result, promise)
+            return is_wrong_number(self, result, promise)
         if not self._is_asserted(promise) or not self._promises_identity(promise):
             return False
         return not any(self.trials.holds(self.step, facts) for facts in self._kinder_readings())
@@ -148,64 +117,10 @@ class Suspect:
             is_solved and not self._is_worked
         )
 
-    def _is_wrong_number(self, result: Result, promise: Promise) -> bool:
-        units = self.quantities.among(self.trials.reach(tokens_of(self.step), self.facts))
-        is_result = self.quantities.is_quantity(self.right)
-        if not all(unit.is_sure for unit in units) or (
-            self.relation == r"\approx" and not is_result
-        ):
-            return False
-        if self.quantities.is_quantity(self.left) and is_result and self.relation not in ORDERS:
-            return self._is_wrong_conversion(result)
-        if any(fact.name for fact in self.facts) and promise == Promise.SHOWN:
-            is_premise = self.reading.card.passages[self.number].part == QUESTION
-            is_general = all(bearing_on(side, self.facts) for side in self.step.sides)
-            if (
-                is_premise
-                or is_general
-                or self.relation in ORDERS
-                or self.prose.is_conditional(self.number)
-            ):
-                return False
-        if result.message == DIMENSIONS_DIFFER or self.relation in ORDERS:
-            return True
-        has_decimals = any("." in token.text for token in walk(self.right))
-        if self.prose.is_estimate and (has_decimals or self.relation == r"\approx"):
-            return not self._is_within(_ESTIMATING)
-        is_rounded = any(fact.is_rounded for fact in self.facts) or (has_decimals and not is_result)
-        if is_rounded and self._is_within(_ROUNDING):
-            return False
-        is_measured = bool(units) and is_result
-        return not (
-            is_measured
-            and self.trials.holds(related(self.left, r"\approx", self.right), self.facts)
-        )
-
-    def _is_wrong_conversion(self, result: Result) -> bool:
-        """`1 = 0` is shown to be absurd, and `1 L = 1 kg` is said of water."""
-        first, second = map(self.quantities.among, self.step.sides)
-        if not first or not second:
-            return (
-                not first
-                and not second
-                and len(self.left) + len(self.right) > 3 - (r"\%" in spell(self.right))
-            )
-        if first[0].other_size / first[0].size != second[0].other_size / second[0].size:
-            return result.message == DIMENSIONS_DIFFER and (
-                first[0].is_compound or second[0].is_compound
-            )
-        return not self.trials.holds(related(self.left, r"\approx", self.right), self.facts)
-
-    def _is_within(self, error: str) -> bool:
-        for system in (System.SI, System.NONE):
-            left, right = map(tex_of, self.quantities.sides_in(self.left, self.right, system))
-            near = tokenize(rf"\left|\frac{{{left}}}{{{right}}} - 1\right| < {error}")
-            if is_verified(self.trials.formula(near, self.facts, brief=True)):
-                return True
-        return False
-
     def _promises_identity(self, promise: Promise) -> bool:
-        is_within = self.right_letters - _NEW_LETTERS <= self.left_letters
+        is_transform = self.left[0].text in (r"\mathcal{L}", r"\mathcal{F}")
+        new = _TRANSFORM_VARIABLES if is_transform else _CONSTANTS_OF_INTEGRATION
+        is_within = self.right_letters - new <= self.left_letters
         if self.relation == r"\sim":
             return self._is_derived_law
         if self.relation == r"\propto" or any(
@@ -270,6 +185,8 @@ class Suspect:
     def _is_worked(self) -> bool:
         """Whether the left side is one operation to be carried out, such as a derivative."""
         side = self.left
+        if self.reading.is_partial(side):
+            return True
         if fact := self.reading.definition_of(name_of(side), self.facts):
             side = fact.value
         if name_of(side) and self.reading.card.lines and self.reading.own.defines(name_of(side)):
@@ -384,86 +301,7 @@ class Suspect:
             for name in sorted(self.letters - constrained - {*self.context.types})
             if name.lstrip("\\").isalpha()
         ]
-        is_scalar = plain and not ARRAYS.search(tex_of(tokens))
+        is_turned = self.relation in ORDERS and self.slip and "turned" in self.slip.change
+        is_scalar = plain and not is_turned and not ARRAYS.search(tex_of(tokens))
         for bounds in ("0 < # < 0.5", "# > 2", r"# \in \mathbb{N}") if is_scalar else ():
             yield [*self.facts, *(Fact(tokenize(bounds.replace("#", name))) for name in plain)]
-
-    @cached_property
-    def slip(self) -> Slip | None:
-        """One change that makes it true, for a better reason than that the sides are the same."""
-        is_slow = any(
-            token.text in (r"\int", "lim", r"\infty", r"\|", "‖‖")
-            for token in walk(tokens_of(self.step))
-        )
-        limit = _MAX_SLIPS if not is_slow else _MAX_SLOW_SLIPS if self.letters else 1
-        for mended, slip in islice(self._mended(), limit):
-            if (
-                not _is_trivial(mended)
-                and self.trials.holds(mended, [*self.facts, *self._positive])
-                and not self._vanishes(mended)
-            ):
-                return slip._replace(tokens=tokens_of(mended))
-        return None
-
-    @property
-    def _positive(self) -> list[Fact]:
-        """The classic inequalities are of positive numbers, whether or not a card says so."""
-        letters = sorted(name for name in self.letters if len(name) == 1 and name.islower())
-        is_classic = self.relation in ORDERS and len(letters) > 1 and not self.facts
-        return [Fact(tokenize(name), "positive") for name in letters if is_classic]
-
-    def _mended(self) -> Iterator[tuple[Chain, Slip]]:
-        if self.relation in ORDERS:
-            turned = related(self.left, FLIPPED[self.relation], self.right)
-            yield turned, Slip((), "the inequality is turned round", self.step.relations[0].at)
-        letters = sorted(
-            name for name in symbols_in(tokens_of(self.step)) if name not in ("e", "d", *STATISTICS)
-        )[:5]
-        rights = (
-            (related(self.left, self.relation, s.tokens), s) for s in slips(self.right, letters)
-        )
-        lefts = (
-            (related(s.tokens, self.relation, self.right), s) for s in slips(self.left, letters)
-        )
-        if self.relation in ORDERS:
-            yield from (
-                pair
-                for pair in (*rights, *lefts)
-                if "sign" in pair[1].change and len(self.letters) > 1
-            )
-        elif self.quantities.is_quantity(self.right):
-            yield from (
-                pair
-                for pair in (*rights, *lefts)
-                if "sign" in pair[1].change or "side" in pair[1].change
-            )
-        else:
-            yield from islice(rights, _MAX_SLIPS * 2 // 3)
-            yield from lefts
-
-    def _vanishes(self, mended: Chain) -> bool:
-        """Whether the change only made both sides zero."""
-        zero = (Token(Tok.NUMBER, "0"),)
-        return (
-            zero not in mended.sides
-            and self.trials.holds(related(mended.sides[0], "=", zero), self.facts)
-            and self.trials.holds(related(mended.sides[1], "=", zero), self.facts)
-        )
-
-
-def _is_trivial(step: Chain) -> bool:
-    """Whether the sides are the same but for order, brackets and ones."""
-    left, right = map(_skeleton, step.sides)
-    is_linear = not any(token.parts for side in step.sides for token in side)
-    if is_linear or left == right:
-        return True
-    has_order = any(text in (*FUNCTIONS, r"\top", "T", r"\times") for text in left)
-    symbols = [sorted(text for text in side if text not in ("+", "-")) for side in (left, right)]
-    is_flat = not any(token.text == "()" for token in step.sides[0])
-    return not has_order and is_flat and symbols[0] == symbols[1] and len({*symbols[0]}) < 5
-
-
-def _skeleton(side: Tokens) -> list[str]:
-    ones = ((Token(Tok.NUMBER, "1"),),)
-    texts = [t.text for t in walk(side) if t.text not in ("()", "1", r"\cdot") and t.parts != ones]
-    return " ".join(texts).replace("- - ", "").split()

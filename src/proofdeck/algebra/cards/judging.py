@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from proofdeck.algebra.cards.answers import Answer, answers_in, expression_in, judge_answer, pair_in
 from proofdeck.algebra.cards.card import ANSWER, FIRST_OPTION, QUESTION, Card, Ruling
-from proofdeck.algebra.cards.evidence import Suspect
 from proofdeck.algebra.cards.facts import Fact, bearing_on
 from proofdeck.algebra.cards.names import is_squared_name, name_of, symbols_in
 from proofdeck.algebra.cards.questions import (
@@ -22,6 +21,7 @@ from proofdeck.algebra.cards.reading import Reading
 from proofdeck.algebra.cards.relations import DEFINITION, combined, judge_relations, with_slip
 from proofdeck.algebra.cards.solutions import judge_solution
 from proofdeck.algebra.cards.standards import with_standards
+from proofdeck.algebra.cards.suspects import Suspect
 from proofdeck.algebra.cards.trials import is_verified, judged
 from proofdeck.algebra.check.formula import MAX_RELATIONS
 from proofdeck.algebra.core.results import Result
@@ -65,7 +65,8 @@ def _question(reading: Reading) -> Question | None:
         question and name_of(subject) and len(subject) < 3 and subject[-1].kind != Tok.GROUP
     ):  # "If 2x = 6, what is x?"
         return Question(SOLVE, (), {"variable": f"§{question.subjects[0]}"}, is_whole=False)
-    is_equation = is_setting(words) and not (question and expression_in(subject))
+    is_reply = is_setting(reading.prose.parts[ANSWER].replace(" or ", " "))
+    is_equation = is_setting(words) and is_reply and not (question and expression_in(subject))
     return Question(SOLVE, (), {}, True, is_bare=True) if is_equation else question
 
 
@@ -159,7 +160,7 @@ def _strictly(reading: Reading, number: int, closing: list[Fact], facts: list[Fa
             verdict != "skipped" and plain.verdict in ("definition", "skipped")
         )
         stands &= verdict != "skipped" or plain.verdict == "undecided"
-    if not stands:
+    if not stands or (plain.is_ill_shaped and verdict == "refuted" and not is_reread):
         return Ruling(_explained(reading, number, plain, ruling.result), "")
     if ruling.is_open:
         result = reading.trials.formula(tokens, facts)

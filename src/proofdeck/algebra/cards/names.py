@@ -178,6 +178,8 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
     )
     if is_transposed or (node.op == Node.MARK and node.text in (r"\top", r"\dagger", r"\circ")):
         return of(node.args[0])
+    if context.partials(node):
+        return of(node.args[0])
     if name := label(node):
         if rule := context.values.get(name) or context.functions.get(name):
             return through(name, rule.body)
@@ -186,7 +188,7 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
             return through(averaged, context.values[averaged].body)
         if drawn := next((one for one in (name, stem(node), averaged) if one in context.laws), ""):
             sizes = {"n"} if drawn == averaged != stem(node) else set()
-            return {drawn} | sizes | of(*context.laws[drawn].condition.args[1:])
+            return {drawn} | sizes | of(*_parameters(context.laws[drawn].condition))
         if node.op == Node.SUB and (rule := context.families.get(stem(node))):
             return through(name, rule.body) - set(rule.indices) | of(node.args[1])
         if node.op == Node.SUB and COUNTERS & names_in(node.args[1]) and len(node.text) < 4:
@@ -211,3 +213,9 @@ def _bound_by(node: Syntax) -> set[str]:
             return names_in(node.args[0]) & {"x", "t", "u", r"\theta"}
         return names_in(script.args[0] if script.op == Node.CHAIN else script)
     return set()
+
+
+def _parameters(law: Syntax) -> tuple[Syntax, ...]:
+    """The arguments of a distribution, or its subscript, as in χ²_k."""
+    subscripts = tuple(node.args[1] for node in law.walk() if node.op == Node.SUB)
+    return law.args[1:] if law.op == Node.CALL else subscripts

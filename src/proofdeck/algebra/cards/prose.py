@@ -39,7 +39,8 @@ _OTHER_ARITHMETIC = any_of(
     significant|sig figs?"""
 )
 _OTHER_NUMBERS = re.compile(
-    r"\\mathbb\{[ZF]\}(?:_|\s*/)|\\[pb]?mod\b|GF|\d\s*:\s*\d|\\oplus|\d\)?_\{?(?:2|8|16)\b"
+    r"\\mathbb\{[ZF]\}(?:_|\s*/)|\\[pb]?mod\b|GF"
+    r"|(?<![\d.,}])(?<!\\, )\b0[01]{2,}\b(?<!\\,000)|\d\s*:\s*\d|\\oplus|\d\)?_\{?(?:2|8|16)\b"
 )
 _ESTIMATE = any_of(
     r"""approximat\w+|estimat\w+|roughly|rule of \w+|order of magnitude|lineari[sz]\w+|stirling\S*|

@@ -128,6 +128,7 @@ _DETAILS = (
 )
 _MODIFIERS = (
     *_DETAILS,
+    rf"in the form {_F}",
     r"(?:with|where|when|if|for|given(?: that)?|subject to|assuming|on|over|and)(?: the)?"
     rf"(?: (?:initial|boundary) (?:conditions?|values?))? {_LIST}",
     rf"(?:(?:correct |rounded )?to|up to) (?:\w+|{_F}) "
@@ -135,7 +136,7 @@ _MODIFIERS = (
     r"(?:to|in|into|as) (?:an? )?(?:[\w-]+ ){0,2}"
     r"(?:form|terms|fractions?|decimal|percent(?:age)?|logarithm|power|sum|product|surd"
     r"|factors)\b(?! of)",
-    rf"in the form {_F}|up to (?:the )?{_F}(?: term)?|with the [\w ]+ (?:formula|method|rule)",
+    rf"up to (?:the )?{_F}(?: term)?|with the [\w ]+ (?:formula|method|rule)",
     r"in terms of [^.?]*|(?:by|using|via|without) [^.?§]*",
     r"fully|completely|exactly|equal to|equals?|over the reals|and simplify",
     r"(?:converge|evaluate|simplify) to|random variable|distribution",
@@ -158,7 +159,7 @@ _SETTING = re.compile(
 
 
 def _patterns(operation: Operation) -> list[str]:
-    subjects = rf"{_THING}(?: for (?P<variable>{_F}))?[ :\n]*(?P<subjects>{_LIST})"
+    subjects = rf"{_THING}(?: for (?P<variable>{_F}))?(?: below[?.])?[ :\n]*(?P<subjects>{_LIST})"
     forms = [rf"(?:{operation.verbs})\b ?{subjects}"] if operation.verbs else []
     if operation == SOLVE:
         unknown = rf"(?: all)?(?: the)?(?: real)?(?: values? of| numbers?)? (?P<variable>{_F})"

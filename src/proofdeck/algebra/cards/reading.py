@@ -65,6 +65,13 @@ class Reading:
             bearing_on(tokens, [Fact(self.formulas[number])]) for tokens in others
         )
 
+    def is_partial(self, side: Tokens) -> bool:
+        """Whether it is the f_{xy} of a function that is defined in terms of x and y."""
+        fact = self.definition_of(side[0].text) if len(side) == 2 and side[1].text == "_" else None
+        if not fact or not fact.is_function:
+            return False
+        return set(side[1].parts[0]) <= {t for t in fact.subject[-1].parts[0] if t.kind == Tok.NAME}
+
     def is_own(self, name: str) -> bool:
         """Whether the card's own lines say what the name stands for."""
         return self.own.defines(name) or name in self.own.constrained
@@ -90,7 +97,8 @@ class Reading:
 
     def defined_by(self, chain: Chain) -> str:
         """The name that the chain opens with, if it has the form of a definition."""
-        name = name_of(chain.sides[0]) if chain.relations[0].text in NAMING else ""
+        is_naming = chain.relations[0].text in NAMING and not self.is_partial(chain.sides[0])
+        name = name_of(chain.sides[0]) if is_naming else ""
         return "" if name in _CONSTANTS and _is_about_constant(name, chain) else name
 
     def definition_of(self, name: str, facts: Sequence[Fact] | None = None) -> Fact | None:

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from proofdeck.algebra.cards.card import QUESTION, Ruling
 from proofdeck.algebra.cards.dependence import has_stray_letter
-from proofdeck.algebra.cards.evidence import Promise, Suspect
+from proofdeck.algebra.cards.evidence import Case
 from proofdeck.algebra.cards.facts import Fact, bearing_on
 from proofdeck.algebra.cards.names import is_number, name_of, symbols_in
 from proofdeck.algebra.cards.reading import NAMING, Reading
+from proofdeck.algebra.cards.suspects import Promise, Suspect
 from proofdeck.algebra.cards.trials import is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
 from proofdeck.algebra.context.context import CONSTANTS
@@ -60,7 +61,7 @@ def judge_step(
     result = result._replace(at=step.relations[0].at)
     if result.verdict != "refuted":
         return Ruling(result, "")
-    suspect = Suspect(reading, number, step, facts)
+    suspect = Case(reading, number, step, facts)
     if suspect.is_mistake(result, promise):
         return Ruling(with_slip(result, suspect), "")
     return Ruling(result, "").withdrawn(NO_IDENTITY if suspect.letters else "")
