@@ -34,6 +34,9 @@ jobs:
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
 
+      - name: Install Poppler, which reads printed pages
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq poppler-utils
+
       - run: make test
         env:
           PROOFDECK_REQUIRE_TOOLS: "1" # a test that lacks its tool fails, and is not skipped

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -97,8 +96,8 @@ def test_a_worksheet_keeps_its_answers_for_the_end(project, page, show):
         expect(part.locator(".item-number")).to_have_text([f"{n}." for n in range(1, 7)])
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="reads the PDF with Poppler")
-def test_no_printed_page_splits_a_card(project, page, show):
+def test_no_printed_page_splits_a_card(project, page, show, find_tool):
+    pdftotext = find_tool("Poppler", "pdftotext")
     lengths = [3, 17, 9, 90, 25, 1, 30, 12, 22, 28]
     cards = (
         f"## Start{n}\n\n" + "Line\n\n" * length + f"Stop{n}\n\n"
@@ -108,7 +107,7 @@ def test_no_printed_page_splits_a_card(project, page, show):
     show()
     pdf = page.pdf(format="Letter", prefer_css_page_size=True)
     pages = subprocess.run(
-        ["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True
+        [pdftotext, "-", "-"], input=pdf, capture_output=True, check=True
     ).stdout.split(b"\f")
     starts, stops = (
         [sorted(re.findall(rb"%s(\d+)" % word, text)) for text in pages]
