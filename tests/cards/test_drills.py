@@ -80,6 +80,16 @@ VALUES = [
     (r"\frac{d}{dx} f", r"f : \sin x", r"\cos x"),
     ("c", r"a : 3; b : 1 .. 6; c = \sqrt{a^2 + b^2}; given c \in \mathbb{Z}", "5"),
     ("a", r"a : 1 .. 9; given a != 3 and a <= 6; given 3 \mid a", "6"),
+    ("a", "a : 2 to 7 step 2; given a % 3 == 0 % a remark", "6"),
+    ("a", "a : 8 .. 12; given a is prime", "11"),
+    ("a", r"a : \pm 2; given a < 0", "-2"),
+    ("a", r"a : 15\%", "0.15"),
+    (r"\frac{b \pm \sqrt{b^2 + 12}}{2}", "b : 2", "3, -1"),
+    (r"1 \mp a", "a : 0", "1"),
+    (r"\frac{d}{dx} \ln(a x^2 + a)", "a : 3", r"\frac{2x}{x^{2} + 1}"),
+    (r"a \cdot 10^{-19}, a \cdot 10^{23}, a \cdot 10^6", "a : 1.6", r"1.6 \times 10^{-19}, 1.6 \times 10^{23}, 1600000"),
+    ("a", "a : -3..-1; given a < -2", "-3"),
+    ("axyz", "a : 2", "2xyz"),
 ]  # fmt: skip
 
 
@@ -119,6 +129,12 @@ FITTED = [
     ("2@ - @", "x+1 x+1", "2(x+1) - (x+1)"),
     (r"\text{with @ of}", "1", r"\text{with $1$ of}"),
     (r"\textcolor{red}{@}", "12", r"\textcolor{red}{12}"),
+    (r"@\sqrt{2} + @\ln 3", "1 -1", r"\sqrt{2} - \ln 3"),
+    ("2@x + @@x + @@x", "1 1 1 1 3", "2x + x + 3x"),
+    (r"\sin @^\circ + \cos(@^{\circ})", "-60 -30", r"\sin (-60^\circ) + \cos(-30^{\circ})"),
+    (r"x + \frac{@}{x} - \frac{x + @}{@}", "-2 3 1", r"x - \frac{2}{x} - (x + 3)"),
+    (r"1 + \frac{@}{@}", "-2 1", r"1 + \frac{-2}{1}"),
+    ("2@ = @", "3,1 6,2", "2(3,1) = 6,2"),
 ]
 
 
@@ -207,6 +223,13 @@ def test_a_plot_may_use_the_parameters():
         (r"\val{a}", "a : 1, 2; a > 1", 4, "neither"),
         (r"\val{a}", "a : 1, 2; given b > 1", 4, "`b` is no parameter"),
         (r"\val{a}", "a : 1, 2; variants : 0", 4, "from 1 to"),
+        (r"\val{a}", "a : 2-9", 3, "more than one way"),
+        (r"\val{a}", "a : 1 2 3", 3, "more than one way"),
+        (r"\val{a}", "a : 1,500 .. 2,500", 3, "more than one way"),
+        (r"\val{a}", "a : 10%, 20%", 3, "comment"),
+        (r"\val{a}", "a : red, green", 3, "product of letters"),
+        (r"\val{sqrt(a)}", "a : 4", 0, "product of letters"),
+        (r"\val{2pi a}", "a : 4", 0, "product of letters"),
         (r"\val{a}", "", 2, "no parameter"),
         (r"\val{b}", "a : 1, 2", 0, "`b` is no parameter"),
         ("a", "a : 1, 2", 0, "nothing on this card"),

@@ -269,6 +269,10 @@ def _calculus(term: Term, scope: _Scope) -> Expr:
         result = result.xreplace({x: _value(variable, scope)})
     if result.is_Add and any(part.has(sympy.Add) for part in result.args):
         return shortest(result, sympy.expand(result), sympy.factor(result))
+    if result.is_Mul and (above := sympy.numer(result).as_coeff_Mul()[0]).is_Integer:
+        below, rest = sympy.denom(result).as_content_primitive()
+        if below.is_Integer and (shared := sympy.gcd(above, below)) > 1:  # 6x / (3x^2 + 3)
+            return sympy.numer(result) / shared / (below / shared * rest)
     return result
 
 

@@ -18,8 +18,16 @@ _NAME = re.compile(rf"{_LETTER}(?:_\s*(?:\w|\{{[\w\s]+\}}))?")
 _LINE = re.compile(
     r"(?:(?P<keyword>given|let)\s+)?(?P<rest>(?P<names>[^:=]*)(?P<sign>:=|[:=]|)(?P<values>.*))"
 )
-_DOTS = re.compile(r"\.\.++|\\l?dots\b")
-_BY = re.compile(r"(?<![A-Za-z\\])by(?![A-Za-z])")
+_DOTS = re.compile(r"\.\.++|\\l?dots\b| to ")
+_BY = re.compile(r"(?<![A-Za-z\\])(?:by|step)(?![A-Za-z])")
+_REMAINDER = re.compile(r"^(\s*given [^<>=%]+)%(?= *\w+ *(?:[!=<>]|\\ne))")  # and no comment
+_PER_CENT = re.compile(r"^[^%#]*[0-9]%")
+# Values that TeX would read as other than they were meant, each with its remedy.
+_MISREAD = {
+    r"^(?!.*\.\.)-?[0-9.]+ ?-+ ?-?[0-9.]+$": "write a range as `2 .. 9`",
+    r"(?:^|[,.] ?)-?[0-9]+ [0-9]": "put commas between values, and no space in a number",
+    r"[0-9],0[0-9]|^(?=.*(?:, |\.\.)).*[0-9],[0-9]{3}\b": "write a number without commas",
+}
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:(?:\\times|x)\s*([0-9]{1,9})\s*)?of(?![A-Za-z])")
 _SET = re.compile(r"\s*\\?\{((?:(?!\\\{).)*?)\\?\}\s*|\s*\[([^\[\]]*)\]\s*")
 _EACH = re.compile(
@@ -78,9 +86,7 @@ def read_drill(blocks: Sequence[RawBlock], macros: Macros) -> Drill:
             span = start._replace(line=number)
             try:
                 if line.strip() and line.lstrip()[0] not in "%#":
-                    drill = _with_line(
-                        drill, expand(re.sub(r"\$|\s#.*", " ", line), macros).strip(), span
-                    )
+                    drill = _with_line(drill, _expanded(line, macros, span), span)
             except ExpansionError as error:
                 offset, code, message, hint, _ = error.problem
                 problems.append(Diagnostic(code, span.advanced(line, offset), message, hint))
@@ -99,6 +105,14 @@ def read_drill(blocks: Sequence[RawBlock], macros: Macros) -> Drill:
         filters=drill.filters
         + [Filter(f"{one.name} = {one.choices[0]}", one.span) for one in equations],
     )
+
+
+def _expanded(line: str, macros: Macros, span: Span) -> str:
+    line = _REMAINDER.sub(r"\1 \\bmod ", line)
+    if _PER_CENT.match(line):
+        hint = r"leave it out, and write `\val{p}\%` on the card"
+        raise drill_error(span, "this `%` would start a comment", hint)
+    return expand(re.sub(r"\$|\s#.*", " ", line), macros).strip()
 
 
 def _with_line(drill: Drill, line: str, span: Span) -> Drill:
@@ -143,6 +157,15 @@ def _with_line(drill: Drill, line: str, span: Span) -> Drill:
     return drill._replace(parameters=drill.parameters + new)
 
 
+def with_each_sign(tex: str) -> list[str]:
+    r"""The two formulas that `\pm` stands for, or else the one."""
+    pair = (
+        re.sub(r"\\mp(?![A-Za-z])", lower, re.sub(r"\\pm(?![A-Za-z])", upper, tex))
+        for upper, lower in ("+-", "-+")
+    )
+    return list(dict.fromkeys(pair))
+
+
 def _as_tex(condition: str) -> str:
     for spelling, tex in _CONDITIONS.items():
         condition = re.sub(spelling, tex, condition)
@@ -157,6 +180,9 @@ def _choices(values: str, span: Span) -> tuple[str | Progression, ...]:
     elif enclosed and enclosed[2]:
         hint = "write a range as `2 .. 9`, and a list as `2, 9`"
         raise drill_error(span, "square brackets could be a range or a list", hint)
+    for slip, hint in _MISREAD.items():
+        if re.search(slip, values.strip()):
+            raise drill_error(span, f"`{values.strip()}` could be read in more than one way", hint)
     choices: list[str | Progression] = []
     for item in split(values, ","):
         ends = _DOTS.split(item)
@@ -165,5 +191,8 @@ def _choices(values: str, span: Span) -> tuple[str | Progression, ...]:
         if not all(parts) or len(ends) > 2 or len(step) >= len(ends):
             hint = "write a range as `2 .. 9` or `0.1 .. 0.9 by 0.1`, and a list as `3, 4, 5`"
             raise drill_error(span, "these values cannot be read", hint)
-        choices.append(Progression(*[*parts, ""][:3]) if ends[1:] else parts[0])
+        if ends[1:]:
+            choices.append(Progression(*[*parts, ""][:3]))
+        else:
+            choices += with_each_sign(parts[0])
     return tuple(choices)

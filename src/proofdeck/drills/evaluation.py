@@ -23,7 +23,9 @@ from proofdeck.drills.writing import DrillValue, exact_tex
 _NUMBER = re.compile(r"-?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE]-?[0-9]{1,2})?")
 _WORDS = re.compile(r"\\text\{[^{}]*\}")
 _DATA = re.compile(r"(?:\[|\\\{)([^\[\]]*?)(?:\]|\\\})")
-_DECIMAL = re.compile(r"\.[0-9]")
+_DECIMAL = re.compile(r"\.[0-9]|\\%")
+_PRIME = re.compile(r"(.+?)(?:\\text\{)?(?: is)?( not)? prime ?\}?")
+_LETTERS = re.compile(r"\\(?:begin|end|math[a-z]+|operatorname)\{\w+\}|\\[A-Za-z]+|([A-Za-z]+)")
 Values = Mapping[str, DrillValue]  # by the parameters' symbols
 
 
@@ -67,6 +69,8 @@ class Calculator:
         return result
 
     def holds(self, tex: str, values: Values) -> bool:
+        if prime := _PRIME.fullmatch(tex):
+            return bool(self.value(prime[1], values).expr.is_prime) != bool(prime[2])
         return bool(self._result(tex, values, is_condition=True))
 
     def _result(self, tex: str, values: Values, *, is_condition: bool) -> Any:
@@ -86,7 +90,9 @@ class Calculator:
     def _worked_out(self, tex: str, values: Values, is_condition: bool) -> Any:
         lines = tuple(self._lines(tex, values))
         if (tex, lines) not in self._meanings:
-            self._meanings[tex, lines] = _meaning(tex, lines, is_condition)
+            meaning = _meaning(tex, lines, is_condition)
+            _refuse_words(tex, meaning.term.free - values.keys())
+            self._meanings[tex, lines] = meaning
         term, uses = self._meanings[tex, lines]
         used = [name for name in values if name in uses or name.partition("_")[0] in uses]
         self.used.update(used)
@@ -121,6 +127,17 @@ class Calculator:
 
 def _letter_of(symbol: str) -> str:
     return re.sub("[^a-z]", "", symbol.partition("_")[0].lower())[-1:]
+
+
+def _refuse_words(tex: str, unknowns: frozenset[str]) -> None:
+    """`sqrt(a)` or `red` would come out as a product of its letters."""
+    for word in _LETTERS.findall(tex):
+        strays = unknowns.intersection(word) - set("xyz")
+        if (len(word) > 2 and len(strays) > 1) or (word == "pi" and "p" in strays):
+            raise Unworkable(
+                rf"`{word}` would be a product of letters; write TeX, such as `\sqrt{{a}}`,"
+                r" `\pi` or `\text{words}`, or put spaces between the factors"
+            )
 
 
 def _meaning(tex: str, lines: tuple[Line, ...], is_condition: bool) -> _Meaning:

@@ -12,6 +12,7 @@ _WHOLE = re.compile(
 )
 _OPEN_CALL = re.compile(r"\\(?!pi)[a-z]+(?:\^\{\w+\})? [\w\\.]+$")
 _STARTS_AS_NUMBER = re.compile(r"[0-9]|\\[dt]?frac\s*\{?\s*-?[0-9]")
+_NAMED = re.compile(r"\\(?:begin|sqrt|ln|log|exp|sin|cos|tan)")  # and so takes no 1 before it
 _WITH_LIMITS = re.compile(r"(?:\\right)?(?:[|\]]|\\r?vert|\\\|)|")
 _IN_SUM = (Binding.EDGE, Binding.SIGN)
 
@@ -40,6 +41,11 @@ def _fit(tokens: Neighbourhood, at: int) -> None:
     elif is_alone and tokens.at(sign := tokens.beside(before, -1)) == "^":
         if tokens.has_blank(sign, after) or not _dropped_exponent(tokens, sign, after, value):
             _put(tokens, at, at, value)
+    elif is_alone and _tidied_fraction(tokens, at):
+        pass
+    elif value[0] == "-" and (end := _degrees_end(tokens, at)):
+        is_bare = tokens.binding_before(at) is not Binding.EDGE
+        _put(tokens, at, end, (_bracketed if is_bare else str)("".join(tokens[at : end + 1])))
     elif _needs_brackets(tokens, at):
         _put(tokens, at, at, _bracketed(value))
     elif value[0] == "-" and tokens.binding_before(at) is Binding.SIGN:
@@ -60,6 +66,37 @@ def _fit(tokens: Neighbourhood, at: int) -> None:
         _as_factor(tokens, at)
 
 
+def _tidied_fraction(tokens: Neighbourhood, at: int) -> bool:
+    r"""No `\frac{x}{1}` or `+ \frac{-2}{x}`. A fraction of numbers shows what was put in."""
+    value, opening = tokens[at], tokens.beside(at, -1)
+    command = tokens.head(tokens.beside(at, 1))
+    if tokens.at(command) not in (r"\frac", r"\dfrac", r"\tfrac"):
+        return False
+    top = tokens.beside(command, 1)
+    top_end = tokens.partner(top)
+    end = tokens.partner(tokens.beside(top_end, 1))
+    sign = tokens.beside(command, -1)
+    if not tokens.has_letter(top, end) or tokens.has_blank(sign, end):
+        return False
+    if opening == top and value[0] == "-" and tokens.at(sign) == "+" and not _is_sum(value):
+        is_term = tokens.binding_after(end) is not Binding.POWER
+        if is_term and tokens.at(tokens.beside(sign, -1)):
+            tokens[sign], tokens[at] = "-", Filling(value[1:])
+            return True
+    if opening != top and value == "1" and tokens.at(top) == "{":
+        tokens[command : end + 1] = [Filling("".join(tokens[top + 1 : top_end]).strip())]
+        return True
+    return False
+
+
+def _degrees_end(tokens: Neighbourhood, at: int) -> int:
+    r"""The last token of a `^\circ` after the value, or 0."""
+    if tokens.at(sign := tokens.beside(at, 1)) != "^":
+        return 0
+    end = tokens.partner(tokens.beside(sign, 1))
+    return end if "".join(tokens[sign + 1 : end + 1]).strip("{ }") == r"\circ" else 0
+
+
 def _is_first(tokens: Neighbourhood, sign: int, at: int) -> bool:
     return tokens.binding_before(sign) is Binding.EDGE and not tokens.has_blank(sign, at)
 
@@ -68,6 +105,8 @@ def _needs_brackets(tokens: Neighbourhood, at: int) -> bool:
     value, before = tokens[at], tokens.beside(at, -1)
     left, right = tokens.binding_before(at), tokens.binding_after(at)
     is_subtracted = left is Binding.SIGN and tokens[before] != "+"
+    if "," in value and len(split(value, ",")) > 1:
+        return left is not Binding.EDGE or right is not Binding.EDGE
     if _is_sum(value):
         has_unit = tokens.is_unit(tokens.beside(at, 1))
         if is_subtracted or has_unit or left not in _IN_SUM or right not in _IN_SUM:
@@ -97,23 +136,20 @@ def _as_factor(tokens: Neighbourhood, at: int) -> None:
         tokens.at(tokens.beside(after, 1))
     )
     after = tokens.beside(after, 1) if times_letter else after
+    adds_own_dot = isinstance(tokens[after], Filling) if meets_number else True
     is_coefficient = (
         (right is Binding.FACTOR or times_letter)
-        and left not in (Binding.TIMES, Binding.FACTOR)
-        and not (meets_number or tokens[after][0] == "-" or tokens.has_blank(at, after))
-        and (tokens.has_letter(after, tokens.term_end(at)) or "matrix" in tokens[after])
+        and tokens.at(tokens.beside(at, -1)) not in ("/", r"\div", r"\bmod")
+        and adds_own_dot
+        and not (tokens[after][0] == "-" or tokens.has_blank(at, after))
+        and (tokens.has_letter(after, tokens.term_end(at)) or _NAMED.match(tokens[after]))
     )
     if is_coefficient and value in ("1", "-1"):
         _put(tokens, at, after - 1, value[:-1])
         return
     times = r" \cdot "
     start = times if left is Binding.FACTOR and _STARTS_AS_NUMBER.match(value) else ""
-    _put(
-        tokens,
-        at,
-        at,
-        start + value + (times if meets_number and not isinstance(tokens[after], Filling) else ""),
-    )
+    _put(tokens, at, at, start + value + ("" if adds_own_dot else times))
 
 
 def _dropped_exponent(tokens: Neighbourhood, sign: int, end: int, value: str) -> bool:

@@ -12,7 +12,7 @@ import sympy
 
 from proofdeck.diagnostics import Span
 from proofdeck.drills.arithmetic import NoValue, Unworkable
-from proofdeck.drills.block import Drill, Parameter, Progression, drill_error
+from proofdeck.drills.block import Drill, Parameter, Progression, drill_error, with_each_sign
 from proofdeck.drills.evaluation import Calculator, Values, symbol_of
 from proofdeck.drills.neighbours import Filling
 from proofdeck.drills.slots import ParameterNames, Slot, parts_of
@@ -111,15 +111,19 @@ class Variants:
         try:
             with _blamed(span, rf"\val{{{part.tex}}}"):
                 return [
-                    one if isinstance(one, str) else self._value_tex(one.tex, part.option, values)
+                    one if isinstance(one, str) else self._values_tex(one.tex, part.option, values)
                     for one in _expressions(self.names.as_symbols(part.tex))
                 ]
         except NoValue as error:
             message = rf"with {self.label(values)}, `\val{{{part.tex}}}` cannot be shown: {error}"
             raise drill_error(span, message, "rule these numbers out with a `given` line") from None
 
-    def _value_tex(self, tex: str, option: str, values: Values) -> Filling:
-        value = self._calculator.value(tex, values)
+    def _values_tex(self, tex: str, option: str, values: Values) -> Filling:
+        r"""Both values of a `\pm`, as a list."""
+        found = (self._calculator.value(one, values) for one in with_each_sign(tex))
+        return Filling(", ".join(dict.fromkeys(self._value_tex(one, option) for one in found)))
+
+    def _value_tex(self, value: DrillValue, option: str) -> str:
         digits = int(option) if re.fullmatch("[0-9]|[12][0-9]", option) else None
         if option in FORMS:
             form, expr = FORMS[option], value.expr
@@ -129,7 +133,7 @@ class Variants:
         tex = written(value, self._style, digits)
         if len(tex) > _MAX_LENGTH:
             raise NoValue("it is too large to show")
-        return Filling(tex)
+        return tex
 
     def _in_brief(self, value: DrillValue) -> str:
         if value.expr.is_Matrix:

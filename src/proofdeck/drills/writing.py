@@ -1,6 +1,7 @@
 """Values as TeX, the way a person writes them."""
 
 import re
+from decimal import Context
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -48,6 +49,8 @@ def written(value: DrillValue, style: Notation, digits: int | None = None) -> st
         return rf"\begin{{{style.matrix}}} " + r" \\ ".join(rows) + rf" \end{{{style.matrix}}}"
     if digits is not None:
         expr = _rounded(expr, digits)
+    elif value.is_decimal and (scientific := _scientific(expr)):
+        return scientific
     elif expr.is_Integer:
         return str(expr.p)
     elif value.is_decimal:
@@ -58,6 +61,17 @@ def written(value: DrillValue, style: Notation, digits: int | None = None) -> st
     while (shorter := _SHORT_BRACKETS.sub(r"\1\2\3", tex)) != tex:
         tex = shorter
     return _SPACE_IN_TERM.sub(lambda found: found[1] or "", tex)
+
+
+def _scientific(number: Expr) -> str:
+    """Of a decimal that has few digits and too many zeros to count. Empty for any other."""
+    if not number.is_Rational:
+        return ""
+    decimal = Context(prec=_MAX_DECIMALS).divide(number.p, number.q).normalize()
+    if Fraction(decimal) != number or abs(int(decimal.as_tuple().exponent)) <= _MAX_DECIMALS:
+        return ""
+    power = decimal.adjusted()
+    return rf"{decimal.scaleb(-power)} \times 10^{{{power}}}"
 
 
 def _digits(number: Fraction, places: int) -> str:
