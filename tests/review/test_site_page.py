@@ -20,6 +20,14 @@ def visit(project, page):
     return visit
 
 
+def test_the_address_hides_the_id_and_a_link_by_id_still_works(visit, page, card):
+    visit({"a.md": LONG + SQUARE}, "giveaway")
+    expect(card).to_contain_text("Expand")
+    assert "giveaway" not in page.url
+    page.reload()
+    expect(card).to_contain_text("Expand")
+
+
 def test_the_proof_is_one_tap_away_and_only_after_the_answer(visit, page, card):
     visit({"a.md": SQUARE})
     expect(card).to_contain_text("Expand")

@@ -5,12 +5,21 @@ function readAddress() {
   const [key, query] = location.hash.slice(1).split(/\?(.*)/);
   const values = new URLSearchParams(query);
   const filters = Object.fromEntries(Object.keys(NO_FILTERS).map((name) => [name, values.get(name) ?? ""]));
-  return { key: new URLSearchParams(`key=${key}`).get("key"), filters, panel: history.state?.panel ?? "" };
+  return { key: unveiled(new URLSearchParams(`key=${key}`).get("key")), filters, panel: history.state?.panel ?? "" };
 }
 
 function addressOf(key, filters) {
   const query = `${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`;
-  return `#${key}${query && `?${query}`}`;
+  return `#${deck.forAuthor ? key : veiled(key)}${query && `?${query}`}`;
+}
+
+/** An id may give the answer away, so students see it in hexadecimal. */
+function veiled(key) {
+  return key && `~${Array.from(new TextEncoder().encode(key), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+function unveiled(key) {
+  return /^~([0-9a-f]{2})+$/.test(key) ? new TextDecoder().decode(Uint8Array.from(key.match(/\w\w/g), (pair) => parseInt(pair, 16))) : key;
 }
 
 /** To open a panel is a step too, so Back closes it. */

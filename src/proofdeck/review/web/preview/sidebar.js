@@ -127,7 +127,7 @@ function cardRow({ key, title, label, note }, state, deck, go) {
     go(key);
   };
   const meaning = state && (deck.verdicts[state]?.label ?? state);
-  return make("a", { className: "row", href: `#${key}`, onclick },
+  return make("a", { className: "row", href: addressOf(key, {}), onclick },
     deck.forAuthor && make("span", { className: `dot ${state ?? ""}`, title: meaning ?? "" }),
     span("title", oneLine(title)),
     note.withheld && span("badge", note.withheld),
