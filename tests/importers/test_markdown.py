@@ -288,3 +288,16 @@ def test_a_question_above_its_mark_may_hold_two_colons(imported):
 def test_a_picture_may_be_named_by_reference(imported, picture):
     result = imported({"a.md": "Q: q\nA: ![p][1]\n\n[1]: x.png\n", "x.png": picture()})
     assert result.sides == [("q", "[img]")]
+
+
+@pytest.mark.parametrize("label", ["Q", "q:", "Q;", " Q:"])
+def test_a_mistyped_label_spoils_no_other_card(imported, label):
+    result = imported({"a.md": f"Q: one?\nA: 1\n\n{label} two?\nA: 2\n\nQ: three?\nA: 3\n"})
+    assert result.body.startswith(f"## one?\n\n1\n\n## {label.strip()} two?\n\n2\n\n## three?")
+    assert "mistyped" in result.err
+
+
+def test_a_blank_that_was_only_hidden_is_listed(imported):
+    result = imported({"a.md": "#flashcards\n\nA ==ah;;one== and ==ha;;two==\n"})
+    assert result.body == "## A {{c1::one}} and {{c2::two}}"
+    assert "cannot hide" in result.err

@@ -35,6 +35,13 @@ FIELDS = [
     ("<ul dir='rtl'><li>a</li></ul>", '<div dir="rtl">\n\n- a\n\n</div>'),
     ("<p dir='ltr'>plain</p>", "plain"),
     ("&#xFA45;", "&#xFA45;"),
+    ("<ol type='A'><li>x<li>y</ol>", "- A. x\n- B. y"),
+    ("<ol style='list-style-type: lower-roman' start=4><li>x</ol>", "- iv. x"),
+    (
+        "<table><tr><th rowspan=2>a<th>b<tr><td>c</table>",
+        "| a | b |\n| --- | --- |\n|  | c |",
+    ),
+    ("<div style='font-size:0'><b style='font-size:9px'>a</b></div>", "**a**"),
     (
         "<ruby><rb>漢</rb><rb>字</rb><rt>かん</rt><rt>じ</rt></ruby>",
         "<ruby><rb>漢</rb><rb>字</rb><rt>かん</rt><rt>じ</rt></ruby>",

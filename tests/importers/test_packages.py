@@ -204,6 +204,25 @@ def test_the_occlusion_add_on_still_hides_its_answer(author, imported, picture):
     assert drawing.index("data:image/png") < drawing.index('<rect id="q"')
 
 
+def test_the_add_ons_plain_shapes_become_masks(author, imported, picture):
+    fields = ["Header", "Image", "Question Mask", "Answer Mask"]
+    author.note_type("IOE", fields, ("{{Question Mask}}{{Image}}", "{{Answer Mask}}{{Image}}"))
+    other = '<rect id="other" x="0" y="0" width="9" height="9"/>'
+    asked = '<rect x="20" y="10" width="40" height="30"/><ellipse cx="99" cy="50" rx="9" ry="5"/>'
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100"><g>%s</g></svg>'
+    author.collection.media.write_data("i.png", picture())
+    for name, shapes in (("q.svg", f'{other}<g class="qshape">{asked}</g>'), ("a.svg", other)):
+        author.collection.media.write_data(name, (svg % shapes).encode())
+    author.add("IOE", "Bones", *(f'<img src="{n}">' for n in ("i.png", "q.svg", "a.svg")))
+    result = imported(author.package())
+    assert result.body.split("```")[1].splitlines()[1:] == [
+        "c1 : 10%, 10%, 20%, 30%",
+        "c1 : ellipse 45%, 45%, 9%, 10%",
+    ]
+    assert (len(result.learner.cards()), result.err) == (1, "")
+    assert 'id="other"' in (result.root / "media/a-card.svg").read_text()
+
+
 @pytest.mark.parametrize("form", ["package", "text_export"])
 def test_the_documented_steps_move_a_learner_with_their_history(author, imported, form):
     collection = author.collection

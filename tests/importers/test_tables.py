@@ -166,3 +166,42 @@ def test_lines_are_never_paired_by_guesswork(imported, text):
     assert "card-boundaries" in result.err
     assert "hint: put" in result.err
     assert not result.root.exists()
+
+
+def test_a_first_column_of_topics_is_not_what_is_asked(imported):
+    result = imported({"a.csv": "Geo,Peru?,Lima\nSea,Red?,Nile\n"})
+    assert result.body.startswith("## Peru?\n\nLima\n\n> [!NOTE]\n> Geo")
+    assert "column 2 is the question" in result.out
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.txt", "a.csv"])
+def test_json_is_no_table(imported, name):
+    result = imported({name: '[{"front":"a","back":"b"},\n{"front":"c","back":"d"}]'})
+    assert (result.code, "JSON" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Q: one? | A: 1\nQ: two? | A: 2",
+        "Q: one?, A: 1\nQ: two?, A: 2",
+        "Q: one?\nAns: 1\nQ: two?\nAns: 2",
+    ],
+)
+def test_what_parts_the_sides_is_on_neither(imported, text):
+    assert imported({"a.txt": text}).body == "## one?\n\n1\n\n## two?\n\n2"
+
+
+def test_merged_cells_and_fractions_read_as_excel_shows_them(imported, tmp_path):
+    from openpyxl import Workbook
+
+    sheet = (book := Workbook()).active
+    for row in (["Tags", "Front", "Back"], ["t", "a", 0.5], [None, "b", -4 / 3], [None, "c", 0.5]):
+        sheet.append(row)
+    sheet.merge_cells("A2:A3")
+    for place, shape in (("C2", "# ?/?"), ("C3", "# ??/??"), ("C4", "?/8")):
+        sheet[place].number_format = shape
+    book.save(tmp_path / "a.xlsx")
+    result = imported(tmp_path / "a.xlsx")
+    assert result.body == "## a\n\n1/2\n\n## b\n\n-1 1/3\n\n## c\n\n4/8"
+    assert result.text.count("tags: t") == 2

@@ -36,7 +36,7 @@ _NO_TEXT = re.compile(
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
 _CLOSED_TAG = re.compile(r"</([\w:-]+)>")
-_BARE_TAG = re.compile(r"</?([\w:-]+)\s*/?>")
+_BARE_TAG = re.compile(r"</?([\w:-]+)(?: hidden| open)?\s*/?>")
 # Beside such a formula or code stands a drawing of it, or its line numbers.
 _DECORATED = re.compile(r'<math\b|class="?(?:katex|linenodiv)', re.IGNORECASE)
 _NAME_LENGTH = 20  # a file's name may be shortened past this

@@ -16,6 +16,7 @@ _SIDE_NAME = r"(?:front|back|question|answer)"
 # What starts or parts a card in one form or another.
 _CARD_MARK = re.compile(
     rf"""^(?: (?:\?\??|%)[ ]*\\?$ | Q[ ]?\d*: | Back: | START[ ]*\\?$ | (?:Basic|Cloze)[ ]*\\?$
+      | q:(?=.*\na:)
       | (?i:[\#=:*{{. ]{{2,}}+{_SIDE_NAME}(?:[=:* ]*+\\?$|[ ][^\n}}]*\}}$)) )""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -44,6 +44,8 @@ _MARKDOWN_FORMS = ("hashcards", "obsidian", "markdown-anki-decks")
 _TABLE_OR_TEXT = (".txt", *table.SPREADSHEET_SUFFIXES, *workbook.SUFFIXES)
 _OFFICE_SUFFIXES = (".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "changelog", "contributing", "requirements")
+_STRUCTURED_SUFFIXES = (".json", ".jsonl", ".xml", ".html", ".htm", ".yaml", ".yml", ".tex")
+_STRUCTURED = re.compile(r'(?i)\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"|<\?xml|<!doctype)')
 _WHOLLY_FENCED = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)  # as copied from a chat
 
 
@@ -73,7 +75,10 @@ def read_source(source: Path, media: MediaFolder, options: Options) -> Harvest:
             refusals += error.diagnostics
             unread_words += accounting.count_words(file.text)
     if not harvest.cards:
-        hint = "if it does, name its form with --from"
+        hint = (
+            "if it does, put `Q:` before each question and `A:` before each answer, or name its"
+            " form with --from; for a Markdown table, give its file and --from table"
+        )
         problem = Diagnostic("no-cards", Span(source.as_posix()), "this holds no cards", hint)
         raise InputError(*(refusals or [*harvest.warnings, problem]))
     for code, span, message, hint, _ in refusals:
@@ -84,6 +89,12 @@ def read_source(source: Path, media: MediaFolder, options: Options) -> Harvest:
 
 
 def _read(form: str, file: TextFile, harvest: Harvest) -> review.Tally:
+    is_structured = file.path.suffix.lower() in _STRUCTURED_SUFFIXES or _STRUCTURED.match(file.text)
+    if is_structured and form in ("table", "text") and not file.options.form:
+        message = "this is JSON, YAML, LaTeX or a web page, whose syntax would end up on the cards"
+        forced = file.options.command_with("--from", form)
+        hint = f"convert it to CSV with a Front and a Back column; or to read it as it is: {forced}"
+        raise file.error(1, "format", message, hint)
     reading = _READERS[form](file, harvest)
     harvest.cards += reading.cards
     harvest.forms.append(", ".join(filter(None, [FORMS[form], reading.detail])))

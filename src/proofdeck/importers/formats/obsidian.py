@@ -12,7 +12,14 @@ from proofdeck.importers.formats.obsidian_settings import (
     blank_regex,
     syntax_of,
 )
-from proofdeck.importers.harvest import TOPIC_SEPARATOR, DeckPath, Harvest, ImportedCard, deck_path
+from proofdeck.importers.harvest import (
+    TOPIC_SEPARATOR,
+    DeckPath,
+    Harvest,
+    ImportedCard,
+    Remark,
+    deck_path,
+)
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
 from proofdeck.importers.markup.segments import masked
 from proofdeck.importers.text_file import Reading, TextFile, split_front_matter, tags_in
@@ -194,14 +201,18 @@ def _card(
             if mark == syntax.multiline_reversed and not card.kind.is_cloze:
                 card.kind = Kind.REVERSED
             return card
-    text = _with_blanks(lines, syntax, reading)
-    return converter.card(text) if BLANK_OPENING.search(text) else None
+    text, remarks = _with_blanks(lines, syntax, reading)
+    if not BLANK_OPENING.search(text):
+        return None
+    card = converter.card(text)
+    card.remarks += remarks[:1]
+    return card
 
 
-def _with_blanks(lines: list[_Line], syntax: Syntax, reading: Reading) -> str:
+def _with_blanks(lines: list[_Line], syntax: Syntax, reading: Reading) -> tuple[str, list[Remark]]:
     text = "\n".join(line.text for line in lines)
     prose = "\n".join(line.prose if line.text else "" for line in lines)
-    pieces, position = [], 0
+    pieces, remarks, position = [], [], 0
     for count, found in enumerate(_blanks(prose, syntax), 1):
         parts = {
             name.rstrip(string.digits): text[slice(*found.span(name))]
@@ -211,6 +222,8 @@ def _with_blanks(lines: list[_Line], syntax: Syntax, reading: Reading) -> str:
         reading.syntax.append(parts.get("number", ""))
         number = parts.get("number", str(count))
         if number.isalpha():  # a letter for each card, where "a" asks for this text
+            message = "Anki cannot hide a blank that it does not ask for, so this one now shows"
+            remarks += [Remark("cloze", message, parts["hidden"])] * ("h" in number)
             number = ",".join(str(n) for n, action in enumerate(number, 1) if action == "a")
         hidden, hint = parts["hidden"], f"::{parts['hint']}" if "hint" in parts else ""
         pieces += [
@@ -218,4 +231,4 @@ def _with_blanks(lines: list[_Line], syntax: Syntax, reading: Reading) -> str:
             f"{{{{c{number}::{hidden}{hint}}}}}" if number else hidden,
         ]
         position = found.end()
-    return "".join(pieces) + text[position:]
+    return "".join(pieces) + text[position:], remarks

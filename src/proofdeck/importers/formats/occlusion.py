@@ -9,11 +9,11 @@ import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from proofdeck.importers.harvest import Harvest, ImportedCard, Remark
 from proofdeck.importers.markup.from_html import HtmlConverter
-from proofdeck.importers.markup.masks import Outline, Point, masks_block
+from proofdeck.importers.markup.masks import Outline, Point, Shape, masks_block
 from proofdeck.importers.media import FindMedia
 from proofdeck.kinds import Kind
 
@@ -53,15 +53,47 @@ def occlusion_card(
             card.remarks += [Remark("occlusion", message, written)] * bool(written)
             return card
     if all(name in fields for name in _ADD_ON_FIELDS):
-        image, *masks = (picture(fields[name]) for name in _ADD_ON_FIELDS)
-        if image and all(masks):
-            front, back = (_under_mask(image, mask, harvest) for mask in masks if mask)
+        image, asking, answering = (picture(fields[name]) for name in _ADD_ON_FIELDS)
+        if image and asking and answering:
             used = (*_ADD_ON_FIELDS, "Header", "Original Mask")
             notes = [converter.field(value) for name, value in fields.items() if name not in used]
-            return ImportedCard(
-                _joined(converter.field(fields.get("Header", "")), front), back, _joined(*notes)
-            )
+            header, extra = converter.field(fields.get("Header", "")), _joined(*notes)
+            # The masks that the note does not ask for stay shut, so they are part of its picture.
+            back = _under_mask(image, answering, harvest)
+            if block := masks_block(_asked_outlines(asking), hides_all=True):
+                return ImportedCard(_joined(header, back, block), "", extra, Kind.OCCLUSION)
+            return ImportedCard(_joined(header, _under_mask(image, asking, harvest)), back, extra)
     return None
+
+
+def _asked_outlines(mask: Path) -> list[Outline]:
+    """Empty if any is drawn freehand or turned."""
+    page = LexborHTMLParser(mask.read_bytes())
+    asked = [node for node in page.css(".qshape, .qshape *") if node.tag not in ("g", "title")]
+    if not asked or page.css_first("[viewBox], [transform]"):
+        return []
+    try:
+        width, height = _lengths(page.css("svg")[0], "width height")
+        shapes = [_drawn_shape(node) for node in asked]
+        return [
+            Outline(1, shape, [(100 * x / width, 100 * y / height) for x, y in points])
+            for shape, points in shapes
+        ]
+    except (ValueError, IndexError, ZeroDivisionError):
+        return []
+
+
+def _drawn_shape(node: LexborNode) -> tuple[Shape, list[Point]]:
+    """Raises ValueError unless it is a rectangle or an ellipse."""
+    if node.tag == "rect":
+        x, y, width, height = _lengths(node, "x y width height")
+        return "", [(x, y), (x + width, y + height)]
+    x, y, across, down = _lengths(node, "cx cy rx ry")
+    return "ellipse", [(x - across, y - down), (x + across, y + down)]
+
+
+def _lengths(node: LexborNode, names: str) -> list[float]:
+    return [float(node.attributes.get(name) or "") for name in names.split()]
 
 
 def _joined(*blocks: str) -> str:

@@ -15,12 +15,13 @@ from proofdeck.importers.text_file import Reading, TextFile
 _LABEL = re.compile(
     r"""[ \t]*(?:[0-9]{1,6}[.)][ ]*)?
     (?: (?P<question>question|term|front|frage|pregunta|vraag|q(?=[ ]?[0-9]*[:.]))
-      | (?P<answer>answer|definition|back|antwort|respuesta|réponse|antwoord|a(?=[ ]?[0-9]*[:.])) )
+      | (?P<answer>answer|ans|definition|back|antwort|respuesta|réponse|antwoord
+          |a(?=[ ]?[0-9]*[:.])) )
     (?:[ ]?\#?(?P<number>[0-9]{1,6}))?[ \t]*(?:$|:|[.)](?=\s|$))[ \t]*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BOTH_SIDES = re.compile(
-    r"((?:[0-9]+[.)] *)?(?:Q(?:uestion)?|Front) ?[0-9]*:.*?\S)[ \t]++"
+    r"((?:[0-9]+[.)] *)?(?:Q(?:uestion)?|Front) ?[0-9]*:.*?\S)(?:[,;|]| [-–—/|])?[ \t]++"
     r"(?=(?:A(?:nswer)?|Back) ?[0-9]*:)"
 )
 _CARD_COUNTER = re.compile(r"(?:(?:flash)?card ?#?\d+:?|\d+ ?(?:/|of) ?\d+|[-=_*]{3,})", re.I)

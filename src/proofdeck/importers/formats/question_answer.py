@@ -18,6 +18,7 @@ _PLUGIN = re.compile(r"^(?:TARGET DECK|FILE TAGS|<!--ID: ?\d)", re.MULTILINE)
 _SETTING = re.compile(r"^(TARGET DECK|FILE TAGS)(?::[ ]*|[ ]*\n)(.*)", re.MULTILINE)
 _QUESTION_TAG = re.compile(r"(?<=\S)[ ]++#flashcard$")
 _SYNTAX = re.compile(rf"^(?:[QAC]:|Tags: |{NOTE_ID.pattern})|#flashcard$", re.MULTILINE)
+_MISTYPED_LABEL = re.compile(r"\s*[Qq]\b")
 _LAST_HEADING = re.compile(r"\n\n#{1,6} ([^\n]*)\s*\Z")
 
 
@@ -28,6 +29,7 @@ class _Draft:
     line: int
     sides: list[list[str]]
     cloze: bool = False
+    is_mistyped: bool = False
     tags: list[str] = field(default_factory=list)
 
 
@@ -100,6 +102,8 @@ def _drafts(lines: list[str], plugin: bool) -> tuple[list[_Draft], list[int]]:
             drafts.append(draft := _Draft(index + 1, [[line[2:].lstrip()]], cloze=mark[0] == "C"))
         elif mark.startswith("A:") and draft and len(draft.sides) == 1:
             draft.sides.append([line[2:].lstrip()])
+        elif mark and draft and _is_mistyped_question(lines, index, draft):
+            drafts.append(draft := _Draft(index + 1, [[line]], is_mistyped=True))
         elif plugin and not draft and (tag := _QUESTION_TAG.search(mark)):
             question = [mark[: tag.start()]]
             while outside and outside[-1] == index + 1 - len(question):
@@ -127,9 +131,18 @@ def _card(draft: _Draft, converter: MarkdownConverter) -> ImportedCard:
     remarks: list[Remark] = []
     if draft.cloze and not BLANK_OPENING.search(sides[0]):
         sides[0], remarks = with_blanks(sides[0])
+    if draft.is_mistyped:
+        message = "this question's `Q:` seems to be mistyped, so it was read as a card of its own"
+        remarks.append(Remark("card-boundaries", message))
     card = converter.card(*sides)
     card.tags, card.remarks = tuple(draft.tags), card.remarks + remarks
     return card
+
+
+def _is_mistyped_question(lines: list[str], index: int, draft: _Draft) -> bool:
+    """Such as `Q;` or `q:` after an answer, with an `A:` right under it."""
+    is_answered = len(draft.sides) == 2 and "".join(lines[index + 1 : index + 2]).startswith("A:")
+    return is_answered and bool(_MISTYPED_LABEL.match(lines[index]))
 
 
 def _starts_cloze(lines: list[str], index: int, draft: _Draft | None) -> bool:

@@ -91,7 +91,7 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
     columns = _columns(header, body)
     if file.options.header is None:
         harvest.guesses += _guesses(header, separator, is_spreadsheet)
-    harvest.guesses += _sides_by_place(columns) if header else []
+    harvest.guesses += _sides_by_place(columns) if header or columns[0].role == "group" else []
     find_media = file.finder()
     row_numbers = [column.place for column in columns if column.role == "row number"]
     for row in body:
@@ -239,6 +239,8 @@ def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
     )
     if counts_up and not columns[0].name:
         columns[0] = columns[0]._replace(role="row number")
+    elif numbers and not header and _names_groups(columns, body):
+        columns[0] = columns[0]._replace(role="group")
     columns = _with_choices([_as_filled(column, columns, body) for column in columns])
     for role in _SIDES:
         named = [n for n, column in enumerate(columns) if column.role == role]
@@ -251,6 +253,15 @@ def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
         if free and not named:
             columns[free[0]] = columns[free[0]]._replace(role=role)
     return columns
+
+
+def _names_groups(columns: list[_Column], body: list[Row]) -> bool:
+    """Whether the first column holds chapters or topics, since the questions are in the second."""
+    first, second = (
+        sum("".join(row.cells[column.place :][:1]).strip().endswith(("?", "？")) for row in body)
+        for column in columns[:2]
+    )
+    return not first and 2 * second > len(body)
 
 
 def _as_filled(column: _Column, columns: list[_Column], body: list[Row]) -> _Column:
@@ -285,7 +296,7 @@ def _card(row: Row, columns: list[_Column], converter: HtmlConverter) -> Importe
     for column, cell in cells.items():
         if column.role == "choice":
             choices += [f"<li>{column.name[-1].upper()}: {cell_as_field(cell)}</li>"] * bool(cell)
-        elif column.role not in ("", "other", "extra") and column.role not in about:
+        elif column.role not in ("", "other", "extra", "group") and column.role not in about:
             about[column.role] = cell
         elif cell:
             is_labelled = column.name and column.role != "extra"

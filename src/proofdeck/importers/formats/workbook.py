@@ -9,6 +9,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ _RAISED = {"superscript": "sup", "subscript": "sub"}
 _NUMBER_FORMAT = re.compile(
     r"(?P<before>[^0#]*)(?P<whole>[#,0]+)(?:\.(?P<places>[0#]+))?(?P<after>[^0#]*)"
 )
+_FRACTION_FORMAT = re.compile(r"(?P<whole>[#0?]+ +)?[#0?]+/(?P<below>[#?]{1,9}|[1-9][0-9]{0,8})")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]+):[A-Z]+([0-9]+)"')
 _NOT_SHOWN = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
 
 
@@ -69,6 +72,8 @@ def _sheets(path: Path, harvest: Harvest) -> Iterator[tuple[str, str]]:
 def _text(sheet: Any, twin: Any, span: Span, harvest: Harvest) -> str:
     text, room = io.StringIO(), _MAX_CELLS
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    merges = _merges_down(sheet)
+    above: dict[int, tuple[str, int]] = {}  # by column, a merged cell's text and its last row
     for one in (sheet, twin):
         one.reset_dimensions()  # programs state them wrongly
     for number, (row, as_typed) in enumerate(zip(sheet.rows, twin.rows, strict=True), 1):
@@ -84,8 +89,26 @@ def _text(sheet: Any, twin: Any, span: Span, harvest: Harvest) -> str:
                 cells.append(str(getattr(typed.value, "text", typed.value)))
             else:
                 cells.append(cleaned(_shown(cell.value, cell.number_format or "")))
+        above = {place: merged for place, merged in above.items() if merged[1] >= number}
+        for place, (shown, _) in above.items() if any(cells) else ():
+            cells += [""] * (place + 1 - len(cells))
+            cells[place] = cells[place] or shown
+        for place, last in merges.get(number, ()):
+            above[place] = "".join(cells[place : place + 1]), last
         writer.writerow(cells if any(cells) else [])
     return text.getvalue()
+
+
+def _merges_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, each merged cell's column and last row. openpyxl streams a sheet without."""
+    from openpyxl.utils import column_index_from_string
+
+    merges: dict[int, list[tuple[int, int]]] = {}
+    with sheet._get_source() as source:
+        for column, first, last in _MERGED.findall(source.read()):
+            place = column_index_from_string(column.decode()) - 1
+            merges.setdefault(int(first), []).append((place, int(last)))
+    return merges
 
 
 def _shown(value: object, number_format: str) -> str:
@@ -108,6 +131,8 @@ def _shown(value: object, number_format: str) -> str:
 def _number(value: float, number_format: str) -> str:
     """With its zeros, places, percent sign and unit. Any other format shows all its digits."""
     plain = _NOT_SHOWN.sub(lambda found: found[1] or "", number_format.partition(";")[0])
+    if fraction := _FRACTION_FORMAT.fullmatch(plain):
+        return _fraction(value, fraction["below"], is_mixed=bool(fraction["whole"]))
     found = _NUMBER_FORMAT.fullmatch(plain)
     if not found or "?" in plain or found["whole"].endswith(","):  # which would scale it
         return f"{value:.15g}"
@@ -123,6 +148,16 @@ def _number(value: float, number_format: str) -> str:
     if "#" in places:
         digits = digits.rstrip("0").rstrip(".")
     return f"{'-' * (value < 0)}{found['before']}{digits}{found['after']}".strip()
+
+
+def _fraction(value: float, below: str, *, is_mixed: bool) -> str:
+    """`below` is the denominator, or a `?` for each digit that it may have."""
+    nearest = Fraction(abs(value)).limit_denominator(10 ** len(below) - 1)
+    parts = int(below) if below.isdigit() else nearest.denominator
+    count = round(abs(value) * parts)
+    whole, rest = divmod(count, parts) if is_mixed else (0, count)
+    shown = [str(whole)] * bool(whole or not rest) + [f"{rest}/{parts}"] * bool(rest)
+    return "-" * (value < 0) + " ".join(shown)
 
 
 def _rich_text(runs: list[Any]) -> str:

@@ -13,6 +13,9 @@ _HIDING = {
     "visibility": re.compile("hidden|collapse"),
     "opacity": re.compile(r"0(?:\.0*)?%?"),
     "color": re.compile(r"transparent|rgba\([^()]*,\s*0(?:\.0*)?\s*\)"),
+    "filter": re.compile(r"blur\([1-9].*"),
+    "font-size": re.compile("0[a-z%]*"),
+    **dict.fromkeys(("left", "top", "text-indent"), re.compile("-[0-9]{4,}[a-z]+")),
 }
 _CARRIED = ("direction", "white-space")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -63,6 +66,8 @@ def style_of(node: LexborNode) -> dict[str, str]:
 
 def is_hidden(node: LexborNode) -> bool:
     style = style_of(node)
+    if "font-size" in style and any(child.is_element_node for child in node.iter()):
+        del style["font-size"]  # a row of boxes, which set their own
     is_hidden_by_default = "hidden" in node.attributes and "display" not in style
     return is_hidden_by_default or any(_hides(name, value) for name, value in style.items())
 

@@ -1,6 +1,7 @@
 """Turns the HTML of an Anki field into Markdown that shows the same."""
 
 import re
+import string
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -30,6 +31,11 @@ _PARAGRAPHS = {"p", "dl"}
 _UNSHOWN = {"script", "style", "iframe", "object", "embed", "canvas", "input"}
 _MAY_HOLD_MARKUP = re.compile(r"[^\w !-%'-;=-Z^`|~]")
 _BLOCKS = {*_LINES, *_PARAGRAPHS, "ul", "ol", "table", "blockquote"} - {"td", "th", "li"}
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_LIST_LABELS = {
+    "a": tuple(string.ascii_lowercase),
+    "i": tuple("x" * (n // 10) + _UNITS[n % 10] for n in range(1, 40)),
+}
 _SPACES = re.compile(r"[ \t\n]+")
 _GAP = re.compile(r"([ \xa0]{2,}|\xa0|^ | $)")
 # Web pages put a picture or a drawing of a formula beside its MathML.
@@ -272,9 +278,12 @@ class HtmlConverter:
         self._depth += 1
         for child in children:
             if child.tag == "li":
-                marker = f"{number}. " if node.tag == "ol" else "- "
+                label = _letter_label(node, number)
+                marker = f"{number}. " if node.tag == "ol" and not label else "- "
                 number, indent = number + 1, " " * len(marker)
-                items.append(spelling.prefixed(_item(self._blocks_of(child)), marker, indent))
+                item = _item(self._blocks_of(child))
+                gap = "\n\n" if spelling.NOT_PARAGRAPH.match(item) else " "
+                items.append(spelling.prefixed(label + gap * bool(label) + item, marker, indent))
             elif self._depth < _MAX_DEPTH:  # Anki's editor puts an inner list beside its item
                 outer, self._blocks = self._blocks, []
                 self._list(child)
@@ -299,7 +308,7 @@ class HtmlConverter:
             self._blocks += self._blocks_of(caption)
         self._end_paragraph()
         self._cell_depth += 1
-        grid = [[text for cell in row for text in self._cells(cell)] for row in rows]
+        grid = self._grid(rows)
         self._cell_depth -= 1
         if not any(cell.tag == "th" for cell in rows[0]):
             grid.insert(0, [])
@@ -310,10 +319,18 @@ class HtmlConverter:
         grid[1] += ["---"] * (width - len(grid[1]))
         self._block("\n".join(f"| {' | '.join(row)} |" for row in grid))
 
-    def _cells(self, cell: LexborNode) -> list[str]:
-        span = cell.attributes.get("colspan") or ""
-        covered = int(span) - 1 if re.fullmatch(r"[1-9][0-9]?", span) else 0
-        return ["<br>".join(self._blocks_of(cell)).replace("\n", " "), *[""] * covered]
+    def _grid(self, rows: list[list[LexborNode]]) -> list[list[str]]:
+        """The further places of a merged cell stay empty, so that the others keep their columns."""
+        grid: list[dict[int, str]] = [{} for _ in rows]
+        for top, row in enumerate(rows):
+            left = 0
+            for cell in row:
+                while left in grid[top]:
+                    left += 1
+                for covered in grid[top : top + _span(cell, "rowspan")]:
+                    covered |= dict.fromkeys(range(left, left + _span(cell, "colspan")), "")
+                grid[top][left] = "<br>".join(self._blocks_of(cell)).replace("\n", " ")
+        return [[row.get(place, "") for place in range(max(row) + 1)] for row in grid]
 
     def _preformatted(self, node: LexborNode) -> None:
         code = _code_of(node).strip("\n").rstrip()
@@ -450,8 +467,26 @@ def _runs_right_to_left(block: str) -> bool:
     return bool(is_paragraph and letter and RIGHT_TO_LEFT.match(letter[0]))
 
 
+def _span(cell: LexborNode, name: str) -> int:
+    span = cell.attributes.get(name) or ""
+    return int(span) if re.fullmatch(r"[1-9][0-9]?", span) else 1
+
+
 def _has_content(node: LexborNode) -> bool:
     return node.tag != "br" and (node.is_element_node or bool((node.text_content or "").strip()))
+
+
+def _letter_label(listing: LexborNode, number: int) -> str:
+    """Markdown only counts in digits, and an answer may name its option as "b"."""
+    style = cascade.style_of(listing)
+    named = style.get("list-style-type") or style.get("list-style") or ""
+    kind = listing.attributes.get("type") or ""
+    if found := re.search("(lower|upper)-(alpha|latin|roman)", named):
+        kind = "i" if found[2] == "roman" else "a"
+        kind = kind.upper() if found[1] == "upper" else kind
+    labels = _LIST_LABELS.get(kind.lower(), ())
+    label = labels[number - 1] if 0 < number <= len(labels) else ""
+    return label and f"{label.upper() if kind.isupper() else label}."
 
 
 def _item(blocks: list[str]) -> str:
