@@ -107,6 +107,9 @@ def approximately(elaborated: Elaborated, relation: str, is_lenient: bool) -> Re
     goal = elaborated.goal
     left, right = goal.claim.args
     gap, misses = terms.sub(left, right), []
+    is_lenient |= (
+        sum(part.op in (Op.POW, Op.FUNCTION) for part in terms.walk(right) if part.free) < 2
+    )  # a rule of thumb
     for regime in _regimes(goal, right):
         leading = trend(goal, gap, right, regime)
         if leading == Trend.VANISHES:

@@ -20,6 +20,7 @@ from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
 
 _SAME_SHAPE = (r"\approx", r"\leftarrow", r"\gets")
+_MODULI = (r"\pmod", r"\pod", r"\mod")
 _DEFINITION = Result("definition")
 
 
@@ -134,7 +135,8 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
         _check_shapes(context, pair)
         is_naming = relation in JUDGES and len(chain.relations) > 1
         return _DEFINITION if is_naming else Result("skipped", f"`{relation}` is not judged")
-    if len(parts := split(chain.sides[-1], Tok.OP, r"\pmod", r"\pod")) > 1:
+    parts = split(chain.sides[-1], Tok.OP, *_MODULI)
+    if len(parts) > 1 and not any(token.is_op(r"\mod") for token in chain.sides[0]):
         return _congruence(context, pair, parts[-1])
     if relation == "=" and not place and (found := judge_solution(context, pair, judge_chain)):
         return found
@@ -177,7 +179,7 @@ def _introduces_name(context: Context, pair: Chain) -> bool:
 
 def _congruence(context: Context, pair: Chain, modulus: Tokens) -> Result:
     """Only of plain numbers, since what its letters are is usually said in words."""
-    sides = (split(side, Tok.OP, r"\pmod", r"\pod")[0] for side in pair.sides)
+    sides = (split(side, Tok.OP, *_MODULI)[0] for side in pair.sides)
     with suppress(Unreadable):
         left, right, size = map(context.parse, (*sides, modulus))
         if pair.relations[0].text == "=" and not any(map(names_in, (left, right, size))):

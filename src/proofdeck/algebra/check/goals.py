@@ -312,6 +312,11 @@ def with_premises(
         and r"\delta" not in context.declared
     ):
         elab.unread.append(Unreadable("a delta function has a value only under an integral"))
+    far = (
+        p for p in terms.walk(claim) if p.op == Op.LIMIT and terms.INFINITY in terms.walk(p.args[2])
+    )
+    if any(part.op == Op.APPLY for part in terms.walk(*far)):
+        elab.unread.append(Unreadable("nothing says how this function behaves far out"))
     if elab.members and claim.free and claim.name != "=":
         elab.unread.append(Unreadable("only the first members of a recurrence can be compared"))
     chosen += [terms.substitute(c, elab.twins) for c in chosen if not c.free.isdisjoint(elab.twins)]

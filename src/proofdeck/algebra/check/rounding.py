@@ -46,7 +46,7 @@ def _figures(side: Syntax, is_approximate: bool) -> list[Syntax]:
         side.op == Node.DIV and (not side.text or names_in(args[1]))
     ):
         return (
-            _figures(args[0], is_approximate)
+            _figures(args[0], is_approximate or args[-1].text == "100")
             if side.op != Node.DIV or args[1].text == "100" or names_in(args[1])
             else []
         )

@@ -139,6 +139,9 @@ def judge_solution(
         return Result(
             "refuted", "its two constants multiply the same function, so solutions are missing"
         )
+    roots = (n for both in sides for side in both for n in side.walk() if _is_root(n))
+    if not rule and not constants and any(name in names_in(root) for root in roots):
+        return Result("undecided", "it is a solution, but such an equation may have others")
     assumption = "the constants take any values" if constants else "the premises have one solution"
     verdict = min((result.verdict for result in results), key=FROM_WORST.index)
     return Result(
@@ -147,6 +150,10 @@ def judge_solution(
         assumptions=(assumption,),
         steps=tuple(s for r in results for s in r.steps),
     )
+
+
+def _is_root(node: Syntax) -> bool:
+    return node.op == Node.ROOT or (node.op == Node.POW and node.args[1].op == Node.DIV)
 
 
 def _are_dependent(context: Context, value: Syntax, constants: list[str], variable: str) -> bool:

@@ -10,6 +10,7 @@ from proofdeck.algebra.refute.counterexamples import plain_name
 from proofdeck.algebra.refute.search import GLANCE, QUICK, SCREENING, THOROUGH, Search
 from proofdeck.model import Verdict
 
+DIFFER = "the sides differ in general"
 _MAX_REPAIRS = 8
 _IN_WORDS = {
     "integer": "an integer",
@@ -133,7 +134,7 @@ def _unequal(elaborated: Elaborated) -> Result:
         False,
     )
     if opposite.verdict == "refuted":
-        return Result("skipped", f"the sides differ in general, but {search.counterexample}")
+        return Result("skipped", f"{DIFFER}, but {search.counterexample}")
     if opposite.verdict == "undecided":
         return opposite
     if not any(goal.variables[name].declared for name in goal.claim.free):

@@ -19,6 +19,7 @@ class Reading(Enum):
     FROBENIUS = auto()  # ‖A‖₂ is taken entry by entry
     CONVERGENT = auto()  # it is claimed only where its series and integrals converge
     ADJOINT = auto()  # a dagger is the conjugate transpose, not the pseudoinverse
+    OTHER_KERNEL = auto()  # a z-transform is one-sided, and 2π comes or goes in a Fourier one
     ANGULAR_UNITARY = auto()  # the Fourier transform has 1/√(2π)
 
 

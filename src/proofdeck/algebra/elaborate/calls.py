@@ -109,7 +109,11 @@ def _derivative_at(elab: Elaborator, rate: Syntax, items: tuple[Syntax, ...], sc
             )
     rule = elab.context.functions.get(label(head))
     letters = tuple(map(label, items))
-    is_own = all(letters) and {label(variable) for variable, _ in variables} <= set(letters)
+    is_own = (
+        all(letters)
+        and len(set(letters)) == len(letters)
+        and {label(variable) for variable, _ in variables} <= set(letters)
+    )
     names = rule.parameters if rule else letters if is_own else ("x", "y", "z")[: len(values)]
     if len(names) != len(values) or not {label(variable) for variable, _ in variables} <= set(
         names

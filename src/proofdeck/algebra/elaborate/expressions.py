@@ -20,7 +20,7 @@ from proofdeck.algebra.elaborate import (
     transforms,
 )
 from proofdeck.algebra.elaborate.elaborator import PLUS_OR_MINUS, Elaborator, Scope, unreadable
-from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in
+from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
 
 
 def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
@@ -188,6 +188,17 @@ def _raised(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
             is_number or label(base) == "e" or base.op == Node.NUMBER
         ):
             mark = r"\top"
+    if (
+        node.op == Node.POW
+        and base.op == Node.SUB
+        and stem(base) in ("C", "P")
+        and base.text == "n"
+        and elab.has_counting
+        and elab.context.is_free(base)
+        and label(node.args[1])
+    ):
+        counts = (elab.scalar(arg, scope, "a count") for arg in (base.args[1], node.args[1]))
+        return terms.function("binomial" if stem(base) == "C" else "falling", *counts)
     if (value := _of_matrix(elab, node, scope)) is not None:
         return value
     if mark == r"\top":

@@ -84,10 +84,20 @@ def integral_of(elab: Elaborator, transform: str, body: Term, time: Term, point:
         kernel = terms.function("exp", neg(mul(point, time)))
         return definite(mul(kernel, body), time, ZERO, INFINITY, terms.TRANSFORM)
     _let_decay(elab, body)
+    is_other = elab.context.mode.reading is Reading.OTHER_KERNEL
     if transform == _Z:
         summand = mul(body, terms.power(point, neg(time)))
-        return make(Op.SUM, summand, time, neg(INFINITY), INFINITY, name=terms.TRANSFORM)
-    turn = _FREQUENCIES[_frequency(elab, transform)]
+        return make(
+            Op.SUM,
+            summand,
+            time,
+            ZERO if is_other else neg(INFINITY),
+            INFINITY,
+            name=terms.TRANSFORM,
+        )
+    turn = _FREQUENCIES[frequency := _frequency(elab, transform)]
+    if is_other and frequency != r"\omega":
+        turn = mul(TWO, PI) if turn is ONE else ONE
     kernel = terms.function("exp", neg(mul(IMAGINARY, turn, point, time)))
     whole = definite(mul(kernel, body), time, neg(INFINITY), INFINITY, terms.TRANSFORM)
     is_unitary = elab.context.mode.reading is Reading.ANGULAR_UNITARY

@@ -32,6 +32,6 @@ def verb(side: Term) -> str:
         Op.LIMIT: "In the limit",
         Op.OPTIMUM: "At its optimum",
         Op.MATMUL: "Multiplied out",
-        Op.SUM: "Summed",
+        Op.SUM: "Written out",
     }
     return next((words for op, words in verbs.items() if op in ops), "Worked out")

@@ -127,6 +127,7 @@ def _function(evaluator: Evaluator, name: str, places: list[tuple[int, ...]]) ->
         if coefficient := evaluator.point.cells[name, (n, kind)]:
             x = letters[n - 1] if n else ""
             shapes = {0: "", 1: x, 2: f"{x}²", 3: f"{x}³", 4: f" sin {x}"}
+            shapes[1] = x or f" exp(-({' + '.join(letters)})²/8)"
             twice = "²" * (evaluator.point.style == "fraction")
             pieces.append(
                 show(as_number(coefficient))

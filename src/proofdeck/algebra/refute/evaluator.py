@@ -209,7 +209,7 @@ class Evaluator:
         return matrix
 
     def _unknown_function(self, term: Term) -> Number:
-        """A cubic and a sine in each argument, and the product of each pair."""
+        """A cubic and a sine in each argument, the product of each pair, and a bell over all."""
         xs = [cell for arg in term.args for row in self.matrix(arg) for cell in row]
         basis: dict[tuple[int, ...], Number] = {(0, 0): 1}
         for n, x in enumerate(xs, 1):
@@ -220,6 +220,8 @@ class Evaluator:
                 (n, -m): x * y * (x if self.point.style == "fraction" else 1)
                 for m, y in enumerate(xs[: n - 1], 1)
             }
+        if self.point.style in ("fraction", "unit") and len(xs) <= 3:
+            basis[0, 1] = functions.value_of("exp", [-(mp.convert(numbers.add(xs)) ** 2) / 8], True)
         self.budget.spend(len(basis))
         if (key := (term.name, len(xs), mp.prec)) not in self._coefficients:
             cells = (self.point.cell(term.name, place, Variable(), []) for place in basis)

@@ -68,6 +68,7 @@ def numbers_in(goal: Goal, parts: list[Term]) -> list[Value]:
     for value in (
         part.value for part in parts if part.op == Op.NUMBER and abs(part.value) < 10**12
     ):
+        found |= {Fraction(round(abs(value) ** (1 / k))): None for k in (2, 3) if abs(value) > 20}
         for x in (value, -value, *([1 / value] if value else [])):
             found |= dict.fromkeys(
                 (x, x + 1, x - 1, x + Fraction(1, 10), x - Fraction(1, 10), 2 * x, 4 * x)

@@ -86,6 +86,10 @@ class Search:
         if goal.claim.name != "=":  # an inequality can hold for a long way, and then fail
             has_matrices = any(part.shape and terms.ONE not in part.shape for part in parts)
             self._largest_size = 5 if has_matrices or self._is_slow else 40
+            if has_matrices and any(
+                side.op == Op.NUMBER and side.value > 3 for side in goal.claim.args
+            ):
+                self._largest_size = 10
 
     @cached_property
     def _landmarks(self) -> list[Value]:

@@ -14,6 +14,7 @@ COMMANDS = (*LOOPS, r"\int", r"\iint", r"\iiint", r"\oint", r"\nabla", r"\partia
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 _INFINITY = Token(Tok.OP, r"\infty")
 _SMALL_RADIUS = Syntax(Node.NUMBER, text="1/2048")
+_FREQUENCIES = ("k", "m", "n", r"\omega", r"\pi")
 _ONE = Token(Tok.NUMBER, "1")
 
 
@@ -104,6 +105,14 @@ def _function(parser: Reader, token: Token) -> Syntax:
         argument = Syntax(Node.NEG, (parser.run(lambda: _ends_argument(parser)),), at=at)
     else:
         argument = parser.run(lambda: _ends_argument(parser))
+        is_coefficient = argument.op == Node.NUMBER or label(argument) in _FREQUENCIES
+        if (
+            is_coefficient
+            and name != "log"
+            and parser.peek().text == "()"
+            and not parser.peek().spaced
+        ):
+            argument = Syntax(Node.MUL, (argument, parser.factor()), at=argument.at)  # sin 2(x + 1)
         if parser.peek().is_op("/") and parser.peek(1).kind == Tok.NUMBER and name != "log":
             message = f"it is unclear whether `/` is inside `{token.text}`"
             raise Unreadable(message, parser.peek().at, "add brackets")

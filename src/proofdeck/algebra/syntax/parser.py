@@ -20,6 +20,7 @@ _PRODUCTS = {
     r"\circ": Node.HADAMARD,
     r"\otimes": Node.KRONECKER,
     r"\bmod": Node.MOD,
+    r"\mod": Node.MOD,
     r"\cap": Node.AND,
 }
 

@@ -242,6 +242,12 @@ def _clauses(tokens: Tokens) -> list[_Clause]:
         elif token.kind == Tok.CELL:
             if has_relation(tuple(current)):
                 close("gap")
+        elif (
+            token.is_op(":")
+            and before.kind in (Tok.NUMBER, Tok.NAME)
+            and not _is_label(current, after)
+        ):
+            current.append(token)  # a ratio, which the parser will refuse
         elif token.is_op(",", ";", ":", "."):
             close("," if token.text == "," else "gap")
         elif _is_aside(token, before, current):
@@ -260,6 +266,11 @@ def _clauses(tokens: Tokens) -> list[_Clause]:
             current.append(token)
     close("")
     return clauses
+
+
+def _is_label(tokens: list[Token], after: str) -> bool:
+    """Whether a colon after these introduces a statement, as after "for all x > 0"."""
+    return after == "if" or (has_relation(tuple(tokens)) and not any(t.is_op(":") for t in tokens))
 
 
 def _is_aside(token: Token, before: Token, current: list[Token]) -> bool:

@@ -93,7 +93,6 @@ SYMBOLS = by_spelling(
         r"\emptyset": r"\varnothing",
         r"\setminus": r"\backslash \smallsetminus",
         r"\neg": r"\lnot",
-        r"\bmod": r"\mod",
     }
 )
 OPENING = {
