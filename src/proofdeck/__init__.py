@@ -1,3 +1,3 @@
 """Builds Anki decks from Markdown and LaTeX, and checks their formulas."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
