@@ -104,7 +104,7 @@ def test_a_chain_on_one_line_has_a_step_for_each_relation():
         (r"$$a + b \\ = c \\ = d$$", ["c", "d"]),
         (r"$$2x = 4 \\ x = 2$$", ["4", "x 2"]),
         ("From $$s$$ we get $$a = b \\\\ = c$$ and so $$t$$", ["b", "c"]),
-        ("First $$a = b$$\n\nThen $$c = d$$", ["b", "c d"]),
+        ("First $$a = b$$\n\nThen $$c = d$$", ["a = b", "c = d"]),
         ("More\n\n---\n1. one::1\n2. two\n\nDone", ["one::1", "two"]),
         ("1. one\n\n$$x$$\n\n2. two\n\n$$y$$", ["one x", "two y"]),
         ("1. one\n2. two\n\n---\nExtra", ["one", "two"]),
