@@ -1,7 +1,9 @@
 """Seeded decks of distinct cards, written as each tool wants them."""
 
 import random
+import re
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,6 +69,24 @@ def make_cards(count: int, seed: int = 1) -> Iterator[Card]:
         yield Card(
             f"What is the {words(chance.randint(2, 6))} in case {number}?", "\n\n".join(parts)
         )
+
+
+def repeat_cards(folder: Path, count: int) -> Iterator[Card]:
+    """A project's cards, again and again, without their settings, checks and pictures.
+
+    Each round has its own number in place of each 2, so that fewer formulas come twice.
+    """
+    found = []
+    for file in sorted(folder.rglob("*.md")):
+        text = re.sub(r"(?s)<!--.*?-->|```check.*?```", "", file.read_text(encoding="utf-8"))
+        text = re.sub(r"(?s)\$\$(.+?)\$\$", r"⟦\1⟧", text).replace("\n---\n", "\n\n")
+        for section in re.split(r"(?m)^##(?= |$)", re.sub(r"\$([^$]+)\$", r"⟨\1⟩", text))[1:]:
+            question, _, answer = section.partition("\n")
+            if answer.strip() and not re.search(r"!\[|src=", section):
+                found.append(Card(question.strip(), answer.strip()))
+    for number, (question, answer) in enumerate(islice(cycle(found), count)):
+        answer = re.sub(r"(?<=[ {(])2\b", str(number // len(found) + 2), answer)
+        yield Card(f"{question} ({number})", answer)
 
 
 _DOLLARS = str.maketrans({"⟨": "$", "⟩": "$", "⟦": "$$", "⟧": "$$"})

@@ -40,8 +40,9 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> None:
     subprocess.run(command, cwd=folder, input=stdin, check=True, capture_output=True)
 
 
-def commit_project(folder: Path) -> None:
-    (folder / "deck.toml").write_text('id = "benchmark"\nname = "Benchmark"\n')
+def commit_project(folder: Path, checks: bool = False) -> None:
+    settings = 'id = "benchmark"\nname = "Benchmark"\n' + ("" if checks else "check = false\n")
+    (folder / "deck.toml").write_text(settings)
     for arguments in (["init", "-b", "main"], ["add", "-A"], ["commit", "-m", "Add the cards"]):
         git(folder, *arguments)
 
@@ -52,10 +53,10 @@ def forget(project: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def edit_one_card(project: Path) -> None:
-    file = project / "content/0.md"
+def edit_one_card(project: Path, name: str = "0.md") -> None:
+    file = project / "content" / name
     text = file.read_text(encoding="utf-8")
-    file.write_text(text.replace("\n\nThe ", "\n\nThe new\n", 1), encoding="utf-8")
+    file.write_text(text.replace("-->\n\n", "-->\n\nNew words.\n\n", 1), encoding="utf-8")
 
 
 def print_row(*cells: object) -> None:

@@ -23,7 +23,9 @@ _ENVIRONMENTS = Path(sys.prefix, "peers")
 _SLOW_SECONDS = 30  # a peer that takes longer is timed once, and not on larger decks
 
 
-def compare(scratch: Path, sizes: list[int], runs: int, md2anki_python: str) -> None:
+def compare(
+    scratch: Path, sizes: list[int], runs: int, md2anki_python: str, source: Path | None
+) -> None:
     peers = {"ankdown": _install("ankdown==0.7.1", sys.executable)}
     if python := shutil.which(md2anki_python):
         peers["md2anki"] = _install("md2anki==3.1.0", python)
@@ -32,7 +34,8 @@ def compare(scratch: Path, sizes: list[int], runs: int, md2anki_python: str) -> 
     )
     for size in sizes:
         folder = scratch / str(size)
-        project = _write_decks(folder, size)
+        deck = cards.repeat_cards(source, size) if source else cards.make_cards(size)
+        project = _write_decks(folder, list(enumerate(deck)))
         arguments = {
             "ankdown": ["--highlight", "-r", "ankdown", "-p", "ankdown.apkg"],
             "md2anki": [*sorted(folder.glob("md2anki/*.md")), "-o-anki", "md2anki.apkg"],
@@ -74,8 +77,7 @@ def _install(requirement: str, python: str) -> Path | None:
     return programs / name
 
 
-def _write_decks(folder: Path, size: int) -> Path:
-    deck = list(enumerate(cards.make_cards(size)))
+def _write_decks(folder: Path, deck: list[tuple[int, cards.Card]]) -> Path:
     for subfolder, written, title in (
         ("proofdeck/content", cards.as_proofdeck, "# Topic {n}\n\n"),
         ("ankdown", cards.as_ankdown, ""),

@@ -47,12 +47,15 @@ def _images(project: Path, count: int) -> None:
     commit_project(project)
 
 
-def _clozes(project: Path, count: int) -> None:
-    def blanked(number: int, answer: str) -> str:
-        return f"{answer}\n\n{{{{c1::Case {number}}}}} has $x^{{{{c2::{number}}}}}$."
+def _each_with(addition: str) -> Shape:
+    """N stands for the card's number."""
 
-    cards.write_files(project / "content", _texts(count, blanked), 100)
-    commit_project(project)
+    def write(project: Path, count: int) -> None:
+        texts = _texts(count, lambda n, answer: f"{answer}\n\n{addition.replace('N', str(n))}")
+        cards.write_files(project / "content", texts, 100)
+        commit_project(project)
+
+    return write
 
 
 def _history(project: Path, count: int) -> None:
@@ -79,7 +82,8 @@ SHAPES: dict[str, Shape] = {
     "One card to a file (half the cards)": _plain(1, share=0.5),
     "Five cards to a subdeck": _plain(5, title="# Topic {n}\n\n"),
     "An image on each card (a fifth of the cards)": _images,
-    "All cloze": _clozes,
+    "All cloze": _each_with("{{c1::Case N}} has $x^{{c2::N}}$."),
+    "A table on each card": _each_with("| A | **B** |\n|:--|--:|\n| $x_{N}$ | `N` |\n| *y* | 4 |"),
     "A commit for every five cards": _history,
 }
 
