@@ -32,6 +32,10 @@ def cache_key(*inputs: str | bytes) -> bytes:
     return digest.digest()[:20]
 
 
+def pickled(value: object) -> bytes:
+    return pickle.dumps(value, 5)
+
+
 @cache
 def _toolchain() -> bytes:
     digest = hashlib.sha256(sys.version.encode())
@@ -78,11 +82,13 @@ class Cache:
         return found
 
     def put(self, values: Mapping[bytes, object]) -> None:
+        self.put_pickled({key: pickled(value) for key, value in values.items()})
+
+    def put_pickled(self, values: Mapping[bytes, bytes]) -> None:
         if not values:
             return
         today = int(time.time()) // _SECONDS_PER_DAY
-        pickled = ((key, pickle.dumps(value, 5)) for key, value in values.items())
-        rows = ((key, today, _checksum(key, value), value) for key, value in pickled)
+        rows = ((key, today, _checksum(key, value), value) for key, value in values.items())
         with self._database() as database:
             database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
             while _bytes_used(database) > self._max_bytes and _drop_oldest(database):

@@ -1,6 +1,7 @@
 """What one card adds to a compiled file, be it a plain card or a variant of a drill."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 
 from proofdeck.diagnostics import Span
 from proofdeck.model import CheckLine, Note
@@ -57,6 +58,7 @@ def note_of(card: Card, content: Content, setting: Setting, line: int) -> Note:
     )
 
 
-def _tag_set(tags: Iterable[str]) -> tuple[str, ...]:
+@lru_cache(maxsize=256)
+def _tag_set(tags: tuple[str, ...]) -> tuple[str, ...]:
     """As Anki keeps them, so that their order is no edit."""
     return tuple(tag for _, tag in sorted({tag.casefold(): tag for tag in tags if tag}.items()))

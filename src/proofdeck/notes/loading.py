@@ -1,12 +1,13 @@
 """Compiles a project's files, taking from the cache what has not changed."""
 
 import hashlib
+import pickle
 import zlib
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofdeck.cache import cache_key
+from proofdeck.cache import cache_key, pickled
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.notes.compiled import Compiled
@@ -57,16 +58,16 @@ def load_files(files: list[str], config: Config, world: World, survey: bool) -> 
 
     results: dict[bytes, Compiled] = world.cache.get(job.key for job in jobs)
     missing = [job for job in jobs if job.key not in results]
-    fresh: dict[bytes, Compiled] = {}
+    fresh: dict[bytes, bytes] = {}
     for batch, compiled in _compile(missing, config, survey):
         if compiled is None:
             message = "the process that read this file was killed; the machine may lack memory"
             whole.diagnostics.append(Diagnostic("killed", Span(batch[0].path), message))
         else:
-            fresh |= zip((job.key for job in batch), compiled, strict=True)
+            for job, data in zip(batch, compiled, strict=True):
+                fresh[job.key], results[job.key] = data, pickle.loads(data)
         world.progress("Reading cards", len(fresh), len(missing))
-    world.cache.put(fresh)
-    results |= fresh
+    world.cache.put_pickled(fresh)
     for job in jobs:
         if result := results.get(job.key):
             whole.extend(result.moved(job.line_offset) if job.line_offset else result)
@@ -104,7 +105,7 @@ def _part(outline: "Outline", path: str, settings: str, line: int) -> _Job:
 
 def _compile(
     jobs: list[_Job], config: Config, survey: bool
-) -> Iterator[tuple[list[_Job], list[Compiled] | None]]:
+) -> Iterator[tuple[list[_Job], list[bytes] | None]]:
     batches: list[list[_Job]] = []
     size = _BATCH_BYTES
     for job in jobs:
@@ -124,7 +125,8 @@ def _compile(
         yield batches[index], None if isinstance(result, Stopped) else result
 
 
-def _compile_batch(jobs: list[_Job], config: Config, survey: bool) -> list[Compiled]:
+def _compile_batch(jobs: list[_Job], config: Config, survey: bool) -> list[bytes]:
+    """Pickled once, for both the way back from a worker and the cache."""
     from proofdeck.notes.compiling import compile_outline, outline_of
 
     results = []
@@ -132,5 +134,5 @@ def _compile_batch(jobs: list[_Job], config: Config, survey: bool) -> list[Compi
         source = job.source
         outline = outline_of(source, job.path, config) if isinstance(source, bytes) else source
         compiled = compile_outline(outline, survey)
-        results.append(compiled.moved(-job.line_offset) if job.line_offset else compiled)
+        results.append(pickled(compiled.moved(-job.line_offset) if job.line_offset else compiled))
     return results

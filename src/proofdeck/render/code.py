@@ -13,6 +13,8 @@ def blank_edges(blank: Blank, hint: str) -> tuple[str, str]:
 
 
 def code_html(code: Code, cloze: bool) -> str:
+    if code.language is None and not code.blanks:
+        return f"<code>{escaped(unescaped(code.text), cloze)}</code>"
     text, edges = _filled(code)
     runs = [("", text)]
     if code.language:

@@ -1,6 +1,7 @@
 """Makes text safe from the browser, from MathJax, and from Anki's own markup."""
 
 import re
+from functools import lru_cache
 
 from proofdeck.source.pieces import PLACEHOLDERS
 
@@ -35,6 +36,7 @@ def attribute(value: str) -> str:
     return escaped(value, cloze=True).replace('"', "&quot;").replace("&#58;//", "://")
 
 
+@lru_cache(maxsize=256)  # a topic is on each card of its file
 def verbatim(text: str) -> str:
     """Text that stays inert whatever stands beside it."""
     # MathJax looks for `\(` in the page's text, where only an element can part the two.

@@ -61,9 +61,11 @@ def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagno
     elif kind is Kind.OCCLUSION and not (card.problems or numbers or MASKS_SLOT.search(front)):
         hint = "show a picture, and add a `masks` block under it"
         problems.append(Diagnostic("mask", span, "this occlusion has no mask", hint))
-    sides = front, back, extra
-    front, back, extra = kept = tuple(map(escaping.with_old_forms, sides))
-    is_mended = renderer.is_mended or kept != sides or "[&#91;type" in front + back + extra
+    html = f"{front}{back}{extra}"
+    is_mended = renderer.is_mended or "[&#91;type" in html
+    if escaping.with_old_forms(html) != html:
+        front, back, extra = map(escaping.with_old_forms, (front, back, extra))
+        is_mended = True
     if lang := card.settings.lang:
         front, back, extra = (
             one and f'<div lang="{lang}">{one}</div>' for one in (front, back, extra)

@@ -27,7 +27,7 @@ from proofdeck.tex.formula import Prepared
 _EMPHASIS = re.compile(r"\*(?:(?<=\S\*)|(?=\S))|_(?<![^\W_]_)|~~")
 _NEEDS_WORK = re.compile(r"[&<>\[\\{}:*_~]")
 _OBSIDIAN_SIZE = re.compile(r"(?P<alt>[^|]*?) ?\| ?(?P<width>[0-9]{2,4})(?:x[0-9]+)?")
-_SPACES = re.compile(r"[ \n]+")
+_SPACES = re.compile("  +")
 _PIECE = re.compile(rf"({PLACEHOLDER.pattern})([.,;:?!)]*)")
 
 
@@ -60,7 +60,7 @@ class Renderer:
     def emphasised(self, text: str) -> str:
         """HTML that still has its placeholders."""
         if "\n" in text or "  " in text:  # so that wrapping a paragraph anew is no edit
-            text = _SPACES.sub(" ", text)
+            text = _SPACES.sub(" ", text.replace("\n", " "))
         if not _NEEDS_WORK.search(text):
             return text
         text = escaping.escaped(text, self._cloze)

@@ -53,7 +53,7 @@ def blanks_in_code(code: str, language: str) -> Found:
 
 def unescaped(code: str) -> str:
     r"""Code as it is shown: the backslash in `\{{c1::` only says that this is no blank."""
-    return _ESCAPED_OPENER.sub("", code)
+    return _ESCAPED_OPENER.sub("", code) if "\\" in code else code
 
 
 def _find(tokens: re.Pattern[str], text: str, hints: bool) -> Found:

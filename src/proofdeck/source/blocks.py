@@ -26,6 +26,7 @@ _START = re.compile(
     ) | (?P<blank>\s*+$) | (?P<indented>[ ]{4})""",
     re.VERBOSE,
 )
+_STARTERS = ">`~#-*_+<0123456789"  # and white space
 _INNER_COMMENT = re.compile(r"<!--[^<>]*+(?<=--)>")
 _QUOTE = re.compile(r" {0,3}> ?")
 _ENDS_FORMULA = re.compile(r" {0,3}(?:#{1,2}(?:\s|$)|```|~~~)")
@@ -83,7 +84,9 @@ class BlockScanner:
             return True
         view = line.expandtabs(4) if "\t" in line else line
         depth, column = self._continued(view) if self._open else (0, 0)
-        while not view[column : column + 1].isalpha() and (start := _START.match(view, column)):
+        while (first := view[column : column + 1]) in _STARTERS or first.isspace():
+            if not (start := _START.match(view, column)):
+                break
             kind = start.lastgroup
             if kind == "blank":
                 self._close_to(depth)

@@ -1,7 +1,6 @@
 """One section as a card: its sides, its kind and its settings."""
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -65,15 +64,18 @@ def read_card(section: Section, path: str, links: Links, defaults: Metadata = NO
     heading = inline.scan(title.text, span)
     inline.end_side()
 
-    divider = next((n for n, block in enumerate(blocks) if _is_divider(block)), len(blocks))
+    divider = 0
+    while divider < len(blocks) and not _is_divider(blocks[divider]):
+        divider += 1
     above = body.scan(blocks[:divider])
     blanks_above = len(inline.blanks.found)
-    below = body.scan(blocks[divider + 1 :])
+    below = body.scan(blocks[divider + 1 :]) if divider < len(blocks) else []
     while below and _is_divider(below[-1]):
         below.pop()
     last_side = below or above
-    alerts = list(takewhile(_is_alert, reversed(last_side)))[::-1]
-    del last_side[len(last_side) - len(alerts) :]
+    alerts: list[Block] = []
+    while last_side and _is_alert(last_side[-1]):
+        alerts.insert(0, last_side.pop())
     divided = last_side is below
 
     settings, problems = read_metadata(inline.comments, defaults)
@@ -89,7 +91,8 @@ def read_card(section: Section, path: str, links: Links, defaults: Metadata = NO
         first_alert = alerts[0].line if alerts else None
         problems += _cloze_problems(inline.blanks.found, blanks_above, first_alert, settings)
     else:
-        kind = Kind(settings.kind or (Kind.OCCLUSION if body.masks else Kind.BASIC))
+        kind = Kind.OCCLUSION if body.masks else Kind.BASIC
+        kind = Kind(settings.kind) if settings.kind else kind
         sides = Sides(above, below, alerts) if divided else Sides([], above, alerts)
         if kind == Kind.CHOICE:
             sides = _with_options(sides, span, problems)

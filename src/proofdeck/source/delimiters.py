@@ -1,6 +1,7 @@
 """Where code spans and formulas end."""
 
 import re
+from functools import cache
 
 _ENVIRONMENTS = (
     r"(?:align|alignat|aligned|alignedat|array|d?cases|eqnarray|equation|flalign|gather|gathered"
@@ -28,6 +29,12 @@ def closer_of(opener: str) -> str:
     return _CLOSERS.get(opener) or opener.replace("begin", "end", 1)
 
 
+@cache
+def _up_to_delimiter(opener: str) -> re.Pattern[str]:
+    either = f"{re.escape(closer_of(opener))}|{re.escape(opener)}"
+    return re.compile(rf"(?:[^\\$]++|(?!{either})\\?+.)*+({either})", re.DOTALL)
+
+
 class Delimiters:
     """Searches one text. It remembers what is not there, so that no search is made twice."""
 
@@ -49,11 +56,11 @@ class Delimiters:
         if opener not in self._absent:
             closer, depth = closer_of(opener), 1
             nests = opener.startswith("\\begin")
-            pattern = rf"{re.escape(closer)}|{re.escape(opener)}|\\."
-            for found in re.compile(pattern, re.DOTALL).finditer(self._text, start):
-                depth += -1 if found[0] == closer else nests and found[0] == opener
+            while found := _up_to_delimiter(opener).match(self._text, start):
+                depth += -1 if found[1] == closer else nests
                 if not depth:
-                    return found.start()
+                    return found.start(1)
+                start = found.end()
             self._absent.add(opener)
         return -1
 

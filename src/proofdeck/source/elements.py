@@ -56,6 +56,8 @@ class Elements:
         return self._findings.add(Tag("img", (*attributes, ("src", address))))
 
     def end_side(self) -> None:
+        if not self._open:
+            return
         for name, opened in self._open.items():
             if name not in tags.OPTIONAL_END_TAGS:
                 for index, source in opened:

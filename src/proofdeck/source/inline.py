@@ -3,6 +3,7 @@
 import html
 import html.entities
 import re
+from collections.abc import Callable
 
 from proofdeck.diagnostics import Span
 from proofdeck.source import addresses, foreign, tags
@@ -24,8 +25,10 @@ from proofdeck.source.pieces import (
 from proofdeck.tex.macros import definition_end
 
 # Finding where a token may start is much quicker than trying each kind at each character.
-_MARK = re.compile(rf"[\\`$<&!\[\]{{}}:\n{PLACEHOLDERS}]")
-_MARK_OR_ADDRESS = re.compile(rf"{_MARK.pattern}|http|www")
+_MARK = rf"[\\`$<&!\[\]{{}}:\n{PLACEHOLDERS}]"
+_ANY_MARK = re.compile(rf"{_MARK}|http|www")
+# Without addresses and <pre>, a lone `:` or `!` and a line's end with no space by it mean nothing.
+_PROSE_MARK = re.compile(rf"{_MARK}(?!(?<=:)(?!:)|(?<=!)(?!\[)|(?<=[^ ]\n)(?![ \t]))")
 _TOKEN = re.compile(
     rf"""(?:
         (?P<formula>{FORMULA_OPENER}) | (?P<dollar>\$) | (?P<code>`+)
@@ -61,7 +64,8 @@ class InlineScanner(Findings):
 
     def scan(self, text: str, origin: Span) -> str:
         """The text with a placeholder for each piece. `origin` is the place of its start."""
-        marks = _MARK_OR_ADDRESS if "://" in text or "www." in text else _MARK
+        is_markup = "://" in text or "www." in text or "<p" in text or "<P" in text
+        marks = _ANY_MARK if is_markup or self._elements.in_code() else _PROSE_MARK
         if not (mark := marks.search(text)):
             return text.strip()
         self._text, self._delimiters = text, Delimiters(text)
@@ -74,7 +78,7 @@ class InlineScanner(Findings):
         while mark:
             if token := _TOKEN.match(text, mark.start()):
                 self._out.append(text[position : token.start()])
-                position = getattr(self, f"_read_{token.lastgroup}")(token)
+                position = _READERS[token.lastgroup](self, token)
             mark = marks.search(text, position if token else mark.end())
         self._out.append(text[position:])
         return "".join(self._out).strip()
@@ -87,7 +91,7 @@ class InlineScanner(Findings):
         source = text.strip()
         if source.endswith("\\") and len(source) < len(text.lstrip()):
             source += " "  # it may be the command for a space
-        span = origin.advanced(text, len(text) - len(text.lstrip()))
+        span = origin if source == text else origin.advanced(text, len(text) - len(text.lstrip()))
         if " " in source and "\\" not in source and _SENTENCE.fullmatch(source):
             message = "these words are between dollars or brackets, so they are set as a formula"
             hint = r"write a dollar sign as \$, and words in a formula as \text{…}"
@@ -149,7 +153,8 @@ class InlineScanner(Findings):
         end = self._delimiters.code_end(token[0], start)
         if end < 0:
             return self._keep(token)
-        code = re.sub(r"\n[ \t]*", " ", self._text[start:end])
+        if "\n" in (code := self._text[start:end]):
+            code = re.sub(r"\n[ \t]*", " ", code)
         if code[0] == code[-1] == " " and code.strip():
             code, start = code[1:-1], start + 1
         self._out.append(self.code(code, None, self._place(start)))
@@ -173,7 +178,8 @@ class InlineScanner(Findings):
         if end is None:
             return self._keep(token)
         self.definitions.append(self._text[token.start() : end])
-        self._out.pop()
+        if line_above := self._out.pop().rstrip(" "):
+            self._out.append(line_above)
         return end
 
     def _read_newline(self, token: re.Match[str]) -> int:
@@ -298,3 +304,8 @@ class InlineScanner(Findings):
         span = span.advanced(self._text[start:offset], offset - start)
         self._last_place = (offset, span)
         return span
+
+
+_READERS: dict[str | None, Callable[[InlineScanner, re.Match[str]], int]] = {
+    name: getattr(InlineScanner, f"_read_{name}") for name in _TOKEN.groupindex if name != "numbers"
+}

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from proofdeck import limits
@@ -33,9 +34,10 @@ _ENTRY = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ID = re.compile(r"\w(?:[\w.-]|[\u0300-\u1fff](?<!\s)){0,199}")  # with the marks of other scripts
-_ONLY_ID = re.compile(rf" id: ({_ID.pattern}) ")
+_FIRST_ID = re.compile(rf" id: ({_ID.pattern})( |;.*)")
 _GUID = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _PLAIN_VALUE = re.compile(r'(?!["\[])(?:(?!--|[\s,]\w+:(?!:))[^;<>\n])+')
+_QUOTED_TAG = r'(?<![^\s,])"([^"]*)"(?![^\s,])'
 _YES, _NO = ("true", "yes"), ("false", "no")
 
 
@@ -77,7 +79,8 @@ def _spelled(value: str) -> str:
 
 def split_tags(text: str) -> list[str]:
     """Anki's tags hold no space, so one in quotes gets a `_` for each."""
-    text = re.sub(r'(?<![^\s,])"([^"]*)"(?![^\s,])', lambda tag: "_".join(tag[1].split()), text)
+    if '"' in text:
+        text = re.sub(_QUOTED_TAG, lambda tag: "_".join(tag[1].split()), text)
     return [tag.removeprefix("#") for tag in re.findall(r"[^\s,\x00-\x1f\ud800-\udfff]+", text)]
 
 
@@ -89,8 +92,21 @@ def read_metadata(
     comments: list[tuple[str, Span]], defaults: Metadata = NO_SETTINGS
 ) -> tuple[Metadata, list[Diagnostic]]:
     """What a card's comments say of it. Other comments are the author's own."""
-    if len(comments) == 1 and (only_id := _ONLY_ID.fullmatch(comments[0][0])):
-        return Metadata(only_id[1], *defaults[1:]), []
+    if len(comments) == 1 and (found := _FIRST_ID.fullmatch(comments[0][0])):
+        others, problems = _after_id(found[2], defaults)
+        if not problems:
+            return Metadata._make((found[1], *others[1:])), []
+    return _read_comments(comments, defaults)
+
+
+@lru_cache(maxsize=256)  # most cards differ from their neighbours in their id alone
+def _after_id(text: str, defaults: Metadata) -> tuple[Metadata, list[Diagnostic]]:
+    return _read_comments([(f" id: any{text}", Span(""))], defaults)
+
+
+def _read_comments(
+    comments: list[tuple[str, Span]], defaults: Metadata
+) -> tuple[Metadata, list[Diagnostic]]:
     values: dict[str, str] = {}
     problems = []
     for text, span in comments:

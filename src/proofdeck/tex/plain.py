@@ -58,6 +58,7 @@ _BETWEEN_FENCES = re.compile(r"M[d.\[\]]")
 _BETWEEN_CELLS = re.compile(r"&|;h*|^h+")
 
 
+@lru_cache(maxsize=8192)
 def is_plain(tex: str) -> bool:
     """True only if MathJax shows the formula without error or garbling. False decides nothing."""
     if len(tex) > _MAX_COMMANDS and (len(tex) > _MAX_LENGTH or tex.count("\\") > _MAX_COMMANDS):
@@ -77,6 +78,7 @@ def _stand_in(literal: re.Match[str]) -> str:
     return r"\hat{x}" if all("\\tag" not in tex and is_plain(tex) for tex in formulas) else "#"
 
 
+@lru_cache(maxsize=8192)
 def _is_valid(shape: str) -> bool:
     if "?" in shape or shape.count("D") + shape.count("Q") > 1:
         return False
