@@ -301,7 +301,6 @@ class Case(Suspect):
             for name in sorted(self.letters - constrained - {*self.context.types})
             if name.lstrip("\\").isalpha()
         ]
-        is_turned = self.relation in ORDERS and self.slip and "turned" in self.slip.change
-        is_scalar = plain and not is_turned and not ARRAYS.search(tex_of(tokens))
+        is_scalar = plain and self.relation not in ORDERS and not ARRAYS.search(tex_of(tokens))
         for bounds in ("0 < # < 0.5", "# > 2", r"# \in \mathbb{N}") if is_scalar else ():
             yield [*self.facts, *(Fact(tokenize(bounds.replace("#", name))) for name in plain)]

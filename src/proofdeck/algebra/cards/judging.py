@@ -148,6 +148,9 @@ def _strictly(reading: Reading, number: int, closing: list[Fact], facts: list[Fa
             if reading.defined_by(chain):
                 reading.learn(chain, number)
         return Ruling(plain, "")
+    is_declared = reading.card.lines and not facts and not is_reread
+    if is_declared and plain.verdict == "refuted" and not _is_premise(reading, number, is_reread):
+        return Ruling(_explained(reading, number, plain, Result("undecided")), "")
     ruling = judge_relations(reading, number, closing)
     verdict, has_context = ruling.result.verdict, bool(facts) or is_reread
     fails = plain.verdict in ("refuted", "undecided")
@@ -181,10 +184,9 @@ def _explained(reading: Reading, number: int, plain: Result, gradual: Result) ->
     """With the slip that explains a refutation, unless a missing line explains it."""
     if plain.verdict != "refuted" or plain.remedy:
         return plain
-    if remedy := judged(reading.card.passages[number].tex, reading.card.lines, True).remedy:
-        return plain._replace(remedy=remedy)
-    if plain.hint:
-        return plain
+    if plain.hint:  # it names a narrower kind, for which a lenient search has the lines
+        lenient = judged(reading.card.passages[number].tex, reading.card.lines, True)
+        return plain._replace(remedy=lenient.remedy)
     if gradual.verdict == "refuted":
         return plain._replace(hint=gradual.hint) if gradual.hint else plain
     chain = reading.statements[number][0].chain

@@ -1,5 +1,6 @@
 """A step that has a counterexample: what it depends on, and the slip that would explain it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from functools import cached_property
@@ -15,8 +16,9 @@ from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.library.relations import FLIPPED, ORDERS
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, tokenize, walk
-from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, STATISTICS
+from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, OPTIMA, STATISTICS
 
+_SLOW = {r"\int", "lim", r"\infty", r"\|", "‖‖"}
 _MAX_SLIPS = 120
 _MAX_SLOW_SLIPS = 12  # of a formula with an integral, a limit or a series
 
@@ -50,31 +52,36 @@ class Suspect:
     @cached_property
     def slip(self) -> Slip | None:
         """One change that makes it true, for a better reason than that the sides are the same."""
-        is_slow = any(
-            token.text in (r"\int", "lim", r"\infty", r"\|", "‖‖")
-            for token in walk(tokens_of(self.step))
-        )
-        limit = _MAX_SLIPS if not is_slow else _MAX_SLOW_SLIPS if self.letters else 1
-        for mended, slip in islice(self._mended(), limit):
+        if self.relation in ORDERS:
+            turned = related(self.left, FLIPPED[self.relation], self.right)
+            holds = self.trials.holds(turned, [*self.facts, *self._positive])
+            at = self.step.relations[0].at
+            return Slip(tokens_of(turned), "the inequality is turned round", at) if holds else None
+        for mended, slip in islice(self._mended(), self._slips_to_try):
             if (
                 not _is_trivial(mended)
-                and self.trials.holds(mended, [*self.facts, *self._positive])
+                and self.trials.holds(mended, self.facts)
                 and not self._vanishes(mended)
             ):
                 return slip._replace(tokens=tokens_of(mended))
         return None
 
     @property
+    def _slips_to_try(self) -> int:
+        texts = {token.text for token in walk(self.trials.reach(tokens_of(self.step), self.facts))}
+        lines = " ".join(line.tex for line in self.reading.card.lines)
+        if texts & OPTIMA or re.search("min|max", lines) or (texts & _SLOW and not self.letters):
+            return 1
+        return _MAX_SLOW_SLIPS if texts & _SLOW or lines else _MAX_SLIPS
+
+    @property
     def _positive(self) -> list[Fact]:
         """The classic inequalities are of positive numbers, whether or not a card says so."""
         letters = sorted(name for name in self.letters if len(name) == 1 and name.islower())
-        is_classic = self.relation in ORDERS and len(letters) > 1 and not self.facts
+        is_classic = len(letters) > 1 and not self.facts
         return [Fact(tokenize(name), "positive") for name in letters if is_classic]
 
     def _mended(self) -> Iterator[tuple[Chain, Slip]]:
-        if self.relation in ORDERS:
-            turned = related(self.left, FLIPPED[self.relation], self.right)
-            yield turned, Slip((), "the inequality is turned round", self.step.relations[0].at)
         letters = sorted(
             name for name in symbols_in(tokens_of(self.step)) if name not in ("e", "d", *STATISTICS)
         )[:5]
@@ -84,13 +91,7 @@ class Suspect:
         lefts = (
             (related(s.tokens, self.relation, self.right), s) for s in slips(self.left, letters)
         )
-        if self.relation in ORDERS:
-            yield from (
-                pair
-                for pair in (*rights, *lefts)
-                if "sign" in pair[1].change and len(self.letters) > 1
-            )
-        elif self.quantities.is_quantity(self.right):
+        if self.quantities.is_quantity(self.right):
             yield from (
                 pair
                 for pair in (*rights, *lefts)
