@@ -35,6 +35,13 @@ FIELDS = [
     ("<ul dir='rtl'><li>a</li></ul>", '<div dir="rtl">\n\n- a\n\n</div>'),
     ("<p dir='ltr'>plain</p>", "plain"),
     ("&#xFA45;", "&#xFA45;"),
+    ("<m:math><m:mfrac><m:mi>a</m:mi><m:mn>2</m:mn></m:mfrac></m:math>", r"$\frac{a}{2}$"),
+    ("a<div style='margin-left: 40px'>b</div>", "a\\\n\xa0\xa0\xa0\xa0b"),
+    ("<q>a</q> b", "“a” b"),
+    (
+        "<span style='text-decoration:overline'>A</span>",
+        '<span style="text-decoration: overline">A</span>',
+    ),
     ("<ol type='A'><li>x<li>y</ol>", "- A. x\n- B. y"),
     ("<ol style='list-style-type: lower-roman' start=4><li>x</ol>", "- iv. x"),
     (
@@ -187,3 +194,28 @@ def test_a_front_that_a_script_fills_in_is_not_its_placeholder(author, imported)
     author.note_type("Scripted", ["Front", "Back"], (front, ANSWER))
     author.add("Scripted", "q", "a")
     assert imported(author.package()).sides == [("q", "a")]
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".x { color: #000; background: #000 }",
+        ".x { max-height: 0; overflow: hidden }",
+        ".x { font-size: 0 }",
+        ".x { position: absolute; left: -9999px }",
+        ".x { filter: blur(6px) }",
+        "@media screen { .x { display: none } }",
+    ],
+)
+def test_other_ways_to_hide_an_answer_keep_it_off_the_front(author, imported, css):
+    author.note_type("T", ["Front", "Back"], ("{{Front}}", ANSWER), css=css)
+    author.add("T", "Peru? <span class=x>Lima</span>", "b")
+    question, _, rest = imported(author.package()).body.partition("\n")
+    assert (question, "Lima" in rest) == ("## Peru?", True)
+
+
+def test_a_class_may_strike_or_raise_a_word(author, imported):
+    css = ".no { text-decoration: line-through } .up { vertical-align: super } div { font-weight: bold }"
+    author.note_type("T", ["Front", "Back"], ("<div>{{Front}}</div>", ANSWER), css=css)
+    author.add("T", "<span class=no>goed</span> x<span class=up>2</span>", "b")
+    assert imported(author.package()).body == "## ~~goed~~ x<sup>2</sup>\n\nb"

@@ -40,6 +40,8 @@ _SPACES = re.compile(r"[ \t\n]+")
 _GAP = re.compile(r"([ \xa0]{2,}|\xa0|^ | $)")
 # Web pages put a picture or a drawing of a formula beside its MathML.
 _TYPESET = re.compile(r"katex|mwe-math-element|MathJax", re.IGNORECASE)
+_MATHML_PREFIX = re.compile(r"(</?)(?:m|mml):(?=m|semantics|annotation)")  # as Word writes it
+_MARGIN = re.compile(r"([0-9]{2,3})(?:\.[0-9]*)?p[xt]")
 _MARKUP = re.compile(f"({OPEN}[^{CLOSE}]*{CLOSE})")
 
 
@@ -68,7 +70,7 @@ class HtmlConverter:
         if not _MAY_HOLD_MARKUP.search(field):
             return spelling.spell_line(" ".join(field.split()))
         self._blank_depth = 0
-        html = as_html(spelling.cleaned(field), blanks=blanks)
+        html = as_html(_MATHML_PREFIX.sub(r"\1", spelling.cleaned(field)), blanks=blanks)
         if html.count("<") > _MAX_TAGS:
             html = re.sub("<[^<>]*>", " ", html)
             message = f"a field has over {_MAX_TAGS:,} tags, so only its text is kept"
@@ -167,6 +169,7 @@ class HtmlConverter:
             is_block = tag in _PARAGRAPHS or tag in _LINES
             if is_block:
                 end()
+                self._gap = _indentation(node)
             self._styled(node, styles_of(node))
             if is_block:
                 end()
@@ -465,6 +468,16 @@ def _runs_right_to_left(block: str) -> bool:
     letter = re.search(r"[^\W\d_]", TAG.sub("", block))
     is_paragraph = not spelling.NOT_PARAGRAPH.match(block) and "dir=" not in block
     return bool(is_paragraph and letter and RIGHT_TO_LEFT.match(letter[0]))
+
+
+def _indentation(node: LexborNode) -> str:
+    """Of one line that an editor has moved to the right."""
+    margin = "style" in node.attributes and _MARGIN.fullmatch(
+        cascade.style_of(node).get("margin-left", "")
+    )
+    if not margin or any(child.tag == "br" or child.tag in _BLOCKS for child in node.iter()):
+        return ""
+    return "\xa0" * (int(margin[1]) // 10)
 
 
 def _span(cell: LexborNode, name: str) -> int:

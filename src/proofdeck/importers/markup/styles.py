@@ -36,6 +36,8 @@ _CSS_STYLES = [
 def styles_of(node: LexborNode) -> list[Style]:
     attributes = node.attributes
     tags = [_STYLES[node.tag]] if node.tag in _STYLES else []
+    if node.tag == "q":
+        return [("“", "”")]
     if "style" not in attributes and "color" not in attributes:
         return [(f"<{tag}>", f"</{tag}>") for tag in tags]
     css = (attributes.get("style") or "").lower()
@@ -45,6 +47,8 @@ def styles_of(node: LexborNode) -> list[Style]:
     colours = dict(re.findall(r"(?:^|;)\s*((?:background-)?color):\s*([#\w(),. ]+)", css))
     tags += ["mark"] * _has_hue(colours.get("background-color", ""))
     styles = [(f"<{tag}>", f"</{tag}>") for tag in tags]
+    if re.search(r"text-decoration[\w-]*:[^;]*overline", css):  # a negation, or a mean
+        styles.append(('<span style="text-decoration: overline">', "</span>"))
     if _has_hue(colour := colours.get("color") or attributes.get("color") or ""):
         styles.append((f'<span style="color: {colour.strip()}">', "</span>"))
     return styles
