@@ -113,6 +113,8 @@ def diff():
 def serve(project):
     """Starts `proofdeck preview` on a free port, and gives its address."""
     processes = []
+    # Tests that a script starts with `&` ignore Ctrl-C, and the server would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def serve(*arguments, port=0):
         command = [sys.executable, "-m", "proofdeck", "preview", "--port", str(port), *arguments]
