@@ -28,6 +28,7 @@ CASES = [
     ("## Q\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other", "conflict", 2, 1),
     ("## Q\nSo [latex]x[/latex]", "foreign-syntax", 2, 4),
     ("## Q\nSo \\\\(x\\\\)", "foreign-syntax", 2, 4),
+    ("## Q\nGauss^[in the year 1809]", "foreign-syntax", 2, 7),
     ("## Q\nGauss[^1], not [^a-z]", "foreign-syntax", 2, 6),
     ("## Q\n> [!info]\n> a", "foreign-syntax", 2, 3),
     ("## Q\nA\n> [!NOTE] Title\n> a", "foreign-syntax", 3, 1),

@@ -35,7 +35,7 @@ _MARKUPS = (
         "write one backslash, or dollars",
     ),
     _Markup(
-        r"\[\^[0-9]{1,3}\]|\[\^[-\w]{1,50}\](?=:\s)",
+        r"\[\^[0-9]{1,3}\]|\[\^[-\w]{1,50}\](?=:\s)|(?<=[a-z.,]\^)\[[^\[\]\n]{9,200}\]",
         "foreign-syntax",
         "is a footnote, which a card shows as typed",
         "put the note in a closing `> [!NOTE]`, or a citation in the setting `source`",
