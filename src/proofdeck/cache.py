@@ -7,11 +7,12 @@ import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
 MAX_BYTES = 512 * 2**20
 _SECONDS_PER_DAY = 86_400
@@ -20,6 +21,12 @@ _SCHEMA = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, day INT, checksum INT, value BLOB);
 """
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
+Answers = dict[tuple[object, ...], Any]  # by a function's name and arguments
+
+_answers: ContextVar[tuple[Answers, Answers]] = ContextVar("earlier and new answers")
 
 
 def cache_key(*inputs: str | bytes) -> bytes:
@@ -30,6 +37,35 @@ def cache_key(*inputs: str | bytes) -> bytes:
         digest.update(len(data).to_bytes(8))
         digest.update(data)
     return digest.digest()[:20]
+
+
+def remembered(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], Result]:
+    """For a pure function that needs a library which is slow to load. See `recalling`."""
+    name = function.__name__
+
+    @wraps(function)
+    def recalled(*arguments: *Arguments) -> Result:
+        earlier, new = _answers.get(({}, {}))
+        key = (name, *arguments)
+        answer: Result = earlier[key] if key in earlier else function(*arguments)
+        new[key] = answer
+        return answer
+
+    return recalled
+
+
+@contextmanager
+def recalling(earlier: Answers) -> Iterator[Answers]:
+    """In the block, `remembered` functions give their earlier answers. Yields all that they give.
+
+    So an edit loads no library for the sake of the other cards in its file.
+    """
+    new: Answers = {}
+    token = _answers.set((earlier, new))
+    try:
+        yield new
+    finally:
+        _answers.reset(token)
 
 
 def pickled(value: object) -> bytes:

@@ -1,7 +1,6 @@
 """Kinds of file by their suffix, and the names of media in a package."""
 
 import hashlib
-from pathlib import Path
 
 PACKAGE_SUFFIXES = (".apkg", ".colpkg")
 IMAGES = frozenset(".avif .bmp .gif .ico .jpeg .jpg .png .svg .tif .tiff .webp".split())
@@ -14,11 +13,3 @@ SOUNDS = frozenset(
 def packed_name(content: bytes, suffix: str) -> str:
     """Anki's media folder is flat, and it ignores new bytes under an old name."""
     return f"pd-{hashlib.sha256(content).hexdigest()[:20]}{suffix.lower()}"
-
-
-def input_digest(file: Path) -> str:
-    """Of a file that a figure is drawn from, with either kind of line ending; "" if it is gone."""
-    try:
-        return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-    except OSError:
-        return ""

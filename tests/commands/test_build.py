@@ -177,3 +177,20 @@ def test_a_warm_build_loads_no_heavy_library(tmp_path):
     for _ in range(3):  # the first pins the id, which changes the file
         imports = subprocess.run(command, check=True, capture_output=True, text=True).stderr
     assert not re.findall(r"\| +(sympy|matplotlib|numpy|markdown|genanki|quickjs)$", imports, re.M)
+
+
+def test_an_edit_loads_no_library_for_the_other_cards_of_its_file(tmp_path, monkeypatch):
+    others = "## A\n<!-- id: a -->\n**Bold**, $\\ce{H2O}$\n\n| x |\n|-|\n| 1 |\n\n```python\nif x: pass\n```\n"
+    command = [sys.executable, "-X", "importtime", "-m", "proofdeck", "build", tmp_path]
+
+    def build(answer):
+        write(tmp_path, CONFIG | {"a.md": f"{others}\n## B\n<!-- id: b -->\n{answer}"})
+        imports = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+        loaded = set(re.findall(r"\| +(markdown|pygments)$", imports, re.M))
+        return loaded, (tmp_path / "dist/T.apkg").read_bytes()
+
+    assert build("One")[0] == {"markdown", "pygments"}
+    loaded, package = build("Two")
+    assert not loaded
+    monkeypatch.setenv("PROOFDECK_CACHE_DIR", str(tmp_path / ".empty"))
+    assert build("Two") == ({"markdown", "pygments"}, package)

@@ -6,6 +6,7 @@ import sqlite3
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -24,6 +25,7 @@ __all__ = ["MANIFEST", "Manifest", "preparing", "write_package"]
 # No import uses these, and they are a quarter of a large package's size and writing time.
 _UNREAD_INDEXES = ("ix_notes_usn", "ix_notes_csum", "ix_cards_usn", "ix_cards_sched")
 _SPARE_OPTIONS = {"collapsed": True, "excludeFromSearch": True}
+_ROWS_AT_ONCE = 100
 _EMPTY = "empty collection"
 _SAMPLE_DECK = 2  # the id of a deck in the empty collection, which the real ones are copies of
 
@@ -88,16 +90,29 @@ def _collection(
         database.deserialize(empty)
         _add_decks(database, decks)
         # In bulk: genanki's own rows cost ten times as much, and cannot each have their own time.
-        database.executemany(
-            "INSERT INTO notes VALUES (?, ?, ?, ?, -1, ?, ?, ?, 0, 0, '')",
+        _insert(
+            database,
+            "notes",
+            "(?, ?, ?, ?, -1, ?, ?, ?, 0, 0, '')",
             _note_rows(notes, deck_id, times, first_id),
         )
-        database.executemany(
-            "INSERT INTO cards VALUES (?, ?, ?, ?, ?, -1, 0, 0, ?, 0, 0, 0, 0, 0, 0, 0, 0, '')",
+        _insert(
+            database,
+            "cards",
+            "(?, ?, ?, ?, ?, -1, 0, 0, ?, 0, 0, 0, 0, 0, 0, 0, 0, '')",
             _card_rows(notes, times, first_id, {name: _deck_id(name) for name in decks}),
         )
         database.commit()
         return database.serialize()
+
+
+def _insert(
+    database: sqlite3.Connection, table: str, row: str, rows: Iterator[tuple[object, ...]]
+) -> None:
+    """Many to a statement, which takes a quarter less time than `executemany`."""
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        statement = f"INSERT INTO {table} VALUES {', '.join([row] * len(some))}"
+        database.execute(statement, list(chain.from_iterable(some)))
 
 
 def _note_rows(

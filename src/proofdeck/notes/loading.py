@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofdeck.cache import cache_key, pickled
+from proofdeck.cache import Answers, cache_key, pickled, recalling
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.notes.compiled import Compiled
@@ -28,6 +28,20 @@ class _Job(NamedTuple):
     size: int
     source: "bytes | Outline"
     line_offset: int = 0
+    earlier: Answers | None = None  # what the libraries said of its last version
+
+    @property
+    def answers_key(self) -> bytes:
+        """It outlasts an edit. A part is known by its first card."""
+        sections = [] if isinstance(self.source, bytes) else self.source.sections[:1]
+        return cache_key("answers", self.path, *(section.text for _, section in sections))
+
+
+class _Done(NamedTuple):
+    """Pickled once, for both the way back from a worker and the cache."""
+
+    compiled: bytes
+    answers: bytes
 
 
 class Loaded(NamedTuple):
@@ -57,21 +71,32 @@ def load_files(files: list[str], config: Config, world: World, survey: bool) -> 
             jobs += _parts(data, path, config, settings)
 
     results: dict[bytes, Compiled] = world.cache.get(job.key for job in jobs)
-    missing = [job for job in jobs if job.key not in results]
-    fresh: dict[bytes, bytes] = {}
-    for batch, compiled in _compile(missing, config, survey):
-        if compiled is None:
-            message = "the process that read this file was killed; the machine may lack memory"
-            whole.diagnostics.append(Diagnostic("killed", Span(batch[0].path), message))
-        else:
-            for job, data in zip(batch, compiled, strict=True):
-                fresh[job.key], results[job.key] = data, pickle.loads(data)
-        world.progress("Reading cards", len(fresh), len(missing))
-    world.cache.put_pickled(fresh)
+    if missing := [job for job in jobs if job.key not in results]:
+        results |= _compile_anew(missing, config, world, survey, whole.diagnostics)
     for job in jobs:
         if result := results.get(job.key):
             whole.extend(result.moved(job.line_offset) if job.line_offset else result)
     return Loaded(whole, digests)
+
+
+def _compile_anew(
+    jobs: list[_Job], config: Config, world: World, survey: bool, problems: list[Diagnostic]
+) -> dict[bytes, Compiled]:
+    if earlier := world.cache.get(job.answers_key for job in jobs):
+        jobs = [job._replace(earlier=earlier.get(job.answers_key)) for job in jobs]
+    results, entries = {}, {}
+    for batch, done in _compile(jobs, config, survey):
+        if done is None:
+            message = "the process that read this file was killed; the machine may lack memory"
+            problems.append(Diagnostic("killed", Span(batch[0].path), message))
+        for job, (compiled, answers) in zip(batch, done or (), strict=False):
+            results[job.key] = pickle.loads(compiled)
+            entries[job.key] = compiled
+            if answers:
+                entries[job.answers_key] = answers
+        world.progress("Reading cards", len(results), len(jobs))
+    world.cache.put_pickled(entries)
+    return results
 
 
 def _parts(data: bytes, path: str, config: Config, settings: str) -> Iterator[_Job]:
@@ -105,7 +130,7 @@ def _part(outline: "Outline", path: str, settings: str, line: int) -> _Job:
 
 def _compile(
     jobs: list[_Job], config: Config, survey: bool
-) -> Iterator[tuple[list[_Job], list[bytes] | None]]:
+) -> Iterator[tuple[list[_Job], list[_Done] | None]]:
     batches: list[list[_Job]] = []
     size = _BATCH_BYTES
     for job in jobs:
@@ -125,14 +150,15 @@ def _compile(
         yield batches[index], None if isinstance(result, Stopped) else result
 
 
-def _compile_batch(jobs: list[_Job], config: Config, survey: bool) -> list[bytes]:
-    """Pickled once, for both the way back from a worker and the cache."""
+def _compile_batch(jobs: list[_Job], config: Config, survey: bool) -> list[_Done]:
     from proofdeck.notes.compiling import compile_outline, outline_of
 
     results = []
     for job in jobs:
         source = job.source
         outline = outline_of(source, job.path, config) if isinstance(source, bytes) else source
-        compiled = compile_outline(outline, survey)
-        results.append(pickled(compiled.moved(-job.line_offset) if job.line_offset else compiled))
+        with recalling(job.earlier or {}) as answers:
+            compiled = compile_outline(outline, survey)
+        compiled = compiled.moved(-job.line_offset) if job.line_offset else compiled
+        results.append(_Done(pickled(compiled), pickled(answers) if answers else b""))
     return results

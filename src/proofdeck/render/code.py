@@ -1,5 +1,6 @@
 """Code spans and blocks, with their blanks."""
 
+from proofdeck.cache import remembered
 from proofdeck.render.escaping import attribute, escaped
 from proofdeck.source.blanks import unescaped
 from proofdeck.source.pieces import Code
@@ -15,6 +16,11 @@ def blank_edges(blank: Blank, hint: str) -> tuple[str, str]:
 def code_html(code: Code, cloze: bool) -> str:
     if code.language is None and not code.blanks:
         return f"<code>{escaped(unescaped(code.text), cloze)}</code>"
+    return _marked_html(code, cloze)
+
+
+@remembered
+def _marked_html(code: Code, cloze: bool) -> str:
     text, edges = _filled(code)
     runs = [("", text)]
     if code.language:

@@ -8,6 +8,7 @@ from proofdeck.render import escaping
 from proofdeck.render.code import blank_edges, code_html
 from proofdeck.render.direction import directed, direction, needs_directions, text_of
 from proofdeck.render.occlusion import masked_picture
+from proofdeck.render.patterns import inline_html, table_html
 from proofdeck.source.blocks import Block
 from proofdeck.source.cards import Card
 from proofdeck.source.pieces import (
@@ -64,11 +65,7 @@ class Renderer:
         if not _NEEDS_WORK.search(text):
             return text
         text = escaping.escaped(text, self._cloze)
-        if _EMPHASIS.search(text):
-            from proofdeck.render.prose import inline_html
-
-            return inline_html(text)
-        return text
+        return inline_html(text) if _EMPHASIS.search(text) else text
 
     def _directed_block(self, block: Block, tight: bool) -> str:
         html = self._block(block, tight)
@@ -94,8 +91,6 @@ class Renderer:
             alert = f' class="alert {block.info}"' if block.info else ""
             return f"<blockquote{alert}>{self.blocks(block.children)}</blockquote>"
         if kind == "table":
-            from proofdeck.render.prose import table_html
-
             header, rule, *rows = block.text.split("\n")
             header, *rows = (escaping.escaped(row, self._cloze) for row in (header, *rows))
             html = self._filled(table_html(header, rule, rows))

@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import quickjs
 
+from proofdeck.cache import remembered
+
 _SECONDS = 8  # of processor time, for one formula; the longest allowed needs a quarter of it
 _MEMORY = 256 * 2**20
 _STACK = (
@@ -27,6 +29,7 @@ class Judgement(NamedTuple):
     unknown: list[str]  # commands, which Anki would show in red
 
 
+@remembered
 @lru_cache(maxsize=4096)
 def judge(tex: str) -> Judgement:
     try:

@@ -2,7 +2,7 @@
 
 import random
 
-from proofdeck.render import prose
+from proofdeck.render import patterns, prose
 
 PARTS = [*"**__~  aé1.(#%—²\\`\t\xa0\U000f0000", "**", "***", "__", "~~", "&amp;", "%s"]
 
@@ -15,7 +15,7 @@ def test_emphasis_is_that_of_the_whole_text():
     chance = random.Random(1)
     for _ in range(1500):
         html = f"{text(chance)}*{text(chance)}"
-        assert f"<p>{prose.inline_html(html)}</p>" == prose._converter(tables=False).convert(html)
+        assert f"<p>{patterns.inline_html(html)}</p>" == prose.converter(tables=False).convert(html)
 
 
 def test_a_table_is_that_of_the_whole_text():
@@ -25,5 +25,5 @@ def test_a_table_is_that_of_the_whole_text():
             f"| {text(chance)} | {text(chance)} |" for _ in range(chance.randint(1, 3))
         )
         rule = chance.choice(["|-|-|", "|:-| -: |", "|:-:|\t-|"])
-        whole = prose._converter(tables=True).convert("\n".join([header, rule, *rows]))
-        assert prose.table_html(header, rule, rows) == whole
+        whole = prose.converter(tables=True).convert("\n".join([header, rule, *rows]))
+        assert patterns.table_html(header, rule, rows) == whole
