@@ -12,7 +12,7 @@ from proofdeck.algebra.core.errors import FormulaError, IllShaped
 from proofdeck.algebra.core.results import Line, Result
 from proofdeck.algebra.probability.information import DIVERGENCES, ENTROPIES
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, walk
 from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in
 
 _OUTCOMES = r"\varOmega"  # how many there are, where no sum says
@@ -66,6 +66,8 @@ def _factorises(whole: Syntax, factors: tuple[Syntax, ...]) -> bool:
 
 def of_divergence(context: Context, pair: Chain) -> Result | None:
     """Judges KL(p ‖ q) for any two distributions, if the other side speaks of nothing else."""
+    if {"P", "Q"} <= {token.text for token in walk(pair.sides[0])} - context.declared:
+        pair = pair._replace(sides=tuple(map(_in_lower_case, pair.sides)))
     call = subject_of(pair.sides[0])
     if not call or call.op != Node.CALL:
         return None
@@ -73,6 +75,7 @@ def of_divergence(context: Context, pair: Chain) -> Result | None:
     if head not in DIVERGENCES[:2] and not (head in ENTROPIES[:2] and set(names) == {"p", "q"}):
         return None
     is_known = any(name in context.types or context.defines(name) for name in names)
+    is_known |= any(context.defines(name.upper()) for name in names)
     has_conditions = any(line == FROM_FORMULA for line, _ in context.givens)
     if len(names) != 2 or is_known or has_conditions:
         return None
@@ -102,6 +105,18 @@ def of_divergence(context: Context, pair: Chain) -> Result | None:
         return None  # the outcomes are numbered from 1 here
     result = decide(elaborated, suggests=False)
     return result if result.verdict in ("proved", "tested", "refuted") else None
+
+
+def _in_lower_case(tokens: Tokens) -> Tokens:
+    """With the densities p and q for the distributions P and Q."""
+    return tuple(
+        replace(
+            token,
+            text=token.text.lower() if token.text in ("P", "Q") else token.text,
+            parts=tuple(map(_in_lower_case, token.parts)),
+        )
+        for token in tokens
+    )
 
 
 def _subscripted(tokens: Tokens, names: tuple[str, ...]) -> Tokens:

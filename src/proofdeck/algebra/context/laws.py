@@ -92,6 +92,8 @@ def read_law(context: Context, node: Syntax, is_expected: bool = True) -> Stated
         return found[1] if found and is_own and label(found[0]) == rule.parameters[0] else None
     items: tuple[Syntax, ...] = ()
     if node.op == Node.CALL:
+        if is_expected and (found := as_density(context, node)):  # as in x ~ N(x | m, v)
+            return found[1]
         items = node.args[1 if node.args[2] == NOTHING else 2].items()
     elif node.op == Node.MUL and len(node.args) == 2 and node.args[1].op == Node.BRACKET:
         head, items = node.args[0], node.args[1].args[0].items()

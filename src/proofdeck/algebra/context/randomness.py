@@ -39,7 +39,7 @@ from proofdeck.algebra.library.distributions import (
 )
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, tokenize, walk
 from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label, names_in, stem
 
 _BARS = (r"\mid", "|")
@@ -63,6 +63,9 @@ def assume_random(context: Context, line: int, chain: Chain) -> bool:
         relations == ["="] and chain.sides[0] and chain.sides[0][0].text in (*DENSITY_LETTERS, "F")
     ):
         left, right = map(context.parse, chain.sides)
+        if _is_part_of_model(context, left, right):
+            _assume_law(context, left.args[1], Premise(right, line))
+            return True
         if not (fact := factorisation(context, left, right)):
             return define_density(context, line, left, right)
         _make_random(context, *fact.given, *(name for group in fact.groups for name in group))
@@ -71,6 +74,15 @@ def assume_random(context: Context, line: int, chain: Chain) -> bool:
     else:
         return relations == ["="] and renaming(chain) is not None
     return True
+
+
+def _is_part_of_model(context: Context, left: Syntax, right: Syntax) -> bool:
+    """Whether it is p(θ) = Beta(θ | a, b), beside a line with `\\sim` that has θ in it."""
+    found = as_density(context, right) if is_density_call(left) else None
+    if not found or found[0] != left.args[1] or not label(found[0]):
+        return False
+    stated = (chain for _, chain in context.givens if chain.relations[0].text == r"\sim")
+    return any(t.text == label(found[0]) for chain in stated for t in walk(chain.sides[1]))
 
 
 def _make_random(context: Context, *names: str) -> None:
@@ -97,6 +109,12 @@ def _assume_laws(context: Context, line: int, chain: Chain) -> None:
         elif item.op == Node.CHAIN or context.types.get(label(item), Type()).domain == "event":
             raise Unreadable("a distribution given an event is beyond the checker", item.at)
     items = subject.items()
+    written = split(tokenize(context.lines[line].tex), Tok.RELATION)[0] if line >= 0 else ()
+    if (
+        any(token.is_op(r"\dots") for token in written)
+        and written[-len(chain.sides[0]) :] == chain.sides[0]
+    ):
+        items = context.parse(written).items()  # a statement keeps only the last of X_1, …, X_n
     if listed := listed_family(items):
         name, last = listed
         items = (Syntax(Node.SUB, (items[0].args[0], Syntax(Node.NAME, text="i")), "i"),)
@@ -192,8 +210,17 @@ def assume_orthogonal(context: Context, line: int, chain: Chain) -> None:
         stems = tuple(dict.fromkeys(map(stem, members)))
         if context.types.get(stems[0], Type()).domain != "event":
             # Of two sequences, it is said of each as a whole. Of one, `settle_laws` reads it.
+            if not stems[1:] and not _is_for_all_pairs(context, line, members):
+                raise Unreadable(
+                    "independence of only some members is beyond the checker", sides[0].at
+                )
+            is_paired = bool(stems[1:]) and len({item.args[1] for item in members}) == 1
+            own = (
+                (name, *group[:is_paired])
+                for name, group in zip(stems * 2, groups[: len(chain.sides)], strict=False)
+            )
             groups = (
-                *((name,) for name in (stems * 2)[: len(chain.sides)]),
+                *own,
                 *groups[len(chain.sides) :],
             )
     if not all(name for group in groups for name in group):
@@ -203,6 +230,12 @@ def assume_orthogonal(context: Context, line: int, chain: Chain) -> None:
             context.types[name] = context.types.get(name, Type())._replace(is_random=True)
     count = len(chain.sides)
     context.independences.append(Independence(groups[:count], groups[count] if given else ()))
+
+
+def _is_for_all_pairs(context: Context, line: int, members: list[Syntax]) -> bool:
+    indices = {label(member.args[1]) for member in members}
+    beside = (c for n, c in context.givens if n == line >= 0 and c.relations[0].text != r"\perp")
+    return all(set(map(spell, chain.sides)) == indices for chain in beside)
 
 
 def settle_laws(context: Context) -> None:
@@ -280,7 +313,13 @@ def guess_random(context: Context) -> dict[str, Type]:
 def _labels(tokens: Tokens) -> list[tuple[str, str]]:
     """Each letter in the tokens, with and without a number as its subscript."""
     found = []
-    rows = [tokens, *(part for t in walk(tokens) if t.text != "^" for part in t.parts)]
+    rows = [tokens]
+    for row in rows:
+        for before, token in pairwise((Token(Tok.END), *row)):
+            is_label = token.text == "^" or (
+                token.text == "_" and before.text in vocabulary.STATISTICS
+            )
+            rows += () if is_label else token.parts
     for token, after in (pair for row in rows for pair in pairwise((*row, Token(Tok.END)))):
         if token.kind == Tok.NAME:
             script = spell(after.parts[0]) if after.text == "_" else ""
@@ -406,13 +445,17 @@ def _measures(context: Context, nodes: list[Syntax], names: list[str]) -> Iterat
     has_cdf = any(node.op == Node.CALL and stem(node.args[0]) == "F" for node in nodes)
     is_null = [token.text for token in context.formula[-2:]] == ["=", "0"]
     is_of_ranges = (events or has_cdf) and (is_null or all(event.text != "=" for event in events))
+    starts = (node.args[1] for node in nodes if node.op == Node.SUM and node.args[1].text == "=")
+    indices = {start.args[0] for start in starts}
+    is_counted = any(side in indices for event in events for side in event.args)
     for word, applies in (
+        ("nonnegative integer", is_counted),
         ("discrete", densities),
         ("continuous", is_of_ranges and (has_cdf or is_null or context.mode.is_lenient)),
     ):
         if names and applies:
             listed = ", ".join(f"${name}$" for name in names)
-            text = f"{listed} {'are' if names[1:] else 'is'} {word}"
+            text = f"{listed} {'take' if names[1:] else 'takes'} {word} values"
             lines = tuple(Line("let", f"{n} : {word} {_description(context, n)}") for n in names)
             yield Assumption("measure", "", (Rival(text, Guards.REFUTATION, lines),))
 

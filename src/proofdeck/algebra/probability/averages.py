@@ -1,7 +1,5 @@
 """Reads what the subscript of an expectation averages over."""
 
-from collections.abc import Callable
-
 from proofdeck.algebra.context.densities import DENSITY_LETTERS, capital_of, is_density_call
 from proofdeck.algebra.context.laws import read_law
 from proofdeck.algebra.context.types import Type
@@ -10,8 +8,18 @@ from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.terms import ONE, Op, Term, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.probability import densities, laws
-from proofdeck.algebra.probability.densities import Mean
+from proofdeck.algebra.probability.evidence import (
+    variable_for,
+)
 from proofdeck.algebra.probability.means import loose_in, random_in
+from proofdeck.algebra.probability.measures import (
+    Mean,
+    is_about_chance,
+    mean_under,
+    measure_named,
+    sides_of,
+    sources,
+)
 from proofdeck.algebra.probability.scalars import Law
 from proofdeck.algebra.probability.vectors import VectorLaw
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
@@ -23,7 +31,7 @@ Average = tuple[Mean, Scope]
 
 def average_for(elab: Elaborator, head: Syntax, body: Syntax, scope: Scope) -> Average:
     if head.op != Node.SUB:
-        return densities.mean_under(elab, scope), scope
+        return mean_under(elab, scope), scope
     script = head.args[1]
     if script == NOTHING and (call := _as_density(elab, head.text)):
         return under_density(elab, call, scope)
@@ -39,10 +47,10 @@ def average_for(elab: Elaborator, head: Syntax, body: Syntax, scope: Scope) -> A
         names = names or _variable_of(elab, source, body)
         return _under_law(elab, laws.law_from(elab, stated, scope), names, scope)
     letter = source.args[0] if source.op == Node.CALL else source
-    if has_tilde or stem(letter) in DENSITY_LETTERS:
+    if has_tilde or (stem(letter) in DENSITY_LETTERS and label(source) != r"\pi"):
         call = source if source.op == Node.CALL else _call_of(elab, letter, names, body)
         if call is None:
-            return densities.mean_under(elab, scope, densities.measure_named(elab, letter)), scope
+            return mean_under(elab, scope, measure_named(elab, letter)), scope
         return under_density(elab, call, scope)
     return _over_variables(elab, head, scope)
 
@@ -51,9 +59,7 @@ def _as_density(elab: Elaborator, text: str) -> Syntax | None:
     """p(x | y), of the subscript `x | y`."""
     sides = text.replace(r"\mid", "|").split("|")
     parts = [tuple(Syntax(Node.NAME, text=name) for name in side.split(",")) for side in sides]
-    if len(parts) != 2 or not all(
-        densities.is_about_chance(elab, n) for side in parts for n in side
-    ):
+    if len(parts) != 2 or not all(is_about_chance(elab, n) for side in parts for n in side):
         raise Unreadable("cannot tell what this subscript averages over")
     return Syntax(Node.CALL, (Syntax(Node.NAME, text="p"), *(Syntax(Node.LIST, p) for p in parts)))
 
@@ -82,16 +88,16 @@ def _call_of(elab: Elaborator, letter: Syntax, names: list[Syntax], body: Syntax
     calls = [n for n in elab.nodes if is_density_call(n) and stem(n.args[0]) == stem(letter)]
     calls = [c for c in calls if letter.op == Node.NAME or c.args[0] == letter]
     if names:
-        calls = [c for c in calls if set(map(label, densities.sides_of(elab, c)[0])) == is_used]
+        calls = [c for c in calls if set(map(label, sides_of(elab, c)[0])) == is_used]
     if len(found := list(dict.fromkeys(calls))) == 1 and (names or stem(letter) in "qQ"):
         return found[0]
     if names:
         head = letter if stem(letter) in DENSITY_LETTERS else Syntax(Node.NAME, text="p")
-        tildes = {n.args[1] for n in elab.nodes if (n.op, n.text) == (Node.CHAIN, r"\sim")}
-        if head is not letter and len(tildes) > 1:
+        has_other = any(is_density_call(n) and stem(n.args[0]) != "f" for n in elab.nodes)
+        if head is not letter and (has_other or len(set(sources(elab))) > 1):
             raise Unreadable(f"nothing says what `{label(letter)}` is", letter.at)
         return Syntax(Node.CALL, (head, Syntax(Node.LIST, tuple(names)), NOTHING), at=letter.at)
-    if densities.is_about_chance(elab, body):
+    if is_about_chance(elab, body):
         return None
     if len(found) == 1:
         return found[0]
@@ -103,7 +109,7 @@ def _call_of(elab: Elaborator, letter: Syntax, names: list[Syntax], body: Syntax
 def under_density(elab: Elaborator, call: Syntax, scope: Scope) -> Average:
     """The sum or integral, over all values of its variables, of the density times the body."""
     inner, values, context = dict(scope), [], elab.context
-    for item in densities.sides_of(elab, call)[0]:
+    for item in sides_of(elab, call)[0]:
         if not (name := label(item)):
             raise Unreadable("cannot tell what this subscript averages over", item.at)
         kind = context.types.get(name) or context.types.get(capital_of(name), Type())
@@ -142,13 +148,16 @@ def _over_variables(elab: Elaborator, head: Syntax, scope: Scope) -> Average:
     """E_X and E_{x,y}; or E_θ and E_D, whose subscript only names the distribution."""
     inner, covered = dict(scope), set[str]()
     for name in sorted(names_in(head.args[1])):
-        if (variable := densities.variable_for(elab, Syntax(Node.NAME, text=name), {})) is not None:
+        if (variable := variable_for(elab, Syntax(Node.NAME, text=name), {})) is not None:
             covered.update(random_in(variable))
             inner[name] = variable
     heads = (n.args[0] for n in elab.nodes if n.op == Node.CALL and stem(n.args[0]) in STATISTICS)
-    others = {h.text for h in heads if h.op == Node.SUB and not densities.is_about_chance(elab, h)}
+    others = {h.text for h in heads if h.op == Node.SUB and not is_about_chance(elab, h)}
     is_own = not covered and len(others) > 1
-    plain: Callable[[Term], Term] = densities.mean_under(elab, scope, head.text if is_own else "")
+    if not covered and NOTHING in sources(elab) and head.text != r"\theta":
+        is_own = True
+        elab.doubt(f"nothing says which distribution `{head.text}` is", head.at, "leave it out")
+    plain = mean_under(elab, scope, head.text if is_own else "")
     is_whole = not covered and (label(head.args[1]) == r"\theta" or len(elab.random_names()) < 2)
 
     def mean(body: Term) -> Term:

@@ -1,5 +1,7 @@
 """Densities that `given` lines state one by one, and those that follow from them."""
 
+from itertools import combinations
+
 from proofdeck.algebra.context.densities import Signature, signature
 from proofdeck.algebra.context.laws import as_density
 from proofdeck.algebra.core import terms
@@ -64,6 +66,12 @@ class _Table:
 
     def _joint(self, names: frozenset[str], scope: Scope, at: int) -> Term:
         elab, factors = self.elab, self._factors(names, at)
+        for one, other in combinations(factors, 2):
+            if not (one[0] & other[1] or one[1] & other[0]) and not elab.context.independences:
+                message = (
+                    f"nothing says how `{min(one[0])}` and `{min(other[0])}` depend on each other"
+                )
+                elab.unread.append(Unreadable(message, at, "state their joint density"))
         hidden = sorted(set[str]().union(*(row[0] for row in factors)) - names)
         plain = [elab.term(Syntax(Node.NAME, text=name), {}) for name in hidden]
         is_proportion = any(token.text == r"\propto" for token in elab.context.formula)

@@ -9,8 +9,18 @@ from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.terms import HALF, ONE, TWO, ZERO, Op, Term, compare, entry, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.probability import averages, densities, laws
-from proofdeck.algebra.probability.densities import Evidence, Mean, is_about_chance
+from proofdeck.algebra.probability.evidence import (
+    Evidence,
+    conditional,
+    evidence,
+)
 from proofdeck.algebra.probability.means import Spike, loose_in, random_in, with_values
+from proofdeck.algebra.probability.measures import (
+    Mean,
+    is_about_chance,
+    mean_under,
+    sides_of,
+)
 from proofdeck.algebra.probability.named import NamedVariables, laws_for
 from proofdeck.algebra.probability.scalars import Law, Table
 from proofdeck.algebra.probability.solving import line_in
@@ -19,7 +29,7 @@ from proofdeck.algebra.probability.vectors import VectorLaw
 from proofdeck.algebra.syntax.tokens import spell
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, stem
 
-DIVERGENCES = ("D_{KL}", "KL", "D", r"\mathbb{KL}", "D_{kl}")
+DIVERGENCES = ("D_{KL}", "KL", "D", "D_{kl}")
 ENTROPIES = ("H", r"\mathbb{H}", "h")
 INFORMATIONS = ("I", r"\mathbb{I}", r"\mathcal{I}", "MI")
 
@@ -208,8 +218,8 @@ def _of_variables(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
         return None
     if any(item.op == Node.CHAIN for item in inside.items()):
         return None  # an indicator
-    known = densities.evidence(elab, events, scope, Spike.CONDITION)
-    mean = densities.conditional(elab, known, densities.mean_under(elab, scope))
+    known = evidence(elab, events, scope, Spike.CONDITION)
+    mean = conditional(elab, known, mean_under(elab, scope))
     values, fixed = ([elab.term(item, scope) for item in part] for part in (inside.items(), others))
     if not all(map(loose_in, values)):
         return None
@@ -231,11 +241,11 @@ def _of_variables(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
 
     if name not in INFORMATIONS:
         return terms.sub(entropy(*values), entropy())
-    cut = len(densities.sides_of(elab, node)[0]) if len(values) > 2 else 1
+    cut = len(sides_of(elab, node)[0]) if len(values) > 2 else 1
     if cut == len(values) or (
         len(values) - cut > 1
         and len(
-            densities.sides_of(
+            sides_of(
                 elab,
                 Syntax(Node.CALL, (node.args[0], Syntax(Node.LIST, inside.items()[cut:]), NOTHING)),
             )[0]

@@ -61,7 +61,7 @@ def _without_chance(space: SampleSpace, doubts: list[Unreadable], remark: str) -
         goal,
         next(iter(doubts), None),
         next(iter(elab.unread), space.special_case),
-        "; ".join(filter(None, remarks)),
+        "; ".join(dict.fromkeys(filter(None, remarks))),
         is_screening=context.mode.is_screening,
         assumptions=tuple(dict.fromkeys(elab.assumptions)),
     )

@@ -10,7 +10,11 @@ from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import HALF, ONE, TWO, Op, Term, compare, div, make, mul
 from proofdeck.algebra.elaborate.elaborator import Elaborator
-from proofdeck.algebra.probability import densities, laws
+from proofdeck.algebra.probability import laws
+from proofdeck.algebra.probability.evidence import (
+    evidence,
+    without_parameters,
+)
 from proofdeck.algebra.probability.means import Spike, expect, loose_in, pin, random_in
 from proofdeck.algebra.probability.named import NamedVariables, laws_for
 from proofdeck.algebra.probability.scalars import Law
@@ -34,8 +38,8 @@ class Match:
     ) -> None:
         self.elab, self.subject = elab, elab.term(subject, {})
         self.law = laws.law_from(elab, stated, {}, bool(self.subject.shape))
-        items = densities.without_parameters(elab, given, [self.subject], "")
-        self.given = densities.evidence(elab, items, {}, Spike.CONDITION)
+        items = without_parameters(elab, given, [self.subject], "")
+        self.given = evidence(elab, items, {}, Spike.CONDITION)
         whole = self.given.weighing(self.subject)
         self.named = NamedVariables(elab, laws_for(elab, random_in(whole)))
         names = random_in(whole)
@@ -72,18 +76,14 @@ class Match:
         """Formulas may agree even where the parameters name no distribution, nor a limit of one."""
         tests = (
             ()
-            if isinstance(self.law, VectorLaw) or self.law.name == "normal"
+            if isinstance(self.law, VectorLaw) or self.law.name == "normal" or self.given.pins
             else terms.conjuncts(self.law.requirement())
         )
         closed = (
-            compare(_CLOSED.get(t.name, t.name), *t.args)
-            for t in tests
-            if t.op == Op.COMPARE and t.free
+            compare(_CLOSED.get(t.name, t.name), *t.args) for t in tests if t.op == Op.COMPARE
         )
         about = "two sides of a condition on the parameters"
-        return [
-            Equation(test, about, "") for test in closed if not _is_plainly_true(self.elab, test)
-        ]
+        return [Equation(test, about, "") for test in closed if not _needs_no_test(self.elab, test)]
 
     def moments(self) -> list[Equation]:
         """Those that must hold, though they settle nothing."""
@@ -213,10 +213,14 @@ class Match:
         return [Equation(compare("=", self._density(x), self.law.density(x)), "densities", "")]
 
 
-def _is_plainly_true(elab: Elaborator, test: Term) -> bool:
+def _needs_no_test(elab: Elaborator, test: Term) -> bool:
     greater, lesser = test.args if test.name == r"\ge" else test.args[::-1]
     is_known = any(known.args == test.args for known in elab.requirements if known.name != "=")
-    return is_known or (lesser is terms.ZERO and sign_of(elab, greater) > 0)
+    # Sizes are kept in order by the ranks of matrices, which the test does not show.
+    has_sizes = any(
+        "size" in elab.variables[name].properties for name in test.free if name in elab.variables
+    )
+    return is_known or has_sizes or (lesser is terms.ZERO and sign_of(elab, greater) > 0)
 
 
 def _quotient(term: Term) -> tuple[Term, Term, Fraction] | None:

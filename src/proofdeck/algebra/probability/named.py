@@ -14,7 +14,7 @@ from proofdeck.algebra.probability.gaussians import Moments, Quadratic, as_quadr
 from proofdeck.algebra.probability.laws import MEMBER, at_member, law_of
 from proofdeck.algebra.probability.means import RANKED, Product, random_in, with_values
 from proofdeck.algebra.probability.scalars import Law, Ranked, exponent_of
-from proofdeck.algebra.probability.solving import Root, roots_of, where
+from proofdeck.algebra.probability.solving import Root, factors_of, roots_of, sign_of, where
 from proofdeck.algebra.probability.vectors import VectorLaw, mean_of_quadratic
 
 
@@ -143,13 +143,12 @@ class NamedVariables:
             is_mass = fixing.op == Op.COMPARE or self._is_discrete(fixing.args[0])
             if law.is_discrete and not is_mass:
                 continue  # a continuous variable has to take the spike
-            if (roots := self._roots(fixing, x)) is not None:
+            roots = self._roots(fixing, x)
+            if roots is not None and (not is_mass or all(self._is_steep(r.rate) for r in roots)):
                 rest = Product(*(tuple(p for p in parts if p is not fixing) for parts in inside))
                 if law.is_discrete or fixing.op == Op.DENSITY:
                     return terms.add(*(self._at(rest, law, x, root) for root in roots))
-                # That has no chance, unless a slope is 0, where the rate has no value.
-                rates = (root.rate for root in roots if not random_in(root.rate))
-                return terms.mul(terms.zeros(inside.term().shape), *rates)
+                return terms.zeros(inside.term().shape)
         if solves or not all(law.is_discrete and self._is_discrete(p.args[0]) for p in inside.pins):
             return None
         body = terms.mul(*inside.factors)
@@ -162,6 +161,15 @@ class NamedVariables:
 
     def _is_discrete(self, term: Term) -> bool:
         return all(n not in self.laws or self.laws[n].is_discrete for n in random_in(term))
+
+    def _is_steep(self, rate: Term) -> bool:
+        """Whether the slope cannot be 0, where an equation would hold for every value."""
+        slopes = (f.args[0] for f in factors_of(rate) if f.op == Op.POW and f.args[1].value < 0)
+        factors = (factor for slope in slopes for factor in factors_of(slope))
+        return all(
+            sign_of(self.elab, f) or (f.op == Op.RANDOM and not self._is_discrete(f))
+            for f in factors
+        )
 
     def _roots(self, fixing: Term, x: Term) -> list[Root] | None:
         left, right = fixing.args

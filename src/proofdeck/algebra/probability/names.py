@@ -23,6 +23,9 @@ def is_new_quantity(context: Context, call: Syntax) -> bool:
     head, arguments = call.args[0], parameters(call)
     name, base = label(head), stem(head)
     if name in DIVERGENCES and call.args[2] != NOTHING:
+        is_averaged = any(STATISTICS.get(token.text) == "E" for token in context.formula)
+        if is_averaged and set(arguments) <= set("pqPQ"):
+            return False
         return not all(_is_distribution(context, argument) for argument in arguments)
     if name in ENTROPIES and all(names_law(context, item) for item in call.arguments()):
         return False
@@ -36,6 +39,8 @@ def is_new_quantity(context: Context, call: Syntax) -> bool:
     has_law = bool(variables) and variables <= set(context.laws)
     if base in STATISTICS:
         return base == "V" and not variables
+    if name == r"\rho":
+        return len(variables) != 2
     if base in SUMMARIES:
         return not has_law and (SUMMARIES[base] != "Skew" or not variables)
     if base in _OF_A_LAW or (base == "p" and head.op == Node.SUB):

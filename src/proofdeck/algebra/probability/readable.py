@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.goal import HIDDEN
 from proofdeck.algebra.core.terms import ONE, TWO, Op, Term, make
-from proofdeck.algebra.probability.means import expect
+from proofdeck.algebra.probability.means import UNDECLARED, expect
 from proofdeck.algebra.probability.outcomes import WEIGHTS, Outcomes
 from proofdeck.algebra.probability.solving import factors_of
 
@@ -15,11 +16,21 @@ def readable_for(outcomes: Outcomes) -> Callable[[Term], Term]:
     def rule(part: Term) -> Term:
         if part.op == Op.SUM:
             return _as_mean(outcomes, part) or part
+        if part.op == Op.VAR and part.name.startswith(
+            "the "
+        ):  # a name that is only for a counterexample
+            return make(Op.VAR, *part.args, name=HIDDEN + part.name)
         if part.op == Op.POW and part.args[0] is ONE:
             return ONE
         return ONE if _is_every_cell(part) else _as_chance(outcomes, part) or part
 
-    return lambda term: terms.rewrite(term, rule)
+    def readable(term: Term) -> Term:
+        found = terms.rewrite(term, rule)
+        return (
+            make(Op.VAR, name=HIDDEN) if any(n.endswith(UNDECLARED) for n in found.free) else found
+        )
+
+    return readable
 
 
 def _is_every_cell(part: Term) -> bool:
@@ -76,7 +87,9 @@ def _with_variables(outcomes: Outcomes, body: Term, places: Mapping[Term, str]) 
     def rule(part: Term) -> Term:
         is_value = part.op == Op.VAR and part.args and part.name in outcomes.axes
         if is_value and places.get(part.args[0]) == outcomes.axes[part.name]:
-            return make(Op.RANDOM, *part.args[1:], name=part.name, shape=part.shape)
+            return make(
+                Op.RANDOM, *part.args[1:], name=part.name.removesuffix(UNDECLARED), shape=part.shape
+            )
         return part
 
     return terms.rewrite(body, rule)

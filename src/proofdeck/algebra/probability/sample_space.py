@@ -1,6 +1,5 @@
 """Replaces expectations by sums and integrals, so that later stages know nothing of probability."""
 
-from proofdeck.algebra.context.densities import capital_of
 from proofdeck.algebra.context.laws import unnamed_letter
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.degrees import degree
@@ -8,10 +7,10 @@ from proofdeck.algebra.core.errors import IllShaped, Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import ONE, ZERO, Op, Term, compare, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator
+from proofdeck.algebra.probability.caveats import Caveats
 from proofdeck.algebra.probability.laws import MEMBER, UNNAMED, at_member, domain_of, law_of
 from proofdeck.algebra.probability.means import (
     RANKED,
-    UNDECLARED,
     Product,
     Spike,
     expect,
@@ -25,7 +24,6 @@ from proofdeck.algebra.probability.outcomes import Outcomes, independent_groups
 from proofdeck.algebra.probability.scalars import Law, Table
 from proofdeck.algebra.probability.stand_ins import StandIns
 from proofdeck.algebra.probability.usage import RandomUsage
-from proofdeck.algebra.syntax.tree import LOOP_NODES, names_in
 
 _CORRELATION = make(Op.VAR, name="the correlation")
 
@@ -87,7 +85,13 @@ class SampleSpace:
         elab, usage, found = self.elab, self.usage, StandIns(self.elab)
         loose = [name for name in self.types if not usage.is_discrete(name)]
         samples = [name for name in loose if name in self.laws and self.laws[name].name == UNNAMED]
-        pinned = random_in(*(p for p in usage.parts if p.name in (Spike.DENSITY.value, RANKED)))
+        pinned = random_in(
+            *(
+                p
+                for p in usage.parts
+                if p.name in (Spike.DENSITY.value, RANKED) or p.op == Op.EXTREME
+            )
+        )
         if set(samples) & set(pinned) or usage.needs_a_line(samples):
             for name in samples:
                 if any(MEMBER.name in part.free for part in self.laws[name].parameters):
@@ -136,6 +140,16 @@ class SampleSpace:
             raise Unreadable(
                 "the density of this function of random variables is beyond the checker"
             )
+        lengths = {
+            n
+            for name in names
+            for size in filter(None, self.types[name].lengths)
+            for n in size.free
+        }
+        if sizes := {name: parameters[name] for name in lengths & parameters.keys()}:
+            if random_in(found):
+                raise Unreadable("a sequence whose length varies needs a named distribution")
+            return terms.substitute(found, sizes)
         return self.outcomes.mean(found, measure, () if self.laws else parameters.values())
 
     def _with_masses(self, body: Term) -> Term:
@@ -271,11 +285,9 @@ class SampleSpace:
         for premise in self.premises:
             lowered = self._without_means(premise)
             found += [self._at_some_outcome(lowered), *self._everywhere(premise, lowered)]
-            self._check_values(premise)
-        if self.stand_ins.laws and self.claim.name in ("<", ">", r"\ne"):
-            self._special_case = Unreadable("it was tried only on densities that are never 0")
-        self._check_guesses()
-        self._check_lines()
+        names = self.laws.keys(), self.stand_ins.laws.keys()
+        caveat = Caveats(self.elab, self.claim, self.usage, self.types, *names).check(self.premises)
+        self._special_case = self._special_case or caveat
         is_tied = self._is_correlated or self.named.special_case
         claim = self._at_some_outcome(self._without_means(self.claim))
         if is_tied and self.special_case:  # the premises were not met by independent variables
@@ -289,63 +301,6 @@ class SampleSpace:
         if self._is_correlated:
             found.append(compare(r"\le", terms.function("abs", _CORRELATION), ONE))
         return claim, found
-
-    def _check_lines(self) -> None:
-        """Those that may say more of a variable than the model holds."""
-        elab, context = self.elab, self.elab.context
-        for head, rule in context.functions.items():
-            letter, _, owner = head.partition("_")
-            name = owner or capital_of(next(iter(rule.parameters), ""))
-            is_apart = name in self.outcomes.types and name not in context.reach([rule.body])[0]
-            is_applied = not owner and head in elab.mentioned and letter != "p"
-            if letter in ("f", "p", "F", "M") and is_apart and not is_applied:
-                hint = f"if it is the density, write `given f_{name}({name.lower()}) = …`"
-                elab.doubt(f"nothing ties `{head}` to the distribution of `{name}`", 0, hint)
-        loops = (names_in(node.args[1]) for node in elab.nodes if node.op in LOOP_NODES)
-        indices = set[str]().union(*loops)
-        for name in self.laws:
-            if "_" in name and indices.intersection(name.partition("_")[2]):
-                elab.unread.append(
-                    Unreadable(f"a table of variables such as `{name}` is beyond the checker")
-                )
-
-    def _check_guesses(self) -> None:
-        """If only its density shows a variable, other letters speak of one distribution of it."""
-        context = self.elab.context
-        parts = self.usage.parts
-        pinned = random_in(*(p for p in parts if p.name in (Spike.DENSITY.value, Spike.MASS.value)))
-        has_moments = any(
-            p.op == Op.EXPECT and not Product.of(p.args[0]).pins for p in terms.walk(self.claim)
-        )
-        guessed = [name for name in pinned if name not in {*context.declared, *context.laws}]
-        if not guessed:
-            return
-        outside = terms.rewrite(
-            self.claim, lambda p: terms.zeros(p.shape) if p.op == Op.EXPECT else p
-        )
-        letters = (
-            p for p in terms.walk(outside) if p.op == Op.VAR and p.name not in self.usage.lists
-        )
-        is_stray = (
-            has_moments
-            and guessed[0].endswith(UNDECLARED)
-            and context.laws.keys() | self.elab.random_names()
-        )
-        if is_stray or (not has_moments and any(letters)):
-            name = guessed[0].removesuffix(UNDECLARED)
-            self.elab.doubt(
-                f"nothing says what the density of `{name}` is", 0, "state it with `given`"
-            )
-
-    def _check_values(self, premise: Term) -> None:
-        """`P(X = x) = …` may be meant for all x."""
-        for symbol, owner in self.usage.owners.items():
-            is_general = (
-                symbol == owner.lower() and symbol in premise.free and owner in premise.free
-            )
-            if is_general and premise.name == "=":
-                hint = "name the distribution, or write a density as `p(x) = …`"
-                self.elab.doubt(f"a premise for all values of `{owner}` cannot be sampled", 0, hint)
 
     def _for_members(self, name: str, condition: Term) -> list[Term]:
         found = []

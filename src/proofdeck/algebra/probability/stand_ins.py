@@ -1,9 +1,12 @@
 """Continuous distributions on which a claim about any density is tested, though never proved."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import Unreadable
 from proofdeck.algebra.core.goal import HIDDEN, Variable
-from proofdeck.algebra.core.terms import ONE, TWO, Op, Term, make
+from proofdeck.algebra.core.terms import ONE, TWO, ZERO, Op, Term, make
 from proofdeck.algebra.elaborate.elaborator import Elaborator
 from proofdeck.algebra.probability.scalars import Law
 
@@ -30,29 +33,52 @@ class StandIns:
             if kind.shape or kind.lengths:
                 raise Unreadable(f"this use of the density of `{name}` is beyond the checker")
 
-            def either(role: str, domain: str, name: str = name) -> Term:
-                one, two = (self._number(f"{role} {n} of {name}", domain) for n in (1, 2))
-                return terms.add(terms.mul(terms.sub(ONE, coin), one), terms.mul(coin, two))
-
-            if kind.domain == "real":
-                law = Law(
-                    self.elab, "normal", (either("mean", "real"), either("variance", "positive"))
-                )
-            elif kind.domain == "probability":
-                law = Law(self.elab, "beta", (terms.add(ONE, either("excess", "natural")), TWO))
-            else:
-                law = Law(self.elab, "weibull", (either("scale", "positive"), terms.add(ONE, coin)))
-            self.laws[name] = law
+            self.laws[name] = law = self._component(kind.domain, name, coin)
             self.remarks.append(f"{name} is a mixture of two {law.name} distributions")
 
     def add_sample(self, name: str, letter: str) -> None:
-        """For independent copies, one distribution with a closed form for its tails."""
-        scale = self._number(f"the scale of {letter}", "positive")
-        if self.elab.variables[name].domain == "real":
-            law = Law(self.elab, "logistic", (self._number(f"the mode of {letter}", "real"), scale))
-        elif self.elab.variables[name].domain == "probability":
-            law = Law(self.elab, "beta", (terms.add(ONE, scale), TWO))
-        else:
-            law = Law(self.elab, "weibull", (scale, TWO))
-        self.laws[name] = law
-        self.remarks.append(f"{letter} is a {law.name} distribution")
+        """Independent copies, each with a coin of its own."""
+        share = self._number(f"the second share of {letter}", "probability")
+        one, two = (
+            self._component(self.elab.variables[name].domain, letter, n) for n in (ZERO, ONE)
+        )
+        self.laws[name] = Mixture(self.elab, "mixture", (share, *two.parameters), one)
+        self.remarks.append(f"{letter} is a mixture of two {one.name} distributions")
+
+    def _component(self, domain: str, owner: str, coin: Term) -> Law:
+        """The first where the coin shows 0, and the second where it shows 1."""
+
+        def either(role: str, domain: str) -> Term:
+            one, two = (self._number(f"{role} {n} of {owner}", domain) for n in (1, 2))
+            return terms.add(terms.mul(terms.sub(ONE, coin), one), terms.mul(coin, two))
+
+        if domain == "real":
+            return Law(
+                self.elab, "normal", (either("mean", "real"), either("variance", "positive"))
+            )
+        if domain == "probability":
+            return Law(self.elab, "beta", (terms.add(ONE, either("excess", "natural")), TWO))
+        return Law(self.elab, "weibull", (either("scale", "positive"), terms.add(ONE, coin)))
+
+
+class Mixture(Law):
+    """Its base, or with some chance, the same distribution with other parameters."""
+
+    def _mixed(self, value: Callable[[Law], Term]) -> Term:
+        assert self.base
+        share, *others = self.parameters
+        one, two = value(self.base), value(replace(self.base, parameters=tuple(others)))
+        return terms.add(terms.mul(terms.sub(ONE, share), one), terms.mul(share, two))
+
+    def requirement(self) -> Term:
+        return terms.TRUE
+
+    def ends(self) -> tuple[Term, Term]:
+        assert self.base
+        return self.base.ends()
+
+    def density(self, x: Term) -> Term:
+        return self._mixed(lambda law: law.density(x))
+
+    def expectation(self, body: Term, x: Term, tests: Sequence[Term] = ()) -> Term:
+        return self._mixed(lambda law: law.expectation(body, x, tests))

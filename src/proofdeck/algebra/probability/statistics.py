@@ -11,8 +11,17 @@ from proofdeck.algebra.elaborate import symbols
 from proofdeck.algebra.elaborate.elaborator import Elaborator, Scope
 from proofdeck.algebra.library.spellings import by_spelling
 from proofdeck.algebra.probability import averages, bayes, densities, information, laws
-from proofdeck.algebra.probability.densities import Mean, is_about_chance
+from proofdeck.algebra.probability.evidence import (
+    conditional,
+    evidence,
+    without_parameters,
+)
 from proofdeck.algebra.probability.means import RANKED, Spike, random_in
+from proofdeck.algebra.probability.measures import (
+    Mean,
+    is_about_chance,
+    mean_under,
+)
 from proofdeck.algebra.probability.scalars import Law
 from proofdeck.algebra.probability.vectors import VectorLaw
 from proofdeck.algebra.syntax.tree import NOTHING, UNIT, Node, Syntax, label, names_in, stem
@@ -20,6 +29,8 @@ from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 _CONSTANT_LETTERS = set("abck")
 _OF_A_VARIABLE = ("F", "M", "G")
+# What a letter is with one random variable as its subscript, and with two.
+_BY_LETTER = {r"\mu": {1: "E"}, r"\sigma": {1: "SD", 2: "Cov"}, r"\rho": {2: "Corr"}}
 SUMMARIES = by_spelling(
     {"mode": "mode Mode", "median": "median Median med", "Skew": "Skew skew Skewness skewness"}
 )
@@ -41,6 +52,8 @@ def known(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
             return _moment(
                 elab, Syntax(Node.CALL, (head, *node.args[0].args, NOTHING), at=node.at), scope
             )
+        case Node.SUB if label(node.args[0]) in _BY_LETTER and _names_statistic(elab, node, scope):
+            return _by_letter(elab, label(node.args[0]), node.args[1], scope)
         case Node.SUB | Node.FUNCTION if elab.context.laws or node.op == Node.SUB:
             return _of_sample(elab, node, scope)
         case Node.POW if _may_be_inside(node):
@@ -64,6 +77,24 @@ def _differentiated(elab: Elaborator, call: Syntax, scope: Scope) -> Term | None
     return body and make(Op.DERIVATIVE, body, t, elab.scalar(call.args[1], scope, "this"), order)
 
 
+def _names_statistic(elab: Elaborator, node: Syntax, scope: Scope) -> bool:
+    """Whether it is the μ_X or σ_X of a random X, and no line gives it a meaning of its own."""
+    context, name = elab.context, label(node)
+    stated = context.reach([law.condition for law in context.laws.values()])[0]
+    is_taken = name in {*scope, *stated, *context.declared} or context.defines(name)
+    is_capital = any(map(str.isupper, node.text))
+    return is_capital and not is_taken and is_about_chance(elab, node.args[1])
+
+
+def _by_letter(elab: Elaborator, letter: str, script: Syntax, scope: Scope) -> Term:
+    is_pair = script.op == Node.MUL and all(is_about_chance(elab, arg) for arg in script.args)
+    items = script.args if is_pair and letter != r"\mu" else script.items()
+    if not (name := _BY_LETTER[letter].get(len(items))):
+        raise Unreadable("cannot tell what this subscript is about", script.at)
+    values = [elab.term(item, scope) for item in items]
+    return _statistic(elab, name, values[0], values[-1], mean_under(elab, scope), script.at)
+
+
 def _may_be_inside(power: Syntax) -> bool:
     """Many books write E(X − μ)² for the mean of the square."""
     call = power.args[0]
@@ -78,6 +109,8 @@ def _call(elab: Elaborator, node: Syntax, scope: Scope) -> Term | None:
     name, context = stem(head), elab.context
     if STATISTICS.get(name, "P") != "P" and (name != "V" or is_about_chance(elab, inside)):
         return _moment(elab, node, scope)
+    if label(head) == r"\rho" and len(inside.items()) == 2 and is_about_chance(elab, inside):
+        return _by_letter(elab, name, inside, scope)
     if name in SUMMARIES and is_about_chance(elab, inside):
         return (
             _moment(elab, node, scope) if SUMMARIES[name] == "Skew" else _summary(elab, node, scope)
@@ -191,10 +224,8 @@ def _moment(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
     if given != NOTHING:
         if inner is not scope:
             raise Unreadable("cannot tell what this subscript averages over", head.at)
-        items = densities.without_parameters(elab, given.items(), values, "")
-        mean = densities.conditional(
-            elab, densities.evidence(elab, items, scope, Spike.CONDITION), mean
-        )
+        items = without_parameters(elab, given.items(), values, "")
+        mean = conditional(elab, evidence(elab, items, scope, Spike.CONDITION), mean)
     return _statistic(elab, statistic, values[0], values[-1], mean, node.at)
 
 

@@ -10,6 +10,8 @@ from proofdeck.algebra.probability.means import RANKED, Spike, random_in
 class RandomUsage:
     def __init__(self, elab: Elaborator, conditions: list[Term]) -> None:
         self.elab = elab
+        # By continuity, an inequality that holds on every finite space holds for densities too.
+        self._is_equation = conditions[:1] and conditions[0].name == "="
         self.parts = parts = list(terms.walk(*conditions))
         fixings = [p for p in parts if (p.op, p.name) == (Op.COMPARE, "=") or p.op == Op.DENSITY]
         self._pairs = [p.args for p in fixings if p.args[0].op == Op.RANDOM and not p.args[0].args]
@@ -69,7 +71,9 @@ class RandomUsage:
                 is_plain &= value.name not in moving and not self.has_two_owners(value)
                 if own and not is_plain and part.name != Spike.CONDITION.value:
                     return True
-            elif own and (part.free & moving or any(self.said(name) is False for name in own)):
+            elif (own and part.free & moving) or (
+                self._is_equation and False in map(self.said, own)
+            ):
                 return True
         return False
 
