@@ -12,24 +12,26 @@ from support import REPOSITORY, Learner, report, run
 
 SOURCE_CARDS = {"deterministic-models": 12, "linear-modelling": 58}
 
-# The cards that state a definition, one each. Anywhere else, the verdict `definition` means that a
-# result has lost its premises, and is passing unverified.
-DEFINING_CARDS = [
-    "line-weights",
-    "squared-loss",
-    "average-loss",
-    "residual-sum",
-    "intercept-derivative",
-    "slope-derivative",
+# The cards that only say what an example is, or what a letter is short for. Anywhere else, the
+# verdict `definition` means that a formula has lost its premises, and is passing unverified.
+CARDS_WITH_DATA = {
+    "residual-drill",
+    "loss-drill",
+    "intercept-drill",
+    "line-slope-steps",
+    "fitted-line-choice",
+    "squared-norm-drill",
+    "gradient-quadratic-drill",
     "design-matrix-line",
     "singular-example",
-    "ridge-objective",
-    "ridge-gradient",
-    "ridge-solution",
-    "noise-model",
-    "bias",
-    "mse",
-]
+    "ols-drill",
+    "bayes-drill",
+    "base-rate-drill",
+    "bernoulli-log-likelihood-choice",
+    "mle-weights-steps",
+}
+# Their answers are sizes, or are read off a picture.
+DRILLS_WITHOUT_A_CLAIM = {"line-reading-drill", "product-shape-drill", "design-shape-drill"}
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +52,14 @@ def course(tmp_path_factory):
     learner.close()
 
 
-def claims_with(course, verdict):
-    return [claim for claim in course.report["claims"] if claim["verdict"] == verdict]
+def cards_with(course, verdict):
+    return {claim["card"] for claim in course.report["claims"] if claim["verdict"] == verdict}
+
+
+def cards_that_write(pattern):
+    files = (REPOSITORY / "content").glob("*.md")
+    cards = [card for file in files for card in file.read_text(encoding="utf-8").split("\n## ")]
+    return {re.search(r"id: ([\w-]+)", card)[1] for card in cards if re.search(pattern, card)}
 
 
 def test_builds_without_a_warning_and_leaves_no_file_unchecked(course):
@@ -76,9 +84,9 @@ def test_covers_every_card_of_the_students_notes(course):
         assert set(row["cards"].split()) <= ids, row
 
 
-def test_most_formulas_are_proved_and_few_are_skipped(course):
-    assert len(claims_with(course, "proved")) >= 45
-    assert len({claim["card"] for claim in claims_with(course, "skipped")}) <= 3
+def test_most_cards_with_a_formula_have_a_proof_and_nothing_is_skipped(course):
+    assert len(cards_with(course, "proved")) >= 110
+    assert cards_with(course, "skipped") == set()
 
 
 @pytest.mark.parametrize(
@@ -95,6 +103,13 @@ def test_most_formulas_are_proved_and_few_are_skipped(course):
         "mle-variance",
         "hessian-argument",
         "bias-variance-decomposition",
+        "line-intercept-steps",
+        "line-slope-steps",
+        "ols-steps",
+        "ridge-steps",
+        "bayes-steps",
+        "bernoulli-mle-steps",
+        "mle-variance-steps",
     ],
 )
 def test_a_main_result_is_proved_from_its_premises(course, card):
@@ -103,7 +118,30 @@ def test_a_main_result_is_proved_from_its_premises(course, card):
 
 
 def test_no_result_passes_as_a_definition(course):
-    assert [claim["card"] for claim in claims_with(course, "definition")] == DEFINING_CARDS
+    assert cards_with(course, "definition") <= CARDS_WITH_DATA & cards_with(course, "proved")
+
+
+def test_has_twenty_drills_whose_answers_are_proved(course):
+    drills = cards_that_write("```drill")
+
+    assert drills - cards_with(course, "proved") <= DRILLS_WITHOUT_A_CLAIM
+    assert len(drills - DRILLS_WITHOUT_A_CLAIM) >= 20
+
+
+def test_a_choice_among_formulas_has_its_answer_proved_and_the_others_refuted(course):
+    choices = cards_that_write(r"(?m)^- \[x\] \$[^$`]+\$$")
+
+    assert len(choices) >= 10
+    assert choices <= cards_with(course, "proved") & cards_with(course, "wrong")
+
+
+@pytest.mark.parametrize(("kind", "least"), [("steps", 7), ("occlusion", 3)])
+def test_derivations_and_diagrams_are_asked_part_by_part(course, kind, least):
+    notes = cards_that_write(f"kind: {kind}")
+
+    assert len(notes) >= least
+    for note in notes:
+        assert len(course.learner.cards(f"ID:{note}")) >= 3, note
 
 
 def test_anki_sorts_the_subdecks_in_teaching_order(course):

@@ -81,7 +81,9 @@ def excerpt(card):
 
 
 def project(folder, text):
-    return write(folder, {"deck.toml": (REPOSITORY / "deck.toml").read_bytes(), "content/card.md": text})
+    return write(
+        folder, {"deck.toml": (REPOSITORY / "deck.toml").read_bytes(), "content/card.md": text}
+    )
 
 
 def errors(folder, text):
@@ -119,7 +121,7 @@ def test_a_formula_is_refuted_without_the_premise_it_needs(tmp_path, card, premi
 
 
 def test_a_diagonal_matrix_with_a_zero_is_given_no_inverse(tmp_path):
-    text = "".join(excerpt("diagonal-inverse")).replace(r"given a \neq 0", "given a = 0")
+    text = "".join(excerpt("diagonal-inverse")) + "```check\ngiven a = 0\n```\n"
 
     assert [line for line, _ in errors(tmp_path, text)] == [line_of("^{-1}", text)]
 
@@ -142,3 +144,36 @@ def test_a_false_least_squares_solution_stops_the_build_at_its_line(tmp_path, fa
     assert result.code == 1
     assert re.search(rf"card\.md:{line_of(OLS, text)}:\d+: error\[refuted\]", result.err)
     assert not list(tmp_path.rglob("*.apkg"))
+
+
+@pytest.mark.parametrize(
+    ("card", "right", "wrong"),
+    [
+        ("power-rule-drill", r"^{\val{q - 1}}", r"^{\val{q}} - 1"),
+        ("log-derivative-drill", r"\val{2 a b} x", r"\val{a}"),
+        ("gradient-quadratic-drill", r"\val{A + A^\top}", r"\val{2 A}"),
+        ("normal-equations-drill", r"\val{X^\top y}", r"\val{2 X^\top y}"),
+        ("bayes-drill", r"{\val{l}} = \val{\frac{c s}{l}}", r"{\val{s}} = \val{c}"),
+        ("line-slope-steps", r"\hat{w}_1 (x_n - \bar{x})", r"\hat{w}_1 (x_n + \bar{x})"),
+        ("ridge-steps", r"+ N\lambda \hat{\mathbf{w}}", r"+ \lambda \hat{\mathbf{w}}"),
+        ("bernoulli-mle-steps", r"\frac{k}{r} -", r"\frac{k}{r} +"),
+        ("mle-variance", r"\frac{1}{N}", r"\frac{1}{N - 1}"),
+    ],
+)
+def test_a_slip_in_a_drill_or_derivation_is_refuted(tmp_path, card, right, wrong):
+    text = re.sub(r"variants : \d+\n", "", "".join(excerpt(card)))
+    text = text.replace("```drill\n", "```drill\nvariants : 2\n")
+
+    assert {code for _, code in errors(tmp_path, text.replace(right, wrong, 1))} == {"refuted"}
+
+
+@pytest.mark.parametrize(
+    "card", ["power-rule-choice", "line-slope-choice", "gaussian-log-likelihood-choice"]
+)
+def test_marking_the_students_mistake_in_place_of_the_answer_is_an_error_at_both(tmp_path, card):
+    text = "".join(excerpt(card))
+    swapped = text.replace("- [ ]", "- [x]", 1).replace("- [x]", "- [ ]", 1)
+
+    lines = [line for line, _ in errors(tmp_path, swapped)]
+
+    assert lines == [line_of("- [x]", text), line_of("- [ ]", text)]
