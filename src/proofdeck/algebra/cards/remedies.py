@@ -16,8 +16,19 @@ def with_remedies(card: Card, rulings: dict[int, Ruling]) -> dict[int, Ruling]:
     if not offers:
         return rulings
     lines = tuple(dict.fromkeys(line for remedy in offers.values() for line in remedy))
-    tried = judge_card(card._replace(lines=card.lines + lines, is_strict=True))
-    failing = [n for n, one in tried.items() if one.result.verdict in ("refuted", "undecided")]
+    hopeless = [
+        n for n, one in rulings.items() if one.result.verdict == "undecided" and n not in offers
+    ]
+    passages = tuple(
+        one._replace(exemption="ignore") if n in hopeless else one
+        for n, one in enumerate(card.passages)
+    )
+    tried = judge_card(card._replace(passages=passages, lines=card.lines + lines, is_strict=True))
+    failing = [
+        n
+        for n, one in tried.items()
+        if n in hopeless or one.result.verdict in ("refuted", "undecided")
+    ]
     is_harmless = not any(n in rulings and is_verified(rulings[n].result) for n in failing)
     exempted = (
         ()

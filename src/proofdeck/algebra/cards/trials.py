@@ -73,7 +73,7 @@ class Trials:
         if not brief and self.lenient and _is_about_any_series(step, facts):
             first = self.step(step, facts, brief=True)  # a long search would find no more
             if not is_verified(first):
-                return first._replace(verdict="undecided") if first.verdict == "refuted" else first
+                return first._replace(verdict="undecided", remedy=())
         result = self._in_system(step, facts, System.SI, brief)
         is_complete = all(units) and not self._has_bare_number(step, facts)
         if is_verified(result) and all(units):
@@ -150,7 +150,8 @@ def _is_about_any_series(step: Chain, facts: Sequence[Fact]) -> bool:
     tex = " ".join(map(tex_of, (tokens_of(step), *(fact.value for fact in facts if fact.name))))
     names = re.findall(r"(?<![\\a-zA-Z])([a-zA-Z])_\{?[nk]\b|(?<![\\a-z])([fg])'*\(", tex)
     defined = {fact.subject[0].text for fact in facts if fact.name}
-    return r"\infty" in tex and any("".join(name) not in defined for name in names)
+    is_endless = r"\infty" in tex or r"\mathcal{L}" in tex
+    return is_endless and any("".join(name) not in defined for name in names)
 
 
 def _in_degrees(step: Chain) -> Chain | None:
