@@ -4,10 +4,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 from samples import fit
 
-x = np.array([0.6, 1.5, 2.5, 3.5, 4.6])
-t = np.array([1.6, 1.5, 5.6, 3.2, 4.9])
+x = np.array([0.6, 1.5, 2.5, 3.5, 4.2])
+t = np.array([1.6, 1.5, 5.6, 3.2, 5.6])
 line = fit(x, t, degree=1)
-run = np.array([3.7, 4.7])
+run = np.array([3.8, 4.8])
 
 
 def label(text, point, at):

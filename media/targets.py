@@ -13,7 +13,7 @@ ESTIMATORS = [
 
 random = np.random.default_rng(3)
 width, _ = plt.rcParams["figure.figsize"]
-_, panels = plt.subplots(2, 2, figsize=(width, width * 1.05))
+_, panels = plt.subplots(2, 2, figsize=(width, width * 0.85))
 
 for panel, (label, bias, spread) in zip(panels.flat, ESTIMATORS, strict=True):
     shots = random.normal(size=(14, 2))
@@ -22,5 +22,5 @@ for panel, (label, bias, spread) in zip(panels.flat, ESTIMATORS, strict=True):
         panel.add_patch(plt.Circle((0, 0), radius, color="C0", alpha=0.13, linewidth=0))
     panel.plot(*shots.T, ".", color="C1", clip_on=False)
     panel.set(xlim=(-1.15, 1.15), ylim=(-1.1, 1.15), aspect="equal")
-    panel.text(0, -1.15, label, ha="center", va="top")
+    panel.text(0, 1.15, label, ha="center", va="bottom")
     panel.axis("off")
