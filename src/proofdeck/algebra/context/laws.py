@@ -69,7 +69,7 @@ def spelling_of(head: Syntax) -> str:
 
 def as_density(context: Context, node: Syntax) -> tuple[Syntax, Stated] | None:
     """The point and the distribution of `N(x | m, v)`."""
-    if node.op != Node.CALL or not context.is_free(node.args[0]):
+    if node.op != Node.CALL or node.text == "{}" or not context.is_free(node.args[0]):
         return None
     word, (point, *rest) = spelling_of(node.args[0]), node.arguments()
     has_bar = node.args[2] != NOTHING
