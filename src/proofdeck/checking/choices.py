@@ -43,6 +43,7 @@ def fault_of_option(
         finding.is_implied
         or finding.tex != card.formulas[finding.formula].tex
         or _ABOUT_TRUTH.search(question)
+        or any(line.keyword == "given" for line in card.card_lines)
     )
     if not is_alone or is_loose or not is_asked or _ABOUT_FORM.search(question):
         return claim, None

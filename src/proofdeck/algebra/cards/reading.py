@@ -54,7 +54,8 @@ class Reading:
         """Whether a `let` line has already said what kind of thing its symbol is."""
         subject, *sets = split(fact.tokens, Tok.RELATION, r"\in")
         is_kind = fact.kind or any(spell(one).startswith(r"\mathbb") for one in sets)
-        return bool(is_kind) and all(name_of(one) in self.own.types for one in listed(subject))
+        names = ({name_of(one), one[0].text} for one in listed(subject))  # x_n, or its stem
+        return bool(is_kind) and not any(either.isdisjoint(self.own.types) for either in names)
 
     def is_used_elsewhere(self, number: int) -> bool:
         """Whether anything could rest on a passage. If not, it need not be kept as a fact."""
