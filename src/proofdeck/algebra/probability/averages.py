@@ -23,7 +23,6 @@ from proofdeck.algebra.probability.measures import (
 from proofdeck.algebra.probability.scalars import Law
 from proofdeck.algebra.probability.vectors import VectorLaw
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax, label, names_in, stem
-from proofdeck.algebra.syntax.vocabulary import STATISTICS
 
 # The mean, and the scope in which to read what it is taken of.
 Average = tuple[Mean, Scope]
@@ -151,8 +150,7 @@ def _over_variables(elab: Elaborator, head: Syntax, scope: Scope) -> Average:
         if (variable := variable_for(elab, Syntax(Node.NAME, text=name), {})) is not None:
             covered.update(random_in(variable))
             inner[name] = variable
-    heads = (n.args[0] for n in elab.nodes if n.op == Node.CALL and stem(n.args[0]) in STATISTICS)
-    others = {h.text for h in heads if h.op == Node.SUB and not is_about_chance(elab, h)}
+    others = {s for s in sources(elab) if s != NOTHING and not is_about_chance(elab, s)}
     is_own = not covered and len(others) > 1
     if not covered and NOTHING in sources(elab) and head.text != r"\theta":
         is_own = True

@@ -34,14 +34,16 @@ def density_calls(elab: Elaborator) -> list[Syntax]:
 
 
 def sources(elab: Elaborator) -> list[Syntax]:
-    """The subscript of each E, or what follows its `\\sim`. NOTHING, where it has none."""
+    """The subscript of each mean, or what follows its `\\sim`. NOTHING for a bare E."""
     heads = (
         n.args[0]
         for n in elab.nodes
-        if n.op == Node.CALL and STATISTICS.get(stem(n.args[0])) == "E"
+        if n.op == Node.CALL and (name := STATISTICS.get(stem(n.args[0]), "P")) != "P"
+        if name == "E" or n.args[0].op == Node.SUB
     )
-    scripts = (head.args[1].items()[-1] if head.op == Node.SUB else NOTHING for head in heads)
-    return [script.args[1] if script.text == r"\sim" else script for script in scripts]
+    angles = (n for n in elab.nodes if n.op == Node.SUB and n.args[0].op == Node.INNER)
+    scripts = (h.args[1] if h.op == Node.SUB else NOTHING for h in (*heads, *angles))
+    return [last.args[1] if (last := s.items()[-1]).text == r"\sim" else s for s in scripts]
 
 
 def _letter(head: Syntax) -> str:
