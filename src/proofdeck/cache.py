@@ -88,6 +88,16 @@ def _toolchain() -> bytes:
     return digest.digest()
 
 
+class Unpickled(dict[bytes, Any]):
+    """Values that came as pickles, which `Cache.put` then need not make again."""
+
+    def __init__(self) -> None:
+        self.pickles: dict[bytes, bytes] = {}
+
+    def add(self, key: bytes, data: bytes) -> None:
+        self[key], self.pickles[key] = pickle.loads(data), data
+
+
 class Cache:
     """Holds any picklable values. Every failure counts as a miss."""
 
@@ -118,13 +128,12 @@ class Cache:
         return found
 
     def put(self, values: Mapping[bytes, object]) -> None:
-        self.put_pickled({key: pickled(value) for key, value in values.items()})
-
-    def put_pickled(self, values: Mapping[bytes, bytes]) -> None:
         if not values:
             return
         today = int(time.time()) // _SECONDS_PER_DAY
-        rows = ((key, today, _checksum(key, value), value) for key, value in values.items())
+        known = values.pickles if isinstance(values, Unpickled) else {}
+        pickles = ((key, known.get(key) or pickled(value)) for key, value in values.items())
+        rows = ((key, today, _checksum(key, data), data) for key, data in pickles)
         with self._database() as database:
             database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
             while _bytes_used(database) > self._max_bytes and _drop_oldest(database):

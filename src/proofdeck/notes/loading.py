@@ -1,13 +1,12 @@
 """Compiles a project's files, taking from the cache what has not changed."""
 
 import hashlib
-import pickle
 import zlib
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofdeck.cache import Answers, cache_key, pickled, recalling
+from proofdeck.cache import Answers, Unpickled, cache_key, pickled, recalling
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.notes.compiled import Compiled
@@ -84,18 +83,18 @@ def _compile_anew(
 ) -> dict[bytes, Compiled]:
     if earlier := world.cache.get(job.answers_key for job in jobs):
         jobs = [job._replace(earlier=earlier.get(job.answers_key)) for job in jobs]
-    results, entries = {}, {}
+    results, entries = {}, Unpickled()
     for batch, done in _compile(jobs, config, survey):
         if done is None:
             message = "the process that read this file was killed; the machine may lack memory"
             problems.append(Diagnostic("killed", Span(batch[0].path), message))
         for job, (compiled, answers) in zip(batch, done or (), strict=False):
-            results[job.key] = pickle.loads(compiled)
-            entries[job.key] = compiled
+            entries.add(job.key, compiled)
+            results[job.key] = entries[job.key]
             if answers:
-                entries[job.answers_key] = answers
+                entries.add(job.answers_key, answers)
         world.progress("Reading cards", len(results), len(jobs))
-    world.cache.put_pickled(entries)
+    world.cache.put(entries)
     return results
 
 
