@@ -23,7 +23,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.runtime
+bench: .venv/.dev
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 # Keeps .proofdeck/, the record of what this working copy last built.

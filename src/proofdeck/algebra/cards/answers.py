@@ -201,11 +201,20 @@ def subjects_of(reading: Reading, question: Question) -> list[Tokens]:
             subjects.append(expression)
         elif found and question.operation != PLAIN:
             chain = found[0].chain
-            if reading.defined_by(chain) or chain.relations[0].text == r"\sim":
+            is_meant = question.subjects or not _sets_a_parameter(chain)
+            if (reading.defined_by(chain) and is_meant) or chain.relations[0].text == r"\sim":
                 subjects.append(chain.sides[0])
     wanted = 1 + any("%" in form for form in question.operation.forms)
     is_complete = len(subjects) == len(numbers) or not question.subjects
     return subjects if len(subjects) == wanted and is_complete else []
+
+
+def _sets_a_parameter(chain: Chain) -> bool:
+    """In "With a = 2, what is the slope?" the slope is not that of a."""
+    name, value = chain.sides[0], chain.sides[-1]
+    is_array = any(token.kind == Tok.TABLE or token.is_op(",") for token in walk(value))
+    varies = symbols_in(value) & {"x", "t", "z", r"\theta", "i", "j"}
+    return name[-1].kind != Tok.GROUP and not is_array and not varies
 
 
 def _conditions(reading: Reading, question: Question, number: int) -> list[Fact]:
@@ -303,12 +312,17 @@ def _filled(
             *(tex_of(one[2:] if has_relation(one) else one) for one in (start, end))
         )
     elif form.startswith(r"\lim"):
+        if not point and symbols_in(subjects[0]) - _CONSTANTS == {"n"}:  # a sequence
+            point = tokenize(r"n \to \infty")
         if not any(token.text == r"\to" for token in point):
             return ""
         script = f"_{{{tex_of(point)}}}"
     elif form.startswith(r"\nabla_") and name_of(stated):
         script = f"_{{{tex_of(stated)}}}"
     texts = [tex_of(subject) for subject in subjects]
+    data = listed(subjects[0])
+    if "mean" in question.operation.nouns and data[1:] and all(map(is_number, data)):
+        return rf"\frac{{{'+'.join(f'({tex_of(one)})' for one in data)}}}{{{len(data)}}}"
     if form.startswith(r"\nabla") and fact and not script:
         texts[0] = tex_of(fact.subject)  # its parameters are the coordinates
         if is_placed:

@@ -26,6 +26,8 @@ _OPERATORS = {r"\int", r"\iint", r"\iiint", r"\sum", r"\prod", "lim", r"\nabla",
 _OPERATORS |= {r"\mathcal{L}", "det", "tr", "rank"}
 _CONSTANTS_OF_INTEGRATION = {"C", "c", "K"}
 _TRANSFORM_VARIABLES = {"s", "t", r"\omega"}
+_REWRITING = re.compile(r"simplif|expand|factor|write|express|form\b|square|solve")
+_MOVING = re.compile(r"reflect|shift|translat|stretch|rotat|invers|tangent|normal|asymptote")
 
 
 class Case(Suspect):
@@ -36,7 +38,7 @@ class Case(Suspect):
             return False
         if self.prose.is_denied(self.number) or not all(map(self._is_in_force, self.facts)):
             return False
-        if self._is_said_otherwise or self._is_no_statistic:
+        if self._is_said_otherwise or self._is_another_curve or self._is_no_statistic:
             return False
         if result.is_ill_shaped:
             is_guessed = any(fact.kind for fact in self.facts)  # words give no sizes
@@ -79,6 +81,15 @@ class Case(Suspect):
         return bool(
             is_renamed and is_bare and not self.right_letters and re.search(r"\w{3}", words)
         )
+
+    @property
+    def _is_another_curve(self) -> bool:
+        """The y = … of a tangent, an inverse or a reflection is not the y of the question."""
+        is_bare = any(chain == self.step for chain, _, _ in self.reading.statements[self.number])
+        is_redefined = is_bare and self.reading.definition_of(name_of(self.left), self.facts)
+        question = self.prose.parts[QUESTION]
+        is_curve = spell(self.left) == "y" and not _REWRITING.search(question)
+        return bool(is_redefined and self.right_letters and (is_curve or _MOVING.search(question)))
 
     @property
     def _is_no_statistic(self) -> bool:

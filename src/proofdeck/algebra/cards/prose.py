@@ -34,6 +34,7 @@ _OTHER_ARITHMETIC = any_of(
     base[ -](?:\d+|two|§\d+)|hex|hexadecimal|octal|boolean|xor|bitwise|logic\w*|gates?|gf|galois|
     finite fields?|characteristic (?:\d|§\d+|two)|rings?|semirings?|monoids?|abelian|
     permutations? group|cycle notation|quaternions?|tropical|floats?|floating|overflow\w*|
+    (?:two|one|2|1)'?s'? complement|u?int\d+|unsigned|wraps? ?around|truncat\w+|
     integer division|remainder|python|java\w*|ordinals?|cardinals?|adic|regulari[sz]ed sum|
     ramanujan|zeta|ces[aà]ro|analytic continuation|dual numbers?|concatenat\w+|clock|commutators?|
     significant|sig figs?"""

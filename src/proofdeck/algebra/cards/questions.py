@@ -120,6 +120,10 @@ _THING = (
     r"|system(?: of equations)?"
     r"|ode|ivp|initial[ -]value problem|recurrence(?: relation)?|determinant|derivative)\b)?"
 )
+# In "the softplus §1" a word only names the formula, but in "the logarithm §1" it may act on it.
+_EPITHET = (
+    r"(?!inver|recipr|squar|cub|root|log(?:arithm)?\b|neg|power|exp)[\w-]+(?: function| loss)?"
+)
 _LIST = rf"{_F}(?:(?:,? and |, ?| |\n){_F})*"
 _DETAILS = (
     rf"(?:with respect to|w\.?r\.?t\.?|in|for) (?P<variable>{_F})",
@@ -129,6 +133,7 @@ _DETAILS = (
 _MODIFIERS = (
     *_DETAILS,
     rf"in the form {_F}",
+    rf"for (?:an? )?(?:symmetric|invertible|positive|constant)(?: matrix)? {_F}",
     r"(?:with|where|when|if|for|given(?: that)?|subject to|assuming|on|over|and)(?: the)?"
     rf"(?: (?:initial|boundary) (?:conditions?|values?))? {_LIST}",
     rf"(?:(?:correct |rounded )?to|up to) (?:\w+|{_F}) "
@@ -173,7 +178,11 @@ def _patterns(operation: Operation) -> list[str]:
         forms.append(r"solve(?: it| this)?(?P<subjects>)")
     if operation.nouns:
         noun = rf"(?:{_LEAD} )?(?:the |an? |its |all (?:the )?)?(?:{operation.nouns})"
-        forms += [rf"{noun}(?: (?:of|to|for)\b|:| ?(?=\n)) ?{subjects}", rf"{noun}(?P<subjects>)"]
+        forms += [
+            rf"{noun}(?: (?:of|to|for)\b|:| ?(?=\n)) ?{subjects}",
+            rf"{noun} of the {_EPITHET} (?P<subjects>{_F})",
+            rf"{noun}(?P<subjects>)",
+        ]
     return (
         forms
         if operation != PLAIN

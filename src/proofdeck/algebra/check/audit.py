@@ -38,7 +38,7 @@ def _can_be_met(goal: Goal) -> bool:
     if not goal.premises:
         return True
     search = Search(goal)
-    search.run(THOROUGH._replace(points=1, limit=QUICK.steps * 3))
+    search.run(THOROUGH._replace(points=1, limit=QUICK.limit // 2))
     return bool(search.satisfied or search.inconclusive or search.is_exhausted)
 
 

@@ -1,5 +1,6 @@
 """Functions applied to arguments: the standard ones, those a `given` defines, and unknown ones."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from proofdeck.algebra.context.context import ORDERS_OF_GROWTH
@@ -7,7 +8,7 @@ from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import LOSSES, is_bold
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.assumptions import Reading
-from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.core.errors import IllShaped, Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import HALF, ONE, ZERO, Op, Term, entry, function, make
 from proofdeck.algebra.elaborate import derivatives, ranges, symbols, transforms
@@ -206,6 +207,11 @@ def apply(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> T
         elab.requirements += domain
         return value
 
+    def value_at_entry(i: Term, j: Term) -> Term:
+        if (value := value_at([entry(values[0], i, j)])).shape:
+            raise IllShaped(f"`{name}` does not act on each entry", head.at)
+        return value
+
     kind = context.types.get(rule.parameters[0])
     takes_numbers = not (kind and (kind.shape or kind.lengths)) and "{" not in rule.parameters[0]
     is_indexed = any(
@@ -213,7 +219,8 @@ def apply(elab: Elaborator, head: Syntax, values: list[Term], scope: Scope) -> T
         for n in rule.body.walk()
     )
     if len(values) == 1 and values[0].shape and takes_numbers and not is_indexed:
-        return elab.shapes.build(values[0].shape, lambda i, j: value_at([entry(values[0], i, j)]))
+        with suppress(IllShaped):  # as wᵀx is not, which then gets the whole vector
+            return elab.shapes.build(values[0].shape, value_at_entry)
     return value_at(values)
 
 
