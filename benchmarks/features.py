@@ -12,6 +12,7 @@ from measuring import (
     commit_project,
     edit_one_card,
     forget,
+    forget_cache,
     print_header,
     print_row,
     seconds,
@@ -71,6 +72,11 @@ def time_features(scratch: Path, scale: float) -> None:
         _time_sync(project, count)
     else:
         print_row("`sync`, which needs `pip install anki`", "–")
+    forget_cache()
+    imported = seconds(
+        PROOFDECK, "import", project / "dist/Benchmark.apkg", "-o", "in", folder=scratch
+    )
+    print_row(f"`import` of the {count:,} cards, which checks them, cold", imported)
     shutil.rmtree(project)
 
     _write(project, list(_drills(drills)))

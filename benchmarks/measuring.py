@@ -49,8 +49,13 @@ def commit_project(folder: Path, checks: bool = False) -> None:
 
 def forget(project: Path) -> None:
     """As in a fresh clone on a fresh machine."""
-    for folder in (os.environ["PROOFDECK_CACHE_DIR"], project / ".proofdeck", project / "dist"):
+    forget_cache()
+    for folder in (project / ".proofdeck", project / "dist"):
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def forget_cache() -> None:
+    shutil.rmtree(os.environ["PROOFDECK_CACHE_DIR"], ignore_errors=True)
 
 
 def edit_one_card(project: Path, name: str = "0.md") -> None:

@@ -1,7 +1,6 @@
 """Every command, on decks of awkward shapes."""
 
 import json
-import os
 import random
 import shutil
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from measuring import (
     commit_project,
     edit_one_card,
     forget,
+    forget_cache,
     git,
     print_header,
     print_row,
@@ -90,7 +90,7 @@ SHAPES: dict[str, Shape] = {
 
 def time_shapes(scratch: Path, scale: float) -> None:
     count = int(10_000 * scale)
-    steps = ("Cold build", "One edit", "Check", "Diff", "Preview start", "Reload", "Import")
+    steps = ("Cold build", "One edit", "Check", "Diff", "Preview start", "Reload")
     print_header(f"{count:,} cards", *steps)
     for name, write in SHAPES.items():
         project = scratch / "shape"
@@ -103,12 +103,8 @@ def time_shapes(scratch: Path, scale: float) -> None:
             for words in (["build"], ["check"], ["diff", "HEAD"])
         ]
         preview = previewing.start_and_reload(project)
-        imported = seconds(
-            PROOFDECK, "import", "dist/Benchmark.apkg", "-o", scratch / "in", folder=project
-        )
-        print_row(name, cold, *warm, *preview, imported)
+        print_row(name, cold, *warm, *preview)
         shutil.rmtree(project)
-        shutil.rmtree(scratch / "in")
 
 
 def _time_claims(project: Path, repository: Path, runs: int) -> float:
@@ -136,7 +132,7 @@ def time_course(scratch: Path, repository: Path, runs: int) -> None:
 
     cold = []
     for _ in range(runs):
-        shutil.rmtree(os.environ["PROOFDECK_CACHE_DIR"], ignore_errors=True)
+        forget_cache()
         cold.append(make_deck())
     print_header("Work", "Seconds")
     print_row(
