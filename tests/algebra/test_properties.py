@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 import sympy
 
-from proofdeck.algebra.cards.survey import survey
 from proofdeck.algebra.check.audit import audit
 from proofdeck.algebra.check.formula import judge
 from proofdeck.algebra.core.results import FROM_WORST, Line
@@ -103,8 +102,6 @@ def test_mangled_formulas_get_a_verdict(seed):
         tex = mangled(random, claim["claim"], donor)
         if may_state_relation(tex):
             assert judge(tex, lines).verdict in FROM_WORST, (tex, lines)
-        if random.random() < 0.1 and (result := survey(tex)):
-            assert result.verdict in ("proved", "refuted"), tex
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from proofdeck.algebra.context.context import CONSTANTS
 from proofdeck.algebra.core.results import FROM_WORST, Result
 from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.syntax.statements import Chain, own_conditions
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, split, tokenize, walk
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, tokenize, walk
 
 DEFINITION = Ruling(Result("definition"), "")
 _MEASURES = ("H", "I", "D", "KL")
@@ -262,14 +262,16 @@ def _is_free(reading: Reading, side: Tokens, step: Chain, facts: list[Fact]) -> 
 
 
 def _is_taken_as_given(reading: Reading, chain: Chain, place: int, ruling: Ruling) -> bool:
-    """The step that says what a chain is about, puts numbers in for letters, or sets it to one."""
+    """The step that says what a chain is about, puts numbers in for letters, or sets it to 0."""
     relation, opening = chain.relations[place].text, chain.sides[0]
     if reading.card.is_strict or len(chain.relations) < 2 or relation not in (*NAMING, r"\propto"):
         return False
     constants = {"e", r"\pi", r"\Phi", *reading.quantities.units}
     left, right = (symbols_in(side) - constants for side in chain.sides[place : place + 2])
     is_label = not place and opening[-1].kind == Tok.GROUP and bool(name_of(opening[:-1]))
-    return (bool(left) and not right) or (is_label and not ruling.is_open)
+    value = chain.sides[place + 1]
+    is_leap = is_number(value) and spell(value) != "0" and bool(place) and ruling.is_open
+    return (bool(left) and not right and not is_leap) or (is_label and not ruling.is_open)
 
 
 def _is_carried(reading: Reading, chain: Chain, place: int, facts: list[Fact]) -> bool:

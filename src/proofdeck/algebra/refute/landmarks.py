@@ -15,6 +15,7 @@ from proofdeck.algebra.refute.evaluator import Budget, Evaluator
 from proofdeck.algebra.refute.points import Point, Value
 
 _ARITHMETIC = (Op.NUMBER, Op.CONSTANT, Op.ADD, Op.MUL, Op.POW, Op.FUNCTION)
+_SCALING = (Op.MUL, Op.POW, Op.FUNCTION)
 _MAX_COEFFICIENTS = 4
 _BITS = 1700  # more than any point is judged at
 
@@ -38,7 +39,7 @@ def edges(claim: Term) -> list[Term]:
 
 def coefficients(claim: Term) -> list[Term]:
     """The factors and exponents, such as a − 37, at whose zeros a limit or an integral can jump."""
-    products = (part for part in terms.walk(claim) if part.op in (Op.MUL, Op.POW))
+    products = (part for part in terms.walk(claim) if part.op in _SCALING)
     sums = dict.fromkeys(arg for part in products for arg in part.args if arg.op == Op.ADD)
     return _movable(list(sums))[:_MAX_COEFFICIENTS]
 
@@ -65,9 +66,7 @@ def _movable(found: list[Term]) -> list[Term]:
 def numbers_in(goal: Goal, parts: list[Term]) -> list[Value]:
     """The numbers in a formula and their neighbours, where its behaviour is likeliest to change."""
     found: dict[Value, None] = {}
-    for value in (
-        part.value for part in parts if part.op == Op.NUMBER and abs(part.value) < 10**12
-    ):
+    for value in _constants(goal, parts):
         found |= {Fraction(round(abs(value) ** (1 / k))): None for k in (2, 3) if abs(value) > 20}
         for x in (value, -value, *([1 / value] if value else [])):
             found |= dict.fromkeys(
@@ -86,9 +85,9 @@ def _constants(goal: Goal, parts: list[Term]) -> Iterator[Fraction]:
     """Those that are written as 10^6 or 1000π too."""
     evaluator = Evaluator(goal, Point(0, "plain", [], 0), Budget(10**6))
     for part in parts:
-        if part.op == Op.NUMBER and abs(part.value) < 10**30:
+        if part.op == Op.NUMBER and abs(part.value) < 10**12:
             yield part.value
         elif not part.free and all(p.op in _ARITHMETIC for p in terms.walk(part)):
             with suppress(Undefined, Inconclusive):
-                if 3 < numbers.magnitude(value := numbers.real(evaluator.value(part))) < 100:
+                if 3 < numbers.magnitude(value := numbers.real(evaluator.value(part))) < 40:
                     yield Fraction(int(value))
