@@ -4,7 +4,7 @@ They are named tuples because a large deck loads hundreds of thousands of them f
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,14 @@ from proofdeck.kinds import Kind
 
 Mode = Literal["gradual", "strict", "survey"]  # a survey is of a file that is not checked
 Verdict = Literal["proved", "tested", "definition", "wrong", "skipped", "refuted", "undecided"]
+FROM_WORST: tuple[Verdict, ...] = (
+    "refuted",
+    "undecided",
+    "skipped",
+    "definition",
+    "tested",
+    "proved",
+)
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
 
@@ -149,6 +157,20 @@ class Claim(NamedTuple):
     steps: tuple[str, ...] = ()  # how the verdict was reached, written in the same way
     remedy: tuple[str, ...] = ()  # lines to paste into a `check` block
     tex: str = ""  # as it was judged: macros expanded, blanks and a drill's numbers filled in
+
+
+def by_formula(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """A drill's formula has a claim for each variant, in their order. Any other has one."""
+    formulas: dict[tuple[Span, str], list[Claim]] = {}
+    for claim in claims:
+        formulas.setdefault((claim.span, claim.source), []).append(claim)
+    return list(formulas.values())
+
+
+def least_verified(claims: Iterable[Claim]) -> list[Claim]:
+    """One claim for each formula."""
+    order = (*FROM_WORST, "wrong")
+    return [min(own, key=lambda claim: order.index(claim.verdict)) for own in by_formula(claims)]
 
 
 class Deck(NamedTuple):

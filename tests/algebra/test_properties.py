@@ -12,8 +12,9 @@ import sympy
 
 from proofdeck.algebra.check.audit import audit
 from proofdeck.algebra.check.formula import judge
-from proofdeck.algebra.core.results import FROM_WORST, Line
+from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.syntax.statements import may_state_relation
+from proofdeck.model import FROM_WORST
 
 SCALE = int(os.environ.get("PROOFDECK_FUZZ", "1"))
 ACCEPTED = ("proved", "tested")

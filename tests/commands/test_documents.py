@@ -8,15 +8,14 @@ from support import REPOSITORY, report, write
 PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
 
 
-def test_the_card_in_the_readme_is_proved(tmp_path):
+def test_the_cards_in_the_readme_get_the_verdicts_that_it_shows(tmp_path):
     readme = (REPOSITORY / "README.md").read_text(encoding="utf-8")
-    found = report(
-        write(tmp_path, {"a.md": re.search(r"````markdown\n(.*?)````", readme, re.S)[1]})
-    )
-    assert ([claim["verdict"] for claim in found["claims"]], found["diagnostics"]) == (
-        ["proved"],
-        [],
-    )
+    slip, drill = (card for _, card in re.findall(r"(`{3,})markdown\n(.*?)\1", readme, re.S))
+    (error,) = report(write(tmp_path / "slip", {"cards.md": slip}))["diagnostics"]
+    assert f"error[refuted]: {error['message']}" in readme
+    assert error["hint"].partition(";")[0] in readme
+    found = report(write(tmp_path / "drill", {"cards.md": drill}))
+    assert (found["verdicts"], found["diagnostics"]) == ({"proved": 1}, [])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

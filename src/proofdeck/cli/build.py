@@ -58,14 +58,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _watch(arguments: argparse.Namespace, since: Package | None) -> NoReturn:
-    from proofdeck.watching import Watcher
+    from proofdeck.watching import Watcher, inputs_of
 
     watcher = Watcher(open_project(*arguments.paths).root)
     inputs = {CONFIG_FILE}
     while True:
         try:
             build = _settled_build(arguments, since)
-            inputs.update(build.deck.sources, *(one.inputs for one in build.deck.media.values()))
+            inputs |= inputs_of(build.deck)
             _report(build)
         except InputError as error:  # such as a deck.toml that is half typed
             printing.print_diagnostics(error.diagnostics, error.root)

@@ -11,10 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import get_args
 
-from proofdeck.algebra.core.results import FROM_WORST
 from proofdeck.cache import Cache
-from proofdeck.diagnostics import Diagnostic, Severity, Span, counted
-from proofdeck.model import Claim, Deck, Verdict
+from proofdeck.diagnostics import Diagnostic, Severity, counted
+from proofdeck.model import Deck, Verdict, least_verified
 from proofdeck.project import source_lines
 from proofdeck.world import World
 
@@ -93,23 +92,12 @@ def tally(diagnostics: Iterable[Diagnostic]) -> str:
     return " and ".join(counted(counts[kind], kind) for kind in _COLOURS if counts[kind])
 
 
-def one_to_a_formula(claims: Iterable[Claim]) -> list[Claim]:
-    """Of a drill's variants, the one with the worst verdict."""
-    order = (*FROM_WORST, "wrong")
-    worst: dict[Span, Claim] = {}
-    for claim in claims:
-        other = worst.setdefault(claim.span, claim)
-        if other is not claim and order.index(claim.verdict) < order.index(other.verdict):
-            worst[claim.span] = claim
-    return list(worst.values())
-
-
 def unverified(deck: Deck, root: Path) -> Iterator[str]:
     """A line for each formula that was set aside, or that passed undecided."""
     path_of = cache(lambda path: shown_path(root / path))
     faulted = {one.span[:2] for one in deck.diagnostics if one.code == "undecided"}
     offered = set()
-    for claim in one_to_a_formula(deck.claims):
+    for claim in least_verified(deck.claims):
         if claim.verdict in ("skipped", "undecided") and claim.span[:2] not in faulted:
             label = "skipped" if claim.verdict == "skipped" else "not verified"
             yield inert(f"{path_of(claim.span.path)}:{claim.span.line}: {label}: {claim.detail}")
@@ -121,7 +109,7 @@ def unverified(deck: Deck, root: Path) -> Iterator[str]:
 
 def deck_summary(deck: Deck) -> list[str]:
     cards = sum(len(note.cards) for note in deck.notes)
-    counts = Counter(claim.verdict for claim in one_to_a_formula(deck.claims))
+    counts = Counter(claim.verdict for claim in least_verified(deck.claims))
     apart: tuple[Verdict, ...] = ("definition", "skipped", "undecided")
     shown = [verdict for verdict in get_args(Verdict) if verdict not in apart]
     verdicts = [

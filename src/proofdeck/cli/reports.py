@@ -5,9 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from proofdeck import git
-from proofdeck.cli.printing import one_to_a_formula
 from proofdeck.diagnostics import Diagnostic
-from proofdeck.model import Deck
+from proofdeck.model import Deck, least_verified
 
 # As GitHub's runner reads a workflow command.
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -19,7 +18,7 @@ def json_report(deck: Deck | None, diagnostics: list[Diagnostic]) -> str:
     report = {
         "notes": len(notes),
         "cards": sum(len(note.cards) for note in notes),
-        "verdicts": Counter(claim.verdict for claim in one_to_a_formula(claims)),
+        "verdicts": Counter(claim.verdict for claim in least_verified(claims)),
         "unchecked_equations": deck.unchecked_equations if deck else 0,
         "diagnostics": [
             {**span._asdict(), "severity": severity, "code": code, "message": message, "hint": hint}

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofdeck.apkg.syntax import FORMULA, filled, parse_cloze
-from proofdeck.diagnostics import Span
 from proofdeck.model import Claim, Deck, Note, Verdict
 from proofdeck.review.plain import first_variant
 from proofdeck.review.problems import NoteIndex
@@ -31,7 +30,6 @@ VERDICTS: dict[Verdict, Wording] = {
     "proved": Wording("proved", "This was proved.", True),
     "wrong": Wording("false on purpose", "The card shows this as a mistake, and it is one.", True),
 }
-_RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 VERDICT_DATA = {verdict: wording._asdict() for verdict, wording in VERDICTS.items()}
 
 
@@ -52,21 +50,6 @@ def claims_of_notes(deck: Deck) -> list[list[Claim]]:
             if note.path not in checked:
                 own += _unchecked(note)
     return claims
-
-
-def by_formula(claims: list[Claim]) -> list[list[Claim]]:
-    """A drill's formula has a claim for each variant, in their order. Any other has one."""
-    formulas: dict[tuple[Span, str], list[Claim]] = {}
-    for claim in claims:
-        formulas.setdefault((claim.span, claim.source), []).append(claim)
-    return list(formulas.values())
-
-
-def least_verified(claims: list[Claim]) -> list[Claim]:
-    """One claim for each formula."""
-    if len(claims) < 2:
-        return claims
-    return [min(own, key=lambda claim: _RANKS[claim.verdict]) for own in by_formula(claims)]
 
 
 def claim_data(claim: Claim) -> dict[str, object]:

@@ -14,10 +14,11 @@ from proofdeck.algebra.cards.suspects import Promise, Suspect
 from proofdeck.algebra.cards.trials import is_verified
 from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
 from proofdeck.algebra.context.context import CONSTANTS
-from proofdeck.algebra.core.results import FROM_WORST, Result
+from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.syntax.statements import Chain, own_conditions
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, tokenize, walk
+from proofdeck.model import FROM_WORST
 
 DEFINITION = Ruling(Result("definition"), "")
 _MEASURES = ("H", "I", "D", "KL")

@@ -150,8 +150,7 @@ def _is_about_any_series(step: Chain, facts: Sequence[Fact]) -> bool:
     tex = " ".join(map(tex_of, (tokens_of(step), *(fact.value for fact in facts if fact.name))))
     names = re.findall(r"(?<![\\a-zA-Z])([a-zA-Z])_\{?[nk]\b|(?<![\\a-z])([fg])'*\(", tex)
     defined = {fact.subject[0].text for fact in facts if fact.name}
-    is_endless = r"\infty" in tex or r"\mathcal{L}" in tex
-    return is_endless and any("".join(name) not in defined for name in names)
+    return r"\infty" in tex and any("".join(name) not in defined for name in names)
 
 
 def _in_degrees(step: Chain) -> Chain | None:

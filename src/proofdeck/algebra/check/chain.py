@@ -12,12 +12,13 @@ from proofdeck.algebra.check.solutions import judge_solution
 from proofdeck.algebra.check.step import decide
 from proofdeck.algebra.context.context import FROM_FORMULA, Context
 from proofdeck.algebra.core.errors import FormulaError, IllShaped, Unreadable
-from proofdeck.algebra.core.results import FROM_WORST, VERIFIED, Result
+from proofdeck.algebra.core.results import VERIFIED, Result
 from proofdeck.algebra.library.relations import COMPARISONS, NEGATIONS, ORDERS
 from proofdeck.algebra.syntax.cursor import unexpected
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem
+from proofdeck.model import FROM_WORST
 
 _SAME_SHAPE = (r"\approx", r"\leftarrow", r"\gets")
 _MODULI = (r"\pmod", r"\pod", r"\mod")

@@ -8,12 +8,13 @@ from proofdeck.algebra.context.context import Context
 from proofdeck.algebra.context.laws import parse_law, read_law, unnamed_letter
 from proofdeck.algebra.context.randomness import subject_and_given
 from proofdeck.algebra.core.errors import Unreadable
-from proofdeck.algebra.core.results import FROM_WORST, VERIFIED, Result
+from proofdeck.algebra.core.results import VERIFIED, Result
 from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.probability.lowering import only_tested
 from proofdeck.algebra.probability.matching import Equation, Match
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tree import Syntax
+from proofdeck.model import FROM_WORST
 
 _Method = Callable[[Match], list[Equation]]
 _UNJUDGED = Result("skipped", "this distribution is not judged")

@@ -7,9 +7,10 @@ from proofdeck.algebra.check.step import decide
 from proofdeck.algebra.context.context import CONSTANTS, Context
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.goal import Variable
-from proofdeck.algebra.core.results import FROM_WORST, VERIFIED, Result
+from proofdeck.algebra.core.results import VERIFIED, Result
 from proofdeck.algebra.core.terms import Op, make
 from proofdeck.algebra.syntax.tree import LOOP_NODES, NOTHING, Node, Syntax, label, names_in, stem
+from proofdeck.model import FROM_WORST
 
 _USUAL = ("x", r"\theta", r"\mu", r"\lambda", "w", r"\beta", "p", r"\tau", "z", "r", "t", "y")
 _LAW = Result("skipped", "a proportion between different quantities is not judged")

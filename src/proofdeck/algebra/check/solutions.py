@@ -11,11 +11,12 @@ from proofdeck.algebra.check.goals import Comparison, elaborate_claim
 from proofdeck.algebra.check.step import decide
 from proofdeck.algebra.context.context import CONSTANTS, FROM_FORMULA, Context
 from proofdeck.algebra.context.givens import read_context
-from proofdeck.algebra.core.results import FROM_WORST, VERIFIED, Result
+from proofdeck.algebra.core.results import VERIFIED, Result
 from proofdeck.algebra.syntax.fingerprints import fingerprint
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, spell, tokenize, walk
 from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label, names_in, stem
+from proofdeck.model import FROM_WORST
 
 _DOTS = (r"\dot{", r"\ddot{")
 

@@ -4,17 +4,6 @@ from typing import NamedTuple
 
 from proofdeck.model import Verdict
 
-# A chain gets the verdict of its worst step.
-FROM_WORST: tuple[Verdict, ...] = (
-    "refuted",
-    "undecided",
-    "skipped",
-    "definition",
-    "tested",
-    "proved",
-)
-
-
 VERIFIED: tuple[Verdict, ...] = ("proved", "tested")
 
 

@@ -12,12 +12,12 @@ from proofdeck.apkg import reading
 from proofdeck.apkg.notetypes import BASIC, CLOZE
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import kind_of
-from proofdeck.model import Claim, Note
+from proofdeck.model import Claim, Note, least_verified
 from proofdeck.notes.compiling import outline_of
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import Project, is_card_file, read_source, source_lines
 from proofdeck.review.assets import media_content
-from proofdeck.review.claims import claims_of_notes, least_verified
+from proofdeck.review.claims import claims_of_notes
 from proofdeck.review.diff.scripts import Script, read_script
 from proofdeck.review.drafts import withheld_labels
 from proofdeck.review.problems import SCRIPT_NOT_RUN, PlacedProblem, placed

@@ -11,14 +11,12 @@ from typing import Any, Literal, NamedTuple
 from proofdeck.apkg.notetypes import card_script, style_sheet
 from proofdeck.diagnostics import Diagnostic
 from proofdeck.kinds import Kind
-from proofdeck.model import Claim, Deck, Note
+from proofdeck.model import Claim, Deck, Note, by_formula, least_verified
 from proofdeck.review.assets import MATHJAX, WEB
 from proofdeck.review.claims import (
     VERDICT_DATA,
-    by_formula,
     claim_data,
     claims_of_notes,
-    least_verified,
 )
 from proofdeck.review.drafts import withheld_labels
 from proofdeck.review.plain import hidden_texts, media_names, searchable_text, title_of
