@@ -17,6 +17,7 @@ from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
 from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.syntax.statements import Chain, has_relation, trimmed
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
+from proofdeck.algebra.syntax.vocabulary import FUNCTIONS
 
 _OPENING = re.compile(
     r"\W*(?:(?:it is|it's|it equals|answer|result|just|simply|exactly)\W*)?(about|approximately"
@@ -148,7 +149,11 @@ def judge_answer(
 def _is_offered(reading: Reading, question: Question, answer: Answer, step: Chain) -> bool:
     """Whether a failure would be that of an answer to this question, and not to another."""
     subject = step.sides[0]
-    has_unit = reading.quantities.among(subject) or re.search("circ|%|pi", spell(subject))
+    has_unit = reading.quantities.among(subject) or all(
+        re.search("circ|%|pi", spell(side)) for side in step.sides
+    )
+    if "rank" in question.operation.nouns and symbols_in(subject):
+        return False  # the rank in general is meant, which special values lower
     if re.fullmatch(r"\W*\[[^,]*,[^,]*\]\W*", spell(subject)):
         return False  # it may be an interval, and no vector
     if question.details.get("unit") and not has_unit:
@@ -191,7 +196,9 @@ def _promise(question: Question, subjects: list[Tokens], answer: Answer) -> Prom
 
 def subjects_of(reading: Reading, question: Question) -> list[Tokens]:
     """The f(x) of `f(x) = …` and the X of `X \\sim …`. With none named, the question's only one."""
-    numbers = question.subjects or reading.card.numbers_in(QUESTION)
+    details = question.details.values()
+    others = [n for n in reading.card.numbers_in(QUESTION) if f"§{n}" not in details]
+    numbers = question.subjects or others
     subjects = []
     for number in numbers:
         found = reading.statements[number]
@@ -249,6 +256,9 @@ def _claims(
     if task == Task.SERIES:
         yield from _series(reading, question, body, variables, answer)
         return
+    if "expan" in reading.prose.parts[QUESTION] and _is_no_polynomial(body):
+        series = _series(reading, question, body, variables, answer)
+        yield from (step for step in series if reading.trials.holds(step, []))
     if (
         name_of(body)
         and not bearing_on(body, reading.facts)
@@ -263,6 +273,16 @@ def _claims(
             yield related(
                 tokenize(tex), question.operation.relation or answer.relation, answer.tokens, at
             )
+
+
+def _is_no_polynomial(body: Tokens) -> bool:
+    return any(
+        token.text in (*FUNCTIONS, "e")
+        or token.kind == Tok.SQRT
+        or (token.kind == Tok.FRAC and symbols_in(token.parts[1]))
+        or (token.text == "^" and not spell(token.parts[0]).isdigit())
+        for token in walk(body)
+    )
 
 
 def _variables(
@@ -324,6 +344,8 @@ def _filled(
     if "mean" in question.operation.nouns and data[1:] and all(map(is_number, data)):
         return rf"\frac{{{'+'.join(f'({tex_of(one)})' for one in data)}}}{{{len(data)}}}"
     if form.startswith(r"\nabla") and fact and not script:
+        if spell(fact.subject) == "y" and symbols_in(fact.value) == {"x"}:
+            return ""  # the gradient of a curve is its slope
         texts[0] = tex_of(fact.subject)  # its parameters are the coordinates
         if is_placed:
             return (

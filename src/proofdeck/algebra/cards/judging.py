@@ -35,9 +35,7 @@ def judge_card(card: Card) -> dict[int, Ruling]:
     """By the number of its passage. A formula that claims nothing has none."""
     reading = Reading(card)
     question = _question(reading)
-    reading.is_solving = bool(
-        question and question.operation.task in (Task.SOLVE, Task.EIGENVALUES)
-    )
+    reading.is_solving = bool(question and _is_about_an_equation(reading, question))
     rulings: dict[int, Ruling] = {}
     premises: list[Fact] = []
     for part in range(len(card.words)):
@@ -68,6 +66,16 @@ def _question(reading: Reading) -> Question | None:
     is_reply = is_setting(reading.prose.parts[ANSWER].replace(" or ", " "))
     is_equation = is_setting(words) and is_reply and not (question and expression_in(subject))
     return Question(SOLVE, (), {}, True, is_bare=True) if is_equation else question
+
+
+def _is_about_an_equation(reading: Reading, question: Question) -> bool:
+    if question.operation.task != Task.REWRITE:
+        return question.operation.task in (Task.SOLVE, Task.EIGENVALUES)
+    return any(
+        not reading.card.passages[number].is_asked and not reading.defined_by(chain)
+        for number, chain in reading.chains(QUESTION)
+        if number in question.subjects and all(chain.sides)
+    )
 
 
 def _implied(

@@ -81,7 +81,7 @@ OPERATIONS = (
     Operation("", "(?:complex )?conjugate", (r"\overline{(#)}",)),
     Operation("", "real part", (r"\mathrm{Re}\left(#\right)",)),
     Operation("", "imaginary part", (r"\mathrm{Im}\left(#\right)",)),
-    Operation("", "square root", (r"\sqrt{#}",)),
+    Operation("", "square root", (r"\sqrt{#}", r"\pm\sqrt{#}")),
     Operation("", "cube root", (r"\sqrt[3]{#}",)),
     Operation("square", "square", (r"\left(#\right)^2",)),
     Operation("", "reciprocal", (r"\frac{1}{#}",)),
