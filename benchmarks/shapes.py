@@ -134,12 +134,13 @@ def time_course(scratch: Path, repository: Path, runs: int) -> None:
     for _ in range(runs):
         forget_cache()
         cold.append(make_deck())
+    warm = median(make_deck() for _ in range(runs))
     print_header("Work", "Seconds")
     print_row(
         "`check` of 180 claims, cold cache", _time_claims(scratch / "claims", repository, runs)
     )
     print_row("`make deck`, cold cache: every proof and figure", median(cold))
-    print_row("`make deck`, nothing changed", median(make_deck() for _ in range(runs)))
+    print_row("`make deck`, nothing changed", warm)
     print_row(
         "`proofdeck --help`",
         median(seconds(PROOFDECK, "--help", folder=scratch) for _ in range(runs)),
