@@ -22,7 +22,10 @@ def card(claim):
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_is_sound_and_settles_nearly_all(file, tmp_path):
     claims = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
-    write(tmp_path, {"deck.toml": 'id = "claims"', "cards.md": "\n".join(map(card, claims))})
+    write(
+        tmp_path,
+        {"deck.toml": 'id = "claims"\ncheck = true', "cards.md": "\n".join(map(card, claims))},
+    )
     found = report(tmp_path)
     verdicts = {claim["card"]: claim["verdict"] for claim in found["claims"]}
     true, false = ({c["id"]: verdicts[c["id"]] for c in claims if c["truth"] == t} for t in (1, 0))

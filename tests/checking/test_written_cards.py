@@ -44,7 +44,9 @@ def test_no_correct_card_fails(tmp_path, file):
     cards = {name: SLIP.sub("", card) for name, card in cards_in(file).items()}
     failing, verified = judged(tmp_path, cards)
     assert failing == set()
-    assert len(verified) >= 0.6 * len(cards)
+    # A card with no slip to plant may have no formula that could be verified.
+    claiming = {name for name, card in cards_in(file).items() if SLIP.search(card)} or {*cards}
+    assert len(verified & claiming) >= len(claiming) * 2 / 3
 
 
 @pytest.mark.parametrize("file", [f for f in FILES if f.stem != "lecture"], ids=lambda f: f.stem)

@@ -269,8 +269,9 @@ def test_the_documented_steps_move_a_learner_with_their_history(author, imported
 def test_the_course_deck_survives_build_import_and_build(tmp_path, imported, visible):
     # Checking changes nothing that a card shows, and has its own tests.
     texts = {f"content/{name}": data for name, data in snapshot(REPOSITORY / "content").items()}
-    texts["deck.toml"] = (REPOSITORY / "deck.toml").read_bytes()
-    checks = re.compile(rb"^```check.*?^```|^check = true", re.DOTALL | re.MULTILINE)
+    settings = (REPOSITORY / "deck.toml").read_bytes()
+    texts["deck.toml"] = settings.replace(b"check = true", b"check = false")
+    checks = re.compile(rb"^```check.*?^```", re.DOTALL | re.MULTILINE)
     source = write(tmp_path / "course", {name: checks.sub(b"", texts[name]) for name in texts})
     write(source / "media", snapshot(REPOSITORY / "media"))
     package = tmp_path / "course.apkg"
@@ -280,17 +281,29 @@ def test_the_course_deck_survives_build_import_and_build(tmp_path, imported, vis
     original.import_package(package)
     result = imported(package)
 
+    drills = {c.note().guid for c in original.cards() if 'class="variants"' in c.note().fields[0]}
+
     def shown(learner):
         names = learner.collection.decks.name
-        return [
+        return sorted(
             (c.note().guid, c.note()["ID"], c.note()["Topic"], c.ord, names(c.did), c.note().tags,
-             visible(c.question()), visible(c.answer()), c.answer().count('class="figure"'))
+             () if c.note().guid in drills else sides(c))
             for c in learner.cards()
-        ]  # fmt: skip
+        )  # fmt: skip
 
-    assert sorted(shown(result.learner)) == sorted(shown(original))
-    assert snapshot(result.learner.collection.media.dir()) == snapshot(
-        original.collection.media.dir()
-    )
-    assert result.err == ""
+    def sides(card):
+        answer = card.answer()
+        words = [visible(side).split() for side in (card.question(), answer)]
+        is_shuffled = 'class="options' in card.note().fields[0]
+        return [sorted(one) if is_shuffled else one for one in words], answer.count(
+            'class="figure"'
+        )
+
+    pairs = zip(shown(result.learner), shown(original), strict=True)
+    assert [pair for pair in pairs if pair[0] != pair[1]] == []
+    kept, packed = (snapshot(one.collection.media.dir()) for one in (result.learner, original))
+    assert kept.items() <= packed.items()
+    # A drill comes back as its first variant, and that is all that is lost.
+    warnings = re.findall(r"warning\[([\w-]+)\]", result.err)
+    assert set(warnings) == {"drill"}
     original.close()

@@ -24,6 +24,7 @@ _PADDED_BLANK = re.compile(r"\{ (\{\{c[0-9,]+::(?:(?!\}\}).)*\}\}) \}")
 _IN_LANGUAGE = re.compile(r'<div lang="([\w-]+)">(.*)</div>', re.DOTALL)
 _CITATION = re.compile(r'<div class="source">(.*)</div>\Z', re.DOTALL)
 _TICK = re.compile(r'<span class="mark">.</span>')  # of a choice's option
+_BLANK = re.compile(r"\{\{c\d+::.*?\}\}", re.DOTALL)
 _NUMBER = re.compile(r"[0-9.]+")
 _TEXT_FIELDS = ("Front", "Text", "Back", "Extra")
 
@@ -111,6 +112,8 @@ def _choice(card: ImportedCard, front: str, back: str, converter: HtmlConverter)
 
 
 def _steps(card: ImportedCard, front: str, _: str, converter: HtmlConverter) -> None:
+    if '<div class="steps apart">' in front:  # each blank is a whole equation, with no cell
+        front = _BLANK.sub(r'<span class="whole">\g<0></span>', front)
     parts = parse_cloze(front)
     numbers = list(dict.fromkeys(n for blank in blanks_in(parts) for n in blank.numbers))
     question = _body(filled(parts))
@@ -130,6 +133,13 @@ def _steps(card: ImportedCard, front: str, _: str, converter: HtmlConverter) -> 
             item = f"{cell.text()} "
         elif role in ("left", "relation") or (role, cell.tag) == ("between", "span"):
             left += f" &{_tex(cell)} " if role == "relation" else _tex(cell)
+        elif role == "whole":
+            end_rows()
+            reasons = "".join(f" && {_tex(one)}" for one in _taken(cell, ".reason"))
+            rows.append(_tex(cell) + reasons)
+            if not reasons and "\n" not in rows[0]:
+                pieces.append(f"$${rows.pop()}$$")
+            end_rows()
         elif role == "step":
             reasons = "".join(f" && {_tex(one)}" for one in _taken(cell, ".reason"))
             rows.append((left + _tex(cell) + reasons).strip())
