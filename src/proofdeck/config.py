@@ -29,7 +29,7 @@ _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{1,8})*")
 class Config(NamedTuple):
     id: str
     name: str
-    check: bool | None  # None where it is left out
+    check: bool | str | None  # None where it is left out
     macros: Macros
     cards_folder: str = ""  # "content", or "" where the cards are under the root
     lang: str = ""
@@ -43,6 +43,10 @@ def is_language(value: object) -> bool:
 
 def _is_name(value: object) -> bool:
     return isinstance(value, str) and bool(_levels(value))
+
+
+def _is_check_level(value: object) -> bool:
+    return isinstance(value, bool) or value == "answers"
 
 
 def _is_path_list(value: object) -> bool:
@@ -60,7 +64,7 @@ def _is_inner_path(value: object) -> bool:
 _SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
     "id": (_is_name, 'id = "my-deck-7f3a"'),
     "name": (_is_name, 'name = "My Deck"'),
-    "check": (lambda value: isinstance(value, bool), "check = true"),
+    "check": (_is_check_level, 'check = true, check = false or check = "answers"'),
     "lang": (is_language, 'lang = "ja" or lang = "pt-BR"'),
     "cards": (_is_path_list, 'cards = ["week-1.md", "a-folder"], with paths inside the project'),
     "macros": (

@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import Kind
 
-Mode = Literal["gradual", "strict", "survey"]  # a survey is of a file that is not checked
+# As `check` is left out, true or "answers". A survey is of a file that is not checked.
+Mode = Literal["gradual", "strict", "answers", "survey"]
 Verdict = Literal["proved", "tested", "definition", "wrong", "skipped", "refuted", "undecided"]
 FROM_WORST: tuple[Verdict, ...] = (
     "refuted",

@@ -47,7 +47,7 @@ def directives_of(card: CardFormulas) -> Directives:
         tuple(line for line in lines if line.keyword in ("wrong", "ignore")),
         next((line for line in reversed(lines) if line.keyword == "is"), None),
         # A block that only sets formulas aside asks nothing more of the others.
-        card.mode == "strict"
+        card.mode in ("strict", "answers")
         or any(line.keyword not in ("ignore", "skip") for line in card.card_lines),
         "; ".join(line.source.strip() for line in lines if line.keyword == "skip"),
         tuple(diagnostics),

@@ -24,12 +24,10 @@ def gather_claims(
     survey: bool,
     into: Compiled,
 ) -> None:
-    if (setting.checked or survey) and (
-        formulas or card.checks or (file_lines and not into.formulas)
-    ):
+    if setting.mode != "survey" or survey:
         shown = card_formulas(card, formulas, setting, file_lines, into.diagnostics)
         into.formulas.extend([(span, shown)] if shown else [])
-    if formulas and not setting.checked:
+    if formulas and setting.mode == "survey":
         into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
 
 

@@ -89,7 +89,7 @@ def card_formulas(
         file_lines,
         check_lines(card.checks, setting.macros, problems),
         tuple(words),
-        "gradual" if setting.is_gradual else "strict" if setting.checked else "survey",
+        setting.mode,
         card.kind,
         tuple(option.is_right for option in card.options),
     )

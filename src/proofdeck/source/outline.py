@@ -10,6 +10,7 @@ from proofdeck import limits
 from proofdeck.config import Config, deck_name
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.files import decode, unix_lines
+from proofdeck.model import Mode
 from proofdeck.source import addresses
 from proofdeck.source.blocks import walk
 from proofdeck.source.body import Body, RawCheckLine
@@ -19,6 +20,7 @@ from proofdeck.source.pieces import Math, Piece, plain_text
 from proofdeck.source.sections import Section, split_sections
 from proofdeck.tex.macros import DEFINER, Macro, Macros, definitions
 
+_MODES: dict[object, Mode] = {None: "gradual", "answers": "answers"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _CHECK_FENCE = re.compile(r"[`~]{3}[ \t]*(?i:check)")
 _UNDERLINED_TITLE = re.compile(r"(\s*+)([^\s#>`~<].*)\n={3,}[ \t]*$", re.MULTILINE)
@@ -38,9 +40,8 @@ class Setting(NamedTuple):
     links: addresses.Links
     macros: Macros
     checks: tuple[RawCheckLine, ...]
-    checked: bool
+    mode: Mode
     defaults: Metadata  # the settings of a card that has none of its own
-    is_gradual: bool = False
 
 
 class Outline(NamedTuple):
@@ -164,9 +165,10 @@ def _settle(
     deck, topic = _place(path, config, matter.deck, titles.get(first_title or 0, ""), first=True)
     macros_now = {**config.macros, **first_definitions}
     defaults = matter.defaults._replace(lang=matter.defaults.lang or config.lang)
+    mode = _MODES.get(config.check, "strict") if checked else "survey"
     setting = Setting(
-        path, config.id, deck, topic, matter.tags, links, macros_now, file_checks, checked, defaults
-    )._replace(is_gradual=config.check is None)
+        path, config.id, deck, topic, matter.tags, links, macros_now, file_checks, mode, defaults
+    )
     settled = []
     for section in sections:
         line = section.line
