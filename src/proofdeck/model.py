@@ -41,9 +41,8 @@ class Note(NamedTuple):
     variants: tuple[str, ...] = ()  # a drill's numbers, such as "a = 2, n = 3", for each variant
     draft: bool = False
     release: str = ""  # the first day on which it is packed, as 2027-02-01
-    # Raised for the notes alone that a release of ours renders differently, and added to their
-    # times, so that they reach learners and no other note is rewritten.
-    revision: int = 0
+    written: str = ""  # a digest of its source: while that stands, so does the note's time
+    unsplit: str = ""  # a cloze's text with its blanks as written, if Anki needs them otherwise
 
     @property
     def span(self) -> Span:
@@ -63,6 +62,16 @@ class Note(NamedTuple):
     @property
     def sides(self) -> tuple[str, str]:
         return self.front, self.back
+
+
+class Description(NamedTuple):
+    """A title of the source, with the text under it, or the text that starts a file."""
+
+    deck: str
+    html: str
+    span: Span
+    draft: bool = False  # this and `release` are those of its file
+    release: str = ""
 
 
 def deck_names(notes: list[Note]) -> set[str]:
@@ -190,3 +199,4 @@ class Deck(NamedTuple):
     figures: int
     figures_drawn: int  # of `figures`, those that were not in the cache
     withheld: tuple[Note, ...] = ()  # the drafts and later releases that were taken out of `notes`
+    description_parts: tuple[Description, ...] = ()  # what `descriptions` are joined from

@@ -61,7 +61,7 @@ def compile_deck(
     return Deck(
         name=project.config.name,
         notes=notes,
-        descriptions=decks.descriptions(compiled),
+        descriptions=decks.descriptions(compiled.descriptions),
         media={media.name: media for media in gathered.media.values()},
         note_media=note_media,
         claims=claims,
@@ -71,6 +71,7 @@ def compile_deck(
         unchecked_equations=sum(compiled.unchecked_equations),
         figures=gathered.figures,
         figures_drawn=gathered.figures_drawn,
+        description_parts=tuple(compiled.descriptions),
     )
 
 

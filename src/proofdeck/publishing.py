@@ -89,7 +89,8 @@ def publish(deck: Deck, project: Project, world: World, order: Order, now: int) 
         with replacing(target) as package:
             packed = trials.trial_deck(deck, order.trial) if order.trial else deck
             manifest = _manifest(packed, project, order, dating.stamps.release)
-            write_package(package, packed, manifest, dating.stamps.times, world.cache)
+            times, sources = dating.stamps.times, dating.stamps.sources
+            write_package(package, packed, manifest, times, sources, world.cache)
             package.flush()
             # The package appears last: whatever a learner can get is already on record.
             _write_config(project)

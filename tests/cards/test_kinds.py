@@ -242,18 +242,19 @@ def test_a_drafts_mistakes_hold_up_no_build(project):
         ("$x$ عدد (one)!\n\n- أولا\n\nIn English", r'<p dir="rtl">\(x\) عدد (one)!</p><ul dir="rtl"><li><div dir="rtl">أولا</div></li></ul><p dir="ltr">'),
     ],
 )  # fmt: skip
-def test_what_the_first_release_rendered_wrongly_is_sent_anew(deck, source, packed):
+def test_what_anki_would_show_wrongly_is_respelled(deck, source, packed):
     (note,) = deck(f"## Q\n{source}").notes
     assert packed in note.front + note.back
-    assert note.revision == 1
 
 
 @pytest.mark.parametrize(
     "source",
     ["It is שלום.", "<bdi>שלום</bdi> is peace.", '<div dir="rtl">\n\nשלום\n\n</div>', "{{c1::a\n\n- b\n\n}} c", "- {{c1::a}}", "{{c1::a}} [[type:b]]"],
 )  # fmt: skip
-def test_what_it_rendered_rightly_is_not(deck, source):
-    assert deck(f"## Q\n{source}").notes[0].revision == 0
+def test_what_it_shows_rightly_is_not(deck, source):
+    (note,) = deck(f"## Q\n{source}").notes
+    assert not note.unsplit
+    assert (note.front + note.back).count("dir=") == source.count("dir=")
 
 
 def test_ruby_is_not_typed(deck):

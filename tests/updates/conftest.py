@@ -18,7 +18,12 @@ class Course:
     def __init__(self, folder, learner):
         self.folder, self.learner, self.collection = folder / "course", learner, learner.collection
         self._numbers = itertools.count()
-        shutil.copytree(FORMAT_1, self.folder, ignore=shutil.ignore_patterns("*.apkg", "*.json"))
+        self.start_from(FORMAT_1)
+
+    def start_from(self, released):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        built = shutil.ignore_patterns("*.apkg", "*.json", "*.zip")
+        shutil.copytree(released, self.folder, ignore=built)
 
     def edit(self, old, new, path="content/algebra.md"):
         text = (self.folder / path).read_text(encoding="utf-8")

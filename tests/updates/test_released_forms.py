@@ -4,6 +4,8 @@ import hashlib
 
 from support import run, write
 
+from proofdeck.merge.package import read_package
+
 SAMPLE = r"""# Title
 ## Basic *one*
 <!-- id: basic -->
@@ -63,4 +65,15 @@ def test_guids_and_note_types_never_change(tmp_path, learner):
 
 def test_the_same_source_gives_the_same_fields(tmp_path, learner):
     fields = digest([[*note.fields[:-1], ""] for note in sample_notes(tmp_path, learner)])
-    assert fields == "7734199a94b1", "the notes that render differently need a higher `revision`"
+    assert fields == "7734199a94b1", "updates/earlier.py must be able to spell the old form"
+
+
+def test_the_same_source_gives_the_same_digest(tmp_path):
+    matter = "---\ntags: a\nlang: en\n---\n"
+    config = "id = 'sample'\n[macros]\nbm = '\\mathbf{#1}'"
+    write(tmp_path, {"deck.toml": config, "a.md": matter + SAMPLE, "a.png": "png"})
+    assert run("build", tmp_path).code == 0
+    assert read_package((tmp_path / "dist/sample.apkg").read_bytes()).sources == [
+        "fbcf1cfe745af016",
+        "1756c551fb2f",
+    ]

@@ -4,11 +4,14 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from support import git, run, write
 
+from proofdeck.figures import drawing
 from proofdeck.merge.package import read_package
+from proofdeck.render.sides import Renderer
 
 WRONG, RIGHT = "a^2 + ab + b^2", "a^2 + 2ab + b^2"
 LONG_AGO, FUTURE = 1_700_000_000, 4_000_000_000
@@ -118,17 +121,85 @@ def test_a_trial_is_a_deck_of_its_own(course, learner, first):
     assert not course.plan(first).doubts
 
 
-@pytest.mark.parametrize("source", ["record", "git", "package"])
-def test_upgrading_rewrites_no_note(course, learner, format_1, source):
-    learner.import_package(format_1 / "Released.apkg")
-    options = ["--since", format_1 / "Released.apkg"] * (source == "package")
-    if source == "record":
-        write(course.folder, {".proofdeck/built.json": (format_1 / "built.json").read_bytes()})
-    elif source == "git":
-        commit(course.folder, learner.note("square").mod)
-    course.edit(WRONG, RIGHT)
-    assert rewritten(learner, course.build(*options)) == {"square"}
+@pytest.mark.parametrize("basis", ["record", "git", "package"])
+@pytest.mark.parametrize(
+    ("release", "path", "old", "new", "edited"),
+    [
+        ("format-1", "content/algebra.md", WRONG, RIGHT, "square"),
+        ("format-1-forms", "cards.md", "In English", "In Latin", "right-to-left"),
+        ("format-2", "content/kinds.md", "[x] A\n- [ ] B", "[ ] A\n- [x] B", "choice"),
+    ],
+)
+def test_upgrading_rewrites_no_note(course, learner, basis, release, path, old, new, edited):
+    released = Path(__file__).with_name(release)
+    course.start_from(released)
+    learner.import_package(package := next(released.glob("*.apkg")))
+    if basis == "record":
+        write(course.folder, {".proofdeck/built.json": (released / "built.json").read_bytes()})
+    elif basis == "git":
+        commit(course.folder, learner.note(edited).mod)
+    course.edit(old, new, path)
+    assert rewritten(learner, course.build(*["--since", package] * (basis == "package"))) == {
+        edited
+    }
     assert course.result.err == ""
+
+
+PICTURES = {
+    "content/z.md": "## Plot\n```plot\ny = x^2\nx : 0 .. 1\n```\n## Script\n![A line](../f.py)\n",
+    "f.py": "import matplotlib.pyplot as plt\nplt.plot([0, 1])",
+}
+
+
+@pytest.fixture
+def upgrade(course, monkeypatch):
+    """From then on, every note and every figure comes out otherwise."""
+
+    def upgrade():
+        blocks, figure = Renderer.blocks, drawing._figure
+        monkeypatch.setattr(Renderer, "blocks", lambda *a, **k: f"{blocks(*a, **k)}<wbr>")
+        monkeypatch.setattr(
+            drawing,
+            "_figure",
+            lambda one, drawn: figure(one._replace(content=one.content + b"\0"), drawn=drawn),
+        )
+        monkeypatch.setenv("PROOFDECK_CACHE_DIR", str(course.folder / ".cache"))
+
+    return upgrade
+
+
+@pytest.mark.parametrize("basis", ["record", "package"])
+def test_another_rendering_keeps_the_time_and_still_reaches_the_add_on(
+    course, learner, upgrade, basis
+):
+    def build(last):
+        if basis == "package":
+            shutil.rmtree(course.folder / ".proofdeck")
+        return course.build("--allow-scripts", *["--since", last] * (basis == "package"))
+
+    write(course.folder, PICTURES)  # without ids, which the first build writes
+    learner.import_package(first := course.build("--allow-scripts"))
+    upgrade()
+    course.edit(r"\mathbb{R}", r"\mathbf{R}", "deck.toml")
+    course.edit('width="40"', 'width="50"', "media/shape.svg")
+    second = build(first)
+    assert rewritten(learner, second) == {"reals", "shape"}
+    course.edit("[0, 1]", "[0, 2]", "f.py")
+    (script,) = rewritten(learner, third := build(second))
+    assert script.startswith("script")
+    course.merge(third)
+    assert all("<wbr>" in card.answer() for card in learner.cards("-ID:group"))
+    assert not learner.collection.media.check().missing
+
+
+def test_git_shows_that_a_note_of_format_2_was_left_alone(course, learner, upgrade):
+    released = Path(__file__).with_name("format-2")
+    course.start_from(released)
+    learner.import_package(released / "Released.apkg")
+    commit(course.folder, learner.note("square").mod)
+    upgrade()
+    course.edit(WRONG, RIGHT)
+    assert rewritten(learner, course.build("--since", released / "Released.apkg")) == {"square"}
 
 
 @pytest.mark.parametrize("has_record", [True, False])

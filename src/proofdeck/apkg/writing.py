@@ -15,7 +15,7 @@ from proofdeck.cache import Cache, cache_key
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.mediatypes import packed_name
 from proofdeck.merge.base import owner_mark, spare_text
-from proofdeck.merge.package import COLLECTION, FORMAT, MANIFEST
+from proofdeck.merge.package import COLLECTION, FORMAT, MANIFEST, SOURCES
 from proofdeck.merge.styles import marked_style_sheet
 from proofdeck.model import Deck, Media, Note, deck_names
 from proofdeck.workers import meanwhile
@@ -50,9 +50,14 @@ def preparing(cache: Cache) -> AbstractContextManager[None]:
 
 
 def write_package(
-    file: BinaryIO, deck: Deck, manifest: Manifest, times: Sequence[int], cache: Cache
+    file: BinaryIO,
+    deck: Deck,
+    manifest: Manifest,
+    times: Sequence[int],
+    sources: Sequence[str],
+    cache: Cache,
 ) -> None:
-    """`times` has the second at which each note last changed."""
+    """`times` has the second at which each note last changed, and `sources` a digest of each."""
     media = sorted(deck.media.items())
     with zipfile.ZipFile(file, "w") as archive:
         decks = {name: deck.descriptions.get(name, "") for name in sorted(deck_names(deck.notes))}
@@ -62,6 +67,7 @@ def write_package(
         for number, (name, medium) in enumerate(media):
             _add(archive, str(number), _content(medium), name.endswith(".svg"))
         _add(archive, MANIFEST, json.dumps(manifest._asdict()).encode(), False)
+        _add(archive, SOURCES, " ".join(sources).encode(), False)
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes, compress: bool) -> None:

@@ -2,10 +2,12 @@
 
 import argparse
 import sys
+from datetime import date
 from importlib import import_module
 from pathlib import Path
 
 from proofdeck.cli import options
+from proofdeck.mediatypes import PACKAGE_SUFFIXES
 
 _SIDE = "a git revision, a folder or an .apkg"
 
@@ -16,6 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "new", metavar="NEW", nargs="?", help="the same (default: the working tree)"
     )
     parser.add_argument("--format", choices=("text", "json", "markdown", "html"), default="text")
+    text = "in release notes, also show drafts and later releases, as all other diffs do"
+    parser.add_argument("--review", action="store_true", help=text)
+    text = "for release notes, the day on which OLD was released (default: that of its commit)"
+    parser.add_argument("--released", type=options.day, metavar="DATE", help=text)
     options.add_allow_scripts(parser)
 
 
@@ -23,13 +29,16 @@ def run(args: argparse.Namespace) -> int:
     from proofdeck.cli.printing import inert, make_world, print_diagnostics
     from proofdeck.review.diff.changes import compare
     from proofdeck.review.diff.report import make_report
-    from proofdeck.review.diff.sides import open_sides
+    from proofdeck.review.diff.sides import ReleaseDays, open_sides
 
     render = import_module(f"proofdeck.review.diff.as_{args.format}").render
-    sides = open_sides(args.old, args.new, lambda root: make_world(root, args.allow_scripts))
+    in_place = args.new is None or Path(args.new).exists()  # not a revision's passing copy
+    is_release = not in_place or Path(args.new or "").suffix.lower() in PACKAGE_SUFFIXES
+    is_notes = is_release and args.format == "markdown" and not args.review
+    days = ReleaseDays(args.released, date.today()) if is_notes else None
+    sides = open_sides(args.old, args.new, lambda root: make_world(root, args.allow_scripts), days)
     with sides as (old, new):
         # The old side's errors are past mending, so the report only counts them.
-        in_place = args.new is None or Path(args.new).exists()  # not a revision's passing copy
         errors = [error.diagnostic for error in new.errors]
         print_diagnostics(errors, new.root if in_place else None)
         report = render(make_report(compare(old, new)))

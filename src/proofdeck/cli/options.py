@@ -20,10 +20,10 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
 
 def add_day(parser: argparse.ArgumentParser) -> None:
     text = "include the cards whose `release` is this day or earlier (default: today)"
-    parser.add_argument("--on", type=_day, metavar="DATE", help=text)
+    parser.add_argument("--on", type=day, metavar="DATE", help=text)
 
 
-def _day(text: str) -> date:
+def day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:

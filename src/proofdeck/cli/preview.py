@@ -57,9 +57,9 @@ def _export(args: argparse.Namespace) -> int:
     export(SiteMaker(project.root, live=False, for_author=args.review).make(deck), args.export)
     page = args.export / "index.html"
     failed = has_errors(deck.diagnostics)
-    print(f"Wrote the site{', which shows these errors too' if failed else ''}: {page}")
+    print(f"Wrote the site{' in spite of these errors' if failed else ''}: {page}")
     if deck.withheld:
-        print(f"Left out: {counted(len(deck.withheld), 'note')} in draft or not yet released.")
+        print(f"Left out: {counted(len(deck.withheld), 'note')} that students are not to see yet.")
     if args.open:
         _open_in_browser(page.resolve().as_uri())
     return int(failed)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 MANIFEST = "proofdeck.json"  # Anki passes over it
+SOURCES = "proofdeck-sources"  # and over this
 COLLECTION = "collection.anki2"
 FORMAT = 2  # rises when an older merge would misread a package
 MAX_BYTES = 2**30  # of a package, and of each of its entries
@@ -50,6 +51,7 @@ class Package(NamedTuple):
     is_whole: bool | None  # if so, a note that it lacks has left the deck; format 1 does not say
     withheld: frozenset[str]  # the GUIDs of drafts, and of cards whose day has not come
     notes: list[PackedNote]
+    sources: list[str]  # a digest of each note's, for the next build; empty before version 0.3
     note_types: dict[int, NoteTypeJson]
     decks: dict[str, str]  # descriptions, by full name
     media: dict[str, str]  # entries, by file name
@@ -83,6 +85,7 @@ def read_package(data: bytes) -> Package:
             notes = _notes(database, {int(key): deck["name"] for key, deck in decks.items()})
         if any(len(note.fields) != len(note_types[note.type_id]["flds"]) for note in notes):
             raise ValueError("a note does not fit its type")
+        sources = archive.read(SOURCES).decode().split() if SOURCES in archive.namelist() else []
         return Package(
             id=str(manifest["id"]),
             name=str(manifest["name"]),
@@ -91,6 +94,7 @@ def read_package(data: bytes) -> Package:
             is_whole=manifest.get("whole"),
             withheld=frozenset(manifest.get("withheld", ())),
             notes=notes,
+            sources=sources if len(sources) == len(notes) else [""] * len(notes),
             note_types=note_types,
             decks={deck["name"]: deck["desc"] for key, deck in decks.items() if key != "1"},
             media={name: entry for entry, name in json.loads(archive.read("media")).items()},

@@ -7,11 +7,13 @@ from proofdeck.diagnostics import Span
 from proofdeck.model import CheckLine, Note
 from proofdeck.notes.compiled import Compiled
 from proofdeck.notes.formulas import card_formulas
+from proofdeck.notes.origins import written_digest
 from proofdeck.render.escaping import verbatim
 from proofdeck.render.fields import Content, note_fields
 from proofdeck.source.cards import Card
 from proofdeck.source.ids import derive_guid
 from proofdeck.source.outline import Setting
+from proofdeck.source.sections import Section
 from proofdeck.tex.formula import Prepared, states_relation
 
 
@@ -31,13 +33,13 @@ def gather_claims(
         into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
 
 
-def note_of(card: Card, content: Content, setting: Setting, line: int) -> Note:
-    kind, settings = card.kind, card.settings
+def note_of(card: Card, content: Content, setting: Setting, section: Section) -> Note:
+    kind, settings, unsplit = card.kind, card.settings, ""
     if card.numbers:
         from proofdeck.notes.clozes import portable
 
         if (front := portable(content.front)) != content.front:
-            content = content._replace(front=front, is_mended=True)
+            content, unsplit = content._replace(front=front), content.front
     return Note(
         card.id,
         settings.guid or derive_guid(setting.deck_id, card.id, kind.is_cloze),
@@ -48,11 +50,12 @@ def note_of(card: Card, content: Content, setting: Setting, line: int) -> Note:
         content.ordinals,
         card.summary,
         setting.path,
-        line,
+        section.line,
         (),
         settings.is_draft,
         settings.release,
-        int(content.is_mended),
+        written_digest(card, section.text, setting),
+        unsplit,
     )
 
 

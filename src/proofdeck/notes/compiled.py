@@ -5,13 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.model import CardFormulas, CheckLine, MediaRequest, Note
-
-
-class Description(NamedTuple):
-    deck: str
-    html: str
-    span: Span
+from proofdeck.model import CardFormulas, CheckLine, Description, MediaRequest, Note
 
 
 class PendingDrill(NamedTuple):

@@ -3,9 +3,9 @@
 from proofdeck import limits
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
-from proofdeck.model import CheckLine
+from proofdeck.model import CheckLine, Description
 from proofdeck.notes.cards import gather_claims, note_of
-from proofdeck.notes.compiled import Compiled, Description
+from proofdeck.notes.compiled import Compiled
 from proofdeck.notes.formulas import check_lines, expanded_plot, prepare_formulas
 from proofdeck.render.fields import content_of
 from proofdeck.render.sides import Renderer
@@ -80,10 +80,11 @@ def _compile_section(
     if section.level < 2:
         html = renderer.blocks(card.answer)
         if html or section.level == 1:
-            into.descriptions.append(Description(setting.deck, html, span))
+            held_back = setting.defaults.is_draft, setting.defaults.release
+            into.descriptions.append(Description(setting.deck, html, span, *held_back))
         return
     content = content_of(card, renderer, span, into.diagnostics)
-    into.notes.append(note_of(card, content, setting, section.line))
+    into.notes.append(note_of(card, content, setting, section))
     if renderer.media:
         media = (expanded_plot(one, setting.macros, into.diagnostics) for one in renderer.media)
         into.media.append((span, tuple(media)))

@@ -1,7 +1,9 @@
 """The decks' names and descriptions, and the files and titles that give no card."""
 
+from collections.abc import Iterable
+
 from proofdeck.diagnostics import Diagnostic, Span
-from proofdeck.model import deck_names
+from proofdeck.model import Description, deck_names
 from proofdeck.notes.compiled import Compiled
 from proofdeck.project import Project
 
@@ -28,9 +30,9 @@ def with_one_spelling(compiled: Compiled) -> Compiled:
     )
 
 
-def descriptions(compiled: Compiled) -> dict[str, str]:
+def descriptions(parts: Iterable[Description]) -> dict[str, str]:
     by_deck: dict[str, str] = {}
-    for deck, html, _ in compiled.descriptions:
+    for deck, html, *_ in parts:
         if html:
             by_deck[deck] = by_deck.get(deck, "") + html
     return by_deck
@@ -51,13 +53,13 @@ def without_cards(project: Project, compiled: Compiled) -> list[Diagnostic]:
     decks = deck_names(compiled.notes)
     accounted = broken | {note.path for note in compiled.notes}
     problems = []
-    for deck, _, span in compiled.descriptions:
+    for deck, _, span, *_ in compiled.descriptions:
         if deck not in decks and span.path in accounted and span.path not in broken:
             message = "there are no cards under this title, so its text is not in the deck"
             hint = "a single `#` starts a subdeck; inside a card, use `###` or a code block"
             problems.append(Diagnostic("no-cards", span, message, hint, "warning"))
     # A file may do no more than describe a deck whose cards are elsewhere.
-    accounted |= {span.path for deck, html, span in compiled.descriptions if html and deck in decks}
+    accounted |= {one.span.path for one in compiled.descriptions if one.html and one.deck in decks}
     return problems + [
         Diagnostic("no-cards", Span(path), "there are no cards in this file", _HINT, "warning")
         for path in project.files

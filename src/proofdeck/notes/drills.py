@@ -55,7 +55,7 @@ def add_template(
     except InputError as error:
         problems += error.diagnostics
     content = content._replace(extra=f"{content.extra}<span hidden>{verbatim(lines)}</span>")
-    into.notes.append(note_of(card, content, setting, section.line))
+    into.notes.append(note_of(card, content, setting, section))
     into.media.extend([(span, media)] if media else [])
     into.diagnostics.extend(problems)
 
@@ -97,7 +97,8 @@ def _compile_variants(
     from proofdeck.drills.variants import Variants
 
     span = Span(setting.path, 0)
-    card = read_card(Section(2, 0, text), setting.path, setting.links, setting.defaults)
+    section = Section(2, 0, text)
+    card = read_card(section, setting.path, setting.links, setting.defaults)
     drill = read_drill(card.drill, setting.macros)
     setting = setting._replace(macros=with_val(setting.macros))
     templates = prepare_formulas(card.pieces, setting.macros, [])
@@ -137,7 +138,8 @@ def _compile_variants(
         back=joined(card.id, [one.back for one in labels]),
         extra=extras[0] if len(set(extras)) == 1 else joined(card.id, extras),
     )
-    into.notes.append(note_of(card, content, setting, 0)._replace(variants=tuple(labels.values())))
+    note = note_of(card, content, setting, section)
+    into.notes.append(note._replace(variants=tuple(labels.values())))
     into.media.extend([(span, tuple(media))] if media else [])
 
 

@@ -2,19 +2,29 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofdeck import git
 from proofdeck.cache import cache_key
 from proofdeck.diagnostics import Diagnostic, InputError, Span, counted
 from proofdeck.merge.package import Package, Refusal, read_package
-from proofdeck.model import Deck
+from proofdeck.model import Deck, Note
 from proofdeck.project import Project
 from proofdeck.updates.commits import repository_fault
-from proofdeck.updates.record import RECORD, Record, read_record, record_of, write_record
+from proofdeck.updates.record import (
+    RECORD,
+    Record,
+    read_record,
+    record_of,
+    source_digests,
+    write_record,
+)
 from proofdeck.updates.roll import ROLL, Roll, identity_warnings, read_roll, roll_of, write_roll
 from proofdeck.updates.times import Stamps, by_record, by_release
 from proofdeck.world import World
+
+if TYPE_CHECKING:
+    from proofdeck.updates.history import Changes
 
 _RISK = "so a learner who imports the package may miss edits, or lose their own tags"
 _USE_SINCE = "give the last release to --since"
@@ -47,13 +57,20 @@ def stamp_notes(
 ) -> Dating:
     """Raises InputError."""
     if order.trial:
-        stamps = Stamps([now] * len(deck.notes), now, {}, 0)
+        stamps = Stamps([now] * len(deck.notes), (), now, {}, 0)
         return Dating(stamps, "a deck of its own, which no release touches", [], {}, None)
     record, warnings = _best_record(project, world, order, keeps_record)
+    sources = source_digests(deck, project.root)
+
+    def history(notes: list[Note]) -> "Changes | None":
+        from proofdeck.updates.history import last_changes
+
+        return last_changes(notes, deck, project, now, world.progress)
+
     if since := order.since:
-        stamps = by_release(deck, record_of(since), record, now)
+        stamps = by_release(deck, sources, record_of(since), record, history, now)
     else:
-        stamps = by_record(deck, project, record, now, world.progress)
+        stamps = by_record(deck, sources, record, history, now)
 
     roll, root = None, project.root
     is_roll_stale = keeps_record and (stamps.has_new_outline or not (root / ROLL).is_file())

@@ -1,4 +1,4 @@
-"""What this working copy last built: each note's content, and the time that it was given."""
+"""What this working copy last built: each note's content and source, and the time it was given."""
 
 import hashlib
 import json
@@ -6,18 +6,22 @@ import sqlite3
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from proofdeck.files import replacing
 from proofdeck.merge.package import Package, PackedNote
-from proofdeck.model import Note
+from proofdeck.model import Deck, Media, Note
+from proofdeck.updates.figures import file_digest, is_drawn_by_script
 
 FOLDER = ".proofdeck"
 RECORD = f"{FOLDER}/built.json"
 _LOCK = f"{FOLDER}/lock"
 _IGNORE = f"{FOLDER}/.gitignore"
 
-Record = dict[str, tuple[str, int]]  # digest and time, by GUID
+# By GUID: the content's digest, the time, and the source's digest, which formats 1 and 2 lack.
+Record = dict[str, tuple[str, int, str]]
+NO_ENTRY = ("", 0, "")
 WHOLE_DECK = "whole deck"  # in place of a GUID: its outline's digest, and its release number
 
 
@@ -29,9 +33,26 @@ def digest(fields: tuple[str, ...], tags: tuple[str, ...]) -> str:
     return _digest((*fields[:-3], "", fields[-2], "", *tags))
 
 
-def format_1_digest(note: Note) -> str:
-    """As records of that format have it, with the topic."""
-    return _digest(note.fields + note.tags)
+def digest_with_topic(fields: tuple[str, ...], tags: tuple[str, ...]) -> str:
+    """As records of format 1 have it."""
+    return _digest(fields + tags)
+
+
+def source_digests(deck: Deck, root: Path) -> list[str]:
+    """Of all that each note is made from. A plot's bytes are not among that, nor a figure's."""
+    digest_of = cache(lambda path: file_digest(root / path))
+
+    def origins(medium: Media) -> list[str]:
+        if is_drawn_by_script(medium):
+            return sorted(map(digest_of, medium.inputs))
+        return [medium.name] if medium.inputs else []
+
+    return [
+        _digest([note.written, *(part for one in media for part in origins(one))])
+        if (media := deck.note_media.get(note.id))
+        else note.written
+        for note in deck.notes
+    ]
 
 
 def outline_digest(notes: Iterable[Note | PackedNote], descriptions: Mapping[str, str]) -> str:
@@ -45,8 +66,12 @@ def _digest(texts: Sequence[str]) -> str:
 
 
 def record_of(package: Package) -> Record:
-    record = {note.guid: (digest(note.fields, note.tags), note.time) for note in package.notes}
-    return record | {WHOLE_DECK: (outline_digest(package.notes, package.decks), package.release)}
+    record = {
+        note.guid: (digest(note.fields, note.tags), note.time, source)
+        for note, source in zip(package.notes, package.sources, strict=True)
+    }
+    outline = outline_digest(package.notes, package.decks)
+    return record | {WHOLE_DECK: (outline, package.release, "")}
 
 
 def read_record(root: Path) -> Record:
@@ -54,7 +79,8 @@ def read_record(root: Path) -> Record:
     try:
         columns = json.loads((root / RECORD).read_bytes())
         times = array("I", columns["times"])  # refuses all but plausible seconds
-        entries = zip(columns["digests"], times, strict=True)
+        sources = columns.get("sources", [""] * len(times))
+        entries = zip(columns["digests"], times, sources, strict=True)
         return dict(zip(columns["guids"], entries, strict=True))
     except (FileNotFoundError, NotADirectoryError):
         return {}
@@ -63,9 +89,10 @@ def read_record(root: Path) -> Record:
 
 
 def write_record(root: Path, record: Record) -> None:
-    digests, times = zip(*record.values(), strict=True)
+    digests, times, sources = zip(*record.values(), strict=True)
+    columns = {"guids": list(record), "digests": digests, "times": times, "sources": sources}
     with replacing(root / RECORD) as file:
-        file.write(json.dumps({"guids": list(record), "digests": digests, "times": times}).encode())
+        file.write(json.dumps(columns).encode())
 
 
 @contextmanager

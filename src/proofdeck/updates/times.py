@@ -1,16 +1,26 @@
-"""Gives each note its time: the same as before if it is unchanged, and later if it is not."""
+"""Gives each note its time: the same as before unless the author has changed what it shows.
 
-from typing import Literal, NamedTuple
+That takes both another source and other content. A reformatted card shows the same, and one that
+only we or our libraries render otherwise is not worth a learner's tags.
+"""
 
-from proofdeck.model import Deck, Progress
-from proofdeck.project import Project
-from proofdeck.updates.record import WHOLE_DECK, Record, digest, format_1_digest, outline_digest
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from proofdeck.model import Deck, Note
+from proofdeck.updates.record import NO_ENTRY, WHOLE_DECK, Record, digest, outline_digest
+
+if TYPE_CHECKING:
+    from proofdeck.updates.history import Changes
 
 HistoryFault = Literal["partial", "future"]
+History = Callable[[list[Note]], "Changes | None"]  # see `last_changes`
 
 
 class Stamps(NamedTuple):
     times: list[int]  # in the order of the notes
+    sources: Sequence[str]  # their digests, likewise
     release: int  # orders the states of the deck, for the merge
     news: Record  # what the record lacks
     from_clock: int  # how many times only a record could give again
@@ -19,64 +29,94 @@ class Stamps(NamedTuple):
     fault: HistoryFault | None = None
 
 
-def by_release(deck: Deck, released: Record, record: Record, now: int) -> Stamps:
+def by_release(
+    deck: Deck, sources: list[str], released: Record, record: Record, history: History, now: int
+) -> Stamps:
     """The last release alone says what is unchanged. A change also outdates any local build."""
 
-    def entry(key: str, content: str) -> tuple[str, int]:
-        was, time = released.get(key) or ("", 0)
-        if content != was:
-            built, built_at = record.get(key) or ("", 0)
-            time = max(now, time + 1, built_at + (built != content))
-        return content, time
+    def later(key: str, content: str) -> int:
+        built, built_at, _ = record.get(key, NO_ENTRY)
+        return max(now, released.get(key, NO_ENTRY)[1] + 1, built_at + (built != content))
 
-    entries = {note.guid: entry(note.guid, digest(note.fields, note.tags)) for note in deck.notes}
-    times = [time for _, time in entries.values()]
-    outline, release = entry(WHOLE_DECK, outline_digest(deck.notes, deck.descriptions))
-    changed = sum(entry != released.get(guid) for guid, entry in entries.items())
-    release = max(release, released[WHOLE_DECK][1] + bool(changed), *times)
-    entries[WHOLE_DECK] = outline, release
-    return Stamps(times, release, dict(entries.items() - record.items()), changed)
+    entries, changed, has_new_content = _compared(deck.notes, sources, released, history)
+    for note in changed:
+        content, _, source = entries[note.guid]
+        entries[note.guid] = content, later(note.guid, content), source
+    times = [time for _, time, _ in entries.values()]
+    outline = outline_digest(deck.notes, deck.descriptions)
+    was, release, _ = released[WHOLE_DECK]
+    release = later(WHOLE_DECK, outline) if outline != was else release + has_new_content
+    release = max(release, *times)
+    entries[WHOLE_DECK] = outline, release, ""
+    return Stamps(times, sources, release, _news(entries, record), len(changed))
 
 
-def by_record(deck: Deck, project: Project, record: Record, now: int, progress: Progress) -> Stamps:
+def by_record(deck: Deck, sources: list[str], record: Record, history: History, now: int) -> Stamps:
     """What the record lacks is dated by git, or failing that by the clock."""
-    times, news, unknown, from_clock = [], {}, [], 0
-    for index, note in enumerate(deck.notes):
-        content = digest(note.fields, note.tags)
-        built, time = record.get(note.guid) or ("", 0)
-        if content != built:
-            if not built or built != format_1_digest(note):
-                time = max(now, time + 1)
-                from_clock += 1
-            if not built:
-                unknown.append(index)
-            news[note.guid] = content, time
-        times.append(time)
-
+    entries, changed, has_new_content = _compared(deck.notes, sources, record, history)
     changes, from_git = None, 0
     fault: HistoryFault | None = None
-    if unknown:
-        from proofdeck.updates.history import last_changes
-
+    if unknown := [note for note in changed if note.guid not in record]:
         try:
-            changes = last_changes([deck.notes[i] for i in unknown], deck, project, now, progress)
+            changes = history(unknown)
+            fault = "future" if changes and changes.has_future_commit else None
         except FileNotFoundError:
             fault = "partial"
-    if changes:
-        fault = "future" if changes.has_future_commit else None
-        for index in unknown:
-            note = deck.notes[index]
-            times[index] = changes.times[note.id] + note.revision
-            news[note.guid] = news[note.guid][0], times[index]
-            from_git += changes.times[note.id] < changes.uncommitted
+    for note in changed:
+        content, time, source = entries[note.guid]
+        if changes and note.guid not in record:
+            time = changes.times[note.id]
+            from_git += time < changes.uncommitted
+        else:
+            time = max(now, time + 1)
+        entries[note.guid] = content, time, source
 
+    times = [time for _, time, _ in entries.values()]
     outline = outline_digest(deck.notes, deck.descriptions)
-    built, release = record.get(WHOLE_DECK) or ("", 0)
+    built, release, _ = record.get(WHOLE_DECK, NO_ENTRY)
     if changes and not record:
         release = changes.last_commit
-    elif outline != built or from_clock:
+    elif outline != built or has_new_content:
         release = max(now, release + 1)
     release = max(release, *times)
-    if (outline, release) != record.get(WHOLE_DECK):
-        news[WHOLE_DECK] = outline, release
-    return Stamps(times, release, news, from_clock - from_git, outline != built, from_git, fault)
+    entries[WHOLE_DECK] = outline, release, ""
+    news, from_clock = _news(entries, record), len(changed) - from_git
+    return Stamps(times, sources, release, news, from_clock, outline != built, from_git, fault)
+
+
+def _compared(
+    notes: list[Note], sources: list[str], known: Record, history: History
+) -> tuple[Record, list[Note], bool]:
+    """Their entries with the times that are known, those that need a later one, and whether any
+    note's content differs at all."""
+    entries, changed, unsure, has_new_content = {}, [], [], False
+    for note, source in zip(notes, sources, strict=True):
+        content = digest(note.fields, note.tags)
+        was, time, was_source = known.get(note.guid, NO_ENTRY)
+        entries[note.guid] = content, time, source
+        if content != was:
+            has_new_content = True
+            if was and not was_source:
+                unsure.append(note)
+            elif source != was_source:
+                changed.append(note)
+    return entries, changed + (unsure and _edited(unsure, known, history)), has_new_content
+
+
+def _edited(notes: list[Note], known: Record, history: History) -> list[Note]:
+    """Of notes that differ from entries of format 1 or 2, those that the author may have changed.
+
+    An entry that has the very time of the note's last commit was made from that commit.
+    """
+    from proofdeck.updates.earlier import earlier_digests
+
+    notes = [note for note in notes if known[note.guid][0] not in earlier_digests(note)]
+    with suppress(FileNotFoundError):
+        if changes := notes and history(notes):
+            committed = {key: at for key, at in changes.times.items() if at < changes.uncommitted}
+            return [note for note in notes if committed.get(note.id) != known[note.guid][1]]
+    return notes
+
+
+def _news(entries: Record, record: Record) -> Record:
+    return {key: entry for key, entry in entries.items() if entry != record.get(key)}

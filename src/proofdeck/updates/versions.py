@@ -1,19 +1,16 @@
 """A card as one version of the project has it, and whether two such versions give the same note."""
 
 import posixpath
-import re
 from typing import NamedTuple
 
 from proofdeck.config import Config
 from proofdeck.model import MediaRequest
 from proofdeck.notes.compiling import compile_outline, outline_of
+from proofdeck.notes.origins import macros_in
 from proofdeck.source.cards import read_card
 from proofdeck.source.outline import Outline, Setting
 from proofdeck.source.sections import Section
-from proofdeck.tex.macros import Macro, Macros
 from proofdeck.updates.record import digest
-
-_COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 
 CardSource = tuple[Setting, Section]
 CardSources = dict[object, CardSource]
@@ -48,16 +45,6 @@ def id_of(setting: Setting, section: Section) -> str:
 
 
 def rendered(setting: Setting, section: Section) -> Rendered:
-    compiled = compile_outline(Outline([(setting._replace(checked=False), section)], []), False)
+    compiled = compile_outline(Outline([(setting._replace(mode="survey"), section)], []), False)
     content = [(note.guid, digest(note.fields, note.tags)) for note in compiled.notes]
     return Rendered(content, compiled.media[0][1] if compiled.media else ())
-
-
-def macros_in(text: str, macros: Macros) -> frozenset[tuple[str, Macro]]:
-    used: dict[str, Macro] = {}
-    waiting = [text]
-    while waiting:
-        for name in macros.keys() & set(_COMMAND.findall(waiting.pop())) - used.keys():
-            used[name] = macros[name]
-            waiting += (part for part in macros[name] if isinstance(part, str))
-    return frozenset(used.items())

@@ -7,12 +7,12 @@ from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from proofdeck.model import Note
+from proofdeck.notes.origins import macros_in
 from proofdeck.project import source_lines
 from proofdeck.review.diff.changes import Change, DeckComparison, changes_note_type
 from proofdeck.review.diff.versions import SourceText
 from proofdeck.review.plain import first_variant, markdown_lines, parts_of
 from proofdeck.tex.macros import Macro
-from proofdeck.updates.versions import macros_in
 
 DiffLine = tuple[Literal["-", "+"], str]
 

@@ -5,7 +5,9 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from proofdeck import git
 from proofdeck.apkg.reading import open_package
@@ -22,17 +24,30 @@ from proofdeck.world import World
 _NO_ID = "unsaved"
 
 
+class ReleaseDays(NamedTuple):
+    old: date | None  # if unknown, that of its commit
+    new: date
+
+
 @contextmanager
 def open_sides(
-    old_name: str, new_name: str | None, make_world: Callable[[Path], World]
+    old_name: str,
+    new_name: str | None,
+    make_world: Callable[[Path], World],
+    days: ReleaseDays | None = None,
 ) -> Iterator[tuple[Version, Version]]:
-    """The old and the new version, whose files can be read until the block ends."""
+    """The old and the new version, whose files can be read until the block ends.
+
+    With `days`, each holds only what students could see of it.
+    """
     if "" in (old_name, new_name):  # as from a shell variable that is not set
         raise UsageError("one side's name is empty; name a git revision, a folder or an .apkg")
     with ExitStack() as stack:
         reader = _Reader(stack, make_world, [old_name, new_name] if new_name else [old_name])
-        new = reader.read(new_name, None)
-        old = reader.read(old_name, new)
+        new = reader.read(new_name, None, days and days.new)
+        old = reader.read(old_name, new, days and (days.old or reader.day_of(old_name)))
+        if days:  # a card that is held back again stays with students as it was
+            old = old._replace(notes=[one for one in old.notes if one.guid not in new.unreleased])
         old, new = _comparable(old, new), _comparable(new, old)
         yield _narrowed(old, new, reader.scopes) if reader.scopes else (old, new)
 
@@ -56,6 +71,7 @@ class _Reader:
         self._parts_are_versions = len(roots) == 2 and roots[0] == roots[1]
         self._trees = {name: self._tree(name) for name in names}
         self.scopes: set[str] = set()
+        self._day: date | None = None  # of the side that is being read
 
     def _tree(self, name: str) -> str | None:
         """None for a name that is a path."""
@@ -82,7 +98,13 @@ class _Reader:
             return "this clone is shallow, so try `git fetch --unshallow`"
         return "`git log --oneline --decorate` lists the revisions"
 
-    def read(self, name: str | None, newer: Version | None) -> Version:
+    def day_of(self, name: str) -> date:
+        asked = ("log", "-1", "--format=%ct", "--end-of-options", name, "--")
+        time = git.run(self._home, *asked) if self._trees[name] else None
+        return min(date.today(), date.fromtimestamp(int(time))) if time else date.today()
+
+    def read(self, name: str | None, newer: Version | None, day: date | None) -> Version:
+        self._day = day
         if name and (tree := self._trees[name]):
             return self._from_revision(name, tree, newer)
         if name and not _is_source(name):
@@ -153,7 +175,7 @@ class _Reader:
         if newer and not project.has_config:  # its folder's name says nothing about the deck
             config = project.config._replace(id=newer.deck_id or project.config.id, name=newer.name)
             project = project._replace(config=config)
-        return from_project(label, project, self._make_world(project.root))
+        return from_project(label, project, self._make_world(project.root), self._day)
 
     def _scratch(self) -> Path:
         folder = tempfile.TemporaryDirectory(prefix="proofdeck-", ignore_cleanup_errors=True)

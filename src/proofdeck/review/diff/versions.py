@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import kind_of
 from proofdeck.model import Claim, Note, least_verified
 from proofdeck.notes.compiling import outline_of
+from proofdeck.notes.withholding import released, without_traces
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import Project, is_card_file, read_source, source_lines
 from proofdeck.review.assets import media_content
@@ -68,13 +70,18 @@ class Version(NamedTuple):
     unread: Unread = Unread()
     withheld: Mapping[str, str] = {}  # why a build leaves each of these notes out, by id
     foreign: frozenset[str] = frozenset()  # the GUIDs of notes whose note type is not ours
+    unreleased: frozenset[str] = frozenset()  # the GUIDs of those held back from `notes`
 
     def claims_of(self, note: Note) -> list[Claim]:
         return self.claims.get(note.span, []) if self.claims else []
 
 
-def from_project(label: str, project: Project, world: World) -> Version:
+def from_project(label: str, project: Project, world: World, day: date | None = None) -> Version:
+    """With a day, it holds only what students may see then."""
     deck = compile_deck(project, world)
+    deck = released(deck, day) if day else deck
+    unreleased = frozenset(note.guid for note in deck.withheld)
+    deck = without_traces(deck) if day else deck
     errors = [
         problem
         for problem in deck.diagnostics
@@ -109,7 +116,8 @@ def from_project(label: str, project: Project, world: World) -> Version:
         list(placed(errors, project.root, deck)),
         any(problem.code == SCRIPT_NOT_RUN for problem in deck.diagnostics),
         _unread(project.root, errors, deck.notes),
-        withheld_labels(deck),
+        {} if day else withheld_labels(deck),
+        unreleased=unreleased,
     )
 
 
@@ -130,7 +138,7 @@ def _unread(root: Path, errors: list[Diagnostic], notes: list[Note]) -> Unread:
 def from_package(label: str, package: reading.Package) -> Version:
     foreign = frozenset(note.guid for note in package.notes if not _is_ours(note))
     notes = [_as_note(note) for note in package.notes]
-    deck_id, name, scripts = _origins(package.origins)
+    deck_id, name, scripts, unreleased = _origins(package.origins)
     return Version(
         label,
         name or (notes[0].deck.partition("::")[0] if notes else label),
@@ -142,18 +150,20 @@ def from_package(label: str, package: reading.Package) -> Version:
         {name: script.path for name, script in scripts.items()},
         scripts,
         foreign=foreign,
+        unreleased=unreleased,
     )
 
 
-def _origins(record: bytes) -> tuple[str | None, str, dict[str, Script]]:
-    """The deck's id and name and each figure's inputs, which only our own packages state."""
+def _origins(record: bytes) -> tuple[str | None, str, dict[str, Script], frozenset[str]]:
+    """What only our own packages state: id, name, each figure's inputs, and what is held back."""
     try:
         facts = json.loads(record)
         figures = {name: dict(inputs.items()) for name, inputs in facts["figures"].items()}
         scripts = {name: Script(inputs, ran=True) for name, inputs in figures.items() if inputs}
-        return str(facts["id"]), str(facts.get("name", "")), scripts
+        withheld = frozenset(facts.get("withheld", ()))
+        return str(facts["id"]), str(facts.get("name", "")), scripts, withheld
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None, "", {}
+        return None, "", {}, frozenset()
 
 
 def _is_ours(note: reading.Note) -> bool:

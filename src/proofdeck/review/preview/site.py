@@ -12,6 +12,7 @@ from proofdeck.apkg.notetypes import card_script, style_sheet
 from proofdeck.diagnostics import Diagnostic
 from proofdeck.kinds import Kind
 from proofdeck.model import Claim, Deck, Note, by_formula, least_verified
+from proofdeck.notes.withholding import without_traces
 from proofdeck.review.assets import MATHJAX, WEB
 from proofdeck.review.claims import (
     VERDICT_DATA,
@@ -86,6 +87,7 @@ class SiteMaker:
         self._summaries: dict[tuple[tuple[str, ...], ...], str] = {}
 
     def make(self, deck: Deck, freshness: Freshness = "current") -> Site:
+        deck = deck if self._for_author else without_traces(deck)
         decks: dict[str, int] = {}
         files: dict[str, int] = {}
         known, self._summaries = self._summaries, {}
@@ -110,7 +112,7 @@ class SiteMaker:
             "files": list(files),
             "descriptions": deck.descriptions,
             "unpinned": [note.id for note in deck.unpinned] if self._live else [],
-            "withheld": withheld_labels(deck),
+            "withheld": withheld_labels(deck) if self._for_author else {},
             **self._problems(deck),
         }
         body = f'{_json(facts)[1:-1]},"notes":[{",".join(rows)}]'.encode()
