@@ -27,18 +27,12 @@ MISREAD = {
     "labels as headings": {"a.md": "# Note\n\n## Front\nCapital of Peru?\n\n## Back\nLima\n"},
     "numbered labels": {"a.md": sides(3, "## Question {n}\n\nWhat is {n}?\n\n**Yes**\n\n")},
     "a note a file": {f"{n}.md": f"## Note\n### Front\nq{n}\n### Back\na{n}\n" for n in range(3)},
-    "fenced sides": {
-        "a.md": sides(3, "::: {{.front id={n}}}\nq\n:::\n::: {{.back id={n}}}\na\n:::\n")
-    },
-    "a nested list": {"a.md": "- A group?\n\n  A monoid with inverses.\n\n- Ring\n\n  ?\n\n  x\n"},
-    "most files unread": {
-        "a.md": "### What is bias?\n\n---\n\nSystematic error.\n",
-        "b.md": "### What is variance?\n\n---\n\nSpread.\n\n## Summary\n\nLower is better.\n",
-    },
+    "labels in divs": {"a.md": sides(3, "::: {{.question}}\nq\n:::\n::: {{.answer}}\na\n:::\n")},
+    "most files unread": {"notes.md": "## Bias\n\n" + "Systematic error. " * 9}
+    | {f"{n}.md": f"Why {n}?\n\n***\n\nSo.\n" for n in range(3)},
     "one stray card": {"a.md": "Q: x\nA: y\n", "b.md": sides(9, "{n}. Why {n}?\n\n> Because.\n\n")},
     "a column of topics": {"a.csv": sides(9, "Biology,cell {n},part {n}\n")},
     "questions under topics": {"a.md": "## Cells\n\n" + sides(4, "### Why {n}?\n\nSo.\n\n")},
-    "another divider": {"a.md": sides(3, "## Solve {n}\n\nx + 1 = 2\n\n%\n\nx = 1\n\n")},
     "questions alone": {"a.md": sides(5, "## Why {n}?\n\n")},
 }
 

@@ -14,6 +14,8 @@ from itertools import count
 
 import pytest
 
+from proofdeck.importers.forms import FORMS
+
 SEEDS = range(int(os.environ.get("PROOFDECK_FUZZ_SEEDS", "3")))
 CARDS = 60
 
@@ -84,9 +86,7 @@ def test_any_markdown(imported, visible, form, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(
-    "form", ["anki-text", "table", "hashcards", "obsidian", "markdown-anki-decks", "text"]
-)
+@pytest.mark.parametrize("form", sorted(FORMS.keys() - {"apkg", "pattern"}))
 def test_any_text_in_any_form_builds_or_is_refused(imported, form, seed):
     chance, words = random.Random(seed), count()
     starts = [
@@ -100,12 +100,24 @@ def test_any_text_in_any_form_builds_or_is_refused(imported, form, seed):
         "\nEND\n",
         "<!--",
         "-->",
+        *(
+            "\n* x :drill:\n",
+            "\n** ",
+            "\n%\n",
+            "\n---\n",
+            "\n::: front\n",
+            "\n:::\n::: back\n",
+            "\n:::\n",
+        ),
+        *(r"\begin{note}\xfield{", r"}\begin{field}", r"\end{field}\end{note}"),
     ]
     pieces = [*MARKS, *HTML, *starts * 3, "![[a]]", "%%", " #flashcards/a ", r"\\(", r"\\)"]
     source = "".join(soup(chance, pieces, words) for _ in range(CARDS))
     result = imported({"a.md": source}, "--from", form)
     if result.code:
-        assert re.search(r"error\[(no-cards|card-boundaries|table)\]", result.err), result.err
+        assert re.search(r"error\[(no-cards|card-boundaries|table|format)\]", result.err), (
+            result.err
+        )
     else:
         assert f"written      {len(result.notes)} note" in result.out
 

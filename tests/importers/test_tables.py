@@ -177,7 +177,7 @@ def test_a_first_column_of_topics_is_not_what_is_asked(imported):
 @pytest.mark.parametrize("name", ["a.json", "a.txt", "a.csv"])
 def test_json_is_no_table(imported, name):
     result = imported({name: '[{"front":"a","back":"b"},\n{"front":"c","back":"d"}]'})
-    assert (result.code, "JSON" in result.err) == (1, True)
+    assert result.sides == [("a", "b"), ("c", "d")]
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ def only_problem(marked):
         (r"»\zzyzx", "unknown-command", "[macros]"),
         (r"a »\) b", "unknown-command", "inside another"),
         (r"»\begin{allign}a\end{allign}", "unknown-environment", "`align`"),
+        (r"»\begin{tikzcd}a\end{tikzcd}", "unknown-environment", r"\begin{CD}"),
         (r"\frac{a}»{b", "unbalanced", "add `}`"),
         (r"a»} + b", "unbalanced", "remove it"),
         (r"\left( \frac{»\left[ x}{2} \right)", "unbalanced", r"\right."),

@@ -1,6 +1,7 @@
 """proofdeck import"""
 
 import argparse
+import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,20 +13,26 @@ if TYPE_CHECKING:
     from proofdeck.importers.importing import Report
 
 _NAMES_SHOWN = 8
+_GROUPS = ("front", "back", "extra", "tags", "deck", "id", "guid")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a file, or a folder of them")
     text = "the folder for the new project, or a project to add new cards to; no file is changed"
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help=text)
-    parser.add_argument(
+    reader = parser.add_mutually_exclusive_group()
+    forms = [form for form in FORMS if form != "pattern"]
+    reader.add_argument(
         "--from",
         dest="form",
         type=lambda name: OTHER_NAMES.get(name.lower(), name.lower()),
-        choices=FORMS,
+        choices=forms,
         metavar="FORM",
-        help=f"the source's form, if it is not recognised rightly: {', '.join(FORMS)}",
+        help=f"the source's form, if it is not recognised rightly: {', '.join(forms)}",
     )
+    text = "read any text by this regular expression, which has the groups (?P<front>…) and"
+    text += " (?P<back>…), and may have tags, deck and id"
+    reader.add_argument("--pattern", type=_pattern, metavar="REGEX", help=text)
     text = "the encoding of text files, such as windows-1252 (default: utf-8)"
     parser.add_argument("--encoding", type=_encoding, default="utf-8", metavar="NAME", help=text)
     text = "what stands between a table's columns: tab, comma, semicolon, pipe, or any text"
@@ -40,9 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
     from proofdeck.importers.text_file import Options
 
     command = ("proofdeck", "import", str(arguments.source), "-o", str(arguments.output))
-    options = Options(
-        arguments.form, arguments.encoding, arguments.separator, arguments.header, command
-    )
+    form = "pattern" if arguments.pattern else arguments.form
+    table = arguments.separator, arguments.header
+    options = Options(form, arguments.encoding, *table, arguments.pattern, command)
     report = import_deck(arguments.source, arguments.output, options, printing.make_world)
     printing.print_diagnostics(report.harvest.warnings, None)
     printing.print_diagnostics(report.spots, arguments.output.resolve())
@@ -60,6 +67,17 @@ def _encoding(name: str) -> str:
         message = f"{name!r} is no known encoding; try {examples}"
         raise argparse.ArgumentTypeError(message) from None
     return name
+
+
+def _pattern(text: str) -> str:
+    try:
+        groups = re.compile(text).groupindex.keys()
+    except (re.error, OverflowError, RecursionError) as error:
+        raise argparse.ArgumentTypeError(f"this is no Python regular expression: {error}") from None
+    if not {"front", "back"} <= groups <= set(_GROUPS):
+        message = "it needs the groups (?P<front>…) and (?P<back>…), and can have only"
+        raise argparse.ArgumentTypeError(f"{message} {', '.join(_GROUPS[2:])} besides")
+    return text
 
 
 def _separator(text: str) -> str:

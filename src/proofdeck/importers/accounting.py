@@ -112,9 +112,12 @@ def _words(text: str) -> list[str]:
 
 
 def _shown_words(markdown: str) -> Counter[str]:
-    """In code, and after a backslash, what looks like an entity is shown as typed."""
-    words = Counter(_words(markdown))
-    return words | Counter(_words(markdown.replace("&", " "))) if "&" in markdown else words
+    """In code, and after a backslash, what looks like an entity is shown as typed.
+
+    A word may also start right after a command, as in `\\to0`.
+    """
+    words, bare = Counter(_words(markdown)), re.sub(r"&|\\[A-Za-z]+", " ", markdown)
+    return words if bare == markdown else words | Counter(_words(bare))
 
 
 def _source_text(source: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from proofdeck.diagnostics import Diagnostic, Span
@@ -57,6 +56,9 @@ class Harvest:
     cards: list[ImportedCard] = field(default_factory=list)
     descriptions: dict[DeckPath, str] = field(default_factory=dict)
     preambles: list[str] = field(default_factory=list)  # TeX that defines macros for all cards
+    documents: list[str] = field(
+        default_factory=list
+    )  # TeX whose macros count where cards use them
     warnings: list[Diagnostic] = field(default_factory=list)  # about places in the source
     skipped: Counter[str] = field(default_factory=Counter)  # source notes, by why they made no card
     split_off: int = 0  # of `cards`, those that share a source note with an earlier one
@@ -65,7 +67,6 @@ class Harvest:
     forms: list[str] = field(default_factory=list)  # how each file was read
     files_passed_over: list[str] = field(default_factory=list)
     files_ignored: int = 0  # as a vault's settings say
-    files_read: set[Path] = field(default_factory=set)
 
     def warn(self, code: str, span: Span, message: str, hint: str = "") -> None:
         self.warnings.append(Diagnostic(code, span, message, hint, "warning"))

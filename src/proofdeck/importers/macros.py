@@ -8,10 +8,10 @@ from proofdeck.importers.harvest import Harvest, ImportedCard
 from proofdeck.importers.markup.segments import delimited, segments
 from proofdeck.importers.markup.spelling import as_paragraph
 from proofdeck.tex.formula import ExpansionError, expand
-from proofdeck.tex.macros import DEFINERS, Macro, definition_end, definitions, from_config
+from proofdeck.tex.macros import DEFINER, Macro, definition_end, definitions, from_config
 
-_DEFINER = re.compile("(?:" + "|".join(map(re.escape, sorted(DEFINERS))) + ")(?![A-Za-z])")
-_COMMAND = re.compile(r"\\(begin\{\w+\*?\}|[A-Za-z]+)")
+_DEFINER = re.compile(f"(?:{DEFINER.pattern})(?![A-Za-z])")
+_COMMAND = re.compile(r"\\((?:begin|end)\{\w+\*?\}|[A-Za-z]+)")
 _GAP = "\x04"  # where a formula stood that held only definitions
 _NEW_LINE_START = re.compile(r"(?<=^\x04)[\x04 ]*+(.+)", re.MULTILINE)
 _LEFTOVER_BREAKS = re.compile(
@@ -26,8 +26,8 @@ def gather_macros(harvest: Harvest) -> dict[str, str]:
     """
     defined = [_take_definitions(card) for card in harvest.cards]
     votes = Counter(item for macros in defined for item in macros.items())
-    shared: dict[str, Macro] = {}
-    for preamble in harvest.preambles:
+    shared = _used(harvest)
+    for preamble in dict.fromkeys(harvest.preambles):
         shared |= definitions(preamble)
     shared |= {name: macro for (name, macro), _ in reversed(votes.most_common())}
     settings = {name: macro.body for name, macro in sorted(shared.items()) if _fits(name, macro)}
@@ -37,6 +37,17 @@ def gather_macros(harvest: Harvest) -> dict[str, str]:
         if local := awkward | differing:
             expand_macros(card, local)
     return settings
+
+
+def _used(harvest: Harvest) -> dict[str, Macro]:
+    """A document defines much that only lays out its pages."""
+    known = {name: one for text in harvest.documents for name, one in definitions(text).items()}
+    used: dict[str, Macro] = {}
+    texts = [side for card in harvest.cards for side in card.sides] if known else []
+    while new := {name for text in texts for name in _COMMAND.findall(text)} & known.keys():
+        used |= {name: known.pop(name) for name in new}
+        texts = [used[name].body for name in new]
+    return used
 
 
 def _fits(name: str, macro: Macro) -> bool:

@@ -22,6 +22,7 @@ MEDIA_FOLDER = "\x01"
 
 FindMedia = Callable[[str], str | None]  # from a reference in the source to a link, if it is found
 
+_MEDIA_FOLDERS = ("collection.media", "_media")  # Anki's, and ki's
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
@@ -97,17 +98,22 @@ class SourceFolder:
 
     def __init__(self, root: Path, media: MediaFolder) -> None:
         self.root = root.resolve()
+        self.is_vault = (self.root / ".obsidian").is_dir()
         self._media = media
         self._links: dict[Path, str | None] = {}
 
     def finder(self, file: Path, *, anywhere: bool = False) -> FindMedia:
         """Finds what `file` refers to; with `anywhere`, also by name alone, as Obsidian does."""
-        folders = file.parent.resolve(), self.root, self.root / "collection.media"
+        near = file.parent.resolve()
+        folders = [near, self.root, near / "media", *(self.root / name for name in _MEDIA_FOLDERS)]
 
         def find(reference: str) -> str | None:
             if reference.startswith("data:"):
                 return self._media.add_inline(reference)
-            for name in spellings(reference.removeprefix("@").lstrip("/")):
+            names = spellings(reference.removeprefix("@").lstrip("/"))
+            if not PurePosixPath(reference).suffix:  # LaTeX adds it
+                names += [reference + suffix for suffix in (".png", ".jpg")]
+            for name in names:
                 places = [folder / name for folder in folders]
                 places += self.named(name) if anywhere else []
                 if link := next(filter(None, map(self._link, places)), None):
@@ -125,6 +131,11 @@ class SourceFolder:
             path
             for path in found or alike * (len(alike) == 1)
             if path.is_file() and path.resolve().is_relative_to(self.root)
+        ]
+
+    def with_suffix(self, suffix: str) -> list[Path]:
+        return [
+            path for name, paths in self._by_name.items() if name.endswith(suffix) for path in paths
         ]
 
     def _link(self, path: Path) -> str | None:

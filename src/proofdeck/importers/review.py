@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,12 +17,18 @@ _SIDE_NAME = r"(?:front|back|question|answer)"
 # What starts or parts a card in one form or another.
 _CARD_MARK = re.compile(
     rf"""^(?: (?:\?\??|%)[ ]*\\?$ | Q[ ]?\d*: | Back: | START[ ]*\\?$ | (?:Basic|Cloze)[ ]*\\?$
-      | q:(?=.*\na:)
+      | q:(?=.*\na:) | [PT]:(?=.*\n(?:.*\n){{0,30}}?[SD]:)
       | (?i:[\#=:*{{. ]{{2,}}+{_SIDE_NAME}(?:[=:* ]*+\\?$|[ ][^\n}}]*\}}$)) )""",
     re.MULTILINE | re.VERBOSE,
 )
 _LABEL_ALONE = re.compile(rf"(?i)\W*+(?:{_SIDE_NAME}|(?:q|card)(?=\W*\d))\W*+(?P<number>\d*+)\W*")
-_LABELLED = ("anki-text", "hashcards", "text")  # forms that say which text is the question
+_LABELLED = (
+    "anki-text",
+    "crowdanki",
+    "ki",
+    "hashcards",
+    "text",
+)  # forms that say which text is the question
 _OPEN_QUESTION = re.compile(r"\?[*_ ]*$", re.MULTILINE)
 _ANSWERED_QUESTION = re.compile(
     r"^.*(?:\?(?:[*_ ]|</\w+>)*+$(?=\s*+[^\n?]++$)|\?[*_]* ?(?:::|[-–—:|] ).)", re.MULTILINE
@@ -45,9 +52,10 @@ class Tally(NamedTuple):
 
 def account_for(file: TextFile, form: str, reading: Reading, harvest: Harvest) -> Tally:
     """Warns of all in the file that is neither in a card nor syntax."""
-    text, cards = without_front_matter(file.text), reading.cards
+    text = without_front_matter(file.text) if reading.source is None else reading.source
+    cards, described = reading.cards, [markdown for _, markdown in reading.descriptions]
     reached = [part for card in cards for part in accounting.texts_of(card)]
-    account = accounting.compare(text, [*reached, *reading.syntax, *reading.descriptions.values()])
+    account = accounting.compare(text, [*reached, *reading.syntax, *described])
     missed = reading.cards_missed + _list_losses(account, text.split("\n"), file, harvest)
     for card in cards if form in ("hashcards", "obsidian", "markdown-anki-decks", "text") else ():
         if marks := _marks_in(card, form):
@@ -56,7 +64,7 @@ def account_for(file: TextFile, form: str, reading: Reading, harvest: Harvest) -
             )
             card.remarks.append(Remark("card-boundaries", message, marks[0]))
             missed += len(marks)
-    asked = [text for text in reading.descriptions.values() if _OPEN_QUESTION.search(text)]
+    asked = [text for text in described if _OPEN_QUESTION.search(text)]
     lost = account.words_lost + sum(map(accounting.count_words, asked))
     return Tally(file, form, reading.is_marked, cards, account.words, lost, missed)
 
@@ -102,10 +110,10 @@ def _list_losses(
 
 
 def judge(
-    tallies: list[Tally], unread_words: int, source: Span, options: Options, harvest: Harvest
+    tallies: list[Tally], unread: Sequence[str], source: Span, options: Options, harvest: Harvest
 ) -> None:
     """Raises InputError, unless the form was named: then a doubt is only a warning."""
-    if not (tallies and (doubt := _doubt(tallies, unread_words, harvest))):
+    if not (tallies and (doubt := _doubt(tallies, unread, harvest))):
         return
     form = Counter(tally.form for tally in tallies).most_common(1)[0][0]
     message = f"read as {FORMS[form]}, {doubt}"
@@ -122,7 +130,7 @@ def judge(
     raise InputError(*harvest.warnings, Diagnostic("misread", source, message, hint))
 
 
-def _doubt(tallies: list[Tally], unread_words: int, harvest: Harvest) -> str:
+def _doubt(tallies: list[Tally], unread: Sequence[str], harvest: Harvest) -> str:
     cards = [card for tally in tallies for card in tally.cards]
     count = counted(len(cards), "card")
     missed = sum(tally.cards_missed for tally in tallies)
@@ -139,6 +147,9 @@ def _doubt(tallies: list[Tally], unread_words: int, harvest: Harvest) -> str:
         return f"its {count} would mostly ask the likes of {commonest}"
     if sum(map(_lacks_a_side, cards)) * 2 > max(4, len(cards)):
         return f"its {count} would mostly lack a question or an answer"
+    if guessed and len(unread) > len(cards):
+        return f"this gives {count}, and passes over {counted(len(unread), 'file')} like theirs"
+    unread_words = sum(map(accounting.count_words, unread))
     lost = unread_words + sum(tally.words_lost for tally in tallies)
     words = unread_words + sum(tally.words for tally in tallies)
     if lost * 2 > words:

@@ -1,7 +1,8 @@
-"""Finds the files of a source, recognises the form of each, and has it read."""
+"""Finds the files of a source, and has each read in its form."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,16 +10,18 @@ from proofdeck import limits
 from proofdeck.config import CONFIG_FILE
 from proofdeck.diagnostics import Diagnostic, InputError, Span, UsageError
 from proofdeck.files import decode
-from proofdeck.importers import accounting, review
+from proofdeck.importers import recognition, review
 from proofdeck.importers.formats import (
+    anki_folders,
     anki_text,
     headings,
     obsidian,
     obsidian_settings,
     package,
     pasted,
+    patterns,
     question_answer,
-    rows,
+    records,
     table,
     workbook,
 )
@@ -27,7 +30,7 @@ from proofdeck.importers.harvest import Harvest
 from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import MediaFolder, SourceFolder, files_under
 from proofdeck.importers.text_file import Options, Reading, TextFile, readable, without_front_matter
-from proofdeck.mediatypes import PACKAGE_SUFFIXES
+from proofdeck.mediatypes import IMAGES, PACKAGE_SUFFIXES, SOUNDS
 from proofdeck.project import CARD_SUFFIXES
 
 MAX_TEXT_BYTES = 128 * 2**20
@@ -39,20 +42,37 @@ _READERS: dict[str, Callable[[TextFile, Harvest], Reading]] = {
     "obsidian": obsidian.read,
     "markdown-anki-decks": headings.read,
     "text": pasted.read,
+    "crowdanki": anki_folders.read_crowdanki,
+    "ki": anki_folders.read_ki,
+    "records": records.read,
+    **{form: partial(patterns.read, form) for form in (*patterns.PATTERNS, "pattern")},
 }
-_MARKDOWN_FORMS = ("hashcards", "obsidian", "markdown-anki-decks")
 _TABLE_OR_TEXT = (".txt", *table.SPREADSHEET_SUFFIXES, *workbook.SUFFIXES)
-_OFFICE_SUFFIXES = (".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
-_ABOUT_THE_FOLDER = ("readme", "license", "licence", "changelog", "contributing", "requirements")
-_STRUCTURED_SUFFIXES = (".json", ".jsonl", ".xml", ".html", ".htm", ".yaml", ".yml", ".tex")
-_STRUCTURED = re.compile(r'(?i)\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"|<\?xml|<!doctype)')
+_SOMETIMES_CARDS = (".org", ".tex", *records.SUFFIXES)  # and more often something else
+_ANY_TEXT = (".txt", ".csv", ".tsv", ".html", ".xml", ".typ", ".rst", ".adoc")  # for a pattern
+_OFFICE = (".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf")
+_DESCRIBE = "describe its cards with --pattern, or if they are in Anki, export them from there"
+_REFUSED = {
+    **{end: (f"a {end} file", "save it as .xlsx, as CSV UTF-8, or as text") for end in _OFFICE},
+    **dict.fromkeys((".html", ".htm", ".xml"), ("HTML or XML", _DESCRIBE)),
+    ".typ": ("Typst", "its formulas are not TeX, so convert it to Markdown or LaTeX first"),
+    ".mochi": ("Mochi's archive", "export the deck from Mochi as Markdown or CSV"),
+    ".ipynb": ("a Jupyter notebook", "export it as Markdown"),
+    ".rst": ("reStructuredText", _DESCRIBE),
+    ".adoc": ("AsciiDoc", _DESCRIBE),
+    ".toml": ("TOML", _DESCRIBE),
+    ".org": ("Org with no headline that is tagged :drill:", _DESCRIBE),
+    ".tex": ("LaTeX with no `note` or `flashcard` environment", _DESCRIBE),
+}
+_NAMED_IN_FOLDERS = (".typ", ".mochi", ".org", *_OFFICE[:3])  # the others seldom hold cards
+_PAGE_START = re.compile(r"(?i)\s*<(?:\?xml|!doctype)")
 _WHOLLY_FENCED = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)  # as copied from a chat
 
 
 class _Found(NamedTuple):
     packages: list[Path]
-    files: list[tuple[str, TextFile]]  # each with its form
-    unread_words: int = 0  # in files like those, where no card was seen
+    files: recognition.Found
+    unread: Sequence[str] = ()  # the texts of files like those, where no card was seen
 
 
 def read_source(source: Path, media: MediaFolder, options: Options) -> Harvest:
@@ -63,7 +83,7 @@ def read_source(source: Path, media: MediaFolder, options: Options) -> Harvest:
     harvest = Harvest(media, readable(name) or "Deck")
     folder = SourceFolder(_root_of(source), media)
     find = _in_folder if source.is_dir() else _in_file
-    packages, files, unread_words = find(source, folder, options, harvest)
+    packages, files, unread = find(source, folder, options, harvest)
     for path in packages:
         package.read(path, harvest)
         harvest.forms.append(FORMS["apkg"])
@@ -73,87 +93,112 @@ def read_source(source: Path, media: MediaFolder, options: Options) -> Harvest:
             tallies.append(_read(form, file, harvest))
         except InputError as error:
             refusals += error.diagnostics
-            unread_words += accounting.count_words(file.text)
+            unread = [*unread, file.text]
     if not harvest.cards:
         hint = (
-            "if it does, put `Q:` before each question and `A:` before each answer, or name its"
-            " form with --from; for a Markdown table, give its file and --from table"
+            "if it does, put `Q:` before each question and `A:` before each answer, name its form"
+            " with --from (`table` for a Markdown table), or describe its cards with --pattern"
         )
+        if options.pattern:
+            hint = "the pattern found none; `^` and `$` match at each line, and `.` no line's end"
         problem = Diagnostic("no-cards", Span(source.as_posix()), "this holds no cards", hint)
+        passed = (source / name for name in harvest.files_passed_over)
+        refusals += [_refusal(one) for one in passed if one.suffix.lower() in _NAMED_IN_FOLDERS][:1]
         raise InputError(*(refusals or [*harvest.warnings, problem]))
-    for code, span, message, hint, _ in refusals:
-        harvest.warn(code, span, f"{message}, so it is not imported", hint)
+    _warn_of_unread(refusals, harvest)
     if not packages:
-        review.judge(tallies, unread_words, Span(source.as_posix()), options, harvest)
+        review.judge(tallies, unread, Span(source.as_posix()), options, harvest)
     return harvest
 
 
 def _read(form: str, file: TextFile, harvest: Harvest) -> review.Tally:
-    is_structured = file.path.suffix.lower() in _STRUCTURED_SUFFIXES or _STRUCTURED.match(file.text)
-    if is_structured and form in ("table", "text") and not file.options.form:
-        message = "this is JSON, YAML, LaTeX or a web page, whose syntax would end up on the cards"
-        forced = file.options.command_with("--from", form)
-        hint = f"convert it to CSV with a Front and a Back column; or to read it as it is: {forced}"
-        raise file.error(1, "format", message, hint)
     reading = _READERS[form](file, harvest)
     harvest.cards += reading.cards
     harvest.forms.append(", ".join(filter(None, [FORMS[form], reading.detail])))
-    for deck, markdown in reading.descriptions.items():
+    for deck, markdown in reading.descriptions:
         harvest.describe(deck, markdown)
     return review.account_for(file, form, reading, harvest)
 
 
+def _refusal(path: Path) -> Diagnostic:
+    name, hint = _REFUSED.get(path.suffix.lower(), _REFUSED[".html"])
+    return Diagnostic("format", Span(path.as_posix()), f"{name} cannot be imported as it is", hint)
+
+
 def _in_file(path: Path, folder: SourceFolder, options: Options, harvest: Harvest) -> _Found:
-    if path.suffix.lower() in _OFFICE_SUFFIXES:
-        message = f"a {path.suffix} file cannot be imported as it is"
-        hint = "save it as .xlsx, as CSV UTF-8, or as plain text"
-        raise InputError(Diagnostic("format", Span(path.as_posix()), message, hint))
+    suffix = path.suffix.lower()
+    if suffix in (*_OFFICE, ".mochi"):
+        raise InputError(_refusal(path))
     if options.form == "apkg" or (not options.form and _is_package(path)):
         return _Found([path], [])
-    files = _text_files(path, (), folder, options, harvest)
-    return _Found([], [(_form_of(file), file) for file in files if file.text.strip()])
+    files = [file for file in _text_files(path, (), folder, options, harvest) if file.text.strip()]
+    found = [(recognition.form_of(file), file) for file in files]
+    for form, file in [] if options.form else found:
+        if (suffix in _REFUSED and form not in patterns.PATTERNS) or _PAGE_START.match(file.text):
+            raise InputError(_refusal(path))
+    return _Found([], found)
 
 
 def _in_folder(root: Path, folder: SourceFolder, options: Options, harvest: Harvest) -> _Found:
-    """Markdown comes first: beside notes, a table or a package is an attachment or an export."""
+    """Sources come first: beside notes, a table or a package is an attachment or an export."""
     if (root / CONFIG_FILE).is_file() and not options.form:
         raise UsageError(f"{root} is a proofdeck project already; `proofdeck build` builds it")
-    paths = _candidates(root, folder, harvest)
+    paths, form = _candidates(root, folder, harvest), options.form
 
     def opened(suffixes: tuple[str, ...]) -> list[TextFile]:
         files = []
         for path in (path for path in paths if path.suffix.lower() in suffixes):
             deck = tuple(map(readable, path.relative_to(root).with_suffix("").parts))
-            files += _text_files(path, deck, folder, options, harvest)
+            try:
+                files += _text_files(path, deck, folder, options, harvest)
+            except InputError as error:
+                if path.suffix.lower() not in _SOMETIMES_CARDS:
+                    raise
+                _warn_of_unread(error.diagnostics, harvest)
         return files
 
-    found: list[tuple[str, TextFile]] = []
-    if options.form in (None, *_MARKDOWN_FORMS):
-        found = _markdown_with_cards(opened(CARD_SUFFIXES), options.form)
-    packages = []
-    if not found and options.form in (None, "apkg"):
-        packages = [path for path in paths if path.suffix.lower() in PACKAGE_SUFFIXES]
-    if not found and options.form != "apkg":
-        files = [file for file in opened(_TABLE_OR_TEXT) if _may_be_deck(file)]
-        found = [(_form_of(file), file) for file in files]
+    found, rivals, notes = recognition.Found(), recognition.Found(), list[TextFile]()
+    if form not in ("apkg", "anki-text", "table", "text"):
+        notes = opened(CARD_SUFFIXES)
+        others = opened((*_SOMETIMES_CARDS, *_ANY_TEXT) if options.pattern else _SOMETIMES_CARDS)
+        found, rivals = recognition.with_cards(notes + others, form)
+    packages = [path for path in paths if not form or form == "apkg"]
+    packages = [path for path in packages if path.suffix.lower() in PACKAGE_SUFFIXES]
+    if packages and found and found[0][0] == "records":  # which has no GUIDs
+        found, rivals = [], found
+    packages = [] if found else packages
+    if not found and form not in ("apkg", "pattern"):
+        files = list(filter(recognition.may_be_deck, opened(_TABLE_OR_TEXT)))
+        found = [(recognition.form_of(file), file) for file in files]
 
-    passed = sorted(set(paths) - {*packages, *(file.path for _, file in found)})
+    taken = {*packages, *(file.path for _, file in found)}
+    listed = (*CARD_SUFFIXES, *_TABLE_OR_TEXT, *PACKAGE_SUFFIXES, *_NAMED_IN_FOLDERS)
+    passed = [path for path in paths if path not in taken and path.suffix.lower() in listed]
     harvest.files_passed_over += [path.relative_to(root).as_posix() for path in passed]
-    unread = [path for path in passed if path.suffix.lower() in CARD_SUFFIXES]
-    notes = (_text_files(path, (), folder, options, harvest)[0] for path in unread)
-    texts = (without_front_matter(file.text) for file in notes if _may_be_deck(file))
-    is_markdown = any(file.path.suffix.lower() in CARD_SUFFIXES for _, file in found)
-    return _Found(packages, found, sum(map(accounting.count_words, texts)) if is_markdown else 0)
+    for rival, file in dict(reversed(rivals)).items():
+        message = f"this could be read as {FORMS[rival]}, but other files hold cards more plainly"
+        hint = f"to read it and its like as well: {options.command_with('--from', rival)}"
+        harvest.warn("unread-card", file.line(1), message, hint)
+    taken |= {file.path for _, file in rivals}
+    unread = [file for file in notes if file.path not in taken and recognition.may_be_deck(file)]
+    is_markdown = any(file.suffix == ".md" for _, file in found)
+    return _Found(
+        packages, found, [without_front_matter(one.text) for one in unread if is_markdown]
+    )
+
+
+def _warn_of_unread(problems: Iterable[Diagnostic], harvest: Harvest) -> None:
+    for code, span, message, hint, _ in problems:
+        harvest.warn(code, span, f"{message}, so it is not imported", hint)
 
 
 def _candidates(root: Path, folder: SourceFolder, harvest: Harvest) -> list[Path]:
     """The files that may hold cards, less those that the vault's plugins were told to ignore."""
     problems: list[Diagnostic] = []
-    suffixes = (*CARD_SUFFIXES, *_TABLE_OR_TEXT, *PACKAGE_SUFFIXES, *_OFFICE_SUFFIXES[:3])
     paths = [
         path
         for path in files_under(root, problems)
-        if path.suffix.lower() in suffixes
+        if path.suffix.lower() not in IMAGES | SOUNDS
         and not path.name.startswith("~$")  # Excel's mark on a workbook that is open
         and path.is_file()
         and path.resolve().is_relative_to(folder.root)
@@ -161,75 +206,9 @@ def _candidates(root: Path, folder: SourceFolder, harvest: Harvest) -> list[Path
     for code, span, message, _, _ in problems:
         harvest.warn(code, Span((root / span.path).as_posix()), f"{message}, so it is passed over")
     ignored = obsidian_settings.ignored_paths(folder.root)
-    kept = [
-        path
-        for path in paths
-        if not obsidian_settings.is_ignored(
-            path.resolve().relative_to(folder.root).as_posix(), ignored
-        )
-    ]
+    kept = [path for path in paths if not obsidian_settings.is_ignored(path, folder.root, ignored)]
     harvest.files_ignored += len(paths) - len(kept)
     return kept
-
-
-def _markdown_with_cards(files: list[TextFile], form: str | None) -> list[tuple[str, TextFile]]:
-    """Where some notes are marked as cards, the headings and `key:: values` of others are none."""
-    marked = [(found, file) for file in files if (found := _marked_form(file))]
-    if form and (chosen := [pair for pair in marked if pair[0] == form]):
-        return chosen
-    decks = [file for file in files if _may_be_deck(file)]
-    if form:
-        return [(form, file) for file in decks]
-    if marked:
-        return marked
-    return [(found, file) for file in decks if (found := _form_of(file)) in _MARKDOWN_FORMS]
-
-
-def _form_of(file: TextFile) -> str:
-    return file.options.form or _marked_form(file) or _likely_form(file) or "text"
-
-
-def _marked_form(file: TextFile) -> str | None:
-    """The form, if the text says so itself."""
-    suffix = file.path.suffix.lower()
-    if anki_text.recognises(file.text):
-        return "anki-text"
-    if suffix in table.SPREADSHEET_SUFFIXES or file.options.separator:
-        return "table"
-    if suffix not in CARD_SUFFIXES and not question_answer.has_clozes(file.text):
-        return "text" if pasted.is_labelled(file.text) and not _has_tabs(file.text) else None
-    syntax = obsidian_settings.syntax_of(file.folder.root)
-    is_tagged = obsidian.is_tagged(file.text, syntax)
-    if (is_tagged or syntax.folders) and obsidian.has_cards(file.text, syntax):
-        return "obsidian"
-    if question_answer.recognises(file.text):
-        return "hashcards"
-    return "obsidian" if is_tagged else None  # it may have only blanks
-
-
-def _likely_form(file: TextFile) -> str | None:
-    syntax = obsidian_settings.syntax_of(file.folder.root)
-    if file.path.suffix.lower() in CARD_SUFFIXES:
-        asked = headings.questions(file.text)
-        is_plainly_so = "\\\\(" in file.text or any(one.endswith("?") for one in asked)
-        if not (asked and is_plainly_so) and obsidian.has_cards(file.text, syntax, len(asked) + 1):
-            return "obsidian"
-        if asked:
-            return "markdown-anki-decks"
-    if _has_tabs(file.text) or not pasted.shows_boundaries(file.text):
-        if table.recognises(file):
-            return "table"
-        if obsidian.has_cards(file.text, syntax, at_least=len(file.text.split("\n")) // 3 + 1):
-            return "obsidian"
-    return None
-
-
-def _has_tabs(text: str) -> bool:
-    return rows.tabbed_share(text) > 0.5
-
-
-def _may_be_deck(file: TextFile) -> bool:
-    return bool(file.text.strip()) and file.path.stem.lower() not in _ABOUT_THE_FOLDER
 
 
 def _is_package(path: Path) -> bool:
@@ -279,6 +258,12 @@ def _text_of(path: Path, options: Options) -> str:
 
 
 def _root_of(source: Path) -> Path:
-    """Where pictures may come from: the Obsidian vault around the source, or else its folder."""
+    """Where pictures may come from: the vault or ki's clone around the source, or its folder."""
     folder = (source if source.is_dir() else source.parent).resolve()
-    return next((up for up in (folder, *folder.parents) if (up / ".obsidian").is_dir()), folder)
+    tops = (
+        up
+        for up in (folder, *folder.parents)
+        for mark in (".obsidian", ".ki")
+        if (up / mark).is_dir()
+    )
+    return next(tops, folder)

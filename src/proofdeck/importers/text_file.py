@@ -20,7 +20,9 @@ from proofdeck.importers.harvest import DeckPath, ImportedCard
 from proofdeck.importers.markup.spelling import cleaned
 from proofdeck.importers.media import FindMedia, SourceFolder
 
-_FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?![QAC]:)(.{0,20000}?)^---[ \t]*$", re.DOTALL | re.M)
+_FRONT_MATTER = re.compile(
+    r"\s*+(?:---|\+\+\+)[ \t]*\n(?![QACP]:)(.{0,20000}?)^(?:---|\+\+\+)[ \t]*$", re.DOTALL | re.M
+)
 
 
 class Options(NamedTuple):
@@ -28,11 +30,13 @@ class Options(NamedTuple):
     encoding: str = "utf-8"
     separator: str | None = None  # between a table's columns
     header: bool | None = None  # whether a table's first row names its columns
+    pattern: str | None = None  # the regular expression that finds each card
     command: tuple[str, ...] = ()  # as it was typed, but for the options
 
     def command_with(self, option: str, value: str) -> str:
         """The command to run instead."""
-        chosen = {"--from": self.form, "--separator": self.separator}
+        reader = ("--pattern", self.pattern) if self.pattern else ("--from", self.form)
+        chosen = dict([reader, ("--separator", self.separator)])
         chosen["--encoding"] = None if self.encoding == "utf-8" else self.encoding
         words = [word for pair in (chosen | {option: value}).items() if pair[1] for word in pair]
         header = {True: ["--header"], False: ["--no-header"], None: []}[self.header]
@@ -45,15 +49,12 @@ class Reading:
     """What a reader made of one file."""
 
     cards: list[ImportedCard] = field(default_factory=list)
-    descriptions: dict[DeckPath, str] = field(default_factory=dict)
+    descriptions: list[tuple[DeckPath, str]] = field(default_factory=list)
     syntax: list[str] = field(default_factory=list)  # the file's text that rightly is in no card
     is_marked: bool = False  # a plugin's marks or a header say which of the text is cards
     cards_missed: int = 0
     detail: str = ""  # of the form, for the summary
-
-    def describe(self, deck: DeckPath, markdown: str) -> None:
-        if markdown:
-            self.descriptions[deck] = f"{self.descriptions.get(deck, '')}\n\n{markdown}".strip()
+    source: str | None = None  # the file's text without its comments and such, on the same lines
 
 
 class TextFile(NamedTuple):
@@ -67,6 +68,10 @@ class TextFile(NamedTuple):
     def title(self) -> str:
         return readable(self.path.stem)
 
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower().replace(".markdown", ".md")
+
     def line(self, number: int) -> Span:
         return Span(self.path.as_posix(), number)
 
@@ -75,12 +80,15 @@ class TextFile(NamedTuple):
 
     def note_named(self, name: str) -> str | None:
         """The text of another note in the vault, or without a name, of this one."""
-        if not name:
-            return without_front_matter(self.text)
+        notes = map(self.other_text, self.folder.named(f"{name.removesuffix('.md')}.md"))
+        text = next(notes, None) if name else self.text
+        return text and without_front_matter(text)
+
+    def other_text(self, path: Path) -> str | None:
+        """That of another file in the source's folder, if it can be read."""
         with suppress(OSError, InputError):
-            for path in self.folder.named(f"{name.removesuffix('.md')}.md"):
-                text = decode(path.read_bytes(), name, self.options.encoding)
-                return without_front_matter(cleaned(text))
+            if path.resolve().is_relative_to(self.folder.root) and path.is_file():
+                return cleaned(decode(path.read_bytes(), path.name, self.options.encoding))
         return None
 
     def error(self, line: int, code: str, message: str, hint: str) -> InputError:

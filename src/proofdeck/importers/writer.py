@@ -126,7 +126,7 @@ def card_text(question: str, answer: str, extra: str, settings: str, card: Impor
         is_alert = card.headed is not None and extra.startswith("> [!")
         alert = extra if is_alert else spelling.prefixed(f"[!NOTE]\n{extra}", "> ", "> ")
         blocks += ["---" if rest else "", answer, extra and alert]
-    return "\n\n".join(filter(None, blocks))
+    return spelling.joined(*blocks)
 
 
 def _below(name: str, deck: DeckPath) -> DeckPath:

@@ -44,10 +44,10 @@ def prepare(source: str, macros: Macros, blanks: Sequence[Blank] = ()) -> Prepar
     return prepared
 
 
-def expand(source: str, macros: Macros) -> str:
+def expand(source: str, macros: Macros, *, unicode: bool = True) -> str:
     """Expands macros and translates Unicode, without validating. Raises ExpansionError."""
     _check_source(source)
-    return join(Expansion(source, tokenize(source), macros).run())
+    return join(Expansion(source, tokenize(source), macros, unicode=unicode).run())
 
 
 def states_relation(tex: str) -> bool:

@@ -84,6 +84,8 @@ def rejection(error: str, message: str, token: Token) -> Problem:
         name = message.partition("'")[2][:-1]
         better = "array" if name == "tabular" else _closest(name, "environment")
         hint = f"did you mean `{better}`?" if better else "use `aligned`, `cases` or a matrix"
+        if name.startswith("tikz"):
+            hint = r"show it as a picture, or write a square as `\begin{CD} A @>f>> B … \end{CD}`"
         message = f"Anki's MathJax has no environment `{name}`"
         return Problem(offset, "unknown-environment", message, hint)
     if error == "Unsafe":

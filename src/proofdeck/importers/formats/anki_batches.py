@@ -7,7 +7,9 @@ from functools import cache, partial
 from proofdeck.apkg.reading import Note, NoteType
 from proofdeck.importers.formats.anki_notes import cards_of
 from proofdeck.importers.harvest import Harvest, ImportedCard
+from proofdeck.importers.markup.anki_syntax import formulas_in
 from proofdeck.importers.media import FindMedia, MediaFolder
+from proofdeck.importers.text_file import Reading, TextFile
 from proofdeck.workers import Stopped, core_count, run_in_workers
 
 _BATCH = 500
@@ -23,7 +25,16 @@ def cards_of_all(notes: list[Note], harvest: Harvest, find_media: FindMedia) -> 
         every += cards
         harvest.split_off += len(cards[1:])
         harvest.skipped["empty"] += not cards
+    for note_type in dict.fromkeys(note.note_type for note in notes):
+        harvest.preambles.append(note_type.latex_preamble)
+        for template in note_type.templates:
+            harvest.preambles += formulas_in(template.front + template.back)
     return every
+
+
+def reading_of(notes: list[Note], file: TextFile, harvest: Harvest) -> Reading:
+    """Each note is compared with its cards by itself, so the file's text need not be."""
+    return Reading(cards_of_all(notes, harvest, file.finder()), source="")
 
 
 def _converted_by_workers(harvest: Harvest, notes: list[Note]) -> dict[int, list[ImportedCard]]:

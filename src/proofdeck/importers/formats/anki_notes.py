@@ -2,7 +2,7 @@
 
 import html
 import re
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from typing import NamedTuple
 
 from proofdeck.apkg.notetypes import Template
@@ -13,12 +13,14 @@ from proofdeck.importers.formats import own_notes, templates
 from proofdeck.importers.formats.occlusion import occlusion_card, unmasked_fields
 from proofdeck.importers.formats.templates import WRAPPER, Part, open_wrappers, words_of
 from proofdeck.importers.harvest import Harvest, ImportedCard, Remark, deck_path
-from proofdeck.importers.markup import cascade
+from proofdeck.importers.markup import cascade, spelling
 from proofdeck.importers.markup.from_html import HtmlConverter
+from proofdeck.importers.markup.from_latex import without_layout
 from proofdeck.importers.media import FindMedia
 from proofdeck.kinds import Kind
 
 _ANSWER_RULE = re.compile(r"<hr\b[^<>]*>", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"</?(?:br|div|p)\b[^<>]*>", re.IGNORECASE)
 _OUTER_RULES = re.compile(r"\A(?:\*\*\*(?:\n\n|\Z))+|(?:\n\n\*\*\*){1,5}\Z")
 
 
@@ -91,8 +93,11 @@ class _NoteReader:
         return cards
 
     def content(self) -> list[str]:
-        """The fields, but for those that only steer the cards."""
-        return [value for name, value in self._fields.items() if not self._is_carried(name, value)]
+        """The fields, but for those that only steer the cards, and for LaTeX's comments."""
+        texts = [value for name, value in self._fields.items() if not self._is_carried(name, value)]
+        if "[latex]" in "".join(chain(texts, *self._note.note_type.templates)):
+            return [without_layout(_LINE_BREAK.sub("\n", text)) for text in texts]
+        return texts
 
     def _all_sides(self) -> list[_Sides]:
         note = self._note
@@ -177,7 +182,7 @@ class _NoteReader:
         """`more` is no part of the template, and so is converted apart from its open tags."""
         styled = cascade.on_card(text, sides.ordinal) if sides.rules else text
         shown = self.converter.field(styled, blanks=blanks, rules=sides.rules)
-        return "\n\n".join(filter(None, [_OUTER_RULES.sub("", shown), self.converter.field(more)]))
+        return spelling.joined(_OUTER_RULES.sub("", shown), self.converter.field(more))
 
     def _finished(self, card: ImportedCard) -> ImportedCard:
         self.converter.keep_hidden(card)

@@ -1,29 +1,21 @@
 """Anki's "Notes in Plain Text" export, with its `#key:value` header lines."""
 
 import re
-from functools import cache
+from dataclasses import replace
 from typing import NamedTuple
 
-from proofdeck.apkg import notetypes, reading
-from proofdeck.apkg.syntax import BLANK_OPENING
-from proofdeck.importers.formats import rows, table
-from proofdeck.importers.formats.anki_batches import cards_of_all
+from proofdeck.apkg import reading
+from proofdeck.importers.formats import note_types, rows, table
+from proofdeck.importers.formats.anki_batches import reading_of
 from proofdeck.importers.harvest import Harvest
 from proofdeck.importers.markup.from_plain import looks_like_html, plain_as_field
 from proofdeck.importers.text_file import Reading, TextFile
-from proofdeck.kinds import Kind
 
 _HEADER = re.compile(
     r"#(separator|html|tags|columns|notetype|deck|if matches|match scope"
     r"|(?:notetype|deck|tags|guid) column):(.*)",
     re.IGNORECASE,
 )
-# The export has no templates, so a note type is known only by its name, in Anki's languages.
-_REVERSED = re.compile(r"(?i)revers|invers|invert|umgekehrt|omgekeerd|odwr|обратн|反転|翻转|反向")
-_TYPED = re.compile(
-    r"(?i)typ(?:e|ing)[ -]?in|eintippen|saisi|teclear|escrib|digit[ea]\b|ввод|入力|输入"
-)
-_OPTIONAL = re.compile(r"(?i)op[tcz]ion|facultat|выбор|任意|可选")
 
 
 class _Layout(NamedTuple):
@@ -38,20 +30,6 @@ def recognises(text: str) -> bool:
     return any(_HEADER.match(line) for line in _comments(text))
 
 
-def kind_named(name: str) -> Kind:
-    return (
-        Kind.REVERSED
-        if _REVERSED.search(name)
-        else Kind.TYPED
-        if _TYPED.search(name)
-        else Kind.BASIC
-    )
-
-
-def is_optionally_reversed(name: str) -> bool:
-    return kind_named(name) == Kind.REVERSED and bool(_OPTIONAL.search(name))
-
-
 def read(file: TextFile, harvest: Harvest) -> Reading:
     comments = _comments(file.text)
     text = "\n" * len(comments) + "\n".join(file.text.split("\n")[len(comments) :])
@@ -64,10 +42,8 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
             harvest.left_behind["comment lines"] += 1
         else:
             notes.append(_note(row.cells, layout, "::".join(file.deck)))
-    cards = cards_of_all(notes, harvest, file.finder())
-    harvest.guesses.append("each note type is what its name suggests; a package would say for sure")
-    # Each note has been compared with its cards by itself.
-    return Reading(cards, syntax=[file.text], detail=rows.described(layout.separator))
+    harvest.guesses.append(note_types.GUESS)
+    return replace(reading_of(notes, file, harvest), detail=rows.described(layout.separator))
 
 
 def _layout(comments: list[str], text: str, file: TextFile) -> _Layout:
@@ -99,15 +75,10 @@ def _note(cells: list[str], layout: _Layout, default_deck: str) -> reading.Note:
     if len(fields) == 2:  # "Cards in Plain Text" repeats the front on the back
         fields[1] = re.split(r'<hr id="?answer"?>', fields[1], maxsplit=1)[-1]
     name = about.get("notetype") or headers.get("notetype", "")
-    may_be_cloze = kind_named(name) == Kind.BASIC and name != "Basic"
-    cloze = may_be_cloze and any(map(BLANK_OPENING.search, fields[:1]))
-    note_type = _note_type(name, len(fields), cloze)
-    is_one_way = is_optionally_reversed(name) and not "".join(fields[2:3]).strip()
     deck = about.get("deck") or headers.get("deck") or default_deck
-    ordinals = range(1 if is_one_way else len(note_type.templates))
-    cards = tuple(reading.StoredCard(ordinal, deck, None, False) for ordinal in ordinals)
-    tags = tuple(f"{headers.get('tags', '')} {about.get('tags', '')}".split())
-    return reading.Note(about.get("guid", ""), note_type, tuple(fields), tags, cards)
+    tags = f"{headers.get('tags', '')} {about.get('tags', '')}".split()
+    note_type = note_types.guessed(name, fields)
+    return note_types.note_of(about.get("guid", ""), note_type, fields, tags, deck)
 
 
 def _field(cell: str, html: str) -> str:
@@ -126,23 +97,3 @@ def _comments(text: str) -> list[str]:
     while lines and not _HEADER.match(lines[-1]):
         lines.pop()
     return lines
-
-
-@cache
-def _note_type(name: str, count: int, cloze: bool) -> reading.NoteType:
-    """The note type that such a name most likely stands for. Further fields are extra text."""
-    for own in (notetypes.BASIC, notetypes.CLOZE):
-        if name == own.name:
-            return reading.NoteType(0, name, cloze, own.fields, (notetypes.Template("", "", ""),))
-    kind, optional = kind_named(name), is_optionally_reversed(name)
-    fields = tuple(f"F{number}" for number in range(max(count, 3)))
-    first_extra = 1 if cloze else 3 if optional else 2
-    extra = "".join(f"{{{{#{f}}}}}<p>{{{{{f}}}}}</p>{{{{/{f}}}}}" for f in fields[first_extra:])
-    typing = "{{type:F1}}" if kind == Kind.TYPED else ""
-    sides = [
-        ("{{cloze:F0}}", extra) if cloze else ("{{F0}}" + typing, "<hr id=answer>{{F1}}" + extra)
-    ]
-    if kind == Kind.REVERSED:
-        sides.append(("{{#F2}}{{F1}}{{/F2}}" if optional else "{{F1}}", "<hr id=answer>{{F0}}"))
-    templates = tuple(notetypes.Template("", front, back) for front, back in sides)
-    return reading.NoteType(0, name, cloze, fields, templates)

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from proofdeck.importers.harvest import Remark
-from proofdeck.importers.markup.from_markdown import replaced_in_prose
-from proofdeck.importers.markup.segments import segments
+from proofdeck.importers.markup.segments import replaced, segments
 
 # These stand in for `\[` and `\]`, which would be taken for a formula.
 _ESCAPED = {r"\[": "\x04", r"\]": "\x05"}
@@ -32,7 +31,7 @@ def with_blanks(text: str) -> tuple[str, list[Remark]]:
     for start, end, _ in chosen:
         if start >= position:
             number += 1
-            hidden = replaced_in_prose(text[start + 1 : end], _HINT_MARK, r":\:")
+            hidden = replaced(text[start + 1 : end], _HINT_MARK, r":\:")
             pieces += [text[position:start], f"{{{{c{number}::{hidden}}}}}"]
             position = end + 1
     remarks = []

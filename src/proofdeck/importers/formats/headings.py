@@ -5,14 +5,14 @@ import re
 from proofdeck.importers.harvest import Harvest, deck_path
 from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
-from proofdeck.importers.markup.segments import masked
+from proofdeck.importers.markup.segments import masked, parts_of
 from proofdeck.importers.text_file import Reading, TextFile, split_front_matter, tags_in, words_in
 
 _START = re.compile(
-    r"""^(?: (?P<hashes>\#{1,2})(?!\#)(?=[ \t]|[A-Z][a-z]*[ ])(?P<heading>.*)
-           | (?P<underlined>(?<![^\n]\n)\w.*)\n(?P<underline>={3,}|-{3,})[ \t]*$
+    r"""^(?: (?P<hashes>\#{1,2})(?!\#)(?=[ \t]|[A-Z][a-z]*[ ])(?P<title>.*)
+           | (?P<title2>(?<![^\n]\n)\w.*)\n(?P<underline>={3,}|-{3,})[ \t]*$
            | <(?P<tag>h2(?=[\s>])|\w+(?=\s[^<>]*data-question))[^<>]*>
-             (?P<element>(?s:(?!<(?P=tag)[\s>][^<>]*question|<h2).)*?)</(?P=tag)> )""",
+             (?P<title3>(?s:(?!<(?P=tag)[\s>][^<>]*question|<h2).)*?)</(?P=tag)> )""",
     re.MULTILINE | re.VERBOSE,
 )
 _FORMULA = re.compile(r"(?<!\\)\\\\([(\[])((?:[^\\]|\\\\\\\\|\\(?!\\[()\[\]]))*+)\\\\[)\]]")
@@ -25,6 +25,12 @@ def questions(text: str) -> list[str]:
     return [found[0].rstrip() for found in starts if _is_question(found)]
 
 
+def ask(text: str) -> bool:
+    """Whether they are plainly questions, and not the sections of some notes."""
+    asked = questions(text)
+    return bool(asked) and ("\\\\(" in text or any(one.endswith("?") for one in asked))
+
+
 def read(file: TextFile, harvest: Harvest) -> Reading:
     settings, text = split_front_matter(file.text)
     harvest.left_behind["style sheets"] += len(words_in(settings.get("css")))
@@ -34,10 +40,7 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
     starts = _starts(text)
     deck, opening = file.deck, text[: starts[0].start() if starts else None]
     for found, end in zip(starts, [*(one.start() for one in starts[1:]), len(text)], strict=False):
-        part = next(
-            name for name in ("heading", "underlined", "element") if found[name] is not None
-        )
-        heading = re.sub(r" #+$", "", text[slice(*found.span(part))].rstrip()).strip()
+        heading = re.sub(r" #+$", "", parts_of(found, text)["title"].rstrip()).strip()
         body = re.sub(r"\n-{3,}\s*\Z", "", text[found.end() : end])
         if _is_question(found):
             card = converter.card(heading, body)
@@ -46,10 +49,8 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
             body = ""
         else:
             reading.syntax.append(heading)
-            deck = (
-                file.deck[:-1] + deck_path(heading) if "::" not in heading else deck_path(heading)
-            )
-        reading.describe(deck, converter.text(opening + body))
+            deck = (() if "::" in heading else file.deck[:-1]) + deck_path(heading)
+        reading.descriptions.append((deck, converter.text(opening + body)))
         opening = ""
     return reading
 

@@ -1,7 +1,6 @@
 """Notes for the Obsidian plugin Spaced Repetition: `::`, `:::`, `?`, `??` and `==blanks==`."""
 
 import re
-import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,8 +19,9 @@ from proofdeck.importers.harvest import (
     Remark,
     deck_path,
 )
+from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
-from proofdeck.importers.markup.segments import masked
+from proofdeck.importers.markup.segments import masked, parts_of
 from proofdeck.importers.text_file import Reading, TextFile, split_front_matter, tags_in
 from proofdeck.kinds import Kind
 
@@ -214,11 +214,7 @@ def _with_blanks(lines: list[_Line], syntax: Syntax, reading: Reading) -> tuple[
     prose = "\n".join(line.prose if line.text else "" for line in lines)
     pieces, remarks, position = [], [], 0
     for count, found in enumerate(_blanks(prose, syntax), 1):
-        parts = {
-            name.rstrip(string.digits): text[slice(*found.span(name))]
-            for name, value in found.groupdict().items()
-            if value
-        }
+        parts = {name: part for name, part in parts_of(found, text).items() if part}
         reading.syntax.append(parts.get("number", ""))
         number = parts.get("number", str(count))
         if number.isalpha():  # a letter for each card, where "a" asks for this text
@@ -226,9 +222,7 @@ def _with_blanks(lines: list[_Line], syntax: Syntax, reading: Reading) -> tuple[
             remarks += [Remark("cloze", message, parts["hidden"])] * ("h" in number)
             number = ",".join(str(n) for n, action in enumerate(number, 1) if action == "a")
         hidden, hint = parts["hidden"], f"::{parts['hint']}" if "hint" in parts else ""
-        pieces += [
-            text[position : found.start()],
-            f"{{{{c{number}::{hidden}{hint}}}}}" if number else hidden,
-        ]
+        written = spelling.blank(number, hidden + hint) if number else hidden
+        pieces += [text[position : found.start()], written]
         position = found.end()
     return "".join(pieces) + text[position:], remarks

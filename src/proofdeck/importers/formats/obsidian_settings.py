@@ -75,7 +75,8 @@ def ignored_paths(vault: Path) -> list[str]:
     return [pattern.strip("/") for pattern in _texts(folders) + _texts(globs)]
 
 
-def is_ignored(path: str, patterns: list[str]) -> bool:
+def is_ignored(file: Path, vault: Path, patterns: list[str]) -> bool:
+    path = file.resolve().relative_to(vault).as_posix()
     globs = (form for one in patterns for form in (one, one.replace("**/", ""), f"{one}/*"))
     return any(fnmatchcase(path, glob) for glob in globs)
 
@@ -108,10 +109,7 @@ def _texts(setting: object) -> list[str]:
 
 def _settings(vault: Path, plugin: str) -> dict[str, Any]:
     try:
-        return dict(
-            json.loads((vault / ".obsidian/plugins" / plugin / "data.json").read_bytes())[
-                "settings"
-            ]
-        )
+        file = vault / ".obsidian/plugins" / plugin / "data.json"
+        return dict(json.loads(file.read_bytes())["settings"])
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return {}

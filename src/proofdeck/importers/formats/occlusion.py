@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from proofdeck.importers.harvest import Harvest, ImportedCard, Remark
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.masks import Outline, Point, Shape, masks_block
+from proofdeck.importers.markup.spelling import joined
 from proofdeck.importers.media import FindMedia
 from proofdeck.kinds import Kind
 
@@ -47,7 +48,7 @@ def occlusion_card(
         if block:
             shown, header, *notes = map(converter.field, values[1:])
             written = converter.field(html.escape(" · ".join(labels)))
-            card = ImportedCard(_joined(header, shown, block, written), "", _joined(*notes))
+            card = ImportedCard(joined(header, shown, block, written), "", joined(*notes))
             card.kind = Kind.OCCLUSION
             message = "the text that was written on this picture now stands under it"
             card.remarks += [Remark("occlusion", message, written)] * bool(written)
@@ -57,12 +58,12 @@ def occlusion_card(
         if image and asking and answering:
             used = (*_ADD_ON_FIELDS, "Header", "Original Mask")
             notes = [converter.field(value) for name, value in fields.items() if name not in used]
-            header, extra = converter.field(fields.get("Header", "")), _joined(*notes)
+            header, extra = converter.field(fields.get("Header", "")), joined(*notes)
             # The masks that the note does not ask for stay shut, so they are part of its picture.
             back = _under_mask(image, answering, harvest)
             if block := masks_block(_asked_outlines(asking), hides_all=True):
-                return ImportedCard(_joined(header, back, block), "", extra, Kind.OCCLUSION)
-            return ImportedCard(_joined(header, _under_mask(image, asking, harvest)), back, extra)
+                return ImportedCard(joined(header, back, block), "", extra, Kind.OCCLUSION)
+            return ImportedCard(joined(header, _under_mask(image, asking, harvest)), back, extra)
     return None
 
 
@@ -94,10 +95,6 @@ def _drawn_shape(node: LexborNode) -> tuple[Shape, list[Point]]:
 
 def _lengths(node: LexborNode, names: str) -> list[float]:
     return [float(node.attributes.get(name) or "") for name in names.split()]
-
-
-def _joined(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks))
 
 
 def _under_mask(image: Path, mask: Path, harvest: Harvest) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from proofdeck.apkg.reading import Note, open_package
 from proofdeck.importers.formats.anki_batches import cards_of_all
 from proofdeck.importers.harvest import Harvest, deck_path
-from proofdeck.importers.markup.anki_syntax import formulas_in
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.media import spellings
 
@@ -37,10 +36,6 @@ def read(path: Path, harvest: Harvest) -> None:
     cards = [card for note in package.notes for card in note.cards]
     harvest.left_behind["suspensions"] += sum(card.suspended for card in cards)
     harvest.left_behind["review histories"] += sum(card.position is None for card in cards)
-    for note_type in {note.note_type.id: note.note_type for note in package.notes}.values():
-        harvest.preambles.append(note_type.latex_preamble)
-        for template in note_type.templates:
-            harvest.preambles += formulas_in(template.front + template.back)
 
 
 def _in_order_of_study(notes: list[Note]) -> list[Note]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from proofdeck.diagnostics import InputError
 from proofdeck.importers.harvest import Harvest
 from proofdeck.importers.markup.from_html import HtmlConverter
-from proofdeck.importers.markup.from_plain import LIST_NUMBER, plain_as_field, plain_card
+from proofdeck.importers.markup.from_plain import LIST_NUMBER, plain_as_field
 from proofdeck.importers.text_file import Reading, TextFile
 
 _LABEL = re.compile(
@@ -54,12 +54,11 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
         harvest.guesses.append(rule)
     else:
         raise _unclear(file)
-    find_media = file.finder()
+    converter = HtmlConverter(harvest, file.finder())
     if title := "\n".join(lines[: pairs[0].line - 1]).strip():
-        reading.describe(file.deck, HtmlConverter(harvest, find_media).field(plain_as_field(title)))
+        reading.descriptions.append((file.deck, converter.field(plain_as_field(title))))
     for _, *sides in pairs:
-        question, answer = (plain_as_field("\n".join(side)) for side in sides)
-        card = plain_card(HtmlConverter(harvest, find_media), question, answer)
+        card = converter.card(*(plain_as_field("\n".join(side)) for side in sides))
         card.deck = file.deck
         reading.cards.append(card)
     marks = (_LABEL, _CARD_COUNTER, LIST_NUMBER)

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from itertools import count
 
 from proofdeck.apkg.syntax import BLANK_OPENING
-from proofdeck.importers.formats import anki_text
+from proofdeck.importers.formats.note_types import is_optionally_reversed, kind_named
 from proofdeck.importers.formats.table import role_of
 from proofdeck.importers.harvest import ImportedCard
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
-from proofdeck.importers.markup.segments import fenced_lines, masked
+from proofdeck.importers.markup.segments import fenced_lines, masked, replaced
+from proofdeck.importers.markup.spelling import blank
 
 NOTE_ID = re.compile(r"(?:<!--)?ID: ?\d{10,}+(?:-->)?")  # written once a note is in Anki
 
@@ -19,7 +21,7 @@ _INLINE_NOTE = re.compile(r"\bSTARTI \[([^\[\]]+)\]((?:(?!STARTI).)*?)ENDI")
 _STOCK_LABEL = re.compile(r"(Front|Back Extra|Back|Text|Extra|Add Reverse|Tags):")
 _ANY_LABEL = re.compile(r"([^\W\d]\w*(?: \w+)?):(?= |$)")
 _FIELD_ORDER = {"question": 0, "id": 2, "guid": 2}  # an id, though it comes first, asks nothing
-_CURLY_BLANK = re.compile(r"(?<!\{)\{(?!\{)(?:c?([0-9]{1,3})[:|])?([^{}]+)\}")
+_CURLY_BLANK = re.compile(r"(?<!\{)\{(?!\{)(?:c?(?P<number>[0-9]{1,3})[:|])?(?P<text>[^{}]+)\}")
 
 
 def has_notes(text: str) -> bool:
@@ -79,8 +81,8 @@ def _marks(text: str) -> tuple[str, str]:
     """The plugin lets its user choose others, which then stand around a type's name and an id."""
     openings, closings = (Counter(mark.findall(text)) for mark in (_OWN_OPENING, _OWN_CLOSING))
     if openings and closings:
-        (opening, count), (closing, _) = openings.most_common(1) + closings.most_common(1)
-        if count * 2 >= max(openings.total(), closings.total()) and opening != "START":
+        (opening, uses), (closing, _) = openings.most_common(1) + closings.most_common(1)
+        if uses * 2 >= max(openings.total(), closings.total()) and opening != "START":
             return opening, closing
     return "START", "END"
 
@@ -100,12 +102,13 @@ def _card(
     )
     if cloze and not BLANK_OPENING.search(front):
         syntax += re.findall(r"(?<=\{)c?[0-9]+(?=[:|])", front)
-        front = _with_curly_blanks(front)
+        counter = count(1)
+        front = replaced(
+            front, _CURLY_BLANK, lambda p: blank(p.get("number") or next(counter), p["text"])
+        )
     card = converter.card(front, back, "\n\n".join(fields.values()))
-    if not card.kind.is_cloze and (
-        switch.strip() or not anki_text.is_optionally_reversed(type_name)
-    ):
-        card.kind = anki_text.kind_named(type_name)
+    if not card.kind.is_cloze and (switch.strip() or not is_optionally_reversed(type_name)):
+        card.kind = kind_named(type_name)
     card.tags = tuple(tags.split())
     return card
 
@@ -128,13 +131,3 @@ def _in_stock_names(fields: dict[str, str]) -> dict[str, str]:
     filled.sort(key=lambda field: _FIELD_ORDER.get(role_of(field[0]), 1))
     stock |= {side: text for side, (_, text) in zip(("Front", "Back"), filled, strict=False)}
     return stock | {f"{name}:": f"**{name}:** {text}" for name, text in filled[2:]}
-
-
-def _with_curly_blanks(text: str) -> str:
-    pieces, position, unnumbered = [], 0, 0
-    for found in _CURLY_BLANK.finditer(masked(text)):
-        unnumbered += not found[1]
-        blank = f"{{{{c{found[1] or unnumbered}::{text[found.start(2) : found.end(2)]}}}}}"
-        pieces += [text[position : found.start()], blank]
-        position = found.end()
-    return "".join(pieces) + text[position:]

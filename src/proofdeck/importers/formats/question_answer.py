@@ -1,4 +1,4 @@
-"""Markdown with `Q:`, `A:` and `C:` lines: hashcards, and Obsidian_to_Anki with its other forms."""
+"""Markdown with `Q:`, `A:`, `C:`, `P:` and `S:` lines: hashcards and Obsidian_to_Anki."""
 
 import re
 from dataclasses import dataclass, field
@@ -9,15 +9,20 @@ from proofdeck.importers.formats.bracket_blanks import with_blanks
 from proofdeck.importers.formats.plugin_notes import NOTE_ID
 from proofdeck.importers.harvest import Harvest, ImportedCard, Remark, deck_path
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
-from proofdeck.importers.markup.segments import fenced_lines, masked
+from proofdeck.importers.markup.segments import fenced_lines, masked, replaced
 from proofdeck.importers.text_file import Reading, TextFile, split_front_matter, tags_in
 
 _CLOZE_LINE = re.compile(r"^C:[^\n]*(?:\n(?![QAC]:)[^\n]*){0,5}?\]", re.MULTILINE)
 _BOLD_LABEL = re.compile(r"^\*\*(?=([QA]))(?:Q|A|Question|Answer) ?\d*(?::\*\*|\*\*:)", re.M)
+_PROBLEM = re.compile(r"^P:(?P<problem>.*\n(?:(?![QACPS]:).*\n)*+)S:", re.MULTILINE)
+# Among other cards, `P: pressure` over `S: entropy` may be a part of an answer.
+_PROBLEM_APART = re.compile(
+    rf"(?<![^\n>-]\n)(?!P:(?:[ ]*+[^\s?]++){{1,3}}\nS:){_PROBLEM.pattern}", re.MULTILINE
+)
 _PLUGIN = re.compile(r"^(?:TARGET DECK|FILE TAGS|<!--ID: ?\d)", re.MULTILINE)
 _SETTING = re.compile(r"^(TARGET DECK|FILE TAGS)(?::[ ]*|[ ]*\n)(.*)", re.MULTILINE)
 _QUESTION_TAG = re.compile(r"(?<=\S)[ ]++#flashcard$")
-_SYNTAX = re.compile(rf"^(?:[QAC]:|Tags: |{NOTE_ID.pattern})|#flashcard$", re.MULTILINE)
+_SYNTAX = re.compile(rf"^(?:[QACPS]:|Tags: |{NOTE_ID.pattern})|#flashcard$", re.MULTILINE)
 _MISTYPED_LABEL = re.compile(r"\s*[Qq]\b")
 _LAST_HEADING = re.compile(r"\n\n#{1,6} ([^\n]*)\s*\Z")
 
@@ -35,31 +40,38 @@ class _Draft:
 
 def recognises(text: str) -> bool:
     prose = masked(text) if "```" in text else text
-    starts = set(re.findall("^[QA]:", _BOLD_LABEL.sub(r"\1:", prose), re.MULTILINE))
+    starts = set(re.findall("^[QA]:", _in_usual_labels(prose), re.MULTILINE))
     lines = text.split("\n") if "ID:" in text else []
     has_ids = any(
         line.startswith("<!--") and NOTE_ID.match(line) and not fenced
         for line, fenced in zip(lines, fenced_lines(lines), strict=True)
     )
-    return len(starts) == 2 or has_clozes(prose) or has_ids or plugin_notes.has_notes(text)
+    return len(starts) == 2 or has_own_labels(prose) or has_ids or plugin_notes.has_notes(text)
 
 
-def has_clozes(text: str) -> bool:
-    return bool(_CLOZE_LINE.search(text))
+def has_own_labels(text: str) -> bool:
+    """Those that pasted text does not have."""
+    return bool(_CLOZE_LINE.search(text) or _PROBLEM_APART.search(text))
+
+
+def _in_usual_labels(text: str) -> str:
+    has_usual = re.search("^Q:", text, re.MULTILINE)
+    text = text if has_usual else _BOLD_LABEL.sub(r"\1:", text)
+    problem = _PROBLEM_APART if has_usual else _PROBLEM
+    return replaced(text, problem, "Q:{problem}A:", by_line=True)
 
 
 def read(file: TextFile, harvest: Harvest) -> Reading:
     settings, text = split_front_matter(file.text)
     plugin = bool(_PLUGIN.search(file.text)) or plugin_notes.has_notes(text)
-    obsidian = plugin or "![[" in text or (file.folder.root / ".obsidian").is_dir()
+    obsidian = plugin or "![[" in text or file.folder.is_vault
     reading = Reading(syntax=_SYNTAX.findall(text), is_marked=obsidian)
     if plugin:
         settings |= dict(_SETTING.findall(text))
         reading.syntax += [found[0] for found in _SETTING.finditer(text)]
         text = _SETTING.sub(lambda found: "\n" * found[0].count("\n"), text)
-    if not re.search("^Q:", text, re.MULTILINE):
-        reading.syntax += [found[0] for found in _BOLD_LABEL.finditer(text)]
-        text = _BOLD_LABEL.sub(r"\1:", text)
+    reading.syntax += [found[0] for found in _BOLD_LABEL.finditer(text)]
+    text = _in_usual_labels(text)
     name = settings.get("TARGET DECK") or settings.get("name")
     deck = deck_path(name) if isinstance(name, str) else file.deck
     tags = tags_in(settings.get("FILE TAGS")) + tags_in(settings.get("tags"))
@@ -74,7 +86,7 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
 
     if drafts and not plugin:
         opening = [lines[number - 1] for number in outside if number < drafts[0].line]
-        reading.describe(deck, converter.text("\n".join(opening)))
+        reading.descriptions.append((deck, converter.text("\n".join(opening))))
         outside = outside[len(opening) :]
     for number in outside:
         if NOTE_ID.match(lines[number - 1]):
@@ -82,10 +94,7 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
             harvest.miss_card(file.line(number), hint)
             reading.cards_missed += 1
 
-    macros_file = file.folder.root / "macros.tex"
-    if macros_file not in harvest.files_read:
-        harvest.files_read.add(macros_file)
-        harvest.preambles += katex_macros.from_file(macros_file, file.options.encoding)
+    harvest.preambles += katex_macros.from_file(file.other_text(file.folder.root / "macros.tex"))
     if not obsidian:
         harvest.preambles[:0] = katex_macros.built_in(text)
     return reading

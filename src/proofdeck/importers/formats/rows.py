@@ -34,6 +34,9 @@ class Row(NamedTuple):
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
 
+    def cell(self, place: int) -> str:
+        return "".join(self.cells[place : place + 1]).strip()
+
 
 def read_rows(text: str, separator: str, *, quotes: bool = True) -> Iterator[Row]:
     """The rows that hold anything. A line whose quotes are not CSV's keeps them as text."""
@@ -77,7 +80,7 @@ def best_separator(text: str) -> tuple[str, float]:
 
 def sure_separator(text: str, file: TextFile) -> str:
     """Raises InputError where commas and semicolons would serve equally well."""
-    (best, score), (other, near) = _ranking(text, ragged=file.path.suffix.lower() != ".csv")[:2]
+    (best, score), (other, near) = _ranking(text, ragged=file.suffix != ".csv")[:2]
     if {best, other} == {",", ";"} and near > max(0.6, 0.99 * score):
         message = "either the commas or the semicolons may stand between the columns"
         commands = (file.options.command_with("--separator", one) for one in ("comma", "semicolon"))

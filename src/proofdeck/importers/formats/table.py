@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from proofdeck.apkg.syntax import BLANK_OPENING
 from proofdeck.importers.formats import rows, workbook
+from proofdeck.importers.formats.note_types import NOTE_TYPE, kind_named
 from proofdeck.importers.formats.rows import Row
-from proofdeck.importers.harvest import Harvest, ImportedCard, deck_path
+from proofdeck.importers.harvest import DeckPath, Harvest, ImportedCard, Remark, deck_path
 from proofdeck.importers.markup.from_html import HtmlConverter
-from proofdeck.importers.markup.from_plain import cell_as_field, plain_card
+from proofdeck.importers.markup.from_markdown import MarkdownConverter
+from proofdeck.importers.markup.from_plain import cell_as_field
+from proofdeck.importers.markup.segments import Parts
 from proofdeck.importers.text_file import Reading, TextFile
 
 _ROLE_NAMES = {
@@ -19,12 +22,13 @@ _ROLE_NAMES = {
     "|frage|vorderseite|begriff|recto|terme|pregunta|anverso|término|vraag|domanda|pergunta",
     "answer": "back|answer|a|definition|meaning|translation|response|side 2|side b|solution"
     "|antwort|rückseite|verso|réponse|définition|respuesta|reverso|definición|antwoord|risposta"
-    "|resposta|correct|correct answer|correct option",
+    "|resposta|correct|correct answer|correct option|correctanswer",
     "tags": "tag|label|keyword|schlagwörter|étiquette|etiqueta",
     "deck": "deck|subdeck|deck name|stapel|paquet|mazo",
     "extra": "extra|back extra|note|comment",
     "id": "id|#|no|nr|number|index|card",
     "guid": "guid",
+    "notetype": "notetype|note type",
     "other": "example|hint|source|topic|category|chapter|explanation|reading|pronunciation|image"
     "|english|french|german|spanish|italian|portuguese|dutch|russian|japanese|chinese|korean"
     "|latin|arabic|deutsch|englisch|français|anglais|español|inglés|kanji|kana|hanzi|pinyin"
@@ -33,11 +37,17 @@ _ROLE_NAMES = {
 _ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names.split("|")}
 _ID = re.compile(r"[A-Za-z0-9][\w.-]{0,150}", re.ASCII)
 _DIGIT = re.compile("[0-9]")
+_NUMBERED = re.compile(r"[\w.#-]*[0-9][\w.-]*")
+# How a paragraph, a label, an item and a list are written.
+_HTML = ("<p>{}</p>", "<b>{}:</b> ", "<li>{}</li>", "<ul>{}</ul>")
+_MARKDOWN = ("{}\n\n", "**{}:** ", "\n- {}", "\n{}")
 _CHOICE = re.compile(r"(?i)(?:option|choice|answer)[ _]?[a-h1-8]|[a-h]")
 _EXCEL_HINT = re.compile(r'\A"?sep=(.)"?[ \t,;]*$', re.MULTILINE)
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".tab")
 _ROWS_ABOVE_HEADER = 10
 _SIDES = ("question", "answer")
+
+Converter = HtmlConverter | MarkdownConverter
 
 
 class _Column(NamedTuple):
@@ -48,6 +58,7 @@ class _Column(NamedTuple):
 
 def role_of(column_name: str) -> str:
     name = " ".join(column_name.casefold().replace("_", " ").split()).strip(":.*")
+    name = name.lstrip("# ") or name
     name = re.sub(r" ?\(.*\)$|(?<=.) (?:text|side)$", "", name[:100])
     return _ROLES.get(name) or (len(name) > 3 and _ROLES.get(name.removesuffix("s"))) or ""
 
@@ -58,15 +69,18 @@ def recognises(file: TextFile) -> bool:
     found = list(rows.read_rows(text[:5000], separator))
     top = found[:_ROWS_ABOVE_HEADER]
     has_header = any(_is_header(row) or (separator == "|" and _is_rule(row)) for row in top)
-    return has_header or (share >= 0.9 and (separator == "\t" or len(found) > 1))
+    # Prose has a space after each mark too, but not the same number of them on every line.
+    widths = {len(row.cells) for row in found[:-1]}
+    is_even = len(found) > 2 and len(widths) == 1 and min(widths) > 2 and separator == ";"
+    is_usual = share >= (0.8 if _has_blanks(text) else 0.9)
+    return has_header or is_even or (is_usual and (separator == "\t" or len(found) > 1))
 
 
 def read(file: TextFile, harvest: Harvest) -> Reading:
-    suffix = file.path.suffix.lower()
-    is_spreadsheet = suffix in (*SPREADSHEET_SUFFIXES, *workbook.SUFFIXES)
+    is_spreadsheet = file.suffix in (*SPREADSHEET_SUFFIXES, *workbook.SUFFIXES)
     found, separator = _rows_and_separator(file, is_spreadsheet)
     reading = Reading(syntax=[hint[0] for hint in _EXCEL_HINT.finditer(file.text[:100])])
-    reading.detail = "from Excel" if suffix in workbook.SUFFIXES else rows.described(separator)
+    reading.detail = "from Excel" if file.suffix in workbook.SUFFIXES else rows.described(separator)
     rows.warn_of_swallowed_rows(found, separator, file, harvest)
     rules = (n for n, row in enumerate(found[:_ROWS_ABOVE_HEADER]) if _is_rule(row))
     if separator == "|" and (rule := next(rules, 0)):
@@ -76,9 +90,22 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
         hint = "name what stands between the columns, as in --separator ';'"
         raise file.error(1, "table", "no row has both a question and an answer", hint)
 
+    converter = HtmlConverter(harvest, file.finder())
     titles, header, body = _split_top(found, file)
-    if titles:
-        reading.describe(file.deck, _description(titles, file, harvest))
+    if lines := [" ".join(filter(None, map(str.strip, row.cells))).lstrip("# ") for row in titles]:
+        guess = f"{lines[0][:40]!r}, above the table, describes the deck and is no card"
+        harvest.guesses.append(guess)
+        reading.descriptions.append((file.deck, converter.field(cell_as_field("\n".join(lines)))))
+    left_out = {
+        "comment lines": _comments(body),
+        "repeated header rows": [row for row in body if header and row.cells == header.cells],
+    }
+    for what, unread in left_out.items():
+        harvest.left_behind[what] += len(unread)
+        reading.syntax += [cell for row in unread for cell in row.cells]
+    lines_left_out = {row.line for unread in left_out.values() for row in unread}
+    if not (body := [row for row in body if row.line not in lines_left_out]):
+        return reading
     rejoined = body if header else _rejoined(body, separator)
     for cut, row in zip(body, rejoined, strict=True) if header or is_spreadsheet else ():
         if any(cell.strip() for cell in cut.cells[len((header or row).cells) :]):
@@ -88,28 +115,66 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
     body = rejoined
     if not (is_spreadsheet or header or file.text.startswith("#")):
         body = _with_continuations(body, file, harvest)
-    columns = _columns(header, body)
     if file.options.header is None:
         harvest.guesses += _guesses(header, separator, is_spreadsheet)
-    harvest.guesses += _sides_by_place(columns) if header or columns[0].role == "group" else []
-    find_media = file.finder()
-    row_numbers = [column.place for column in columns if column.role == "row number"]
-    for row in body:
-        if len(row.cells) == 1 and row.cells[0].startswith("# "):
-            harvest.left_behind["comment lines"] += 1
-            reading.syntax += row.cells
-        elif header and row.cells == header.cells:
-            harvest.left_behind["repeated header rows"] += 1
-            reading.syntax += row.cells
-        else:
-            card = _card(row, columns, HtmlConverter(harvest, find_media))
-            reading.syntax += [*card.deck, *(row.cells[n] for n in row_numbers)]
-            card.deck = card.deck or file.deck
-            reading.cards.append(card)
+    add_cards(header, body, file.deck, converter, harvest, reading)
     reading.syntax += header.cells if header else []
     reading.is_marked = bool(header and set(_SIDES) <= set(map(role_of, header.cells)))
     reading.syntax += [separator] * len(found)
     return reading
+
+
+def add_cards(
+    header: Row | None,
+    body: list[Row],
+    deck: DeckPath,
+    converter: Converter,
+    harvest: Harvest,
+    reading: Reading,
+) -> None:
+    columns = _columns(header, body)
+    harvest.guesses += _sides_by_place(columns) if header or columns[0].role == "group" else []
+    are_clozes = _mostly_have_blanks(body)
+    for row in body:
+        parts = _parts(row, columns, isinstance(converter, HtmlConverter), are_clozes)
+        card = converter.card(parts["question"], parts["answer"], parts["extra"])
+        if not card.kind.is_cloze and _has_blanks(*row.cells):
+            card.remarks.append(Remark("cloze", "a blank outside the question is shown as typed"))
+        if "choices" in parts and parts["answer"].isdigit() and row.cells.count(card.answer) < 2:
+            message = "this answer numbers a choice, from 0 or from 1; write its letter instead"
+            card.remarks.append(Remark("choice", message))
+        reading.cards.append(with_details(card, parts, deck))
+        reading.syntax += [parts.get(role, "") for role in ("deck", "notetype", "row number")]
+
+
+def with_details(card: ImportedCard, parts: Parts, deck: DeckPath) -> ImportedCard:
+    """With the deck, tags, identity and kind that the parts of its source name."""
+    card.deck = deck_path(parts.get("deck", "")) or deck
+    card.guid, card.id = parts.get("guid", "").strip(), parts.get("id", "").strip()
+    tags = parts.get("tags", "")
+    listed = re.split("[,;]", tags) if re.search("[,;]", tags) else tags.split()
+    card.tags = tuple("_".join(tag.split()) for tag in listed if tag.strip())
+    card.kind = card.kind if card.kind.is_cloze else kind_named(parts.get("notetype", ""))
+    return card
+
+
+def _has_blanks(*cells: str) -> bool:
+    return any(map(BLANK_OPENING.search, cells))
+
+
+def _mostly_have_blanks(body: list[Row]) -> bool:
+    return 2 * sum(_has_blanks(*row.cells) for row in body) >= len(body)
+
+
+def _comments(body: list[Row]) -> list[Row]:
+    """A row of several cells that starts with `# ` may also ask for the "# of sides"."""
+    are_clozes = _mostly_have_blanks(body)
+
+    def is_no_card(row: Row) -> bool:
+        names_columns = row is body[0] and any(map(role_of, row.cells))
+        return not row.cells[1:] or ((are_clozes or names_columns) and not _has_blanks(*row.cells))
+
+    return [row for row in body if row.cells[0].startswith("# ") and is_no_card(row)]
 
 
 def _rows_and_separator(file: TextFile, is_spreadsheet: bool) -> tuple[list[Row], str]:
@@ -163,6 +228,8 @@ def _is_header(row: Row) -> bool:
     # A small letter alone is more likely a card about that letter.
     roles = [role_of(cell) for cell in row.cells if not (len(cell) == 1 and cell.islower())]
     known = [role for role in roles if role]
+    if row.cells[0].startswith("# "):  # a comment, unless it says which column is which
+        return set(_SIDES) <= set(known)
     return len(known) > 1 or (known in (["tags"], ["deck"]) and row.filled > 2)
 
 
@@ -181,14 +248,7 @@ def _split_top(found: list[Row], file: TextFile) -> tuple[list[Row], Row | None,
 
 
 def _may_be_card(row: Row) -> bool:
-    return row.filled > 1 or any(map(BLANK_OPENING.search, row.cells))
-
-
-def _description(titles: list[Row], file: TextFile, harvest: Harvest) -> str:
-    lines = [" ".join(filter(None, map(str.strip, row.cells))).lstrip("# ") for row in titles]
-    converter = HtmlConverter(harvest, file.finder())
-    harvest.guesses.append(f"{lines[0][:40]!r}, above the table, describes the deck and is no card")
-    return converter.field(cell_as_field("\n".join(lines)))
+    return row.filled > 1 or _has_blanks(*row.cells)
 
 
 def _rejoined(body: list[Row], separator: str) -> list[Row]:
@@ -233,9 +293,9 @@ def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
     columns = [
         _Column(n, names.get(n, "").strip(), role_of(names.get(n, ""))) for n in sorted(used)
     ]
-    numbers = [row.cells[columns[0].place :][:1] for row in body] if len(columns) > 2 else []
+    numbers = [row.cell(columns[0].place) for row in body] if len(columns) > 2 else []
     counts_up = len(body) > 1 and any(
-        numbers == [[str(n + first)] for n in range(len(body))] for first in (0, 1)
+        numbers == [str(n + first) for n in range(len(body))] for first in (0, 1)
     )
     if counts_up and not columns[0].name:
         columns[0] = columns[0]._replace(role="row number")
@@ -258,20 +318,21 @@ def _columns(header: Row | None, body: list[Row]) -> list[_Column]:
 def _names_groups(columns: list[_Column], body: list[Row]) -> bool:
     """Whether the first column holds chapters or topics, since the questions are in the second."""
     first, second = (
-        sum("".join(row.cells[column.place :][:1]).strip().endswith(("?", "？")) for row in body)
-        for column in columns[:2]
+        sum(row.cell(column.place).endswith(("?", "？")) for row in body) for column in columns[:2]
     )
     return not first and 2 * second > len(body)
 
 
 def _as_filled(column: _Column, columns: list[_Column], body: list[Row]) -> _Column:
     """ "Card" may head numbers or the names of cards, and "Keyword" tags or what is asked."""
-    cells = [cell for row in body if (cell := "".join(row.cells[column.place :][:1]).strip())]
+    cells = [cell for row in body if (cell := row.cell(column.place))]
     is_first_of_unasked = column == columns[0] and all(one.role != "question" for one in columns)
     if column.role == "id":
         is_surely_so = column.name.casefold() == "id" and len(columns) > 2
         are_ids = all(_ID.fullmatch(one) and (is_surely_so or _DIGIT.search(one)) for one in cells)
         return column if are_ids else column._replace(role="other")
+    if column.role == "notetype" and not all(map(NOTE_TYPE.search, cells)):
+        return column._replace(role="other")
     if column.role == "tags" and is_first_of_unasked and not column.name.lower().startswith("tag"):
         return column._replace(role="other")
     return column
@@ -279,35 +340,37 @@ def _as_filled(column: _Column, columns: list[_Column], body: list[Row]) -> _Col
 
 def _with_choices(columns: list[_Column]) -> list[_Column]:
     """Beside "B", "A" is no answer. If another column is, they are the choices of a quiz."""
-    choices = [column for column in columns if _CHOICE.fullmatch(column.name)]
+    named = [column for column in columns if _CHOICE.fullmatch(column.name)]
+    stems = {one.name[:-1] for one in named[1:] if one.name[-1] in "bB2"}
+    choices = [one for one in named if one.name[:-1] in stems]
     is_quiz = any(one.role == "answer" and one not in choices for one in columns)
     role = "choice" if is_quiz else ""
-    return [one._replace(role=role) if choices[1:] and one in choices else one for one in columns]
+    return [one._replace(role=role) if one in choices else one for one in columns]
 
 
-def _card(row: Row, columns: list[_Column], converter: HtmlConverter) -> ImportedCard:
-    cells = {
-        column: row.cells[column.place].strip()
-        for column in columns
-        if column.place < len(row.cells)
-    }
-    about: dict[str, str] = {}
-    choices, extra = [], []
-    for column, cell in cells.items():
-        if column.role == "choice":
-            choices += [f"<li>{column.name[-1].upper()}: {cell_as_field(cell)}</li>"] * bool(cell)
-        elif column.role not in ("", "other", "extra", "group") and column.role not in about:
-            about[column.role] = cell
+def _parts(row: Row, columns: list[_Column], is_html: bool, are_clozes: bool) -> Parts:
+    """By role. The sides are HTML, or else the Markdown that the cells are."""
+    cells = {column: row.cell(column.place) for column in columns}
+    asked = next((column for column in columns if column.role == "question"), columns[0])
+    blanked = next((column for column in columns if _has_blanks(cells[column])), None)
+    if are_clozes and blanked and not _has_blanks(cells[asked]):
+        lead, cells[asked] = cells[asked], cells.pop(blanked)
+        # What stood before the cloze is its prompt, unless it is a number or gives a blank away.
+        if _NUMBERED.fullmatch(lead) or lead.casefold() in cells[asked].casefold():
+            cells[asked._replace(role="other")] = lead
+        else:
+            cells[asked] = f"{lead}\n\n{cells[asked]}"
+    field = cell_as_field if is_html else str
+    paragraph, bold, item, items = _HTML if is_html else _MARKDOWN
+    parts = dict.fromkeys((*_SIDES, "extra"), "")
+    for (_, name, role), cell in cells.items():
+        if cell and role == "choice":
+            choice = item.format(f"{name[-1].upper()}: {field(cell)}")
+            parts["choices"] = parts.get("choices", "") + choice
+        elif role not in ("", "other", "extra", "group") and not parts.get(role):
+            parts[role] = field(cell) if role in _SIDES else cell
         elif cell:
-            is_labelled = column.name and column.role != "extra"
-            label = f"<b>{html.escape(column.name)}:</b> " if is_labelled else ""
-            extra.append(f"<p>{label}{cell_as_field(cell)}</p>")
-    question, answer = (cell_as_field(about.get(role, "")) for role in _SIDES)
-    question += f"<ul>{''.join(choices)}</ul>" if choices else ""
-    card = plain_card(converter, question, answer, "".join(extra))
-    card.deck, card.guid = deck_path(about.get("deck", "")), about.get("guid", "")
-    card.id = about.get("id", "")
-    tags = about.get("tags", "")
-    listed = re.split("[,;]", tags) if re.search("[,;]", tags) else tags.split()
-    card.tags = tuple("_".join(tag.split()) for tag in listed if tag.strip())
-    return card
+            label = bold.format(html.escape(name)) if name and role != "extra" else ""
+            parts["extra"] += paragraph.format(label + field(cell))
+    parts["question"] += items.format(parts["choices"]) if "choices" in parts else ""
+    return parts

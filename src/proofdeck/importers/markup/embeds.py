@@ -3,25 +3,25 @@
 import re
 from collections.abc import Callable
 
-from proofdeck.importers.markup.segments import masked
+from proofdeck.importers.markup.segments import Parts, masked, replaced
 
 FindNote = Callable[[str], str | None]  # from a note's name to its text
 
-_EMBED = re.compile(r"!\[\[([^\[\]|#\n]*)#([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
+_EMBED = re.compile(
+    r"(?P<all>!\[\[(?P<note>[^\[\]|#\n]*)#(?P<place>[^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\])"
+)
 _HEADING = re.compile(r"^(#{1,6}) +(.*)", re.MULTILINE)
 
 
 def with_embedded(markdown: str, find_note: FindNote) -> str:
     """An embed whose target is not found stays as it is."""
-    prose = masked(markdown) if "![[" in markdown else ""
 
-    def embedded(found: re.Match[str]) -> str:
-        note = find_note(found[1].strip()) if prose[found.start()] == "!" else None
-        place = found[2].rpartition("#")[2].strip()
+    def embedded(found: Parts) -> str:
+        note, place = find_note(found["note"].strip()), found["place"].rpartition("#")[2].strip()
         part = note and (_block if place.startswith("^") else _section)(note, place)
-        return f"\n\n{part}\n\n" if part else found[0]
+        return f"\n\n{part}\n\n" if part else found["all"]
 
-    return _EMBED.sub(embedded, markdown) if prose else markdown
+    return replaced(markdown, _EMBED, embedded)
 
 
 def _block(note: str, name: str) -> str:

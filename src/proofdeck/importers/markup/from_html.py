@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from proofdeck.apkg.syntax import TAG
+from proofdeck.apkg.syntax import BLANK_OPENING, TAG
 from proofdeck.importers.harvest import Harvest, ImportedCard, Remark
 from proofdeck.importers.markup import cascade, spelling
 from proofdeck.importers.markup.anki_syntax import as_html
@@ -21,6 +21,7 @@ from proofdeck.importers.markup.styles import (
     styles_of,
 )
 from proofdeck.importers.media import FindMedia
+from proofdeck.kinds import Kind
 from proofdeck.tex.macros import DEFINER
 
 _MAX_TAGS = 20_000  # an HTML parser takes quadratic time over tags that are never closed
@@ -77,14 +78,26 @@ class HtmlConverter:
             self.remarks.append(Remark("limit", message))
         return self._markdown(html, rules)
 
+    def card(self, question: str, answer: str = "", extra: str = "") -> ImportedCard:
+        """A cloze if the question has blanks; its answer is then extra text."""
+        self.remarks = []
+        if BLANK_OPENING.search(question):
+            extra = self.field(f"<div>{answer}</div>{extra}")
+            card = ImportedCard(self.field(question, blanks=True), "", extra, Kind.CLOZE)
+        else:
+            card = ImportedCard(self.field(question), self.field(answer), self.field(extra))
+        self.keep_hidden(card)
+        card.remarks = self.remarks
+        return card
+
     def keep_hidden(self, card: ImportedCard) -> None:
         """What the card's fields hid goes into its extra text, folded, unless the back shows it."""
         fragments, self._hidden, self._shows_hidden = dict.fromkeys(self._hidden), [], True
         texts = [self._markdown(fragment) for fragment in fragments]
         self._shows_hidden = False
         if unseen := [text for text in texts if text not in card.answer + card.extra]:
-            blocks = [card.extra, "<details><summary>Hidden text</summary>", *unseen, "</details>"]
-            card.extra = "\n\n".join(filter(None, blocks))
+            opening = "<details><summary>Hidden text</summary>"
+            card.extra = spelling.joined(card.extra, opening, *unseen, "</details>")
 
     def _markdown(self, html: str, rules: tuple[cascade.Rule, ...] = ()) -> str:
         page = LexborHTMLParser(f"<body>{html}")

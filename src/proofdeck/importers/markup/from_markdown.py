@@ -13,7 +13,7 @@ from proofdeck.importers.markup import spelling
 from proofdeck.importers.markup.anki_syntax import tex_without_blanks
 from proofdeck.importers.markup.embeds import with_embedded
 from proofdeck.importers.markup.from_html import HtmlConverter
-from proofdeck.importers.markup.segments import masked, segments
+from proofdeck.importers.markup.segments import masked, replaced, segments
 from proofdeck.importers.text_file import TextFile
 from proofdeck.kinds import Kind
 from proofdeck.source import addresses
@@ -32,13 +32,13 @@ _REFERENCE = re.compile(
 )
 # A link to another note, and what would start a card or a deck, or end a question.
 _REWRITES = [
-    (re.compile(r"(?<![!\\])\[([^\[\]\n]+)\]\([^():\n]+\.md(?:#[^()\n]*)?\)"), r"\1"),
-    (re.compile(r"^([ ]{0,3})#{1,2}(?=[ \t]|$)", re.MULTILINE), r"\1###"),
+    (re.compile(r"(?<![!\\])\[(?P<text>[^\[\]\n]+)\]\([^():\n]+\.md(?:#[^()\n]*)?\)"), "{text}"),
+    (re.compile(r"^(?P<margin>[ ]{0,3})#{1,2}(?=[ \t]|$)", re.MULTILINE), "{margin}###"),
     (re.compile(r"^[ ]{0,3}-(?:[ ]*-){2,}[ \t]*$", re.MULTILINE), "***"),
 ]
 _OBSIDIAN_REWRITES = [
-    (re.compile(r"==(?=[^\s=])([^=\n]+)(?<=\S)=="), r"<mark>\1</mark>"),
-    (re.compile(r"%%((?:[^%]|%(?!%))*+)%%"), r"<!--\1-->"),
+    (re.compile(r"==(?=[^\s=])(?P<text>[^=\n]+)(?<=\S)=="), "<mark>{text}</mark>"),
+    (re.compile(r"%%(?P<text>(?:[^%]|%(?!%))*+)%%"), "<!--{text}-->"),
     (re.compile(r"[ ]\^[A-Za-z0-9-]{4,}$", re.MULTILINE), ""),  # the name of a block
 ]
 _FOREIGN_FORMULA = re.compile(
@@ -61,7 +61,7 @@ class MarkdownConverter:
         """A cloze if the question has blanks; its answer is then extra text."""
         self._remarks = []
         if BLANK_OPENING.search(question):
-            extra = "\n\n".join(filter(None, (self.text(answer), self.text(extra))))
+            extra = spelling.joined(self.text(answer), self.text(extra))
             card = ImportedCard(self.text(question, blanks=True), "", extra, Kind.CLOZE)
         else:
             card = ImportedCard(self.text(question), self.text(answer), self.text(extra))
@@ -78,12 +78,12 @@ class MarkdownConverter:
         markdown = self._with_formulas(_trimmed(markdown), blanks)
         if self._obsidian:
             for pattern, replacement in _OBSIDIAN_REWRITES:
-                markdown = replaced_in_prose(markdown, pattern, replacement)
+                markdown = replaced(markdown, pattern, replacement)
         markdown = _trimmed(
             "".join(self._segment(kind, text, blanks) for kind, _, text in segments(markdown))
         )
         for pattern, replacement in _REWRITES:
-            markdown = replaced_in_prose(markdown, pattern, replacement)
+            markdown = replaced(markdown, pattern, replacement)
         if self._obsidian or markdown.startswith(">"):  # an alert alone would be no answer
             markdown = _CALLOUT.sub(lambda m: f"{m[1]}**{m[3].strip() or m[2].title()}**", markdown)
         markdown = self._with_media(markdown)
@@ -91,19 +91,16 @@ class MarkdownConverter:
 
     def _with_formulas(self, markdown: str, blanks: bool) -> str:
         """Anki's [latex] and MathML, which Markdown passed on to it, become formulas."""
-        pieces, position = [], 0
         prose = masked(markdown) if _FOREIGN_FORMULA.search(markdown) else ""
-        for found in _FOREIGN_FORMULA.finditer(markdown) if prose else ():
-            if prose[found.start()] != "\0":
-                converter = HtmlConverter(self._harvest, self._find_media)
-                field = found[0] if found[0][0] == "<" else html.escape(found[0], quote=False)
-                pieces += [
-                    markdown[position : found.start()],
-                    converter.field(field, blanks=blanks),
-                ]
-                self._remarks += converter.remarks
-                position = found.end()
-        return "".join(pieces) + markdown[position:]
+        converter = HtmlConverter(self._harvest, self._find_media)
+        converter.remarks = self._remarks
+
+        def converted(found: re.Match[str]) -> str:
+            field = found[0] if found[0][0] == "<" else html.escape(found[0], quote=False)
+            is_code = prose[found.start()] == "\0"
+            return found[0] if is_code else converter.field(field, blanks=blanks)
+
+        return _FOREIGN_FORMULA.sub(converted, markdown)
 
     def _segment(self, kind: str, text: str, blanks: bool) -> str:
         if kind == "comment" and _BOOKKEEPING.match(text):
@@ -115,6 +112,8 @@ class MarkdownConverter:
             text = _FENCE_LANGUAGE.sub("text", opening) + newline + rest
         if kind == "formula" and re.fullmatch(r"\\\[[\w ,.'-]*\\\]", text) and "_" not in text:
             return f"[{text[2:-2]}]"  # elsewhere these are escaped brackets
+        if kind == "formula" and text[0] == "$" and text[1].isspace() != text[-2].isspace():
+            text = f"${spelling.formula(text[1:-1], display=False)[2:-2]}$"
         if blanks:
             return text
         if kind == "formula":
@@ -166,18 +165,6 @@ class MarkdownConverter:
             message = f"{address[:80]!r} is another note, which a card cannot embed whole"
         self._remarks.append(Remark("missing-media", message, span))
         return span, end
-
-
-def replaced_in_prose(markdown: str, pattern: re.Pattern[str], replacement: str) -> str:
-    """`pattern.sub`, for matches that start and end in prose. They may hold code and formulas."""
-    if not pattern.search(markdown):
-        return markdown
-    pieces, position = [], 0
-    for found in pattern.finditer(masked(markdown)):
-        inside = markdown[found.start(1) : found.end(1)] if pattern.groups else ""
-        pieces += [markdown[position : found.start()], replacement.replace(r"\1", inside)]
-        position = found.end()
-    return "".join(pieces) + markdown[position:]
 
 
 def _trimmed(markdown: str) -> str:

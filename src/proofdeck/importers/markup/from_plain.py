@@ -4,16 +4,13 @@ import html
 import re
 from itertools import groupby
 
-from proofdeck.apkg.syntax import BLANK_OPENING
-from proofdeck.importers.harvest import ImportedCard
 from proofdeck.importers.markup.anki_syntax import KNOWN_TAG
-from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.segments import Segment, delimited, segments
-from proofdeck.kinds import Kind
 
 _BULLET = re.compile(r"\s*[•◦▪‣]\s*(?=\S)")
 LIST_NUMBER = re.compile(r"\s*([0-9]{1,3})\.\s+(?=\S)")
-_TEX = re.compile(r"\\[A-Za-z]|[\^_=]|^\s*[A-Za-z](?:\(\w\))?\s*$")
+_TEX = re.compile(r"\\[A-Za-z]|[\^_=]")
+_WORDLESS = re.compile(r"(?!.*(?:[A-Za-z]{3}| [a-z]{2} )).*[\w)\]|!'] ?")  # such as 2 + 2
 _NEXT_VARIABLE = re.compile(r"[-=+*/.,;:(\[<>&|\s]\$[A-Za-z_{]")  # of PHP or a shell: $a=$b
 _SURELY_HTML = re.compile(r"</\w+>|<img [^<>]*src=|\S<br ?/?>|<br ?/?>\S", re.IGNORECASE)
 _ENTITY = re.compile(r"&nbsp;|\w ?&(?:lt|gt|amp); ?[\w\\]")
@@ -28,21 +25,6 @@ def looks_like_html(text: str) -> bool:
 def cell_as_field(cell: str) -> str:
     """A table's cell is plain text, unless it was plainly made for Anki."""
     return cell.replace("\n", "<br>") if looks_like_html(cell) else plain_as_field(cell)
-
-
-def plain_card(
-    converter: HtmlConverter, question: str, answer: str, extra: str = ""
-) -> ImportedCard:
-    """The card of these fields. If its question has blanks, its answer is extra text."""
-    if BLANK_OPENING.search(question):
-        extra = converter.field(f"<div>{answer}</div>{extra}")
-        card = ImportedCard(converter.field(question, blanks=True), "", extra, Kind.CLOZE)
-    else:
-        question, answer, extra = map(converter.field, (question, answer, extra))
-        card = ImportedCard(question, answer, extra)
-    converter.keep_hidden(card)
-    card.remarks = converter.remarks
-    return card
 
 
 def plain_as_field(text: str, *, dollars: bool = True) -> str:
@@ -78,7 +60,8 @@ def _with_anki_delimiters(segment: Segment, whole: str) -> str:
     if kind != "formula" or text[0] != "$":
         return text
     opener, tex, _ = delimited(text)
-    if not _TEX.search(tex) or re.fullmatch(r"[A-Z_]{3,}\W*", tex):  # as in $MY_HOME/$USER
+    is_wordless = _WORDLESS.fullmatch(tex) and not whole[start - 1 : start].isalnum()  # 5$-10$
+    if not (_TEX.search(tex) or is_wordless) or re.fullmatch(r"[A-Z_]{3,}\W*", tex):  # $MY_HOME/$A
         return text
     if opener == "$" and _NEXT_VARIABLE.match(whole, start + len(text) - 2):
         return text

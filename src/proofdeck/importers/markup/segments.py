@@ -1,7 +1,7 @@
 """Cuts Markdown into prose and the segments that no rule of prose may touch."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, cast
 
 from proofdeck.source.delimiters import FORMULA_OPENER, Delimiters, closer_of
@@ -17,6 +17,10 @@ _OPENER = re.compile(
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n|\Z")
 _CARD_LINE = re.compile(r"\n(?:## |[QC]: |\?\??\n|<!--(?:SR|ID):)")
 _LINE_END = re.compile(r"\n|\Z")
+# Some programs allow a space inside just one dollar. What is between must then read as TeX.
+_LOPSIDED = re.compile(r"(?<!\w)\$(?=[^$\n]*\\[A-Za-z]|(?![^$]*[A-Za-z]{2})[^$\n]*[A-Za-z=])")
+
+Parts = dict[str, str]  # what the groups of a pattern hold, by their names
 
 
 class Segment(NamedTuple):
@@ -52,6 +56,7 @@ def segments(markdown: str, *, by_line: bool = False) -> Iterator[Segment]:
             end = delimiters.code_end(opener, position)
         elif kind == "dollar":
             end = delimiters.dollar_end(position)
+            end = _lopsided_end(markdown, position, delimiters) if end < 0 else end
         is_inline = kind in ("code", "dollar")
         if by_line and kind == "formula":
             is_inline = markdown[found.start() - 1 : found.start()] not in ("", "\n")
@@ -63,6 +68,14 @@ def segments(markdown: str, *, by_line: bool = False) -> Iterator[Segment]:
         kind = "formula" if kind == "dollar" else kind
         yield Segment(cast(SegmentKind, kind), found.start(), markdown[found.start() : position])
     yield Segment("prose", prose, markdown[prose:])
+
+
+def _lopsided_end(markdown: str, start: int, delimiters: Delimiters) -> int:
+    end = delimiters.next_dollar(start)
+    if end <= start or markdown[start].isspace() == markdown[end - 1].isspace():
+        return -1
+    is_closed = not re.match(r"[\w\\{$]", markdown[end + 1 : end + 2])  # or it opens the next
+    return end if is_closed and _LOPSIDED.match(markdown, start - 1, end) else -1
 
 
 def _is_left_open(block: str, mark: str) -> bool:
@@ -78,6 +91,32 @@ def masked(markdown: str, *, by_line: bool = False) -> str:
         text if kind == "prose" else re.sub(r"[^\n]", "\0", text)
         for kind, _, text in segments(markdown, by_line=by_line)
     )
+
+
+def parts_of(found: re.Match[str], text: str) -> Parts:
+    """Of a match in the masked `text`. Groups that differ only in a closing digit are one."""
+    parts: Parts = {}
+    for name in (name for name, value in found.groupdict().items() if value is not None):
+        key = name.rstrip("0123456789")
+        parts[key] = parts.get(key, "") + text[slice(*found.span(name))]
+    return parts
+
+
+def replaced(
+    text: str, pattern: re.Pattern[str], by: str | Callable[[Parts], str], *, by_line: bool = False
+) -> str:
+    """`pattern.sub`, for matches that start and end in prose. They may hold code and formulas.
+
+    A string is a template for `str.format`, whose fields are the pattern's groups.
+    """
+    if not pattern.search(text):
+        return text
+    fill = by.format_map if isinstance(by, str) else by
+    pieces, position = [], 0
+    for found in pattern.finditer(masked(text, by_line=by_line)):
+        pieces += [text[position : found.start()], fill(parts_of(found, text))]
+        position = found.end()
+    return "".join(pieces) + text[position:]
 
 
 def delimited(formula: str) -> tuple[str, str, str]:

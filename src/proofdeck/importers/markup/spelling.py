@@ -90,6 +90,10 @@ def as_paragraph(spelled: str, line: str) -> str:
     return spelled
 
 
+def joined(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))
+
+
 def joined_lines(lines: list[str]) -> str:
     """A paragraph that keeps its line breaks. A bare link would swallow a backslash."""
     ends = ("<br>" if _BARE_LINK.search(line.rpartition(" ")[2]) else "\\" for line in lines[:-1])
@@ -103,6 +107,10 @@ def fits_heading(markdown: str) -> bool:
         and not NOT_PARAGRAPH.match(markdown)
         and not markdown.rstrip("#").endswith(" ")
     )
+
+
+def blank(number: int | str, hidden: str) -> str:
+    return f"{{{{c{number}::{hidden}}}}}"
 
 
 def without_blanks(code: str) -> str:
