@@ -15,7 +15,8 @@ from proofdeck.tex.macros import Macros, definitions
 from proofdeck.tex.tokens import group_end
 
 NOTE = r"""\A(?P<syntax>(?s:.*?)\\begin\{document\})
-         | \\begin\{(?P<syntax2>flashcard|note(?=\}(?s:(?!\\end|\{note).)*?[\\{]x?(?:field|plain)))\}
+         | \\begin\{(?P<syntax2>flashcard
+               | note(?=\}(?s:(?!\\end|\{note).)*?[\\{]x?(?:field|plain)))\}  # and is no remark
            (?P<front>(?s:(?!\\begin\{(?P=syntax2)\}).)*?) \\end\{(?P=syntax2)\}
          | \\tags\{(?P<tags>[^{}]*)\}
          | \\(?P<level>(?:sub)*section)\*?\{(?P<topic>[^{}]*)\}"""
