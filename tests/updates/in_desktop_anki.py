@@ -14,10 +14,20 @@ from pathlib import Path
 
 import anki.lang
 import aqt
+from anki.collection import Collection
 from aqt.import_export.importing import import_file
 from aqt.main import AnkiQt
 from aqt.profiles import ProfileManager, VideoDriver
-from aqt.qt import QAbstractButton, QAction, QApplication, QFileDialog, QLineEdit, QTimer
+from aqt.qt import (
+    QAbstractButton,
+    QAction,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QTimer,
+)
 from aqt.theme import Theme
 
 HERE = Path.cwd()
@@ -27,6 +37,9 @@ requests = []
 class Releases(http.server.SimpleHTTPRequestHandler):
     def log_request(self, *_):
         requests.append(self.path)
+
+    def log_error(self, *_):
+        """Anki takes anything on standard error for a fault."""
 
 
 def new_profile():
@@ -45,10 +58,12 @@ def new_profile():
 
 
 def until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 15
     while not (value := condition()):
-        titles = [one.windowTitle() for one in QApplication.topLevelWidgets() if one.isVisible()]
-        assert time.monotonic() < deadline, titles
+        shown = [one for one in QApplication.topLevelWidgets() if one.isVisible()]
+        assert time.monotonic() < deadline, [
+            getattr(one, "text", one.windowTitle)() for one in shown
+        ]
         yield
     return value
 
@@ -88,34 +103,64 @@ def learner(mw):
         return mw.col.get_note(*mw.col.find_notes("ID:square"))
 
     yield from until(lambda: mw.col and mw.state == "deckBrowser")
-    mw.addonManager.install(str(HERE / "proofdeck.ankiaddon"))
+    for addon in ("proofdeck", "earlier"):
+        mw.addonManager.install(str(HERE / f"{addon}.ankiaddon"), force_enable=True)
     mw.addonManager.loadAddons()
+    assert "proofdeck" not in sys.modules and not mw.addonManager.isEnabled("proofdeck")
     aqt.gui_hooks.profile_did_open()
 
     import_file(mw, str(HERE / "v0.apkg"))
-    yield from press((yield from window("Released was updated")), "Close")
+    report = yield from window("Released was added")
+    yield from page(report.web, "document.body.innerText.includes('6 notes added')")
+    yield from photograph(report, "added")
+    yield from press(report, "Close")
     assert mw.col.note_count() == 6
     mw.col.sched.set_due_date(mw.col.find_cards(""), "9")
-    mw.col.tags.bulk_add([square().id], "leech")
+    note = square()
+    note["Back"] += "<br>My mnemonic"
+    note.add_tag("leech")
+    mw.col.update_note(note)
 
-    mw.pm.profile["syncKey"] = "never used"
+    mw.pm.set_custom_sync_url(os.environ["SYNC_ADDRESS"])
+    mw.pm.set_sync_key(os.environ["SYNC_KEY"])
+    phone, account = Collection(str(HERE / "phone.anki2")), mw.pm.sync_auth()
+    for one in (mw.col, phone):
+        one.close_for_full_sync()
+        one.full_upload_or_download(auth=account, server_usn=None, upload=one is mw.col)
+        one.reopen(after_full_sync=True)
     import_file(mw, str(HERE / "v1.apkg"))
     question = yield from window("proofdeck")
     assert "Sync every device" in question.text()
     yield from photograph(question, "sync-first")
-    mw._sync_collection_and_media = lambda then: then()  # there is no server
     yield from press(question, "Sync")
-    yield from until(lambda: (box := QApplication.activeModalWidget()) and box is not question)
-    del mw.pm.profile["syncKey"]
-    yield from press((yield from window("proofdeck")), "Update")
     report = yield from window("Released was updated")
-    yield from page(report.web, "document.querySelector('.after mjx-container') !== null")
+    yield from page(report.web, "document.querySelector('.after mark mjx-container') !== null")
+    yield from page(report.web, "document.querySelector('.after').innerText.includes('mnemonic')")
     yield from photograph(report, "report")
     assert "2ab" in square()["Back"] and square().has_tag("leech")
-    assert mw.form.actionUndo.text() == "Undo \u2068Update Released\u2069"
     assert list(HERE.glob("anki/learner/backups/*.colpkg"))
+    assert [one.text() for one in report.findChildren(QPushButton) if one.isDefault()] == ["Close"]
     yield from press(report, "Study")
     yield from until(lambda: list(mw.col.find_cards("is:due")) == square().card_ids())
+    yield from until(lambda: not mw.progress.busy())
+    assert mw.form.actionUndo.text() == "Undo \u2068Update Released\u2069"
+    mw.col.undo()
+    assert "2ab" not in square()["Back"] and not mw.col.find_cards("is:due")
+    mw.col.redo()
+
+    # A phone that has not had the correction marks the note, and so puts the mistake back.
+    mw.col.sync_collection(account, sync_media=False)
+    yield from until(lambda: time.time() > square().mod + 1)
+    phone.tags.bulk_add([square().id], "marked")
+    phone.sync_collection(account, sync_media=False)
+    mw.on_sync_button_clicked()
+    question = yield from window("proofdeck")
+    assert "no longer in place" in question.text() and "2ab" not in square()["Back"]
+    yield from photograph(question, "undone")
+    yield from press(question, "Update")
+    yield from press((yield from window("Released was updated")), "Close")
+    assert "2ab" in square()["Back"] and square().has_tag("marked")
+    mw.pm.clear_sync_auth()
 
     import_file(mw, str(HERE / "v0.apkg"))
     question = yield from window("proofdeck")
@@ -127,11 +172,17 @@ def learner(mw):
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield from press(mw, "Subscriptions")
     sources = yield from window("Subscriptions")
-    yield from press(sources, "Subscribe")
-    prompt = yield from window("Subscribe")
-    prompt.findChild(QLineEdit).setText(f"http://127.0.0.1:{server.server_port}/v2.apkg")
-    yield from press(prompt, "OK")
-    question = yield from window("proofdeck")
+    for name in ("private", "v2"):
+        yield from press(sources, "Subscribe")
+        prompt = yield from window("Subscribe")
+        prompt.findChild(QLineEdit).setText(f"http://127.0.0.1:{server.server_port}/{name}.apkg")
+        yield from press(prompt, "OK")
+        question = yield from window("proofdeck")
+        assert sources.findChild(QListWidget).count() == (name == "v2")
+        if name == "private":
+            yield from photograph(question, "not-subscribed")
+            yield from press(question, "OK")
+            yield from until(lambda: not QApplication.activeModalWidget())
     assert "2ab" in square()["Back"] and mw.col.note_count() == 6
     yield from photograph(question, "download")
     yield from press(question, "Update")
@@ -160,7 +211,7 @@ def learner(mw):
     aqt.gui_hooks.profile_did_open()
     import_file(mw, str(HERE / "foreign.apkg"))
     yield from photograph((yield from window("Import")), "foreign")
-    assert requests == ["/v2.apkg"]
+    assert requests == ["/private.apkg", "/v2.apkg"]
 
 
 def advance():

@@ -12,9 +12,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import run, write
+from support import REPOSITORY, run, write
 
 from proofdeck.addon.sources import download, package_address
+from proofdeck.addon.versions import folder_for, version_in
 from proofdeck.merge.package import Refusal
 
 LATEST = "https://github.com/a/b.c/releases/latest/download/deck.apkg"
@@ -24,6 +25,7 @@ def test_it_needs_nothing_but_anki(tmp_path):
     assert run("addon", "-o", tmp_path).code == 0
     with zipfile.ZipFile(tmp_path / "proofdeck.ankiaddon") as addon:
         assert {"__init__.py", "manifest.json", "merge/planning.py"} <= set(addon.namelist())
+        assert addon.read("LICENSE").split() == (REPOSITORY / "LICENSE").read_bytes().split()
         trees = [ast.parse(addon.read(name)) for name in addon.namelist() if name.endswith(".py")]
     nodes = [node for tree in trees for node in ast.walk(tree)]
     names = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
@@ -71,16 +73,25 @@ def test_what_was_seen_is_not_fetched_again():
         address = f"http://127.0.0.1:{server.server_port}"
         assert download(f"{address}/deck.apkg", "") == (b"package", '"1"')
         assert download(f"{address}/deck.apkg", '"1"') == (None, '"1"')
-        with pytest.raises(Refusal, match="404"):
+        with pytest.raises(Refusal, match=r"404.*private"):
             download(f"{address}/other.apkg", "")
         server.shutdown()
+    with pytest.raises(Refusal, match=r"^127.0.0.1 cannot be reached; check your internet"):
+        download(f"{address}/deck.apkg", "")
+
+
+def test_later_versions_sort_later():
+    folders = ["proofdeck", *map(folder_for, ("0.3.0", "0.10.0", "1.0.0"))]
+    assert sorted(folders, key=version_in) == folders
+    assert max(folders) == "proofdeck", "Anki loads by name, and the others must come first"
+    assert not version_in("2055492159")
 
 
 @pytest.mark.skipif(
     not os.environ.get("PROOFDECK_DESKTOP_ANKI"),
     reason="set PROOFDECK_DESKTOP_ANKI to a folder with aqt[qt] for /usr/bin/python3",
 )
-def test_in_desktop_anki(course, tmp_path):
+def test_in_desktop_anki(course, tmp_path, account):
     course.build()
     course.edit("a^2 + ab", "a^2 + 2ab")
     course.edit("has one", "has exactly one")
@@ -97,6 +108,9 @@ def test_in_desktop_anki(course, tmp_path):
         zipfile.ZipFile(tmp_path / "foreign.apkg", "w") as foreign,
     ):
         foreign.writestr("collection.anki2", ours.read("collection.anki2"))
+    with zipfile.ZipFile(tmp_path / "earlier.ankiaddon", "w") as earlier:  # as another course's
+        earlier.writestr("manifest.json", '{"package": "proofdeck", "name": "proofdeck"}')
+        earlier.writestr("__init__.py", "")
 
     with tempfile.TemporaryDirectory() as home:
         for file in (*tmp_path.glob("*.a*"), Path(__file__).with_name("in_desktop_anki.py")):
@@ -111,6 +125,7 @@ def test_in_desktop_anki(course, tmp_path):
             shutil.chown(home, **user)
         variables = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": home, "TMPDIR": home}
         variables["PYTHONPATH"] = os.environ["PROOFDECK_DESKTOP_ANKI"]
+        variables |= {"SYNC_ADDRESS": account.endpoint, "SYNC_KEY": account.hkey}
         screen = ["xvfb-run", "-a", "-s", "-screen 0 1280x1000x24 -nolisten tcp"]
         command = [*screen, "timeout", "300", "python3", "in_desktop_anki.py"]
         command += os.environ.get("PROOFDECK_DESKTOP_OPTIONS", "").split()

@@ -114,7 +114,8 @@ def test_where_both_changed_a_field_their_text_is_kept(held, learner):
     note = learner.note("group")
     assert "exactly one" in note["Text"]
     assert "monoid" in note.cards()[0].answer()
-    assert held.suspended() == {("group", 2)}
+    assert note["Text"].endswith("<div>{{c3::this}}</div>")
+    assert not held.suspended()
 
 
 @pytest.mark.parametrize(
@@ -129,6 +130,7 @@ def test_where_both_changed_a_field_their_text_is_kept(held, learner):
         ("<p>old0</p>", "<p>new</p>", "<p>old0</p>"),
         ("mine<p>old</p>", "mine<p>new</p>", ""),
         ("<p>o mine ld</p>", "<p>new</p>", "<p>o mine ld</p>"),
+        ("<p>old<br>a</p><p>b</p>", "<p>new<br>a</p><p>b</p>", ""),
     ],
 )
 def test_an_addition_stays_in_its_place(theirs, text, displaced):
@@ -417,7 +419,7 @@ def test_it_is_one_undo(course, is_first):
 
 
 @pytest.mark.parametrize(
-    "failing", ["set_deck", "update_notes", "add_notes", "update_cards", "set_config"]
+    "failing", ["set_deck", "update_notes", "add_notes", "update_cards", "merge_undo_entries"]
 )
 def test_a_failure_changes_nothing(merged, monkeypatch, failing):
     plan, before = large_change(merged), merged.state()

@@ -4,5 +4,5 @@
 standard library, `anki` and `aqt`, and our modules by relative name.
 
     starting ─▶ sources_dialog ─▶ following ─▶ updating ─▶ report
-                                      └─▶ sources
+                                      └─▶ sources, kept
 """

@@ -2,14 +2,16 @@
 
 import json
 import zipfile
+from importlib import metadata
 from pathlib import Path
 from typing import BinaryIO
 
 from proofdeck import __version__
+from proofdeck.addon.versions import folder_for
 
 _START = "from .addon.starting import start\n\nstart()\n"
 _MANIFEST = {
-    "package": "proofdeck",
+    "package": folder_for(__version__),
     "name": "proofdeck",
     "human_version": __version__,
     "min_point_version": 250900,
@@ -18,6 +20,7 @@ _MANIFEST = {
 
 def write_addon(file: BinaryIO) -> None:
     entries = {"__init__.py": _START, "manifest.json": json.dumps(_MANIFEST)}
+    entries["LICENSE"] = metadata.distribution("proofdeck").read_text("licenses/LICENSE") or ""
     here = Path(__file__)
     for folder in (here.parent, here.parents[1] / "merge"):
         for source in sorted(folder.iterdir()):

@@ -3,6 +3,8 @@
 import html
 from pathlib import Path
 
+from anki.cards import CardId
+from anki.collection import Collection, OpChanges
 from aqt import mw
 from aqt.operations import CollectionOp
 from aqt.qt import QDialog, QDialogButtonBox, Qt, QVBoxLayout
@@ -10,6 +12,7 @@ from aqt.utils import tooltip
 from aqt.webview import AnkiWebView
 
 from ..merge import summary
+from ..merge.applying import Applied
 from ..merge.corrections import Correction
 from ..merge.plan import Plan
 
@@ -17,10 +20,11 @@ _MATHJAX = ["js/mathjax.js", "js/vendor/mathjax/tex-chtml-full.js"]
 
 
 class ReportDialog(QDialog):
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, applied: Applied) -> None:
         super().__init__(mw)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"{plan.package.name} was updated")
+        self.setWindowTitle(f"{plan.package.name} was {'added' if plan.is_first else 'updated'}")
+        self._applied = applied
         self.resize(820, 640 if plan.corrections else 300)
         self._corrections = sorted(plan.corrections, key=lambda one: not one.mends_a_formula)
 
@@ -36,7 +40,9 @@ class ReportDialog(QDialog):
         if any(correction.studied for correction in self._corrections):
             role = QDialogButtonBox.ButtonRole.ActionRole
             study = buttons.addButton("Study the Ticked Cards Today", role)
+            study.setAutoDefault(False)
             study.clicked.connect(lambda: self.web.evalWithCallback("ticked()", self._study))
+        buttons.button(QDialogButtonBox.StandardButton.Close).setDefault(True)
         layout = QVBoxLayout(self)
         layout.addWidget(self.web)
         layout.addWidget(buttons)
@@ -47,15 +53,22 @@ class ReportDialog(QDialog):
         if not cards:
             tooltip("No card is ticked.", parent=self)
             return
+        applied = self._applied
+
+        def make_due(collection: Collection) -> OpChanges:
+            is_next = applied.entry and collection.undo_status().last_step == applied.last_step
+            changes = collection.sched.set_due_date(list(map(CardId, cards)), "0")
+            return collection.merge_undo_entries(applied.entry) if is_next else changes
+
         said = f"{summary.counted(len(cards), 'card')} due today."
-        due = CollectionOp(parent=mw, op=lambda col: col.sched.set_due_date(cards, "0"))
+        due = CollectionOp(parent=mw, op=make_due)
         due.success(lambda _: tooltip(said, parent=mw)).run_in_background()
         self.accept()
 
 
 def _page(plan: Plan, corrections: list[Correction]) -> str:
     changes = "".join(f"<li>{html.escape(line)}</li>" for line in summary.changes(plan))
-    remarks = [*summary.remarks(plan), "Edit → Undo takes the whole update back."]
+    remarks = [*summary.remarks(plan), "Edit → Undo takes it all back."]
     return (
         f'<main class="card"><h1>{html.escape(plan.package.name)}</h1><ul>{changes}</ul>'
         + "".join(f'<p class="aside">{html.escape(line)}</p>' for line in remarks)
@@ -70,14 +83,15 @@ def _section(index: int, correction: Correction) -> str:
     what = "Formula corrected" if correction.mends_a_formula else "Changed"
     parts = [f"<header><b>{what}</b> <code>{html.escape(correction.id)}</code>"]
     parts.append(f"{box if correction.studied else ''}</header>")
-    if all(change.after != correction.question for change in correction.changes):
+    if all(change.name not in ("Front", "Text") for change in correction.changes):
         parts.append(f'<div class="proofdeck">{correction.question}</div>')
-    for name, before, after in correction.changes:
+    for change in correction.changes:
+        name, (before, after) = change.name, change.marked()
         old = f'<div class="proofdeck before"><small>{html.escape(name)}, before</small>{before}'
         new = f'<div class="proofdeck after"><small>Now</small>{after}'
         parts.append(f'<div class="pair">{old}</div>{new}</div></div>')
-    if correction.has_kept_text:
-        parts.append('<p class="aside">What you had there is kept under Extra.</p>')
+    for name in sorted(correction.kept_in):
+        parts.append(f'<p class="aside">What you had there is kept in the field {name}.</p>')
     return f"<section>{''.join(parts)}</section>"
 
 

@@ -12,6 +12,10 @@ from ..merge.package import MAX_BYTES, Refusal
 _REPOSITORY = re.compile(
     r"(?i:https://(?:www\.)?github\.com)/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/releases(?:/latest)?)?/?"
 )
+_NOT_PUBLIC = (
+    ". The address may be mistyped, or the deck not released yet. If its repository is private,"
+    " download deck.apkg in your browser, and import that"
+)
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
@@ -32,7 +36,16 @@ def package_address(typed: str) -> str:
 
 
 def download(address: str, seen: str) -> tuple[bytes | None, str]:
-    """The package and its version, or None if that is the one seen. Raises Refusal or OSError."""
+    """The package and its version, or None if that is the one seen. Raises Refusal."""
+    try:
+        return _download(address, seen)
+    except OSError as error:  # whose own words are for programmers
+        host, is_tls = urlsplit(address).hostname, "SSL" in type(error).__name__
+        cause = "its certificate cannot be trusted" if is_tls else "check your internet connection"
+        raise Refusal(f"{host} cannot be reached; {cause}") from error
+
+
+def _download(address: str, seen: str) -> tuple[bytes | None, str]:
     headers = {"If-None-Match": seen} if seen else {}
     with HttpClient() as client, client.get(address, headers) as response:
         for hop in (*response.history, response):
@@ -40,7 +53,8 @@ def download(address: str, seen: str) -> tuple[bytes | None, str]:
         if response.status_code == 304:
             return None, seen
         if not response.ok:
-            raise Refusal(f"the server answers “{response.status_code} {response.reason}”")
+            advice = _NOT_PUBLIC * (response.status_code in (401, 403, 404))
+            raise Refusal(f"the server answers “{response.status_code} {response.reason}”{advice}")
         data = bytearray()
         for chunk in response.iter_content(2**16):
             data += chunk

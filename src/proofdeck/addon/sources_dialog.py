@@ -11,11 +11,12 @@ from aqt.qt import (
     QListWidget,
     Qt,
     QVBoxLayout,
+    sip,
 )
 
 from ..merge.package import Refusal
 from .following import Follower
-from .sources import package_address
+from .sources import Source, package_address
 from .updating import warn
 
 _ABOUT = (
@@ -54,6 +55,8 @@ class SourcesDialog(QDialog):
         self._fill()
 
     def _fill(self) -> None:
+        if sip.isdeleted(self):  # it was closed while a deck was being fetched
+            return
         self._list.clear()
         for source in self._follower.sources:
             self._list.addItem(
@@ -64,16 +67,14 @@ class SourcesDialog(QDialog):
         typed, is_accepted = QInputDialog.getText(self, "Subscribe", _ADDRESS)
         if is_accepted and typed.strip():
             try:
-                self._follower.add(package_address(typed), is_file=False)
+                self._follower.add(Source(package_address(typed), is_file=False), self._fill)
             except Refusal as refusal:
                 warn(f"{refusal}.")
-            self._fill()
 
     def _watch(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self, "Watch a File", "", "Anki packages (*.apkg)")
         if path:
-            self._follower.add(path, is_file=True)
-            self._fill()
+            self._follower.add(Source(path, is_file=True), self._fill)
 
     def _remove(self) -> None:
         del self._follower.sources[self._list.currentRow()]

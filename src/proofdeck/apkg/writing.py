@@ -14,7 +14,7 @@ from proofdeck.apkg import notetypes
 from proofdeck.cache import Cache, cache_key
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.mediatypes import packed_name
-from proofdeck.merge.base import owner_mark, spare_text
+from proofdeck.merge.base import base_text, owner_mark, version_text
 from proofdeck.merge.package import COLLECTION, FORMAT, MANIFEST, SOURCES
 from proofdeck.merge.styles import marked_style_sheet
 from proofdeck.model import Deck, Media, Note, deck_names
@@ -128,7 +128,8 @@ def _note_rows(
     for note_id, (note, time) in enumerate(zip(notes, times, strict=True), start=first):
         tags = f" {' '.join(note.tags)} " if note.tags else ""
         type_id = cloze if note.kind.is_cloze else basic
-        spare = spare_text(owner_mark(deck_id, note.guid), note.deck, note.fields, note.tags)
+        spare = base_text(owner_mark(deck_id, note.guid), note.deck, note.fields, note.tags)
+        spare += version_text(time, note.fields[0])
         # Anki works out the sort field and its checksum as it imports.
         yield note_id, note.guid, type_id, time, tags, "\x1f".join(note.fields) + spare, note.id
 

@@ -5,5 +5,6 @@ and its own modules by relative name. `base`, `package` and `styles`, which a bu
 without `anki`.
 
     package, holdings, ledger ─▶ planning ─▶ plan ─▶ applying, summary
-                                    └ fields, decks, styles, doubts, traces, format1
+                                    ├ fields ─▶ additions, blanks ─▶ markup
+                                    └ placing, decks, styles, corrections, doubts, traces, format1
 """

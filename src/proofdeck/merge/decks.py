@@ -1,10 +1,13 @@
 """Matches the author's decks with the learner's, which either of them may have renamed."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from anki.collection import Collection
+from anki.decks import DeckId
 
+from .base import Base
 from .package import Package
 
 
@@ -31,7 +34,15 @@ class Decks:
         self.names = {deck.id: deck.name for deck in listed}
         self.homes = {name: deck for name, deck in homes.items() if deck in self.names}
         self.retitled: dict[str, str] = {}  # new names by old
+        self.heirs: dict[int, str] = {}  # of those whose new name another deck has already
         self.renames: list[tuple[int, str]] = []
+        # Decks that plain imports made, and that are no one's home: whether the author named each.
+        self.strays: dict[int, bool] = {}
+        # Anki folds the decks that it makes, and only one with decks below it can be unfolded.
+        parents = {name.rpartition("::")[0] for name in self.names.values()}
+        self._unfolded = {one["id"] for one in collection.decks.all() if not one["collapsed"]}
+        self._unfolded &= self.names.keys() - {1}
+        self._imported = {deck for deck in self._unfolded if self.names[deck] not in parents}
         self._filtered = {
             deck.name.casefold()
             for deck in collection.decks.all_names_and_ids()
@@ -43,24 +54,61 @@ class Decks:
         """The learner's name for one of the author's decks, which need not exist yet."""
         return self.names[self.homes[name]] if name in self.homes else self._usual_name(name)
 
+    def home_of(self, base: Base | None) -> int:
+        return self.homes.get(base.deck, 0) if base else 0
+
     def is_renamed_by_learner(self, name: str) -> bool:
         return self.name_for(name).casefold() != self._usual_name(name).casefold()
 
-    def recognise(self, places: Iterable[tuple[str, int]]) -> None:
-        """Finds the decks that plain imports made, from where each card was packed and now is."""
+    def recognise(self, places: Iterable[tuple[str, int, int]]) -> None:
+        """Finds the decks that plain imports made, from where each card was packed and now is.
+
+        The third value is the time of the package that it came in, or 0 if a later one renewed it.
+        """
         counts: dict[str, Counter[int]] = defaultdict(Counter)
-        for name, deck in places:
+        came_as: dict[int, Counter[str]] = defaultdict(Counter)
+        since: dict[str, float] = defaultdict(lambda: math.inf)
+        for name, deck, came_at in places:
             if name not in self.homes and deck in self.names:
                 counts[name][deck] += 1
-        for name, decks in counts.items():
-            held_in = (self.names[deck] for deck, _ in decks.most_common())
-            self._adopt(name, next((one for one in held_in if _leaf(one) == _leaf(name)), name))
+                came_as[deck].update([name] * bool(came_at))
+                since[name] = min(since[name], came_at or math.inf)
+        for deck, names in came_as.items():  # a learner may have filed a few from elsewhere
+            came_as[deck] = Counter(dict((+names).most_common(1)))
+
+        def likeliest(name: str) -> str:
+            """Of two, the learner renamed the older one, before an import made it again."""
+            alike = [one for one in counts[name] if _leaf(self.names[one]) == _leaf(name)]
+            first = [
+                deck
+                for deck in counts[name]
+                if name in came_as[deck] and (deck in alike or deck in self._imported)
+            ]
+            first.sort(key=lambda deck: (deck not in self._unfolded, deck))
+            if not first and name.casefold() in self._ids:
+                return name
+            free = (deck for deck in first or alike if deck not in self.homes.values())
+            return next((self.names[deck] for deck in free), name)
+
+        for name in sorted(counts, key=lambda name: (since[name], likeliest(name) != name)):
+            if likeliest(name) != name or self._usual_name(name) == name:  # else, a second copy
+                self._adopt(name, likeliest(name))
         for name in top_down(counts):
             self._adopt_by_name(name)
             if name in counts and name not in self.homes:
                 ((deck, cards),) = counts[name].most_common(1)
                 if 2 * cards > counts[name].total() and self._may_be_renamed(name, deck):
                     self._adopt(name, self.names[deck])
+
+    def find_strays(
+        self, collection: Collection, our_names: Iterable[str], our_cards: Container[int]
+    ) -> None:
+        """An import leaves cards under a deck's old title, and makes a renamed deck again."""
+        named = {self._ids.get(name.casefold()) for name in top_down(our_names)}
+        for deck in (self._imported | (self._unfolded & named)) - set(self.homes.values()):
+            cards = collection.decks.cids(DeckId(deck))
+            if (cards or deck in named) and all(card in our_cards for card in cards):
+                self.strays[deck] = deck in named
 
     def follow(self, package: Package, moves: Iterable[tuple[str, str]]) -> None:
         """`moves` has the author's old and new deck for each note.
@@ -72,9 +120,11 @@ class Decks:
             heirs.update(dict.fromkeys(zip(lineage(old), lineage(new), strict=False), notes))
         gone = self.homes.keys() - package.decks.keys()
         keep_name = set(filter(self.is_renamed_by_learner, gone))
-        forebears = defaultdict(list)
+        forebears, bequeathed = defaultdict(list), set()
         for (old, new), _ in heirs.most_common():
-            forebears[new].append(old)
+            if old not in bequeathed:
+                forebears[new].append(old)
+                bequeathed |= {old} if new not in self.homes else set()
         for name in top_down(package.decks):
             old = next((one for one in forebears[name] if one in gone), "")
             if old and name not in self.homes and self._can_take_name(self.homes[old], name):
@@ -82,8 +132,12 @@ class Decks:
                 self.retitled[old], self.homes[name] = name, self.homes.pop(old)
                 if old not in keep_name:
                     self._rename(self.homes[name], self._usual_name(name))
+            elif old:
+                self.heirs[self.homes[old]] = name
         for name in top_down(package.decks):
             self._adopt_by_name(name)
+        for home in self.homes.values():
+            self.strays.pop(home, None)
 
     def _usual_name(self, name: str) -> str:
         parent, _, leaf = name.rpartition("::")
@@ -95,7 +149,10 @@ class Decks:
     def _adopt(self, name: str, found: str) -> None:
         """Where a deck is found also shows what has become of those above it."""
         for ours, theirs in zip(lineage(name), lineage(found), strict=False):
-            if home := self._ids.get(ours.casefold()) or self._ids.get(theirs.casefold()):
+            usual, home = self._ids.get(ours.casefold()), self._ids.get(theirs.casefold())
+            if usual and ours != name and not (home and home < usual):
+                home = usual
+            if home:
                 self.homes.setdefault(ours, home)
 
     def _may_be_renamed(self, name: str, deck: int) -> bool:
@@ -112,9 +169,10 @@ class Decks:
             self.homes.setdefault(name, home)
 
     def _can_take_name(self, deck: int, name: str) -> bool:
-        usual = self._usual_name(name).casefold()
-        is_below = usual.startswith(f"{self.names[deck].casefold()}::")
-        return self._ids.get(usual, deck) == deck and not is_below
+        """After a sync, there can be decks below a name that is not itself a deck's."""
+        old, new = self.names[deck].casefold(), self._usual_name(name).casefold()
+        moved = (new + one[len(old) :] for one in self._ids if f"{one}::".startswith(f"{old}::"))
+        return new == old or not (new.startswith(f"{old}::") or self._ids.keys() & moved)
 
     def _rename(self, deck: int, new: str) -> None:
         if (old := self.names[deck]) == new:

@@ -29,23 +29,35 @@ def _is_same_card(pair: Pair) -> bool:
     """Its question or its answer is as it was."""
     theirs = pair.held.layout.ours(pair.held.fields)
     sides = zip(pair.note.fields[:2], pair.base.fields, theirs, strict=False)
-    return any(ours and checksum(ours) in (was, checksum(text)) for ours, was, text in sides)
+    is_as_dated = pair.base.time == pair.note.time
+    return is_as_dated or any(
+        ours and checksum(ours) in (was, checksum(text)) for ours, was, text in sides
+    )
 
 
-def is_older(plan: Plan, ledger: Ledger, held: list[HeldNote]) -> bool:
+def is_older(plan: Plan, ledger: Ledger, held: list[HeldNote], pairs: list[Pair]) -> bool:
     edited = {edit.id for edit in plan.edits}
-    imported = (one for one in held if one.id in edited and _is_as_imported(one, ledger))
-    if plan.package.release >= max([ledger.release, *(note.time for note in imported)]):
+    changed = [pair for pair in pairs if pair.held.id in edited]
+    steps = [note.time - base.time for _, note, base in changed if base.time]
+    latest = max([ledger.release, *(note.base.time for note in held if note.base)])
+    if not (
+        plan.package.release < latest
+        or (steps and min(steps) < 0 and max(steps) <= 0)
+        or any(_seems_imported_since(pair.held, plan, ledger) for pair in changed)
+    ):
         return False
     alters_notes = plan.corrections or plan.retagged or plan.moves or plan.retired or plan.restored
-    alters_deck = plan.added or plan.decks.renames or plan.descriptions
+    alters_deck = plan.added or plan.decks.renames or plan.descriptions or plan.redrawn
     # The parts of a deck may be taken in any order, so long as they only add.
     return bool(alters_notes or (alters_deck and plan.package.is_whole))
 
 
-def _is_as_imported(note: HeldNote, ledger: Ledger) -> bool:
-    """Neither a merge nor the learner has changed it, so it still has its package's time."""
-    if not note.base or note_key(note.guid) in ledger.delivered:
+def _seems_imported_since(note: HeldNote, plan: Plan, ledger: Ledger) -> bool:
+    """Where both are of format 2, only Anki's own time can tell, which any change renews."""
+    if not note.base or note.base.time or any(plan.package.sources[:1]):
+        return False
+    if note_key(note.guid) in ledger.delivered and plan.package.release > ledger.release:
         return False
     fields = tuple(map(checksum, note.layout.ours(note.fields)[:-1]))
-    return (fields, frozenset(map(tag_checksum, note.tags))) == (note.base.fields, note.base.tags)
+    held = fields, frozenset(map(tag_checksum, note.tags))
+    return note.time > plan.package.release and held == (note.base.fields, note.base.tags)

@@ -3,57 +3,76 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
-from zlib import crc32
 
+from .additions import addition_to, hints_on_drill, is_drill
 from .base import Base, checksum, tag_checksum
+from .blanks import Blank, likely_own, unblanked, with_blanks
 
-_OPENING_TAGS = re.compile(r"(?:<\w[^<>]*>)*")
-_CLOSING_TAGS = re.compile(r"(?:</\w+>)*\Z")
 _BLANK = re.compile(r"\{(?=\{c\d)")
-_LONGEST_SEARCHED = 20_000  # looking for text that was put in front takes quadratic time
 
 
-class Addition(NamedTuple):
-    """Text that a learner put at one end of a field, leaving the rest as it was."""
-
-    text: str
-    is_in_front: bool
-    tags: str  # the author's, between the text and that end: Anki's editor types inside them
-
-    is_set_apart: bool  # by a tag; otherwise it may be the last digit of a number
-
-    def added_to(self, ours: str) -> str:
-        if self.is_in_front:
-            tags = self.tags if ours.startswith(self.tags) else ""
-            return tags + self.text + ours[len(tags) :]
-        tags = self.tags if ours.endswith(self.tags) else ""
-        return ours[: len(ours) - len(tags)] + self.text + tags
+class Merged(NamedTuple):
+    fields: list[str]  # all but Spare
+    kept_in: set[str]  # the fields that took in what the learner had elsewhere
+    unshown: str  # for Spare
 
 
 def merged_fields(
     names: Sequence[str], base: Base, theirs: Sequence[str], ours: Sequence[str]
-) -> tuple[list[str], bool]:
-    """The fields but for Spare, and whether any of their text had to move to Extra."""
-    fields, kept = [], ""
+) -> Merged:
+    """A drill's old variants go where no card shows them, as they fit none of the new numbers."""
+    fields, kept = [], {"Extra": "", "Spare": ""}
     for name, was, their_text, our_text in zip(names, base.fields, theirs, ours, strict=False):
-        text, displaced = merged_text(was, their_text, our_text)
+        if name == "Text":
+            text, displaced = _merged_cloze(was, base.blanks, their_text, our_text)
+        else:
+            text, displaced = merged_text(was, their_text, our_text)
         fields.append(text)
-        kept += kept_text(name, displaced, base.is_certain)
-    fields[names.index("Extra")] += kept
-    return fields, bool(kept)
+        place = "Spare" if is_drill(displaced) else "Extra"
+        kept[place] += kept_text(name, displaced, base.is_certain)
+    fields[names.index("Extra")] += kept["Extra"]
+    return Merged(fields, {place for place, text in kept.items() if text}, kept["Spare"])
 
 
 def merged_text(base: int, theirs: str, ours: str) -> tuple[str, str]:
     """The new text, and whatever of theirs it displaces."""
-    if checksum(ours) in (base, checksum(theirs)):
+    if checksum(theirs) == checksum(ours):
         return theirs, ""
     if checksum(theirs) == base:
         return ours, ""
+    is_ours_unchanged = checksum(ours) == base
+    if is_drill(theirs):
+        before, after, is_all = hints_on_drill(base, theirs, ours)
+        if is_all or not is_ours_unchanged:
+            return before + ours + after, "" if is_all else theirs
+    if is_ours_unchanged:
+        return theirs, ""
     addition = addition_to(base, theirs)
-    # If ours has their words by now, the author took them up, and they must not come twice.
-    if addition and addition.is_set_apart and addition.text not in ours:
+    if (
+        addition
+        and (addition.is_at_end or addition.is_in_front)
+        and addition.is_set_apart
+        and addition.text not in ours  # or the author has taken up their words
+    ):
         return addition.added_to(ours), ""
     return ours, theirs
+
+
+def _merged_cloze(
+    base: int, authors: frozenset[int] | None, theirs: str, ours: str
+) -> tuple[str, str]:
+    """Their own blanks are taken out for the merge, and put back after it."""
+    text, displaced = merged_text(base, theirs, ours)
+    if not displaced:
+        return text, ""
+    assumed: list[Blank] = []
+    for own, is_likely in likely_own(theirs, ours, authors):
+        merged, is_rewritten = merged_text(base, unblanked(theirs, own), ours)
+        if not is_rewritten:
+            merged, is_whole = with_blanks(theirs, own, merged, is_rewritten=False)
+            return merged, "" if is_whole else theirs
+        assumed = own if is_likely else assumed
+    return with_blanks(theirs, assumed, text, is_rewritten=True)[0], theirs
 
 
 def kept_text(name: str, text: str, is_certainly_theirs: bool) -> str:
@@ -64,35 +83,6 @@ def kept_text(name: str, text: str, is_certainly_theirs: bool) -> str:
     if is_certainly_theirs:
         return f'<details class="kept" open><summary>Your {name}</summary>{text}</details>'
     return f'<details class="kept"><summary>{name} before the update</summary>{text}</details>'
-
-
-def addition_to(base: int, theirs: str) -> Addition | None:
-    """What, taken from one end of their text, leaves the text that has this checksum."""
-    closing, opening = _CLOSING_TAGS.search(theirs), _OPENING_TAGS.match(theirs)
-    assert closing and opening
-    for tags in _ends(closing[0], at_front=False):
-        body, running = theirs[: len(theirs) - len(tags)], 0
-        for length, character in enumerate(body):
-            if crc32(tags.encode(), running) == base:
-                return Addition(body[length:], False, tags, _is_break(body, length))
-            running = crc32(character.encode(), running)
-    for tags in _ends(opening[0], at_front=True) if len(theirs) < _LONGEST_SEARCHED else ():
-        body, running = theirs[len(tags) :], crc32(tags.encode())
-        for length in range(1, len(body)):
-            if crc32(body[length:].encode(), running) == base:
-                return Addition(body[:length], True, tags, _is_break(body, length))
-    return None
-
-
-def _is_break(text: str, place: int) -> bool:
-    return not place or text[place - 1] == ">" or text[place] == "<"
-
-
-def _ends(run: str, at_front: bool) -> list[str]:
-    """Of a run of tags: none of them, then one more each time, from the field's end inwards."""
-    tags = re.findall("<[^>]*>", run)
-    counts = range(len(tags) + 1)
-    return ["".join(tags[:n] if at_front else tags[len(tags) - n :]) for n in counts]
 
 
 def merged_tags(

@@ -7,9 +7,9 @@ author's text arrives and the learner's is kept as well.
 import hashlib
 from unicodedata import normalize
 
+from .additions import addition_to
 from .base import Base, checksum, tag_checksum
 from .decks import Decks
-from .fields import addition_to
 from .holdings import HeldNote
 from .package import Package, PackedNote
 
@@ -63,6 +63,10 @@ def _learner_added(theirs: str, ours: str, name: str, ours_is_unchanged: bool) -
     """Whether they have our text and more, where the rest is not something that we took out."""
     if theirs == ours or not (addition := addition_to(checksum(ours), theirs)):
         return False
-    is_a_block = not addition.tags and (name == "Extra" or ours.endswith(">"))
+    if not (addition.is_at_end or addition.is_in_front):
+        return False
+    is_a_block = not (addition.before and addition.after) and (
+        name == "Extra" or ours.endswith(">")
+    )
     is_like_ours = addition.text.lstrip().startswith(_AUTHORS_BLOCKS)
     return (ours_is_unchanged or is_a_block) and not is_like_ours

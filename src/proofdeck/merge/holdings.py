@@ -1,7 +1,6 @@
 """Reads what the learner holds: the notes of our note types, and their cards."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +10,8 @@ from anki.consts import CARD_TYPE_NEW, MODEL_CLOZE, QUEUE_TYPE_SUSPENDED
 from anki.notes import NoteId
 from anki.utils import ids2str
 
-from .base import Base, read_base
+from .base import Base, blank_numbers, read_base
+from .ledger import note_types
 from .package import NoteTypeJson, Package, Refusal
 
 if TYPE_CHECKING:  # it fails to load before anki.collection has
@@ -19,8 +19,8 @@ if TYPE_CHECKING:  # it fails to load before anki.collection has
 
 # In a retired card's custom data: 1 if the merge suspended it, 0 if the learner already had.
 RETIRED_KEY = "pdgone"
-
-_BLANK_NUMBERS = re.compile(r"\{\{c([\d,]+)::")
+PUT_KEY = "pdhome"  # likewise: the deck that a merge last moved it to
+SAMPLE = "proofdeck sample "  # starts the GUID of a note that only brings its note type
 
 
 class Layout(NamedTuple):
@@ -41,8 +41,7 @@ class Layout(NamedTuple):
     def asks(self, fields: Sequence[str], ordinal: int) -> bool:
         """Whether a note with these fields has anything to ask on that card."""
         if self.note_type["type"] == MODEL_CLOZE:
-            numbers = ",".join(_BLANK_NUMBERS.findall("".join(fields))).split(",")
-            return ordinal + 1 in {int(number) for number in numbers if number}
+            return ordinal + 1 in blank_numbers("".join(fields))
         needs = (needed for card, _, needed in self.note_type["req"] if card == ordinal and needed)
         return all(any(fields[place].strip() for place in needed) for needed in needs)
 
@@ -54,7 +53,9 @@ class HeldCard(NamedTuple):
     is_borrowed: bool
     is_suspended: bool
     is_studied: bool
+    position: int  # in the queue, while it is new
     retired: int | None  # see RETIRED_KEY
+    put_in: int  # see PUT_KEY; 0 if none has
 
 
 class HeldNote(NamedTuple):
@@ -71,10 +72,16 @@ class HeldNote(NamedTuple):
     def is_retired(self) -> bool:
         return all(card.retired is not None for card in self.cards)
 
+    @property
+    def is_paused(self) -> bool:
+        """The learner has suspended all its cards, but for those that a merge had retired."""
+        cards = [card for card in self.cards if card.retired is None] or self.cards
+        return all(card.retired == 0 or (card.is_suspended and not card.retired) for card in cards)
+
 
 class Holdings(NamedTuple):
     layouts: dict[int, Layout]  # by the id of the learner's note type
-    notes: dict[str, HeldNote]  # by GUID, of all decks
+    notes: list[HeldNote]  # of all decks
     other_guids: set[str]  # of notes of other types
 
 
@@ -83,28 +90,28 @@ def read_holdings(collection: Collection, package: Package) -> Holdings:
     layouts = _layouts(collection, package)
     types = ids2str(layouts)
     cards = defaultdict(list)
-    for nid, cid, ordinal, did, odid, queue, stage, data in collection.db.all(
-        "SELECT nid, cards.id, ord, did, odid, queue, type, cards.data"
+    for nid, cid, ordinal, did, odid, queue, stage, due, data in collection.db.all(
+        "SELECT nid, cards.id, ord, did, odid, queue, type, iif(odid, odue, due), cards.data"
         f" FROM cards JOIN notes ON notes.id = nid WHERE mid IN {types} ORDER BY ord"
     ):
-        state = queue == QUEUE_TYPE_SUSPENDED, stage != CARD_TYPE_NEW, _retired(data)
+        state = queue == QUEUE_TYPE_SUSPENDED, stage != CARD_TYPE_NEW, due, *_marks(data)
         cards[nid].append(HeldCard(cid, ordinal, odid or did, bool(odid), *state))
-    notes = {}
+    notes = []
     for nid, guid, time, mid, text, tags in collection.db.all(
-        f"SELECT id, guid, mod, mid, flds, tags FROM notes WHERE mid IN {types} ORDER BY id DESC"
+        f"SELECT id, guid, mod, mid, flds, tags FROM notes WHERE mid IN {types} ORDER BY id"
     ):
         layout, fields = layouts[mid], text.split("\x1f")
         base = read_base(fields[layout.places[-1]])
         if base and len(base.fields) != len(layout.places) - 1:  # its note type was changed
             base = None
-        notes[guid] = HeldNote(nid, guid, time, layout, fields, tags.split(), cards[nid], base)
+        notes.append(HeldNote(nid, guid, time, layout, fields, tags.split(), cards[nid], base))
     others = collection.db.list(f"SELECT guid FROM notes WHERE mid NOT IN {types}")
     return Holdings(layouts, notes, set(others))
 
 
 def _layouts(collection: Collection, package: Package) -> dict[int, Layout]:
     layouts = {}
-    for held in collection.models.all():
+    for held in note_types(collection):
         by_id = {field.get("id"): field["ord"] for field in held["flds"]}
         by_name = {field["name"]: field["ord"] for field in held["flds"]}
         for packed_id, packed in package.note_types.items():
@@ -124,8 +131,6 @@ def _layouts(collection: Collection, package: Package) -> dict[int, Layout]:
     return layouts
 
 
-def _retired(data: str) -> int | None:
-    if RETIRED_KEY not in data:
-        return None
-    retired: int | None = json.loads(json.loads(data).get("cd", "{}")).get(RETIRED_KEY)
-    return retired
+def _marks(data: str) -> tuple[int | None, int]:
+    marks = json.loads(json.loads(data)["cd"]) if '"cd"' in data else {}
+    return marks.get(RETIRED_KEY), marks.get(PUT_KEY, 0)

@@ -1,19 +1,27 @@
 """Works out what a package would change in a collection. Nothing is written here."""
 
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
 from anki.collection import Collection
 from anki.consts import REM_NOTE
 from anki.decks import DeckId
 
-from . import doubts, format1, traces
-from .base import checksum, own_text, owner_mark, spare_text
+from . import doubts, format1, placing, traces
+from .additions import is_drill
+from .base import base_text, checksum, own_text, owner_mark, version_text
 from .corrections import Correction, field_changes, filled_in
 from .decks import Decks
 from .fields import kept_text, merged_fields, merged_tags, merged_text
-from .holdings import HeldNote, Holdings, read_holdings
-from .ledger import Ledger, empty_ledger, note_key, read_ledger
+from .holdings import SAMPLE, HeldNote, Holdings, read_holdings
+from .ledger import Titles, empty_ledger, note_key, present_titles, read_ledger
 from .package import Package, PackedNote
 from .plan import RETIRED_TAG, NoteEdit, Pair, Plan
 from .styles import merged_styling
+
+_FILE_NAME = re.compile(r"[\w-]+\.\w+")
 
 
 def plan_merge(collection: Collection, package: Package, restore_deleted: bool = False) -> Plan:
@@ -22,38 +30,53 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
     packed = {note.guid for note in package.notes}
     held = [
         note
-        for guid, note in holdings.notes.items()
-        if guid in packed or note_key(guid) in stored.delivered or _is_from_deck(note, package.id)
+        for note in holdings.notes
+        if note.guid in packed
+        or note_key(note.guid) in stored.delivered
+        or _is_from_deck(note, package.id)
     ]
     # Whoever deletes a whole deck and imports it again wants it back.
     ledger = stored if held else empty_ledger()
-    plan = Plan(package, holdings.layouts, Decks(collection, ledger.homes), ledger)
+    titles = present_titles(collection, package.id, ledger)
+    decks = Decks(collection, {name: deck for deck, names in titles.items() for name in names})
+    sums = {name: checked for names in titles.values() for name, checked in names.items()}
+    plan = Plan(package, holdings.layouts, decks, ledger, sums, is_first=not held)
+    plan.was_merged = ledger.release == package.release
+    plan.samples = [note.id for note in holdings.notes if note.guid.startswith(SAMPLE)]
     is_same_name = doubts.has_same_name(plan, ledger, held)
 
-    pairs = _pair_notes(collection, holdings, held, plan, restore_deleted)
-    plan.decks.follow(package, ((base.deck, note.deck) for _, note, base in pairs))
+    times = traces.package_times(one for one in held if note_key(one.guid) not in ledger.delivered)
+    pairs = _pair_notes(collection, holdings, held, times, plan, restore_deleted)
+    came_in = placing.place_cards(collection, plan, held, pairs, times)
+    placing.queue_new_notes(plan, pairs)
     for pair in pairs:
         _merge_note(pair, plan)
-        _move_cards(pair, plan)
     staying = packed | package.withheld
-    absent = [one for one in held if one.guid not in staying and not one.is_retired]
+    absent = [one for one in held if one.guid not in staying]
     for one in absent if package.is_whole else ():
-        plan.edits.append(NoteEdit(one.id, one.fields, [*one.tags, RETIRED_TAG]))
-        plan.retired += (card for card in one.cards if card.retired is None)
-    _merge_descriptions(collection, plan)
+        _retire(one, plan)
+    first_titles = _merge_descriptions(collection, plan)
     for type_id in holdings.layouts.keys() & package.note_types.keys():
         theirs, ours = holdings.layouts[type_id].note_type, package.note_types[type_id]
         plan.stylings += filter(None, [merged_styling(theirs, ours)])
+    _find_lacking_media(collection, plan, held)
 
-    if doubts.is_another_deck(plan, pairs, len(absent), is_same_name):
+    if doubts.is_another_deck(plan, pairs, sum(not one.is_retired for one in absent), is_same_name):
         plan.doubts.append(
             f"“{package.name}” looks like another deck than the one that you have under its id,"
             f" “{package.id}”, and would overwrite that. Its author should change the id."
         )
-    elif doubts.is_older(plan, ledger, held):
+    elif doubts.is_older(plan, ledger, held, pairs):
         plan.doubts.append(f"This is an older release of “{package.name}” than you have.")
-    plan.ledger = _next_ledger(plan, held)
-    plan.is_on_record = plan.ledger == stored
+    came_in = {note_key(one.guid): decks.home_of(one.base) for one in absent} | came_in
+    plan.ledger = ledger._replace(
+        name=package.name,
+        release=package.release if plan.doubts else max(package.release, ledger.release),
+        delivered=came_in | ledger.delivered,
+        decks=first_titles | ledger.decks,
+        is_in_settings=False,
+    )
+    plan.is_on_record = plan.record(decks.homes) == (stored, {k: v for k, v in titles.items() if v})
     return plan
 
 
@@ -61,39 +84,43 @@ def _pair_notes(
     collection: Collection,
     holdings: Holdings,
     held: list[HeldNote],
+    times: Mapping[str, int],
     plan: Plan,
     restore_deleted: bool,
 ) -> list[Pair]:
     """The package's other notes go into the plan, as added, deleted or foreign."""
     assert collection.db
-    package, delivered = plan.package, plan.ledger.delivered
-    imported = {note.guid: note for note in held if note_key(note.guid) not in delivered}
-    times = traces.package_times(imported.values())
+    package = plan.package
+    copies = defaultdict(list)  # two devices may each have added a note before they synced
+    for one in held:
+        copies[one.guid].append(one)
     graves = set(collection.db.list("SELECT oid FROM graves WHERE type = ?", REM_NOTE))
-    gone = {one.guid for one in traces.deleted_notes(package.notes, holdings.notes, times, graves)}
+    by_guid = {one.guid: one for one in held}
+    gone = {one.guid for one in traces.deleted_notes(package.notes, by_guid, times, graves)}
     pairs = []
     for note in package.notes:
-        found, was_in = holdings.notes.get(note.guid), delivered.get(note_key(note.guid))
-        if found and found.layout.packed_id == note.type_id:
+        found = [one for one in copies[note.guid] if one.layout.packed_id == note.type_id]
+        for one in found:
             packed_at = times.get(note.guid, 0)
-            base = found.base or format1.guessed_base(found, note, package, packed_at, plan.decks)
-            # A plain import renews the base, and yet moves no card.
-            pairs.append(Pair(found, note, base._replace(deck=was_in or base.deck)))
-        elif found or note.guid in holdings.other_guids:
+            base = one.base or format1.guessed_base(one, note, package, packed_at, plan.decks)
+            pairs.append(Pair(one, note, base))
+        if found:
+            continue
+        if copies[note.guid] or note.guid in holdings.other_guids:
             plan.foreign.append(note)
-        elif (was_in is not None or note.guid in gone) and not restore_deleted:
+        elif not restore_deleted and (
+            note.guid in gone or note_key(note.guid) in plan.ledger.delivered
+        ):
             plan.deleted.append(note)
         else:
             plan.added.append(note)
-    unplaced = [pair for pair in pairs if pair.note.guid in imported]
-    plan.decks.recognise((base.deck, card.deck) for one, _, base in unplaced for card in one.cards)
     return pairs
 
 
-def packed_spare(package: Package, note: PackedNote, tags: list[str] | None = None) -> str:
-    """Worked out, since a package of format 1 has none."""
-    owner = owner_mark(package.id, note.guid)
-    return spare_text(owner, note.deck, note.fields, note.tags if tags is None else tags)
+def packed_spare(package: Package, note: PackedNote, tags: Iterable[str]) -> str:
+    """Worked out, since packages of formats 1 and 2 have only a part of it, or none."""
+    base = base_text(owner_mark(package.id, note.guid), note.deck, note.fields, tags)
+    return base + version_text(note.time, note.fields[0])
 
 
 def _is_from_deck(note: HeldNote, deck_id: str) -> bool:
@@ -105,66 +132,82 @@ def _is_from_deck(note: HeldNote, deck_id: str) -> bool:
 def _merge_note(pair: Pair, plan: Plan) -> None:
     held, note, base = pair
     layout, theirs = held.layout, held.layout.ours(held.fields)
-    fields, tags, has_kept_text = held.fields, held.tags, False
-    changes = []
-    if theirs[-1] != packed_spare(plan.package, note):
-        merged, has_kept_text = merged_fields(layout.names, base, theirs, note.fields)
+    fields, tags, changes, kept_in = held.fields, held.tags, [], set[str]()
+    given = base_text(owner_mark(plan.package.id, note.guid), note.deck, note.fields, note.tags)
+    if given not in theirs[-1] or any(map(is_drill, theirs[:-1])):
+        merged, kept_in, unshown = merged_fields(layout.names, base, theirs, note.fields)
         tags, our_tags = merged_tags(base, held.tags, note.tags)
-        spare = own_text(theirs[-1]) + packed_spare(plan.package, note, our_tags)
-        fields = layout.with_ours(held.fields, [*merged, spare])
-        changes = field_changes(layout.names, base, theirs, note.fields)
+        spare = packed_spare(plan.package, note, our_tags)
+        # A note that is written anew can lose a tag in the next sync, so a time alone is no reason.
+        if merged != theirs[:-1] or spare.rsplit(";", 3)[0] not in theirs[-1]:
+            fields = layout.with_ours(fields, [*merged, own_text(theirs[-1]) + unshown + spare])
+        changes = field_changes(layout.names, base, theirs, note.fields, merged)
         plan.retagged += set(tags) != set(held.tags)
     tags = [tag for tag in tags if tag.casefold() != RETIRED_TAG]
     if fields != held.fields or set(tags) != set(held.tags):
         plan.edits.append(NoteEdit(held.id, fields, tags))
+        plan.paused += [held] * held.is_paused
 
     asking = [card for card in held.cards if layout.asks(fields, card.ordinal)]
     plan.restored += (card for card in asking if card.retired is not None)
     plan.retired += (card for card in held.cards if card not in asking and card.retired is None)
-    if changes or has_kept_text:
+    seen_at = plan.ledger.release or held.time  # for want of the note's own time
+    is_as_written = note.time == base.time if base.time else note.time <= seen_at
+    if kept_in or not all(is_as_written and change.reads_the_same for change in changes):
         studied = [int(card.id) for card in asking if card.is_studied and not card.is_suspended]
         card_id, question = note.fields[layout.names.index("ID")], filled_in(note.fields[0])
-        plan.corrections.append(Correction(card_id, question, changes, studied, has_kept_text))
+        plan.corrections.append(Correction(card_id, question, changes, studied, kept_in))
+    elif changes or (given in theirs[-1] and fields != held.fields):
+        plan.redrawn += 1
 
 
-def _move_cards(pair: Pair, plan: Plan) -> None:
-    """A card that the learner has filed elsewhere stays there."""
-    decks, new = plan.decks, pair.note.deck
-    home = decks.homes.get(decks.retitled.get(pair.base.deck, pair.base.deck))
-    if home != decks.homes.get(new):
-        for card in pair.held.cards:
-            if card.deck == home:
-                plan.moves[new].append(card)
+def _retire(note: HeldNote, plan: Plan) -> None:
+    """A retired card that the learner has taken up again is left to them."""
+    plan.retired += (card for card in note.cards if card.retired is None)
+    is_wanted = note.is_retired and not all(card.is_suspended for card in note.cards)
+    if not is_wanted and RETIRED_TAG not in map(str.casefold, note.tags):
+        plan.edits.append(NoteEdit(note.id, note.fields, [*note.tags, RETIRED_TAG]))
+        plan.retagged += note.is_retired
 
 
-def _merge_descriptions(collection: Collection, plan: Plan) -> None:
-    bases = {plan.decks.retitled.get(k, k): v for k, v in plan.ledger.descriptions.items()}
-    for name, ours in _described(plan.package).items():
-        if name in plan.decks.homes:
-            deck = collection.decks.get(DeckId(plan.decks.homes[name]))
-            theirs = deck["desc"] if deck else ""
-            text, displaced = merged_text(bases.get(name, checksum("")), theirs, ours)
-            text += kept_text("description", displaced, name in bases)
-            if text != theirs:
-                plan.descriptions[name] = text
+def _merge_descriptions(collection: Collection, plan: Plan) -> dict[int, Titles]:
+    """Returns the titles, until now, of the decks that it or a new title changes."""
+    decks, package, sums = plan.decks, plan.package, plan.description_sums
+    was = {new: old for old, new in decks.retitled.items()}
+    first_titles = {}
+    for name, ours in package.decks.items():
+        base = sums.pop(was.get(name, name), None)
+        # A part of a deck may lack the file that describes a deck above it.
+        sums[name] = checksum(ours) if ours or package.is_whole else base
+        if deck := name in decks.homes and collection.decks.get(DeckId(decks.homes[name])):
+            if ours or package.is_whole:
+                text, displaced = merged_text(base or checksum(""), deck["desc"], ours)
+                text += kept_text("description", displaced, base is not None)
+                if text != deck["desc"]:
+                    plan.descriptions[name] = text
+            if name in was or name in plan.descriptions:
+                first_titles[deck["id"]] = {was.get(name, name): base}
+    return first_titles
 
 
-def _described(package: Package) -> dict[str, str]:
-    """A part of a deck may lack the file that describes a deck above it."""
-    return {name: text for name, text in package.decks.items() if text or package.is_whole}
+def _find_lacking_media(collection: Collection, plan: Plan, held: list[HeldNote]) -> None:
+    """A file of the wrong size was cut short as it was written."""
+    package, folder = plan.package, Path(collection.media.dir())
+    lacking = {
+        name
+        for name, entry in package.media.items()
+        if _FILE_NAME.fullmatch(name)
+        and _size(folder / name) != package.archive.getinfo(entry).file_size
+    }
+
+    def shown_by(notes: Iterable[PackedNote | NoteEdit | HeldNote]) -> set[str]:
+        texts = (field for note in notes for field in note.fields)
+        return lacking.intersection(_FILE_NAME.findall(" ".join(texts)))
+
+    if lacking:
+        lost = shown_by(held)
+        plan.media, plan.lost_media = sorted(lost | shown_by([*plan.added, *plan.edits])), len(lost)
 
 
-def _next_ledger(plan: Plan, held: list[HeldNote]) -> Ledger:
-    package, ledger, retitled = plan.package, plan.ledger, plan.decks.retitled
-    delivered = {note_key(note.guid): note.base.deck if note.base else "" for note in held}
-    delivered = {key: retitled.get(one, one) for key, one in (delivered | ledger.delivered).items()}
-    foreign = {note.guid for note in plan.foreign}
-    delivered |= {note_key(one.guid): one.deck for one in package.notes if one.guid not in foreign}
-    descriptions = ledger.descriptions | {k: checksum(v) for k, v in _described(package).items()}
-    return Ledger(
-        package.name,
-        package.release if plan.doubts else max(package.release, ledger.release),
-        dict(plan.decks.homes),
-        {name: descriptions[name] for name in descriptions.keys() - retitled.keys()},
-        delivered,
-    )
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.is_file() else -1

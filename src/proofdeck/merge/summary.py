@@ -1,5 +1,7 @@
 """A plan in words, for the add-on's dialogs and for `proofdeck sync`."""
 
+from collections import Counter
+
 from .plan import RETIRED_TAG, Plan
 
 SYNC_REMINDER = (
@@ -14,15 +16,19 @@ def counted(number: int, noun: str) -> str:
 
 def changes(plan: Plan) -> list[str]:
     """Empty if the learner would notice nothing."""
-    kept = sum(correction.has_kept_text for correction in plan.corrections)
+    kept = Counter(place for correction in plan.corrections for place in correction.kept_in)
     rows = [
         (len(plan.added), "note", "added"),
         (len(plan.corrections), "note", "corrected"),
-        (kept, "note", "with your earlier text kept under Extra"),
+        (kept["Extra"], "note", "with your earlier text kept under Extra"),
+        (kept["Spare"], "drill", "with your earlier text kept in the field Spare"),
+        (plan.redrawn, "note", "laid out anew"),
         (plan.retagged, "note", "with new tags"),
         (sum(map(len, plan.moves.values())), "card", "moved"),
         (len(plan.retired), "card", f"retired (suspended; whole notes are tagged {RETIRED_TAG})"),
         (len(plan.restored), "card", "restored"),
+        (plan.lost_media, "missing media file", "put back"),
+        (len(plan.samples), "stray note", "removed, left by an interrupted update"),
         (len(plan.decks.renames), "deck", "renamed"),
         (len(plan.descriptions), "deck description", "changed"),
         (len(plan.stylings), "note type", "restyled"),

@@ -1,0 +1,88 @@
+"""Which deck each card goes to, and where a new one stands in the queue."""
+
+from collections.abc import Mapping
+
+from anki.collection import Collection
+
+from .holdings import HeldNote
+from .ledger import note_key
+from .plan import Pair, Plan
+
+
+def place_cards(
+    collection: Collection,
+    plan: Plan,
+    held: list[HeldNote],
+    pairs: list[Pair],
+    times: Mapping[str, int],
+) -> dict[str, int]:
+    """A card moves if it is where the author put it. Returns that deck by note key.
+
+    `times` has those of the packages that brought the notes which no merge has seen.
+    """
+    decks, delivered = plan.decks, plan.ledger.delivered
+    decks.recognise(
+        (base.deck, card.deck, times[one.guid] * ((base.time or one.time) <= times[one.guid]))
+        for one, _, base in pairs
+        for card in one.cards
+        if one.guid in times
+    )
+    titled = {deck: name for name, deck in decks.homes.items()}
+    given_up = {deck for deck, name in titled.items() if name not in plan.package.decks}
+    names = {*plan.package.decks, *(pair.base.deck for pair in pairs)}
+    decks.find_strays(collection, names, {card.id for one in held for card in one.cards})
+
+    def came_in(pair: Pair) -> int:
+        """A plain import renews the base, and yet moves no card."""
+        if first := delivered.get(note_key(pair.note.guid)):
+            return first
+        left_in = (card.deck for card in pair.held.cards if card.deck in given_up)
+        return next(left_in, decks.home_of(pair.base))
+
+    def last_title(pair: Pair, first: int) -> str:
+        put = max((card.put_in for card in pair.held.cards), default=0) or first
+        is_named = decks.home_of(pair.base) == put
+        return pair.base.deck if is_named else titled.get(put, pair.base.deck)
+
+    firsts = list(map(came_in, pairs))
+    named = [decks.home_of(pair.base) for pair in pairs]
+    titles = map(last_title, pairs, firsts)
+    decks.follow(plan.package, zip(titles, (pair.note.deck for pair in pairs), strict=True))
+    decks_by_key = {}
+    for (one, note, _), first, by_base in zip(pairs, firsts, named, strict=True):
+        decks_by_key[note_key(note.guid)] = first
+        likely = {first, by_base, *(card.put_in for card in one.cards)}
+        for card in one.cards:
+            if card.deck == decks.homes.get(note.deck):
+                continue
+            key = note_key(str(card.id))
+            put_in = card.put_in or delivered.get(key)
+            is_in_place = card.deck == put_in if put_in else card.deck in likely
+            is_stray = card.deck in decks.strays or card.deck not in decks.names
+            if is_in_place or is_stray:
+                plan.moves[note.deck].append(card)
+                if not put_in and card.deck != first:  # a later card, which came elsewhere
+                    decks_by_key[key] = card.deck
+            if card.deck in decks.strays and card.deck < by_base:  # it has the title before
+                decks.strays[card.deck], decks.heirs[card.deck] = True, note.deck
+    return decks_by_key
+
+
+def queue_new_notes(plan: Plan, pairs: list[Pair]) -> None:
+    """Each goes before the next one of the course that is still new.
+
+    It shares a position, since to shift the other cards could undo reviews in the next sync.
+    """
+    waiting = {
+        held.guid: min(positions)
+        for held, *_ in (pairs if plan.added else ())
+        if (positions := [card.position for card in held.cards if not card.is_studied])
+    }
+    added, previous, run = {note.guid for note in plan.added}, 0, []
+    for note in plan.package.notes:
+        if note.guid in added:
+            run.append(note.guid)
+        elif (following := waiting.get(note.guid)) is not None:
+            position = previous if previous == following else max(0, following - 1)
+            plan.positions |= dict.fromkeys(run, position)
+            previous, run = following, []
