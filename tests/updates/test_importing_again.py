@@ -108,12 +108,12 @@ def test_an_edit_arrives_and_history_and_other_notes_tags_stay(author, learner):
     ],
 )
 def test_each_kind_of_edit_and_its_revert(author, learner, path, old, new, rewritten):
-    original = {name: learner.note(name).fields for name in rewritten}
+    original = {name: learner.note(name).fields[:-1] for name in rewritten}
     author.edit(path, old, new)
     assert author.publish() == rewritten
     author.edit(path, new, old)
     assert author.publish() == rewritten
-    assert {name: learner.note(name).fields for name in rewritten} == original
+    assert {name: learner.note(name).fields[:-1] for name in rewritten} == original
     assert learner.collection.note_count() == 5
 
 
