@@ -62,7 +62,7 @@ def _is_inner_path(value: object) -> bool:
 
 # What each setting accepts, and an example.
 _SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
-    "id": (_is_name, 'id = "my-deck-7f3a"'),
+    "id": (_is_name, ""),
     "name": (_is_name, 'name = "My Deck"'),
     "check": (_is_check_level, 'check = true, check = false or check = "answers"'),
     "lang": (is_language, 'lang = "ja" or lang = "pt-BR"'),
@@ -106,7 +106,7 @@ def _quoted(*texts: str) -> str:
     return ", ".join(json.dumps(text, ensure_ascii=False) for text in texts)
 
 
-def read_config(data: bytes) -> Config:
+def read_config(data: bytes, earlier_id: Callable[[], str] = str) -> Config:
     """Raises InputError with every fault that the file has."""
     text = unix_lines(decode(data, CONFIG_FILE)).replace("\xa0", " ")  # as pasted from a page
     table = _parse(text)
@@ -115,12 +115,25 @@ def read_config(data: bytes) -> Config:
         if key not in _SETTINGS:
             hint = f"the settings are {', '.join(_SETTINGS)}"
             problems.append(_problem(text, key, f"`{key}` is no setting", hint))
-        elif not _SETTINGS[key][0](value):
+        elif key != "id" and not _SETTINGS[key][0](value):
             message = f"`{key}` cannot have this value"
             problems.append(_problem(text, key, message, f"write it like {_SETTINGS[key][1]}"))
-    if "id" not in table:
-        hint = f"add a line such as {_SETTINGS['id'][1]} at the top, and never change it"
-        problems.append(_problem(text, "id", "the deck has no `id`", hint))
+    if not _is_name(table.get("id")):
+        hint = (
+            f"put its line back at the top: {config_text(known, '').splitlines()[0]}"
+            if (known := earlier_id())
+            else "if it was ever built, put the old line back, since another id doubles every"
+            " card in Anki; it is in the file proofdeck.json inside each package. A new deck may"
+            ' have any word of its own, as `id = "…"`'
+        )
+        problems.append(
+            _problem(
+                text,
+                "id",
+                "the deck has no `id` in quotes" if "id" in table else "the deck has no `id`",
+                hint,
+            )
+        )
     macros = {}
     for name, body in table["macros"].items() if isinstance(table.get("macros"), dict) else ():
         try:

@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ import webencodings
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 
 _DRAFT = re.compile(r"\..+\.[0-9]+\.proofdeck-draft")
+_PAUSES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)  # seconds
 
 
 def decode(data: bytes, path: str, encoding: str = "utf-8", remedy: str = "") -> str:
@@ -72,7 +74,7 @@ def replacing(target: Path, *, keep_links: bool = False) -> Iterator[BinaryIO]:
         if sys.platform != "win32":
             with suppress(OSError):
                 os.chown(draft, target.stat().st_uid, target.stat().st_gid)
-        draft.replace(target)
+        _rename(draft, target)
     except OSError as error:
         if error.filename in (None, str(draft)):
             error.filename = str(target)
@@ -80,6 +82,16 @@ def replacing(target: Path, *, keep_links: bool = False) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses while another program reads the target, as the add-on does for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
 
 
 def _overwrite(target: Path, data: bytes) -> None:

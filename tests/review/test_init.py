@@ -140,11 +140,41 @@ def test_refuses_a_place_that_is_in_use(tmp_path, files):
 )
 def test_only_a_public_origin_is_written_down(tmp_path, monkeypatch, url, is_public):
     origin = json.dumps({"url": url, "vcs_info": {"vcs": "git", "commit_id": COMMIT}})
-    installed = metadata.Distribution.at(write(tmp_path / "info", {"direct_url.json": origin}))
+    about = {"direct_url.json": origin, "METADATA": "Name: proofdeck\nVersion: 7"}
+    installed = metadata.Distribution.at(write(tmp_path / "info", about))
     monkeypatch.setattr(metadata, "distribution", lambda name: installed)
-    result = run("init", tmp_path / "x")
-    assert requirements(tmp_path / "x") == ([f"proofdeck @ git+{url}@{COMMIT}"] * is_public)
-    assert ("where to get proofdeck" in result.out) != is_public
+    assert run("init", tmp_path / "x").code == 0
+    line = (
+        f"proofdeck @ git+{url}@{COMMIT}" if is_public else "./tools/proofdeck-7-py3-none-any.whl"
+    )
+    assert requirements(tmp_path / "x") == [line]
+    assert (tmp_path / "x/tools").exists() != is_public
+
+
+def test_the_workflow_installs_the_versions_that_are_here(tmp_path):
+    run("init", tmp_path)
+    pins = dict(line.split("==") for line in requirements(tmp_path)[1:])
+    assert {"matplotlib", "fonttools", "pygments"} <= pins.keys() - {"anki"} == pins.keys()
+    assert all(metadata.version(name) == version for name, version in pins.items())
+    python = f'python-version: "{sysconfig.get_python_version()}"'
+    assert python in (tmp_path / ".github/workflows/deck.yml").read_text(encoding="utf-8")
+
+
+def test_an_upgrade_renews_what_is_ours_and_keeps_the_rest(tmp_path):
+    run("init", tmp_path)
+    fresh, workflow = snapshot(tmp_path), ".github/workflows/deck.yml"
+    shutil.rmtree(tmp_path / "tools")
+    old = "tools/proofdeck-0.1-py3-none-any.whl"
+    listed = f"# Mine\n./{old}\nMatplotlib>=3\nscipy==1.14\n./tools/mine.whl\n"
+    write(tmp_path, {old: "old", "requirements.txt": listed, workflow: "edited"})
+    assert run("init", tmp_path, "--upgrade").code == 0
+    ours = fresh["requirements.txt"][fresh["requirements.txt"].index(b"./tools") :]
+    assert snapshot(tmp_path) == fresh | {
+        "requirements.txt": b"# Mine\nscipy==1.14\n./tools/mine.whl\n" + ours,
+        f"{workflow}.old": b"edited",
+    }
+    assert run("init", tmp_path, "--upgrade").out == "It is up to date.\n"
+    assert run("init", tmp_path / "none", "--upgrade").code == 2
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
@@ -188,4 +218,18 @@ def test_an_installed_copy_works_outside_the_checkout(tmp_path, way):
     call(proofdeck, "print", "x", "-o", "sheet.html")
     assert "<html" in call(proofdeck, "diff", "x/dist/x.apkg", "x", "--format", "html")[:100]
     assert {".gitignore", ".github/workflows/deck.yml"} <= set(snapshot(tmp_path / "x"))
-    assert requirements(tmp_path / "x") == []  # a path on this machine is of no use to GitHub
+
+    # As the workflow does, with the copy that the project has got.
+    wheel = tmp_path / "x" / requirements(tmp_path / "x")[0]
+    call(
+        *pip,
+        "--python",
+        shutil.which(python),
+        "install",
+        "--no-deps",
+        "--no-compile",
+        "--force-reinstall",
+        wheel,
+    )
+    call(proofdeck, "check", "x", "--frozen")
+    call(proofdeck, "addon")

@@ -1,5 +1,6 @@
 """What git and the clock alone get wrong, for a learner who imports plainly."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -269,3 +270,32 @@ def test_watching_builds_on_each_save_and_survives_mistakes(course):
         finally:
             process.kill()
     assert len(read_package((course.folder / "dist/Released.apkg").read_bytes()).notes) == 7
+
+
+@pytest.mark.parametrize("trace", ["record", "git", "package", "none"])
+@pytest.mark.parametrize("line", ["", 'id = ""'])
+def test_a_deck_that_has_lost_its_id_is_offered_that_and_no_other(course, trace, line):
+    if trace == "record":
+        course.build()
+    elif trace == "package":
+        shutil.copytree(Path(__file__).with_name("format-2"), course.folder / "dist")
+    elif trace == "git":
+        commit(course.folder, LONG_AGO)
+    course.edit('id = "released"', line, "deck.toml")
+    commit(course.folder, LONG_AGO + 1)
+    offered = re.findall(r'id = "([\w-]+)"', run("build", course.folder).err)
+    assert offered == ["released"] * (trace != "none")
+
+
+def test_a_package_that_is_being_read_is_replaced_a_moment_later(course, monkeypatch):
+    """Windows refuses to rename over an open file."""
+    refusals, replace = [PermissionError()] * 2, Path.replace
+
+    def refusing(draft, target):
+        if target.suffix == ".apkg" and refusals:
+            raise refusals.pop()
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    assert read_package(course.build().read_bytes()).notes
+    assert not refusals

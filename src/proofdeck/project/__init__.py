@@ -26,6 +26,7 @@ from proofdeck.project.folders import (
     unreadable,
     walk,
 )
+from proofdeck.project.identity import earlier_id
 from proofdeck.project.strays import cards_left_out, empty_submodules
 
 __all__ = [
@@ -111,7 +112,7 @@ def _start(path: Path) -> Path:
 
 def _saved_config(root: Path) -> Config:
     try:
-        return read_config(read_source(root, CONFIG_FILE))
+        return read_config(read_source(root, CONFIG_FILE), lambda: earlier_id(root))
     except InputError as error:
         raise InputError(*error.diagnostics, root=root) from None
 

@@ -10,6 +10,7 @@ from proofdeck.diagnostics import Diagnostic, InputError, Span, counted
 from proofdeck.merge.package import Package, Refusal, read_package
 from proofdeck.model import Deck, Note
 from proofdeck.project import Project
+from proofdeck.project.identity import ROLL
 from proofdeck.updates.commits import repository_fault
 from proofdeck.updates.record import (
     RECORD,
@@ -19,7 +20,7 @@ from proofdeck.updates.record import (
     source_digests,
     write_record,
 )
-from proofdeck.updates.roll import ROLL, Roll, identity_warnings, read_roll, roll_of, write_roll
+from proofdeck.updates.roll import Roll, identity_warnings, read_roll, roll_of, write_roll
 from proofdeck.updates.times import Stamps, by_record, by_release
 from proofdeck.world import World
 

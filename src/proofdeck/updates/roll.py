@@ -13,9 +13,8 @@ from proofdeck.files import replacing
 from proofdeck.merge.base import checksum
 from proofdeck.merge.package import PackedNote
 from proofdeck.model import Note
-from proofdeck.updates.record import FOLDER
+from proofdeck.project.identity import ROLL
 
-ROLL = f"{FOLDER}/cards.json"
 _FEWEST_TO_COMPARE = 3
 
 
