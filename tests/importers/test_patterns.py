@@ -8,7 +8,7 @@ SAME_CARDS = {
     "nested list": {"a.md": "---\ntitle: A::B\n---\n\n- What is $2 + 2$?\n\n    $4$\n\n- Name a prime.\n\n    Seven\n"},
     "nested list, tight": {"a.md": "1. What is $2 + 2$?\n\t- $4$\n2. Name a prime.\n\n   Seven\n", "--from": "nested-list"},
     "one card to a file": {"1.md": "### What is $2 + 2$?\n\n---\n\n$4$\n", "2.md": "Name a prime.\n\n---\nSeven"},
-    "ankdown": {"a.md": "What is $2 + 2$?\n%\n$4$\n%\nsums, easy\n---\n\nName a prime.\n%\nSeven\n"},
+    "ankdown": {"a.md": "What is $2 + 2$?\n%\n$4$\n%\nsums, easy\n--- \n\nName a prime.\n%\nSeven\n"},
     "ankdown, headed": {"a.md": "## What is $2 + 2$?\n\n%\n\n$4$\n\n## Name a prime.\n\n%\n\nSeven\n"},
     "Pandoc's fenced divs": {"a.md": '::: {.front id=a}\nWhat is $2 + 2$?\n:::\n\n::: {.back}\n$4$\n:::\n::: front\nName a prime.\n:::\n::: back\nSeven\n:::\n'},
     "org-drill": {"a.org": "* What is $2 + 2$? :drill:\n** Answer\n$4$\n* Name a prime.\t:x:drill:\nSeven\n"},
@@ -41,7 +41,7 @@ def test_files_of_one_card_win_over_the_sections_of_notes(imported):
 
 def test_a_note_with_a_rule_does_not_displace_a_deck(imported):
     files = {f"{n}.md": f"## dog {n}\n\nchien\n\n---\n\n## cat {n}\n\nchat\n" for n in range(2)}
-    result = imported(files | {"about.md": "By me\n\n---\n\n2027\n"})
+    result = imported(files | {"docs/about.md": "By me\n\n---\n\n2027\n"})
     assert [back for _, back in result.sides] == ["chien", "chat"] * 2
 
 
@@ -50,6 +50,11 @@ def test_a_note_with_a_rule_does_not_displace_a_deck(imported):
 )
 def test_an_outline_is_no_deck(imported, text):
     assert imported({"a.md": text}).code == 1
+
+
+def test_a_rule_under_a_title_does_not_make_a_deck_one_card(imported):
+    text = "Sums\n\n---\n\nQuestion: One?\nAnswer: 1\n\nQuestion: Two?\nAnswer: 2\n"
+    assert imported({"a.md": text}).sides == [("One?", "1"), ("Two?", "2")]
 
 
 def test_a_list_under_a_question_is_its_answer(imported):
@@ -117,7 +122,7 @@ ORG = r"""#+TITLE: Maths
 *** Table
     | a | b |
 ** Both :drill:
-[Lima||city] is in [Peru].
+[Lima||city] is in <[Peru]>.
 ** Each :drill:
 :PROPERTIES:
 :DRILL_CARD_TYPE: hide1cloze
@@ -172,15 +177,16 @@ PART = r"""\section{Rings}
   \xplain{id-1} \tags{easy}
   \xfield{K\"ahler's \emph{ring} \ZZ, at 5\%}
   \begin{field}
-    \begin{enumerate} \item $a < b$ % why
-    \item \includegraphics[width=2cm]{p} \end{enumerate} \vspace{2em}
+    \begin{enumerate}[label=(\alph*)] \item $a < b$ % why
+    \item \includegraphics[width=2cm]{p} \end{enumerate} \vspace*{\stretch{2}}
     \refs{\S~3}
   \end{field}
   \begin{plain}<b>more</b>\end{plain}
 \end{note}
 \tags{tables}
 \begin{note}
-  \xfield{Table}\begin{field}\begin{tabular}{l|l} a & b \\ \hline c & d \\ \end{tabular}\end{field}
+  \xfield{Table}\begin{field}\begin{table}[h]\caption{Four}
+  \begin{tabular}{l|p{2cm}} a & b \\ \hline c & d \\ \end{tabular}\end{table}\end{field}
   \xfield{Square}\begin{field}So: \begin{tikzcd} A \arrow[r] & B \end{tikzcd}\end{field}
 \end{note}
 \begin{note}{id-3} \field Title \field It is \cloze{2}odd\hint parity\clend. \field Sets \end{note}
@@ -192,15 +198,30 @@ def test_latex_notes(imported, picture):
     files = {"main.tex": MAIN, "parts/one.tex": PART, "mine.sty": style, "pics/p.png": picture()}
     result = imported(files | {"other.tex": r"\documentclass{book}\def\bb{x}"})
     assert result.sides == [
-        (r"Kähler's ring \(\mathbb{Z}\), at 5%", r"\(a < b\) [img] See § 3 more"),
-        ("Table", "a b c d"),
+        (r"Kähler's ring \(\mathbb{Z}\), at 5%", r"a. \(a < b\) b. [img] See § 3 more"),
+        ("Table", "Four a b c d"),
         ("Square", r"So: \begin{tikzcd} A \arrow[r] & B \end{tikzcd}"),
         ("Title It is [parity].", "Title It is odd. Sets"),
     ]
     assert [note.tags for note in result.notes[:2]] == [["algebra", "easy"], ["tables"]]
-    assert all(part in result.text for part in ("id: id-1", "id: id-3", "# Rings", "| c | d |"))
+    assert all(part in result.text for part in ("id: id-1", "id: id-3", "# Rings", "| c | d |\n\n"))
     assert "xfield" not in (result.root / "deck.toml").read_text()
     assert (result.err.count("warning["), result.err.count("warning[latex]")) == (1, 1)
+
+
+def test_an_authors_macro_in_a_formula_is_no_accent(imported):
+    text = r"""\def\O{\mathcal{O}} \def\v#1{\mathbf{#1}} \def\index#1{i_#1}
+    \begin{note}\xfield{\O\ \v{C}ech}\xfield{$\O$ \(\v{x}\) \begin{gather}\index{n}\end{gather}}\end{note}"""
+    assert imported({"a.tex": text}).sides == [
+        ("Ø Čech", r"\(\mathcal{O}\) \(\mathbf{x}\) \[\begin{gather}i_n\end{gather}\]")
+    ]
+
+
+def test_each_document_keeps_its_own_macros(imported):
+    text = r"\documentclass{book}\def\set{%s}\def\K{\set{K}}\begin{document}\begin{note}\xfield{%s}\xfield{$a$$\K$}\end{note}"
+    fonts = {"a": r"\mathbb", "b": r"\mathbb", "c": r"\mathbf"}
+    result = imported({f"{name}.tex": text % (font, name) for name, font in fonts.items()})
+    assert result.sides == [(name, rf"\(a\)\({font}{{K}}\)") for name, font in fonts.items()]
 
 
 def test_a_latex_note_left_open_costs_no_other(imported):

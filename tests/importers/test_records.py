@@ -1,8 +1,10 @@
 """JSON and YAML lists, CrowdAnki and ki, which go through the readers of tables and Anki notes."""
 
 import json
+import sys
 
 import pytest
+from support import write
 
 SUMS = [(r"What is \(2 + 2\)?", r"\(4\)"), ("Is 1.10 whole?", "no")]
 ONE, TWO = ("What is $2 + 2$?", "$4$"), ("Is 1.10 whole?", "no")
@@ -16,6 +18,7 @@ LISTS = {
     "a.json": json.dumps(entries("front", "back")),
     "turned.json": json.dumps([{"a": back, "q": front} for front, back in (ONE, TWO)], indent="\t"),
     "pairs.json": json.dumps([ONE, TWO]),
+    "keys.json": json.dumps(dict([ONE, TWO])),
     "by-id.json": json.dumps({"cards": dict(enumerate(entries("Term", "Definition")))}),
     "fields.json": json.dumps({"notes": [{"fields": one} for one in entries("Front", "Back")]}),
     "a.jsonl": "\n".join(map(json.dumps, entries("question", "answer"))),
@@ -62,7 +65,11 @@ decks:
 
 @pytest.mark.parametrize(
     ("back", "shown"),
-    [("**so** `a*b`\n\n- one", "so a*b one"), ("a*b*c\nd", "a*b*c d"), ("<b>so</b>", "so")],
+    [
+        ("**so** `a*b`\n\n- one", "so a*b one"),
+        ("a*b*c\nd", "a*b*c d"),
+        ("<b>so</b> $x^2$", r"so \(x^2\)"),
+    ],
 )
 def test_markdown_plain_text_and_html_are_told_apart(imported, back, shown):
     result = imported({"a.json": json.dumps([{"front": "café", "back": back}])})
@@ -92,6 +99,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
         ({"a.json": '[{"front": "a",\n"back": "\\sum"}]'}, "a.json:2:1: error[format]"),
         ({"a.json": "[" * 100_000}, "error[format]"),
         ({"a.yaml": "[" * 100_000}, "error[format]"),
+        ({"a.json": '[[], {"x": ""}]'}, "holds no cards"),
         ({"a.yaml": ALIASES}, "aliases"),
         ({"a.yaml": "spec:\n  env:\n  - {name: a, value: b}\n"}, "holds no cards"),
         ({"deck.json": '{"__type__": "Deck", "name": "a", "notes": [1]}'}, "not a CrowdAnki deck"),
@@ -163,6 +171,16 @@ def test_ki_gives_what_the_package_does(author, collection, imported, picture):
     assert facts(result) == facts(imported(author.package()))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_note_that_ki_links_into_a_second_deck_is_read_once(imported, tmp_path):
+    text = (
+        "# Note\n```\nguid: g\nnotetype: Basic\n```\n### Tags\n```\n```\n## Front\na\n## Back\nb\n"
+    )
+    clone = write(tmp_path / "clone", {"One/n.md": text, "Two/models.json": "{}", ".ki/config": ""})
+    (clone / "Two/n.md").symlink_to(clone / "One/n.md")
+    assert imported(clone).sides == imported(clone / "Two").sides == [("a", "b")]
+
+
 def test_ki_without_its_note_types(imported):
     text = "# Note\n```\nguid: g`1\nnotetype: Basic\n```\n\n### Tags\n```\n```\n\n## Front\na\n\n## Back\nb\n"
     result = imported({"n.md": text})
@@ -171,7 +189,7 @@ def test_ki_without_its_note_types(imported):
 
 @pytest.mark.parametrize("options", [(), ("--separator", "semicolon")])
 def test_blanks_in_a_second_column_make_clozes(imported, options):
-    text = "# Number; Sentence; Source\nN1; A {{c1::prime}}; p. 3\n# verbs; later\nN2; {{c1::Two}} is even; p. 5\n"
+    text = "# Number; Sentence; Source\nN1; A {{c1::prime}}; p. 3\n\n# verbs; later\nN2; {{c1::Two}} is even; p. 5\n"
     result = imported({"a.txt": text}, *options)
     assert result.sides == [
         ("A [...]", "A prime p. 3 N1"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.importers.media import MediaFolder
 from proofdeck.kinds import Kind
+from proofdeck.tex.macros import Macro
 
 TOPIC_SEPARATOR = " › "  # between a note and the headings in it
 
@@ -35,6 +36,7 @@ class ImportedCard:
     topic: str = ""  # the title of its file, where that is not its deck's name
     headed: bool | None = None  # whether the question starts with a heading, if the source says
     settings: dict[str, str] = field(default_factory=dict)  # further ones, for its comment
+    macros: dict[str, Macro] = field(default_factory=dict)  # those of its document that it uses
     remarks: list[Remark] = field(default_factory=list)
 
     @property
@@ -56,9 +58,6 @@ class Harvest:
     cards: list[ImportedCard] = field(default_factory=list)
     descriptions: dict[DeckPath, str] = field(default_factory=dict)
     preambles: list[str] = field(default_factory=list)  # TeX that defines macros for all cards
-    documents: list[str] = field(
-        default_factory=list
-    )  # TeX whose macros count where cards use them
     warnings: list[Diagnostic] = field(default_factory=list)  # about places in the source
     skipped: Counter[str] = field(default_factory=Counter)  # source notes, by why they made no card
     split_off: int = 0  # of `cards`, those that share a source note with an earlier one

@@ -2,13 +2,14 @@ r"""Moves the `\newcommand`s that a deck repeats on its notes into deck.toml."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 
 from proofdeck.importers.harvest import Harvest, ImportedCard
 from proofdeck.importers.markup.segments import delimited, segments
 from proofdeck.importers.markup.spelling import as_paragraph
 from proofdeck.tex.formula import ExpansionError, expand
-from proofdeck.tex.macros import DEFINER, Macro, definition_end, definitions, from_config
+from proofdeck.tex.macros import DEFINER, Macro, Macros, definition_end, definitions, from_config
 
 _DEFINER = re.compile(f"(?:{DEFINER.pattern})(?![A-Za-z])")
 _COMMAND = re.compile(r"\\((?:begin|end)\{\w+\*?\}|[A-Za-z]+)")
@@ -24,9 +25,9 @@ def gather_macros(harvest: Harvest) -> dict[str, str]:
 
     In Anki a definition lasts for the whole session, so a card may use what another defines.
     """
-    defined = [_take_definitions(card) for card in harvest.cards]
+    defined = [card.macros | _take_definitions(card) for card in harvest.cards]
     votes = Counter(item for macros in defined for item in macros.items())
-    shared = _used(harvest)
+    shared: dict[str, Macro] = {}
     for preamble in dict.fromkeys(harvest.preambles):
         shared |= definitions(preamble)
     shared |= {name: macro for (name, macro), _ in reversed(votes.most_common())}
@@ -34,19 +35,20 @@ def gather_macros(harvest: Harvest) -> dict[str, str]:
     awkward = {name: macro for name, macro in shared.items() if name not in settings}
     for card, own in zip(harvest.cards, defined, strict=True):
         differing = {name: macro for name, macro in own.items() if macro != shared[name]}
-        if local := awkward | differing:
+        if local := awkward | (card.macros if differing else {}) | differing:  # one may use another
             expand_macros(card, local)
     return settings
 
 
-def _used(harvest: Harvest) -> dict[str, Macro]:
-    """A document defines much that only lays out its pages."""
-    known = {name: one for text in harvest.documents for name, one in definitions(text).items()}
+def used_by(texts: Iterable[str], known: Macros) -> dict[str, Macro]:
+    """A document also defines much that only lays out its pages."""
     used: dict[str, Macro] = {}
-    texts = [side for card in harvest.cards for side in card.sides] if known else []
-    while new := {name for text in texts for name in _COMMAND.findall(text)} & known.keys():
-        used |= {name: known.pop(name) for name in new}
-        texts = [used[name].body for name in new]
+    while (
+        new := {name for text in texts for name in _COMMAND.findall(text)}
+        & known.keys() - used.keys()
+    ):
+        used |= {name: known[name] for name in sorted(new)}
+        texts = [known[name].body for name in new]
     return used
 
 

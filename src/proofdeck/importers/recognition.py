@@ -66,8 +66,14 @@ def _by_neighbours(likely: Found) -> Found:
     for form, file in likely:
         votes[file.path.parent] += 1 if form == "card-per-file" else -1
 
+    are_several = sum(form == "card-per-file" for form, _ in likely) > 1
+
     def form_there(form: str, file: TextFile) -> str:
-        if votes[file.path.parent] >= 0 and patterns.cards_in("card-per-file", file):
+        if (
+            are_several
+            and votes[file.path.parent] >= 0
+            and patterns.cards_in("card-per-file", file)
+        ):
             return "card-per-file"
         return "" if form == "card-per-file" else form
 
@@ -113,7 +119,7 @@ def _likely_form(file: TextFile) -> str | None:
             return "obsidian"
         if asked:
             return "markdown-anki-decks"
-    if _has_tabs(file.text) or not pasted.shows_boundaries(file.text):
+    if _has_tabs(file.text) or "{{c1::" in file.text or not pasted.shows_boundaries(file.text):
         if table.recognises(file):
             return "table"
         if obsidian.has_cards(file.text, syntax, at_least=len(file.text.split("\n")) // 3 + 1):
@@ -132,8 +138,11 @@ def _has_shape(form: str, file: TextFile) -> bool:
     if not mostly("back", r"\S") or count_words(covered) < 0.7 * count_words(text):
         return False
     if form == "card-per-file":
-        both = cards[0]["front"] + cards[0]["back"]
-        return len(cards[0]["front"]) < _LONGEST_FRONT and not _OTHER_MARK.search(both)
+        front, back = cards[0]["front"], cards[0]["back"]
+        has_more = (
+            _OTHER_MARK.search(front + back) or back.count("?\n") > 1 or pasted.is_labelled(back)
+        )
+        return len(front) < _LONGEST_FRONT and not has_more
     if form == "nested-list":
         are_apart = mostly("back", r"\A\n[ \t]*\n") and not headings.questions(text)
         return not headings.ask(text) and (are_apart or mostly("front", r"\?"))

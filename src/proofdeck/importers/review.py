@@ -22,13 +22,9 @@ _CARD_MARK = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _LABEL_ALONE = re.compile(rf"(?i)\W*+(?:{_SIDE_NAME}|(?:q|card)(?=\W*\d))\W*+(?P<number>\d*+)\W*")
-_LABELLED = (
-    "anki-text",
-    "crowdanki",
-    "ki",
-    "hashcards",
-    "text",
-)  # forms that say which text is the question
+_ESCAPED_BLANK = re.compile(r"\\\{\{c[0-9]+::")
+_FROM_ANKI = ("anki-text", "crowdanki", "ki")
+_LABELLED = (*_FROM_ANKI, "hashcards", "text")  # forms that say which text is the question
 _OPEN_QUESTION = re.compile(r"\?[*_ ]*$", re.MULTILINE)
 _ANSWERED_QUESTION = re.compile(
     r"^.*(?:\?(?:[*_ ]|</\w+>)*+$(?=\s*+[^\n?]++$)|\?[*_]* ?(?:::|[-–—:|] ).)", re.MULTILINE
@@ -41,7 +37,6 @@ _LEAST_FOR_A_PATTERN = 6  # cards; among fewer, a repeated question may be chanc
 class Tally(NamedTuple):
     """Of one file."""
 
-    file: TextFile
     form: str
     is_marked: bool
     cards: list[ImportedCard]
@@ -57,8 +52,11 @@ def account_for(file: TextFile, form: str, reading: Reading, harvest: Harvest) -
     reached = [part for card in cards for part in accounting.texts_of(card)]
     account = accounting.compare(text, [*reached, *reading.syntax, *described])
     missed = reading.cards_missed + _list_losses(account, text.split("\n"), file, harvest)
-    for card in cards if form in ("hashcards", "obsidian", "markdown-anki-decks", "text") else ():
-        if marks := _marks_in(card, form):
+    for card in cards if form not in _FROM_ANKI else ():
+        if blank := _ESCAPED_BLANK.search(masked(card.answer) if "{{" in card.answer else ""):
+            message = "a blank outside the question is shown as typed"
+            card.remarks.append(Remark("cloze", message, blank[0]))
+        if form not in ("table", "records", "latex") and (marks := _marks_in(card, form)):
             message = (
                 f"{marks[0][:60]!r} may be a part of another card, which has run into this one"
             )
@@ -66,7 +64,7 @@ def account_for(file: TextFile, form: str, reading: Reading, harvest: Harvest) -
             missed += len(marks)
     asked = [text for text in described if _OPEN_QUESTION.search(text)]
     lost = account.words_lost + sum(map(accounting.count_words, asked))
-    return Tally(file, form, reading.is_marked, cards, account.words, lost, missed)
+    return Tally(form, reading.is_marked, cards, account.words, lost, missed)
 
 
 def _marks_in(card: ImportedCard, form: str) -> list[str]:

@@ -63,8 +63,9 @@ def read_ki(file: TextFile, harvest: Harvest) -> Reading:
         raise file.error(
             1, "format", "this is no note of ki's", "compare it with one that ki wrote"
         )
-    if file.path.is_symlink():  # to a note with cards in several decks
-        return Reading(source="")
+    top = file.path.parents[len(file.deck[1:])].resolve()
+    if file.deck and file.path.is_symlink() and file.path.resolve().is_relative_to(top):
+        return Reading(source="")  # a note with cards in several decks is linked into each
     models = (file.other_text(folder / "models.json") for folder in file.path.resolve().parents)
     name = header["type"].strip()
     note_type = _types_in(next(filter(None, models), "")).get(name)

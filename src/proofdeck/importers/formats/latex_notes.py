@@ -22,7 +22,8 @@ NOTE = r"""\A(?P<syntax>(?s:.*?)\\begin\{document\})
          | \\(?P<level>(?:sub)*section)\*?\{(?P<topic>[^{}]*)\}"""
 
 _FIELD = re.compile(
-    r"""\\begin\{(?P<environment>field|plain)\}(?P<text>(?:(?!\\begin\{field).)*?)\\end\{(?P=environment)\}
+    r"""\\begin\{(?P<environment>field|plain)\}
+        (?P<text>(?:(?!\\begin\{field).)*?) \\end\{(?P=environment)\}
       | \\(?P<command>xfield|xplain|tags)\s*(?=\{)
       | \\field\b(?P<text2>.*?)(?=\\field\b|\Z)""",
     re.DOTALL | re.VERBOSE,
@@ -40,29 +41,23 @@ def arrange(note: Parts, file: TextFile) -> list[Parts]:
     numbers = re.findall(r"\\cloze\{([0-9]+)", text)
     parts = {"syntax": " ".join([note["syntax"], *numbers])}
     if note["syntax"].startswith("flashcard"):
-        return [
-            parts | {"front": field_of(joined(option, name), file), "back": field_of(text, file)}
-        ]
+        front, back = field_of(joined(option, name), file), field_of(text, file)
+        return [parts | {"front": front, "back": back}]
     found = list(_fields(text))
     parts["tags"] = " ".join(field for kind, field in found if kind == "tags")
     found = [(kind, field) for kind, field in found if kind != "tags"]
     is_named = found and "plain" in found[0][0] and _ID.fullmatch(found[0][1])
     if is_named and not name and (found[2:] or BLANK_OPENING.search(found[-1][1])):
         name = found.pop(0)[1]
+    parts["id"] = name
     fields = [field if "plain" in kind else field_of(field, file) for kind, field in found]
     if found[3:] and [kind for kind, _ in found] == ["xfield", "field"] * (len(found) // 2):
         pairs = zip(fields[::2], fields[1::2], strict=True)  # each short field asks for a long one
-        return [
-            parts | {"front": front, "back": back, "id": name} for front, back in pairs if front
-        ]
+        return [parts | {"front": front, "back": back} for front, back in pairs if front or back]
     asked = next((n for n, field in enumerate(fields, 1) if BLANK_OPENING.search(field)), 1)
-    sides = {
-        "front": fields[:asked],
-        "back": fields[asked : asked + 1],
-        "extra": fields[asked + 1 :],
-    }
-    parts |= {side: "<br><br>".join(filter(None, texts)) for side, texts in sides.items()}
-    return [parts | {"id": name}]
+    sides = fields[:asked], fields[asked : asked + 1], fields[asked + 1 :]
+    front, back, extra = ("<br><br>".join(filter(None, side)) for side in sides)
+    return [parts | {"front": front, "back": back, "extra": extra}]
 
 
 def _group(text: str, opener: str) -> tuple[str, str]:
@@ -81,8 +76,9 @@ def _fields(text: str) -> Iterator[tuple[str, str]]:
         yield found["environment"] or found["command"] or "", field.strip()
 
 
-def preamble_of(file: TextFile) -> str:
-    """Its own text, after that of the document which includes it, and of the files they load."""
+@lru_cache(maxsize=1)
+def macros_of(file: TextFile) -> Macros:
+    """Its own, after those of the document which includes it, and of the files that they load."""
     texts = [file.text]
     if file.suffix == ".tex" and r"\documentclass" not in file.text:
         documents = (file.other_text(path) or "" for path in file.folder.with_suffix(".tex"))
@@ -91,19 +87,14 @@ def preamble_of(file: TextFile) -> str:
     names = ",".join(_INPUT.findall(without_layout("\n".join(texts)))).split(",")
     names = [name.strip() + suffix for name in names for suffix in ("", ".tex", ".sty")]
     loaded = (file.other_text(path) or "" for name in names for path in file.folder.named(name))
-    return "\n".join([*loaded, *texts])
-
-
-@lru_cache(maxsize=1)
-def _macros_of(file: TextFile) -> Macros:
-    return definitions(preamble_of(file))
+    return {name: one for text in (*loaded, *texts) for name, one in definitions(text).items()}
 
 
 def field_of(latex: str, file: TextFile) -> str:
     """The macros outside its formulas are expanded. Those inside will move to deck.toml."""
     for _ in range(_ROUNDS):
         used = {name for name in re.findall(r"\\([A-Za-z]+)", masked(latex)) if not is_known(name)}
-        if macros := {name: macro for name, macro in _macros_of(file).items() if name in used}:
+        if macros := {name: macro for name, macro in macros_of(file).items() if name in used}:
             with suppress(ExpansionError):
                 latex = expand(latex, macros, unicode=False)
     return as_field(latex)

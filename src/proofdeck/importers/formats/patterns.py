@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from proofdeck.importers.formats import latex_notes, org, table
 from proofdeck.importers.harvest import TOPIC_SEPARATOR, Harvest, Remark, deck_path
+from proofdeck.importers.macros import used_by
 from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.from_latex import without_layout
 from proofdeck.importers.markup.from_markdown import MarkdownConverter
@@ -60,7 +61,7 @@ PATTERNS = {
         is_marked=True,
     ),
     "ankdown": Pattern(
-        rf"""(?:\A|(?<=---\n)|^(?=\#\#[ ])) \s*+ (?:\#\#[ ])? (?P<front>{_UNDIVIDED}) %[ ]*\n
+        rf"""(?:\A|^{_RULE}|^(?=\#\#[ ])) \s*+ (?:\#\#[ ])? (?P<front>{_UNDIVIDED}) %[ ]*\n
              (?P<back>{_UNDIVIDED}) (?:%[ ]*\n(?P<tags>{_UNDIVIDED}))? (?!%)"""
     ),
     "org-drill": Pattern(org.ENTRY, ".org", True, org.arrange),
@@ -102,7 +103,7 @@ def read(form: str, file: TextFile, harvest: Harvest) -> Reading:
         converter, field = MarkdownConverter(file, harvest, obsidian=keeps_breaks), str
     elif suffix == ".tex" and form not in PATTERNS:
         field = partial(latex_notes.field_of, file=file)
-    harvest.documents += [latex_notes.preamble_of(file)] if suffix in (".tex", ".org") else []
+    macros = latex_notes.macros_of(file) if suffix in (".tex", ".org") else {}
     harvest.left_behind["review histories"] += file.text.count(":DRILL_LAST_INTERVAL:")
 
     is_one_card = form == "card-per-file"
@@ -125,6 +126,7 @@ def read(form: str, file: TextFile, harvest: Harvest) -> Reading:
                 card.kind = Kind.REVERSED if "reversed" in parts and card.has_answer else card.kind
                 card.tags, card.topic = (*tags, *card.tags), TOPIC_SEPARATOR.join(topics.values())
                 card.remarks += [Remark("card-type", parts["remark"])] if "remark" in parts else []
+                card.macros = used_by(card.sides, macros)
                 harvest.split_off += bool(place)
     return reading
 

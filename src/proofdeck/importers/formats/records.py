@@ -24,6 +24,7 @@ SUFFIXES = (".json", ".jsonl", ".yaml", ".yml")
 JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*")')
 
 _SIDES = ("front", "back", "question", "answer")  # which may hold more than a text
+_AS_TYPED: dict[str, Any] = dict.fromkeys(("parse_float", "parse_int", "parse_constant"), str)
 _LETTERS = "ABCDEFGH"
 _KEY = re.compile(r"""([^\W\d][\w ]{0,40})["']?[ ]*:""")
 _RENAMED = {"deckName": "deck", "modelName": "notetype", "sentence": "text"}
@@ -55,19 +56,28 @@ def read(file: TextFile, harvest: Harvest) -> Reading:
     found = list(_entries(data, file.deck, reading.syntax))
     reading.is_marked = bool(found)
     if not found:  # no key is known, so the longest list at the top is taken as it is
-        tops = [data, *(data.values() if isinstance(data, dict) else ())]
-        longest = max((top for top in tops if isinstance(top, list)), key=len, default=[])
+        values = list(data.values()) if isinstance(data, dict) else []
+        longest = max(
+            (one for one in [data, *values] if isinstance(one, list)), key=len, default=[]
+        )
+        if values[1:] and all(isinstance(value, str) for value in values):
+            longest = [list(pair) for pair in data.items()]
+            harvest.guesses.append("each key is a question, and its value the answer")
         found = [(file.deck, entry) for entry in longest if isinstance(entry, dict | list)]
     reading.syntax += _KEY.findall(json.dumps([entry for _, entry in found], ensure_ascii=False))
     texts = [_text(entry) for _, entry in found]
     if any(_mended(text) != text for text in texts):
         harvest.guesses.append(r"in a formula, the likes of `\f` and `\t` start TeX's commands")
     converter: table.Converter = HtmlConverter(harvest, file.finder())
-    if any(map(_MARKDOWN.search, texts)) and not any(map(looks_like_html, texts)):
+    if sum(bool(_MARKDOWN.search(text)) for text in texts) >= max(
+        1, sum(map(looks_like_html, texts))
+    ):
         converter = MarkdownConverter(file, harvest)
         harvest.guesses.append("the cards are written in Markdown")
     records = [(deck, _record(entry, reading.is_marked)) for deck, entry in found]
-    for (deck, keys), group in groupby(records, lambda one: (one[0], list(one[1]))):
+    filled = [(deck, record) for deck, record in records if "".join(record.values()).strip()]
+    harvest.skipped["empty"] += len(records) - len(filled)
+    for (deck, keys), group in groupby(filled, lambda one: (one[0], list(one[1]))):
         rows = [Row(1, [cleaned(_mended(text)) for text in one.values()]) for _, one in group]
         table.add_cards(Row(1, keys), rows, deck, converter, harvest, reading)
     return reading
@@ -94,7 +104,7 @@ def parsed(file: TextFile) -> Any:
 
 
 def _json_documents(text: str) -> Iterator[Any]:
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=_mapping)
+    decoder = json.JSONDecoder(object_pairs_hook=_mapping, **_AS_TYPED)
     position = 0
     while start := re.compile(r"\S").search(text, position):
         document, position = decoder.raw_decode(text, start.start())

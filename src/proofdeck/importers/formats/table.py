@@ -138,8 +138,6 @@ def add_cards(
     for row in body:
         parts = _parts(row, columns, isinstance(converter, HtmlConverter), are_clozes)
         card = converter.card(parts["question"], parts["answer"], parts["extra"])
-        if not card.kind.is_cloze and _has_blanks(*row.cells):
-            card.remarks.append(Remark("cloze", "a blank outside the question is shown as typed"))
         if "choices" in parts and parts["answer"].isdigit() and row.cells.count(card.answer) < 2:
             message = "this answer numbers a choice, from 0 or from 1; write its letter instead"
             card.remarks.append(Remark("choice", message))

@@ -20,11 +20,18 @@ _LATEX_TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _BLANK = "blank"  # among the open groups
-_LENGTH = r"(?:\{[^{}\n]*\})"
+_COMMENT = re.compile(r"(\\.)|(%).*")
+_LENGTH = r"(?:\{(?:[^{}\n]|\{[^{}\n]*\})*\})"
 _LAYOUT = re.compile(
-    rf"""(?P<kept>\\\\)(?:\[[-0-9.]+[a-z]{{2}}\])? | (?P<kept2>%).* | (?P<kept3>\\%)
-      | (?P<kept4>\\includegraphics|\\begin\{{(?:itemize|description)\}})\[[^\[\]\n]*\]
-      | (?P<kept5>\\begin\{{tabular\}})\{{(?:[^{{}}\n]|{_LENGTH})*\}}
+    rf"""(?P<kept>\\\\)(?:\[[-0-9.]+[a-z]{{2}}\])? | (?P<kept2>\\\$)
+      # In a formula, an author's own macro may have any of these names.
+      | (?P<kept3>(?P<dollar>\$\$?)(?:[^$\\]|\\[\s\S])++(?P=dollar)
+          | \\[(\[](?:[^\\]|\\[^()\[\]])*+ | \\ensuremath{_LENGTH}
+          | \\begin\{{(?P<math>{_MATH_ENVIRONMENT}|displaymath|math)\}}
+            (?s:.{{0,9999}}?)\\end\{{(?P=math)\}})
+      | (?P<kept4>\\includegraphics|\\begin\{{(?:itemize|description|table|figure)\}})\[[^\[\]\n]*\]
+      | \\begin\{{enumerate\}}\[(?P<labels>[^\[\]\n]*)\]
+      | (?P<kept5>\\begin\{{(?:tabular|minipage)\}})(?:\[\w\])?{_LENGTH}
       | \\(?:vspace\*?|label|index){_LENGTH} | \\rule(?:\[[^\[\]\n]*\])?\{{\\\w+width\}}{_LENGTH}
       | \\(?P<accent>["'`^~]|[cvH](?=\{{))(?:\{{(?P<letter>[A-Za-z])\}}|(?P<letter2>[A-Za-z]))
       | \\(?P<sign>ss|S|o|O|ae|l)\b(?:\{{\}}|[ ](?=[a-z]))?""",
@@ -32,6 +39,7 @@ _LAYOUT = re.compile(
 )
 _ACCENTS = dict(zip("\"'`^~cvH", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u030b", strict=True))
 _SIGNS = {"ss": "ß", "S": "§", "o": "ø", "O": "Ø", "ae": "æ", "l": "ł"}
+_COUNTERS = {"lettered": r"alph|\ba\b", "roman": r"roman|\bi\b"}  # of a list's items
 _UNSEEN = r"""\noindent \centering \raggedright \hfill \vfill \smallskip \medskip \bigskip \hline
     \toprule \midrule \bottomrule \tiny \scriptsize \footnotesize \small \normalsize \large \Large
     \LARGE \huge \Huge \newpage \xspace \qed \- \/ \@ \! %"""
@@ -47,13 +55,17 @@ _LATEX_GROUPS = {
     r"\underline{": "u",
     r"\textsuperscript{": "sup",
     r"\enquote{": "q",
+    r"\caption{": "div",
 }
+_EMPTY_LAST_ROW = re.compile(r"<tr><td>\s*(?=</table>)")
 _IN_TABLE = {"&": "</td><td>", r"\\": "</td></tr><tr><td>"}
 _ENVIRONMENTS = {
     **dict.fromkeys(("itemize", "description", "compactitem"), "<ul>"),
     **dict.fromkeys(("enumerate", "compactenum"), "<ol>"),
-    **dict.fromkeys(("center", "flushleft", "flushright"), "<div>"),
+    **dict.fromkeys(("center", "flushleft", "flushright", "table", "figure", "minipage"), "<div>"),
     **dict.fromkeys(("quote", "quotation"), "<blockquote>"),
+    "lettered": '<ol type="a">',
+    "roman": '<ol type="i">',
     "tabular": "<table><tr><td>",
 }
 _LATEX_WORDS = {
@@ -72,7 +84,7 @@ _LATEX_WORDS = {
     r"\item": "<li>",
     **{rf"\begin{{{name}}}": tags for name, tags in _ENVIRONMENTS.items()},
     **{
-        rf"\end{{{name}}}": f"</{tags[1:].partition('>')[0]}>"
+        rf"\end{{{name}}}": "</" + re.split("[<> ]", tags)[1] + ">"
         for name, tags in _ENVIRONMENTS.items()
     },
 }
@@ -93,9 +105,13 @@ def is_known(command: str) -> bool:
 
 def without_layout(latex: str) -> str:
     """On the same lines, without the text of comments and lengths, and with accents as Unicode."""
+    latex = _COMMENT.sub(r"\1\2", latex)
 
     def plain(found: re.Match[str]) -> str:
         parts = parts_of(found, latex)
+        if "labels" in parts:
+            names = (name for name, sign in _COUNTERS.items() if re.search(sign, parts["labels"]))
+            return rf"\begin{{{next(names, 'enumerate')}}}"
         letter = parts.get("letter", "") + _ACCENTS.get(parts.get("accent", ""), "")
         sign = _SIGNS.get(parts.get("sign", ""), "")
         return parts.get("kept") or sign or unicodedata.normalize("NFC", letter)
@@ -106,7 +122,7 @@ def without_layout(latex: str) -> str:
 def latex_as_html(latex: str) -> str:
     """[latex] holds running text. What has no like in Markdown is shown as its source."""
     try:
-        return "".join(_latex_pieces(without_layout(latex))).replace("<tr><td></td></tr>", "")
+        return _EMPTY_LAST_ROW.sub("", "".join(_latex_pieces(without_layout(latex))))
     except (KeyError, IndexError, ValueError):
         if not _NO_FORMULA.search(latex):
             return formula_element(latex, display=False)  # a preamble may open math mode

@@ -13,6 +13,7 @@ _TEX = re.compile(r"\\[A-Za-z]|[\^_=]")
 _WORDLESS = re.compile(r"(?!.*(?:[A-Za-z]{3}| [a-z]{2} )).*[\w)\]|!'] ?")  # such as 2 + 2
 _NEXT_VARIABLE = re.compile(r"[-=+*/.,;:(\[<>&|\s]\$[A-Za-z_{]")  # of PHP or a shell: $a=$b
 _SURELY_HTML = re.compile(r"</\w+>|<img [^<>]*src=|\S<br ?/?>|<br ?/?>\S", re.IGNORECASE)
+_CODE = re.compile(r"<(?:code|pre|script)\b|=\"[^\"]*\$", re.IGNORECASE)  # where `$` is no formula
 _ENTITY = re.compile(r"&nbsp;|\w ?&(?:lt|gt|amp); ?[\w\\]")
 _INDENTATION = re.compile(r"^(?:[ ]{2,}|[ ]*\t)[ \t]*(?=\S)", re.MULTILINE)
 
@@ -24,14 +25,14 @@ def looks_like_html(text: str) -> bool:
 
 def cell_as_field(cell: str) -> str:
     """A table's cell is plain text, unless it was plainly made for Anki."""
-    return cell.replace("\n", "<br>") if looks_like_html(cell) else plain_as_field(cell)
+    if not looks_like_html(cell):
+        return plain_as_field(cell)
+    return (cell if _CODE.search(cell) else _with_formulas(cell)).replace("\n", "<br>")
 
 
 def plain_as_field(text: str, *, dollars: bool = True) -> str:
     """The Anki field that shows `text` as typed. With `dollars`, `$x^2$` is a formula."""
-    if "$" in text and dollars:
-        text = "".join(_with_anki_delimiters(part, text) for part in segments(text))
-    text = html.escape(text.strip(), quote=False)
+    text = html.escape((_with_formulas(text) if dollars else text).strip(), quote=False)
     if "\n" not in text and not _BULLET.match(text):
         return text
     parts = []
@@ -53,6 +54,14 @@ def _unbreakable(indentation: re.Match[str]) -> str:
 
 def _marker(line: str) -> re.Pattern[str] | None:
     return next((marker for marker in (_BULLET, LIST_NUMBER) if marker.match(line)), None)
+
+
+def _with_formulas(text: str) -> str:
+    return (
+        "".join(_with_anki_delimiters(part, text) for part in segments(text))
+        if "$" in text
+        else text
+    )
 
 
 def _with_anki_delimiters(segment: Segment, whole: str) -> str:

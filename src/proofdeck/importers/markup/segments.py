@@ -16,6 +16,7 @@ _OPENER = re.compile(
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n|\Z")
 _CARD_LINE = re.compile(r"\n(?:## |[QC]: |\?\??\n|<!--(?:SR|ID):)")
+_LABEL_OF_FENCE = re.compile(r"^\w:(?=[ ]*(?:```|~~~))", re.MULTILINE)  # as in "A: ```python"
 _LINE_END = re.compile(r"\n|\Z")
 # Some programs allow a space inside just one dollar. What is between must then read as TeX.
 _LOPSIDED = re.compile(r"(?<!\w)\$(?=[^$\n]*\\[A-Za-z]|(?![^$]*[A-Za-z]{2})[^$\n]*[A-Za-z=])")
@@ -125,21 +126,10 @@ def delimited(formula: str) -> tuple[str, str, str]:
     return formula[:size], formula[size : len(formula) - size], formula[len(formula) - size :]
 
 
-def _reopens(fence: re.Match[str], mark: str, before: list[str]) -> bool:
-    has_language = bool(fence.string[fence.end() :].strip())
-    return fence[1] == mark and has_language and bool(_CARD_LINE.search("\n".join(before[:200])))
-
-
 def fenced_lines(lines: list[str]) -> list[bool]:
-    """Whether each line belongs to a fenced block. A fence that is never closed starts none."""
-    fenced = [False] * len(lines)
-    start, mark = 0, ""
-    for number, line in enumerate(lines):
-        # A card's first line may also open a block: "A: ```python".
-        found = _FENCE.match(line, 2 if line[1:2] == ":" else 0)
-        if found and (not mark or _reopens(found, mark, lines[start:number])):
-            start, mark = number, found[1]
-        elif found and found[1].startswith(mark) and not line[found.end() :].strip():
-            fenced[start + 1 : number + 1] = [True] * (number - start)
-            mark = ""
-    return fenced
+    """Whether each line is in a fenced block, past its first. One never closed starts none."""
+    text = _LABEL_OF_FENCE.sub("  ", "\n".join(lines))
+    fenced = [False]
+    for kind, _, part in segments(text, by_line=True):
+        fenced += [kind == "fence"] * part.count("\n")
+    return fenced[: len(lines)]
