@@ -43,6 +43,10 @@ jobs:
 
       - run: make lint
 
+      - run: .venv/bin/pytest -q -n auto tests/updates/test_histories.py
+        env:
+          PROOFDECK_HISTORIES: "500"
+
   oldest-anki:
     runs-on: ubuntu-latest
     timeout-minutes: 15
@@ -58,7 +62,7 @@ jobs:
 
       - run: python -m pip install -c constraints.txt -e ".[dev]"
       - run: python -m pip install --no-deps anki==25.9.2
-      - run: python -m pytest tests/updates/test_merging.py tests/updates/test_histories.py
+      - run: python -m pytest tests/updates/test_{merging,own_edits,recovering,histories}.py
 
   # Without make, by the commands that the README gives.
   other-systems:

@@ -8,7 +8,7 @@ from support import write
 from proofdeck.merge import summary
 from proofdeck.merge.base import Base, blank_numbers, checksum
 from proofdeck.merge.corrections import FieldChange
-from proofdeck.merge.fields import merged_fields
+from proofdeck.merge.fields import kept_text, merged_fields
 
 DRILL = r"""## Differentiate $\val{a} x^3$
 <!-- id: drill -->
@@ -37,6 +37,7 @@ def drill(course, learner):
 def widened(course):
     course.edit("2 .. 4", "5 .. 9", "content/z.md")
     plan = course.merge()
+    assert not plan.corrections[0].mends_a_formula
     note = course.learner.note("drill")
     ours = next(one.fields[1] for one in plan.package.notes if one.guid == note.guid)
     assert note["Back"].startswith(ours)
@@ -79,6 +80,14 @@ def test_a_variant_that_was_rewritten_is_kept_off_the_card(course, learner, dril
     assert added == "<div>Power rule</div>"
     assert "x^{2.0}" in learner.note("drill")["Spare"]
     assert "1 drill with your earlier text kept in the field Spare" in summary.changes(plan)
+
+
+def test_old_variants_that_an_earlier_merge_kept_under_extra_leave_the_card(course, learner, drill):
+    old = learner.note("drill")["Back"].replace("</p>", "<br>Power rule</p>", 1)
+    course.change("drill", Extra=kept_text("Back", old, True))
+    widened(course)
+    assert learner.note("drill")["Extra"] == "<div>Power rule</div>"
+    assert old in learner.note("drill")["Spare"]
 
 
 def test_their_blank_stays_in_study_through_the_authors_edits(course, learner):

@@ -67,7 +67,7 @@ def write_package(
         for number, (name, medium) in enumerate(media):
             _add(archive, str(number), _content(medium), name.endswith(".svg"))
         _add(archive, MANIFEST, json.dumps(manifest._asdict()).encode(), False)
-        _add(archive, SOURCES, " ".join(sources).encode(), False)
+        _add(archive, SOURCES, " ".join(sources).encode(), True)
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes, compress: bool) -> None:

@@ -110,12 +110,15 @@ def hints_on_drill(base: int, theirs: str, ours: str) -> Hints:
             return Hints(before, after, True)
         if (addition := addition_to(base, rest)) and _VARIANT not in addition.text:
             return Hints(before, _as_line(addition.text) + after, True)
-    # The variants differ only in their formulas, so words that come just once are the learner's.
+    return Hints(_SOUNDS.sub("", head), own_lines(variants, ours) + tail, False)
+
+
+def own_lines(variants: str, ours: str) -> str:
+    """Variants differ only in their formulas, so words that come just once are the learner's."""
     lines = _LINE_END.split(variants)
     counts = Counter(map(_words, [*lines, *_LINE_END.split(ours)]))
     own = (line for line in lines if _words(line) and counts[_words(line)] == 1)
-    written = "".join(_as_line(FORMULA.sub("…", TAG.sub("", line))) for line in own)
-    return Hints(_SOUNDS.sub("", head), written + tail, False)
+    return "".join(_as_line(FORMULA.sub("…", TAG.sub("", line))) for line in own)
 
 
 def _words(line: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .additions import is_drill
 from .base import Base, checksum
 from .blanks import blanks_in, unblanked
 from .markup import FORMULA, TAG, aligned
@@ -48,7 +49,9 @@ class Correction(NamedTuple):
 
     @property
     def mends_a_formula(self) -> bool:
-        return any(change.formulas for change in self.changes)
+        """A drill that only has other numbers does not."""
+        asks_anew = any(one.name == "Front" and is_drill(one.after) for one in self.changes)
+        return not asks_anew and any(change.formulas for change in self.changes)
 
 
 def field_changes(

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .additions import addition_to, hints_on_drill, is_drill
+from .additions import addition_to, hints_on_drill, is_drill, own_lines
 from .base import Base, checksum, tag_checksum
 from .blanks import Blank, likely_own, unblanked, with_blanks
+from .markup import top_level
 
 _BLANK = re.compile(r"\{(?=\{c\d)")
+_KEPT = '<details class="kept"'
 
 
 class Merged(NamedTuple):
@@ -23,6 +25,9 @@ def merged_fields(
     """A drill's old variants go where no card shows them, as they fit none of the new numbers."""
     fields, kept = [], {"Extra": "", "Spare": ""}
     for name, was, their_text, our_text in zip(names, base.fields, theirs, ours, strict=False):
+        if name == "Extra" and _KEPT in their_text:
+            their_text, old_variants = _without_kept_variants(their_text, "".join(ours))
+            kept["Spare"] += old_variants
         if name == "Text":
             text, displaced = _merged_cloze(was, base.blanks, their_text, our_text)
         else:
@@ -58,6 +63,16 @@ def merged_text(base: int, theirs: str, ours: str) -> tuple[str, str]:
     return ours, theirs
 
 
+def _without_kept_variants(extra: str, ours: str) -> tuple[str, str]:
+    """Version 0.2.0 kept them under Extra. Returns that with only the hints, and the variants."""
+    rest = variants = ""
+    for part in top_level(extra):
+        is_old = part.startswith(_KEPT) and is_drill(part)
+        rest += own_lines(part.partition("</summary>")[2], ours) if is_old else part
+        variants += part * is_old
+    return rest, variants
+
+
 def _merged_cloze(
     base: int, authors: frozenset[int] | None, theirs: str, ours: str
 ) -> tuple[str, str]:
@@ -81,8 +96,8 @@ def kept_text(name: str, text: str, is_certainly_theirs: bool) -> str:
         return ""
     text = _BLANK.sub("&#123;", text)  # Anki makes a card of a blank in any field
     if is_certainly_theirs:
-        return f'<details class="kept" open><summary>Your {name}</summary>{text}</details>'
-    return f'<details class="kept"><summary>{name} before the update</summary>{text}</details>'
+        return f"{_KEPT} open><summary>Your {name}</summary>{text}</details>"
+    return f"{_KEPT}><summary>{name} before the update</summary>{text}</details>"
 
 
 def merged_tags(

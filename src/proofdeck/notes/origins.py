@@ -29,7 +29,7 @@ def written_digest(card: Card, text: str, setting: Setting) -> str:
         parts += map(repr, setting.links.items())
     if card.kind is Kind.TYPED:  # they say what its letters mean
         parts += (f"{line.keyword} {line.source}" for line in setting.checks)
-    return hashlib.sha1("\0".join(parts).encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha1("\0".join(parts).encode(errors="replace")).hexdigest()[:8]
 
 
 def macros_in(text: str, macros: Macros) -> frozenset[tuple[str, Macro]]:

@@ -48,7 +48,7 @@ def source_digests(deck: Deck, root: Path) -> list[str]:
         return [medium.name] if medium.inputs else []
 
     return [
-        _digest([note.written, *(part for one in media for part in origins(one))])
+        _digest([note.written, *(part for one in media for part in origins(one))])[:8]
         if (media := deck.note_media.get(note.id))
         else note.written
         for note in deck.notes
