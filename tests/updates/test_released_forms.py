@@ -74,6 +74,6 @@ def test_the_same_source_gives_the_same_digest(tmp_path):
     write(tmp_path, {"deck.toml": config, "a.md": matter + SAMPLE, "a.png": "png"})
     assert run("build", tmp_path).code == 0
     assert read_package((tmp_path / "dist/sample.apkg").read_bytes()).sources == [
-        "A",
+        "0a63ffe8",
         "1756c551",
     ]
