@@ -19,7 +19,7 @@ from proofdeck.project import Project, read_source, settings_to_save
 from proofdeck.updates import record as records
 from proofdeck.updates import trials
 from proofdeck.updates.dating import Dating, Order, put_on_record, stamp_notes
-from proofdeck.updates.figures import file_digest, is_drawn_by_script
+from proofdeck.updates.figures import figure_inputs
 from proofdeck.world import World
 
 # What Windows forbids, and what shells and release tools take for a pattern or a label.
@@ -101,10 +101,7 @@ def publish(deck: Deck, project: Project, world: World, order: Order, now: int) 
 
 
 def _manifest(deck: Deck, project: Project, order: Order, release: int) -> Manifest:
-    drawn = [one for _, one in sorted(deck.media.items()) if is_drawn_by_script(one)]
-    inputs = {path for figure in drawn for path in figure.inputs}
-    digests = {path: file_digest(project.root / path) for path in inputs}
-    figures = {one.name: {path: digests[path] for path in one.inputs} for one in drawn}
+    figures = figure_inputs(deck, project.root)
     withheld = [note.guid for note in deck.withheld]
     deck_id = trials.labelled(project.config.id, order.trial)
     return Manifest(deck_id, deck.name, release, not project.other_files, withheld, figures)

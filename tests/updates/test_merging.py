@@ -137,6 +137,14 @@ def test_an_addition_stays_in_its_place(theirs, text, displaced):
     assert merged_text(checksum("<p>old</p>"), theirs, "<p>new</p>") == (text, displaced)
 
 
+def test_an_addition_is_at_the_end_even_before_what_is_hidden():
+    old, new = (f'<p>{key}</p><span hidden="" data-answer="{key}"></span>' for key in "ab")
+    assert merged_text(checksum(old), old.replace("</p>", "<br>mine</p>"), new) == (
+        f"{new}<br>mine",
+        "",
+    )
+
+
 def test_removed_cards_and_blanks_are_retired_and_come_back(held, learner):
     original = (held.folder / "content/algebra.md").read_bytes()
     held.collection.sched.suspend_cards([learner.note("reals").card_ids()[1]])

@@ -5,13 +5,14 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import pytest
 from support import git, run, write
 
 from proofdeck.figures import drawing
-from proofdeck.merge.package import read_package
+from proofdeck.merge.package import SOURCES, read_package
 from proofdeck.render.sides import Renderer
 
 WRONG, RIGHT = "a^2 + ab + b^2", "a^2 + 2ab + b^2"
@@ -156,9 +157,10 @@ PICTURES = {
 def upgrade(course, monkeypatch):
     """From then on, every note and every figure comes out otherwise."""
 
-    def upgrade():
+    def upgrade(figures_only=False):
         blocks, figure = Renderer.blocks, drawing._figure
-        monkeypatch.setattr(Renderer, "blocks", lambda *a, **k: f"{blocks(*a, **k)}<wbr>")
+        if not figures_only:
+            monkeypatch.setattr(Renderer, "blocks", lambda *a, **k: f"{blocks(*a, **k)}<wbr>")
         monkeypatch.setattr(
             drawing,
             "_figure",
@@ -191,6 +193,24 @@ def test_another_rendering_keeps_the_time_and_still_reaches_the_add_on(
     course.merge(third)
     assert all("<wbr>" in card.answer() for card in learner.cards("-ID:group"))
     assert not learner.collection.media.check().missing
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_package_of_format_2_says_what_its_figures_were_drawn_from(
+    course, learner, upgrade, is_edited
+):
+    write(
+        course.folder,
+        {"content/z.md": "## ![](../f.py)\n<!-- id: f -->\nA", "f.py": PICTURES["f.py"]},
+    )
+    last = course.folder.with_name("last.apkg")
+    with zipfile.ZipFile(course.build("--allow-scripts")) as new, zipfile.ZipFile(last, "w") as old:
+        for name in set(new.namelist()) - {SOURCES}:
+            old.writestr(name, new.read(name))
+    learner.import_package(last)
+    upgrade(figures_only=True)
+    course.edit("[0, 1]", "[0, 2]" if is_edited else "[0,  1]", "f.py")
+    assert len(rewritten(learner, course.build("--allow-scripts", "--since", last))) == is_edited
 
 
 def test_git_shows_that_a_note_of_format_2_was_left_alone(course, learner, upgrade):

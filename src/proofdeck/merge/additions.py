@@ -8,10 +8,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 from .base import checksum
-from .markup import FORMULA, TAG, is_balanced, top_level
+from .markup import FORMULA, HIDDEN, TAG, is_balanced, top_level
 
 _OPENING_TAGS = re.compile(r"(?:<\w[^<>]*>)*")
-_CLOSING_TAGS = re.compile(r"(?:</\w+>)*")
+_CLOSING_TAGS = re.compile(rf"(?:</\w+>|{HIDDEN.pattern})*")
 _INDIVISIBLE = re.compile(rf"{TAG.pattern}|{FORMULA.pattern}|&#?\w+;|\w+", re.DOTALL)
 _LINE_END = re.compile(r"</?(?:br|p|div|li|[uo]l|t[dhr]|template)\b[^<>]*>")
 _OUTER_SPACE = re.compile(r"\A(?:<br>|&nbsp;|\s)+|(?:<br>|&nbsp;|\s)+\Z")

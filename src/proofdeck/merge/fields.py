@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .additions import addition_to, hints_on_drill, is_drill, own_lines
 from .base import Base, checksum, tag_checksum
 from .blanks import Blank, likely_own, unblanked, with_blanks
-from .markup import top_level
+from .markup import HIDDEN, top_level
 
 _BLANK = re.compile(r"\{(?=\{c\d)")
 _KEPT = '<details class="kept"'
@@ -94,7 +94,7 @@ def kept_text(name: str, text: str, is_certainly_theirs: bool) -> str:
     """What may be only the author's old mistake is folded away, so that it is not studied."""
     if not text:
         return ""
-    text = _BLANK.sub("&#123;", text)  # Anki makes a card of a blank in any field
+    text = _BLANK.sub("&#123;", HIDDEN.sub("", text))  # Anki makes a card of a blank in any field
     if is_certainly_theirs:
         return f"{_KEPT} open><summary>Your {name}</summary>{text}</details>"
     return f"{_KEPT}><summary>{name} before the update</summary>{text}</details>"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 TAG = re.compile(r"<(/?)(\w+)[^<>]*>")
 FORMULA = re.compile(r"\\\(.*?\\\)|\\\[.*?\\\]", re.DOTALL)
+HIDDEN = re.compile(r"<span hidden[^<>]*></span>")  # holds something for the card's script
 
 _VOID = frozenset("area br col embed hr img input source track wbr".split())
 _MOST_ALIGNED = 4_000  # tokens: aligning them all takes quadratic time

@@ -52,6 +52,7 @@ class Package(NamedTuple):
     withheld: frozenset[str]  # the GUIDs of drafts, and of cards whose day has not come
     notes: list[PackedNote]
     sources: list[str]  # a digest of each note's, for the next build; empty before version 0.3
+    figures: dict[str, dict[str, str]]  # likewise of the files that each was drawn from
     note_types: dict[int, NoteTypeJson]
     decks: dict[str, str]  # descriptions, by full name
     media: dict[str, str]  # entries, by file name
@@ -95,6 +96,7 @@ def read_package(data: bytes) -> Package:
             withheld=frozenset(manifest.get("withheld", ())),
             notes=notes,
             sources=sources if len(sources) == len(notes) else [""] * len(notes),
+            figures=dict(manifest.get("figures", {})),
             note_types=note_types,
             decks={deck["name"]: deck["desc"] for key, deck in decks.items() if key != "1"},
             media={name: entry for entry, name in json.loads(archive.read("media")).items()},

@@ -12,6 +12,7 @@ from proofdeck.model import Deck, Note
 from proofdeck.project import Project
 from proofdeck.project.identity import ROLL
 from proofdeck.updates.commits import repository_fault
+from proofdeck.updates.figures import figure_inputs
 from proofdeck.updates.record import (
     RECORD,
     Record,
@@ -68,10 +69,17 @@ def stamp_notes(
 
         return last_changes(notes, deck, project, now, world.progress)
 
+    def edited(notes: list[Note], known: Record) -> list[Note]:
+        from proofdeck.updates.earlier import edited_notes
+
+        last = order.since or _replaced_package(project, order)
+        figures = figure_inputs(deck, project.root)
+        return edited_notes(notes, known, history, figures, last.figures if last else {})
+
     if since := order.since:
-        stamps = by_release(deck, sources, record_of(since), record, history, now)
+        stamps = by_release(deck, sources, record_of(since), record, edited, now)
     else:
-        stamps = by_record(deck, sources, record, history, now)
+        stamps = by_record(deck, sources, record, edited, history, now)
 
     roll, root = None, project.root
     is_roll_stale = keeps_record and (stamps.has_new_outline or not (root / ROLL).is_file())
@@ -107,14 +115,19 @@ def _best_record(
         fault = "is gone" if keeps_record and world.cache.get([_had_record(project)]) else ""
     except ValueError:
         fault = "is damaged"
-    if not git.top_folder(project.root):  # the package that is replaced can stand in for both
-        with suppress(OSError, Refusal):
-            if (last := read_package(order.target.read_bytes())).id == project.config.id:
-                return record_of(last), []
+    if not git.top_folder(project.root) and (last := _replaced_package(project, order)):
+        return record_of(last), []  # it can stand in for both
     if not fault or order.since:
         return {}, []
     message = f"this record of earlier builds {fault} and was started anew, {_RISK} once"
     return {}, [Diagnostic("record", Span(RECORD), message, _USE_SINCE, "warning")]
+
+
+def _replaced_package(project: Project, order: Order) -> Package | None:
+    with suppress(OSError, Refusal):
+        if (last := read_package(order.target.read_bytes())).id == project.config.id:
+            return last
+    return None
 
 
 def _faults(stamps: Stamps, project: Project, order: Order, keeps_record: bool) -> list[Diagnostic]:

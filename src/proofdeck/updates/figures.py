@@ -5,11 +5,18 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
-from proofdeck.model import Media
+from proofdeck.model import Deck, Media
 
 
 def is_drawn_by_script(medium: Media) -> bool:
     return any(path.lower().endswith(".py") for path in medium.inputs)
+
+
+def figure_inputs(deck: Deck, root: Path) -> dict[str, dict[str, str]]:
+    """A digest of each file that a script read, by its figure's name."""
+    drawn = [one for _, one in sorted(deck.media.items()) if is_drawn_by_script(one)]
+    digests = {path: file_digest(root / path) for path in {p for one in drawn for p in one.inputs}}
+    return {one.name: {path: digests[path] for path in one.inputs} for one in drawn}
 
 
 def program_digest(path: str, data: bytes) -> str:

@@ -5,7 +5,6 @@ only we or our libraries render otherwise is not worth a learner's tags.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from proofdeck.model import Deck, Note
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 HistoryFault = Literal["partial", "future"]
 History = Callable[[list[Note]], "Changes | None"]  # see `last_changes`
+Edited = Callable[[list[Note], Record], list[Note]]  # see `edited_notes`
 
 
 class Stamps(NamedTuple):
@@ -30,7 +30,7 @@ class Stamps(NamedTuple):
 
 
 def by_release(
-    deck: Deck, sources: list[str], released: Record, record: Record, history: History, now: int
+    deck: Deck, sources: list[str], released: Record, record: Record, edited: Edited, now: int
 ) -> Stamps:
     """The last release alone says what is unchanged. A change also outdates any local build."""
 
@@ -38,7 +38,7 @@ def by_release(
         built, built_at, _ = record.get(key, NO_ENTRY)
         return max(now, released.get(key, NO_ENTRY)[1] + 1, built_at + (built != content))
 
-    entries, changed, has_new_content = _compared(deck.notes, sources, released, history)
+    entries, changed, has_new_content = _compared(deck.notes, sources, released, edited)
     for note in changed:
         content, _, source = entries[note.guid]
         entries[note.guid] = content, later(note.guid, content), source
@@ -51,9 +51,11 @@ def by_release(
     return Stamps(times, sources, release, _news(entries, record), len(changed))
 
 
-def by_record(deck: Deck, sources: list[str], record: Record, history: History, now: int) -> Stamps:
+def by_record(
+    deck: Deck, sources: list[str], record: Record, edited: Edited, history: History, now: int
+) -> Stamps:
     """What the record lacks is dated by git, or failing that by the clock."""
-    entries, changed, has_new_content = _compared(deck.notes, sources, record, history)
+    entries, changed, has_new_content = _compared(deck.notes, sources, record, edited)
     changes, from_git = None, 0
     fault: HistoryFault | None = None
     if unknown := [note for note in changed if note.guid not in record]:
@@ -85,7 +87,7 @@ def by_record(deck: Deck, sources: list[str], record: Record, history: History, 
 
 
 def _compared(
-    notes: list[Note], sources: list[str], known: Record, history: History
+    notes: list[Note], sources: list[str], known: Record, edited: Edited
 ) -> tuple[Record, list[Note], bool]:
     """Their entries with the times that are known, those that need a later one, and whether any
     note's content differs at all."""
@@ -100,22 +102,7 @@ def _compared(
                 unsure.append(note)
             elif source != was_source:
                 changed.append(note)
-    return entries, changed + (unsure and _edited(unsure, known, history)), has_new_content
-
-
-def _edited(notes: list[Note], known: Record, history: History) -> list[Note]:
-    """Of notes that differ from entries of format 1 or 2, those that the author may have changed.
-
-    An entry that has the very time of the note's last commit was made from that commit.
-    """
-    from proofdeck.updates.earlier import earlier_digests
-
-    notes = [note for note in notes if known[note.guid][0] not in earlier_digests(note)]
-    with suppress(FileNotFoundError):
-        if changes := notes and history(notes):
-            committed = {key: at for key, at in changes.times.items() if at < changes.uncommitted}
-            return [note for note in notes if committed.get(note.id) != known[note.guid][1]]
-    return notes
+    return entries, changed + (unsure and edited(unsure, known)), has_new_content
 
 
 def _news(entries: Record, record: Record) -> Record:
