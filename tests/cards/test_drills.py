@@ -90,6 +90,16 @@ VALUES = [
     (r"a \cdot 10^{-19}, a \cdot 10^{23}, a \cdot 10^6", "a : 1.6", r"1.6 \times 10^{-19}, 1.6 \times 10^{23}, 1600000"),
     ("a", "a : -3..-1; given a < -2", "-3"),
     ("axyz", "a : 2", "2xyz"),
+    ("|a + jb|, (a + jb)^2", "a : 3; b : 4", "5, -7 + 24j"),
+    (r"\overline{z}, \overline{a + 2i}, z z^*", "a : 1; z = a - i", "1 + i, 1 - 2i, 2"),
+    (r"\sum_{j=1}^2 a j", "a : 2", "6"),
+    ("i + j i", "i : 2", "2 + 2j"),
+    ("c, c / 300, 2 / c", "c : 3e8", r"3 \times 10^{8}, 1 \times 10^{6}, 6.67 \times 10^{-9}"),
+    ("N, N / 10^{20}", r"N : 6 \times 10^{23}", r"6 \times 10^{23}, 6000"),
+    ("k q^2 / r^2", "k : 8.99e9; q : 1.6e-19; r : 0.3", r"2.56 \times 10^{-27}"),
+    ("3p", "p : 1{,}25", "3{,}75"),
+    ("3p", "p : 1{,}250", "3750"),
+    ("a", "a : 1..1,5..7; given a < 2", "1"),
 ]  # fmt: skip
 
 
@@ -100,8 +110,16 @@ def test_value(tex, lines, value):
 
 @pytest.mark.parametrize(
     ("val", "value"),
-    [("[2]{a/8}", "0.13"), ("[2]{-a/8}", "-0.13"), ("[2]{a/2}", "0.50"), ("[1]{-a/99}", "0.0"), ("[0]{5a/2}", "3"),
-     (r"[3]{\sigma(a)}", "0.731"), ("[1]{a x^2/3 + 2}", "0.3x^{2} + 2"), ("[expand]{(x+a)^2}", "x^{2} + 2x + 1"), ("[factor]{x^2-a}", "(x - 1)(x + 1)")],
+    [("[2]{a/8}", "0.13"), ("[2]{-a/8}", "-0.13"), ("[2]{a/2}", "0.50"), ("[0]{5a/2}", "3"),
+     (r"[3]{\sigma(a)}", "0.731"), ("[1]{a x^2/3 + 2}", "0.3x^{2} + 2"), ("[expand]{(x+a)^2}", "x^{2} + 2x + 1"), ("[factor]{x^2-a}", "(x - 1)(x + 1)"),
+     ("[2]{a - 1}", "0.00"), ("[2 d.p.]{a/8}", "0.13"), ("[3 s.f.]{a/8}", "0.125"), ("[3 s.f.]{2a}", "2.00"), ("[2 s.f.]{9.96a}", "10"),
+     ("[2 s.f.]{1250a}", "1300"), ("[3 s.f.]{-a/7000}", r"-1.43 \times 10^{-4}"), ("[2 s.f.]{2^{30} a}", r"1.1 \times 10^{9}"),
+     ("[2 s.f.]{a x / 70000}", r"1.4 \times 10^{-5}x"), (r"[2]{6.022 \cdot 3 \cdot 10^{23} a}", r"1.81 \times 10^{24}"),
+     (r"[1]{\begin{pmatrix} a \\ a/99 \end{pmatrix}}", r"\begin{pmatrix} 1.0 \\ 0.0 \end{pmatrix}"), ("[2]{a/(1 + 2j)}", "0.20 - 0.40j"),
+     ("[mixed]{11a/4}", r"2\frac{3}{4}"), ("[mixed]{-2.5a}", r"-2\frac{1}{2}"), ("[mixed]{a/4}", r"\frac{1}{4}"), ("[mixed]{2a}", "2"),
+     (r"[degrees]{\arctan a}", r"45^\circ"), (r"[degrees]{a\pi/8}", r"22.5^\circ"), (r"[degrees, 1]{\arg(3a + 4j)}", r"53.1^\circ"),
+     ("[solve]{x^2 + a x = 6}", "-3, 2"), (r"[solve]{\sqrt{x + 2a} = x}", "2"), ("[solve, 2]{2^x = 3a}", "1.58"), ("[solve]{0.4 x = a}", "2.5"),
+     ("[solve y]{2y + a x = 0}", r"-\frac{x}{2}"), ("[solve]{x + y = 3, x - y = a}", "x = 2, y = 1")],
 )  # fmt: skip
 def test_rounding_and_forms(val, value):
     assert questions(card(rf"\val{val}", "a : 1")) == [value]
@@ -239,13 +257,106 @@ def test_a_plot_may_use_the_parameters():
         (r"\val{A^{-1}}", "A : 2 x 2 of 1", 0, "A = (1 1; 1 1)"),
         (r"\val{9^{9^{9^a}}}", "a : 2", 0, "too large"),
         (r"\val[round]{a}", "a : 2", 0, "number of decimals"),
-        (r"\val{a}$ and \val{a} $x", "a : 2", 0, "outside any formula"),
+        (r"\val{a}", "a : 0,5 .. 2,5", 3, "more than one way"),
+        (r"\val{a}", "a : 1,5..7,5", 3, "more than one way"),
+        (r"\val{a}", "a : 1,5, 2,5", 3, "more than one way"),
+        (r"\val[2]{h f}", "h : 6.63e-34; f : 5e14", 0, "turns it to zero"),
+        (r"\val[1]{-a x/99 + 1}", "a : 1", 0, "turns it to zero"),
+        (r"\val{1000 r^{10}}", "r : 1.05", 0, "no short exact form"),
+        (r"\val{w}\frac{\val{r}}{\val{d}}", "w : 2; r : 3; d : 4", 0, "mixed number or a product"),
+        (r"\val[degrees]{\arctan a}", "a : 2", 0, "no exact number"),
+        (r"\val[mixed]{a x}", "a : 2", 0, "real number"),
+        (r"\val{\hat{a + 1}}", "a : 2", 0, "one letter"),
+        (r"\val[solve]{x^2 = a}", "a : -1", 0, "no real solution"),
+        (r"\val[solve]{\sin x = a}", "a : 1", 0, "cannot list"),
+        (r"\val[solve]{x + y = a}", "a : 1", 0, "[solve x]"),
+        (r"\val[solve]{x + a}", "a : 1", 0, "needs an equation"),
     ],
 )
 def test_a_bad_drill_gets_one_error_at_its_line(tex, lines, line, words):
     (problem,) = compiled(card(tex, lines)).diagnostics
     assert (problem.code, problem.span.line, problem.severity) == ("drill", line, "error")
     assert words in problem.message
+
+
+def drill(question, answer, lines, settings=""):
+    block = lines.replace("; ", "\n")
+    return f"## {question}\n<!-- id: d{settings} -->\n\n{answer}\n```drill\n{block}\n```\n"
+
+
+def backs(text):
+    whole = compiled(text)
+    assert whole.diagnostics == []
+    return [
+        html.unescape(re.sub(r"<[^>]*>|\\[()]", "", one.back))
+        for one in variants_of(whole.notes[0])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lang", "answer", "lines", "shown"),
+    [
+        ("de", r"$\val{3p}$, $\val[1]{3p}$", "p : 1{,}25", "3{,}75, 3{,}8"),
+        ("fr", r"$\val{p}$", "p : 1{,}250", "1{,}25"),
+        ("pt-BR", r"$\val{1 \pm p}$", "p : 0.5", "1{,}5; 0{,}5"),
+        ("de", r"\val{-p} Euro", "p : 0.5", "−0,5 Euro"),
+        ("de", r"$0.1 + \val{p}$", "p : 0.5", "0.1 + 0.5"),
+        ("de-CH", r"$\val{p}$", "p : 0.5", "0.5"),
+        ("en", r"**\val{w}**: \val[1]{p} or \val{1/3}, not `\val{p}`", r"p : 2; w : \text{red wine}", r"red wine: 2.0 or \frac{1}{3}, not \val{p}"),
+    ],
+)  # fmt: skip
+def test_values_follow_the_language_and_may_stand_in_prose(lang, answer, lines, shown):
+    assert backs(drill(r"Q \val{2p}", answer, lines, f"; lang: {lang}")) == [shown]
+
+
+def test_the_checker_reads_a_comma_or_a_mixed_number_as_it_was_meant(project):
+    text = drill(
+        r"Q $\val{p}$", r"$2 \cdot \val{p} = \val{2p} = \val[mixed]{2p}$", "p : 1.125", "; lang: de"
+    )
+    found = report(project({"deck.toml": "id = 't'\ncheck = true", "a.md": text}))
+    assert (found["diagnostics"], [one["verdict"] for one in found["claims"]]) == ([], ["proved"])
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "lines", "labels"),
+    [
+        (r"Reduce $\frac{\val{a}}{6}$", r"$\val{a/6}$", "a : 1 .. 5", "2 3 4"),
+        (r"Solve $\val{a}x = 6$", r"$x = \val{6/a}$", "a : 1 .. 3", "2 3"),
+        (r"Differentiate $y = \val{a}x^2$", r"$\val{2a}x$", "a : 0 .. 2", "1 2"),
+        (r"Differentiate $\val{x^a}$", r"$\val{a x^{a-1}}$", "a : 0 .. 2", "1 2"),
+        ("Reduce", r"$\frac{\val{a}}{4} = {{c1::\val{a/4}}}$", "a : 1 .. 3", "2"),
+        (r"Differentiate $\val{f}$", r"$\val{\frac{d}{dx} f}$", "f : 5, x, e^x", "5 x"),
+        (r"Is $\val{a}$ or $\val{5 - a}$ larger?", r"$\val{\max(a, 5 - a)}$", "a : 2, 3", "2 3"),
+    ],
+)
+def test_a_trivial_variant_is_not_drawn(question, answer, lines, labels):
+    (note,) = compiled(drill(question, answer, lines)).notes
+    assert sorted(label[4:] for label in note.variants) == labels.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "severity", "words"),
+    [
+        (drill(r"Reduce $\val{a/6}$", r"$\val{a/6}$", "a : 2, 3"), "warning", "answer is its question"),
+        (drill(r"Weigh $\val{m}$ kg", r"$\val[1]{m g}$", "m : 2, 3"), "error", "`g` is no parameter"),
+        (drill(r"$\val{p}$", "A", "p : 1,25", "; lang: de"), "error", "one number or two"),
+        (drill("Q", "```plot\ny = a x\nx : 0 .. 1\n```", "a, x : 2, 3"), "error", "both this plot's variable"),
+    ],
+)  # fmt: skip
+def test_a_drill_that_would_mislead_is_reported(text, severity, words):
+    (problem,) = compiled(text).diagnostics
+    assert (problem.severity, words in problem.message) == (severity, True)
+
+
+def test_a_plots_labels_are_words():
+    plot = (
+        "```plot\ny = a x\nlog x : 1 .. a : Größe at \\val{a} °C (%)\npoint : a, 2a : a $x²$\n```"
+    )
+    ((_, (request,)),) = compiled(drill("Q", plot, "a : 2")).media
+    assert (
+        request.source
+        == "y = 2 x\nlog x : 1 .. 2: Größe at 2 °C (%)\npoint : 2, 2 \\cdot 2: a $x^{2}$"
+    )
 
 
 def test_a_parameter_that_the_question_lacks_is_warned_of():

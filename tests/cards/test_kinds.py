@@ -38,11 +38,14 @@ def deck(project, tmp_path):
 
 def test_new_templates_or_styles_come_with_a_later_time():
     text = hashlib.sha256(repr((notetypes.ALL, notetypes.style_sheet())).encode()).hexdigest()[:12]
-    assert (text, notetypes.MODIFIED) == ("862a39cfa47e", 1_799_078_400), "raise MODIFIED to today"
+    assert (text, notetypes.MODIFIED) == ("d00d05bdeabb", 1_799_096_400), "raise MODIFIED to today"
 
 
 def test_the_script_holds_nothing_that_anki_would_read():
-    assert not re.search(r"\{\{|\}\}|\\[(\[]|\[sound:|\[\[type|</script", notetypes.card_script())
+    marks = r"\{\{|\}\}|\[(?:sound:|anki:|latex|\$+\]|\[type)|</script|<!--|\(\?<[=!]"
+    assert not re.search(marks, notetypes.card_script())
+    # AnkiDroid loads MathJax for any side that has one of these.
+    assert not re.search(r"\\[(\[]", notetypes.CLOZE.templates[0].back)
 
 
 def test_the_front_of_a_choice_does_not_tell_the_answer(imported):
@@ -55,6 +58,37 @@ def test_the_front_of_a_choice_does_not_tell_the_answer(imported):
     assert re.findall(r'right">.*?<div>(\w+)', back) == ["yes"]
     assert "✗ no Because" in words(back)
     assert words(back).endswith("None of these Why")
+
+
+@pytest.mark.parametrize(
+    ("options", "setting", "staying"),
+    [
+        ("red|green|blue", "; order: fixed", 3),
+        ("A. two|B. four|five", "", 3),
+        ("two|four|Both A and B", "", 3),
+        ("zwei|vier|A und B", "", 3),
+        ("A. two|B. four|five", "; order: shuffled", 0),
+        ("vier|sechs|Keine der obigen Antworten", "", 1),
+        ("un|Toutes ces réponses|Aucune des réponses ci-dessus", "", 2),
+        ("uno|dos|Ninguna de las anteriores", "", 1),
+        ("一|二|以上都不是", "", 1),
+        ("A cat or a dog|All birds fly|None", "", 0),
+    ],
+)
+def test_options_that_name_others_keep_their_places(deck, options, setting, staying):
+    first, *others = written = options.split("|")
+    lines = "".join(f"- [ ] {one}\n" for one in others)
+    (note,) = deck(f"## Q\n<!-- kind: choice{setting} -->\n- [x] {first}\n{lines}").notes
+    assert re.findall('last"><div>(.*?)<', note.front) == written[3 - staying :]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("- [x] a\n- [ ] b", 1), ("- [ ] a\n- [ ] b", 0), ("<!-- kind: basic -->\n- [x] a\n- [ ] b", 0)],
+)  # fmt: skip
+def test_options_without_their_kind_are_warned_of(deck, text, count):
+    found = deck(f"## Q\n{text}").diagnostics
+    assert [(one.code, one.severity) for one in found] == [("choice", "warning")] * count
 
 
 def test_the_right_option_is_not_always_packed_first(deck):

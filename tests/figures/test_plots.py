@@ -49,6 +49,38 @@ def test_the_view_holds_every_peak_but_no_pole(formula, least, most, span):
     assert least < axes_of(f"y = {formula}\nx : {span}").get_ylim()[1] < most
 
 
+def test_a_log_axis_is_smooth_in_every_decade():
+    axes = axes_of("G = 1/\\sqrt{1 + w^2}\nlog w : 1e-3 .. 10^5 : $\\omega$ in rad/s\nlog G : .. 2")
+    xs, ys = axes.lines[-1].get_data()
+    assert (axes.get_xscale(), axes.get_yscale(), axes.get_xlabel()) == (
+        "log",
+        "log",
+        r"$\omega$ in rad/s",
+    )
+    assert (*axes.get_xlim(), axes.get_ylim()[1]) == pytest.approx((1e-3, 1e5, 2))
+    assert 1e-6 < axes.get_ylim()[0] < 1e-5
+    assert sum(0.1 < x < 1 for x in xs) > 30
+    assert ys == pytest.approx([(1 + x * x) ** -0.5 for x in xs])
+
+
+def test_a_point_is_marked_and_labelled_clear_of_the_curves():
+    axes = axes_of(
+        "S = 2 + q\nD = 10 - q\nq : 0 .. 8\ny : 0 .. : Price ($)\npoint : (4, 2 \\cdot 3) : Equilibrium"
+    )
+    (label,) = axes.texts
+    assert (label.get_text(), label.xy, axes.get_ylabel(), axes.get_ylim()[0]) == (
+        "Equilibrium",
+        (4, 6),
+        r"Price (\$)",
+        0,
+    )
+    assert axes.lines[-1].get_xydata().tolist() == [[4, 6]]
+    for curve in axes.get_legend_handles_labels()[0]:
+        assert not label.get_window_extent().count_contains(
+            axes.transData.transform(curve.get_xydata())
+        )
+
+
 def test_ranges_labels_and_legend():
     axes = axes_of("% note\nf(t) = t^2\n\ny = \\lvert t \\rvert\nt : -\\pi .. 2\\pi\ny : 0..4")
     assert (axes.get_xlim(), axes.get_ylim()) == (pytest.approx((-math.pi, 2 * math.pi)), (0, 4))
@@ -72,6 +104,12 @@ def test_ranges_labels_and_legend():
         ("y = x\nx : 0 .. 1\nt : 0 .. 1", 12, 1, "already"),
         ("x : 0 .. 1\ny = a x", 11, 5, "`a`"),
         ("x : -2 .. -1\ny = \\sqrt{x}", 11, 5, "no real value"),
+        ("y = x\nx : 0 ..", 11, 9, "missing"),
+        ("y = x\nlog x : 0 .. 1", 11, 9, "only positive"),
+        ("y = -x\nx : 1 .. 2\nlog y : ..", 10, 5, "no positive value"),
+        ("y = x\nx : 0 .. 1\npoint : 2, 1", 12, 9, "outside"),
+        ("y = x\nx : 0 .. 1\npoint : 2", 12, 1, "two coordinates"),
+        ("y = x\nx : 0 .. 1 : 時間", 11, 1, "font"),
         ("x : 0 .. 1" + "\ny = x" * 8, 18, 5, "at most 7"),
     ],
 )

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 from support import Learner, run, write
 
 CARDS = r"""
@@ -32,6 +33,26 @@ a : 11 .. 19
 $\val{a/2}$
 ```drill
 a : 11 .. 19 by 2
+```
+
+## Name $\val{a}$
+<!-- id: worded; kind: typed -->
+No. \val{a} here
+```drill
+a : 11 .. 19
+```
+
+## Wide
+<!-- id: wide; kind: choice -->
+- [x] $a + b + c + d + e + f + g + h + k + l + m + n + o + p + q + r + s + t$.
+- [ ] short
+
+## Tall
+<!-- id: tall; kind: occlusion -->
+![](tall.svg)
+```masks
+c1 : 50%, 90%, 50%, 10% : low
+c2 : 0%, 0%, 50%, 10% : high
 ```
 
 ## Even?
@@ -66,6 +87,7 @@ c2 : 50%, 20%, 30%, 40% : axon
 def anki(tmp_path_factory):
     picture = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 100"/>'
     files = {"deck.toml": 'id = "t"\ncheck = false', "a.md": CARDS, "p.svg": picture}
+    files["tall.svg"] = picture.replace("200 100", "100 800")
     root = write(tmp_path_factory.mktemp("deck"), files)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PROOFDECK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
@@ -126,13 +148,70 @@ def test_the_back_of_a_choice_has_the_fronts_order_and_tap(show, page):
     assert len(places) > 1
 
 
-def test_typing_is_compared_with_the_variant_that_was_shown(show, page):
+def test_a_front_that_is_shown_again_keeps_its_numbers_and_its_tap(show, page):
+    front = show("choice", "question")
+    page.get_by_role("radio").nth(1).click()
+    assert [show("choice", "question") for _ in range(3)] == [front] * 3
+    assert page.get_by_role("radio").nth(1).is_checked()
+
+
+def test_typing_is_judged_by_the_variant_that_was_shown(show, page):
     for _ in range(2):
-        a = re.search(r"\d+", show("typed", "question"))[0]
-        show("typed", "answer", typed=f"{a} / 2")
-        assert page.locator("#typeans > .typeGood").all_inner_texts() == [f"{a} / 2"]
-        show("typed", "answer", typed="1/2")
-        assert page.locator("#typeans").inner_text() == f"1/2 → {a}/2"
+        a = int(re.search(r"\d+", show("typed", "question"))[0])
+        for typed, verdict in (f"{a / 2}", "right"), (f"-{a}/2", "wrong"), ("<b>1", "unreadable"):
+            show("typed", "answer", typed=typed)
+            assert page.locator("[data-typed]").get_attribute("data-typed") == verdict
+            assert page.locator("#typeans").inner_text() == typed
+    assert "off by a sign" in show("typed", "answer", typed=f"-{a}/2")
+    assert (
+        page.locator(".understood").inner_text().replace(" ", "").endswith(rf"-\frac{{{a}}}{{2}}\)")
+    )
+
+
+def test_words_are_compared_with_the_variant_that_was_shown(show, page):
+    for _ in range(2):
+        a = re.search(r"\d+", show("worded", "question"))[0]
+        show("worded", "answer", typed=f"No.{a} here")
+        assert page.locator("[data-typed=right]").inner_text() == f"No.{a} here"
+        show("worded", "answer", typed="No. 1")
+        assert page.locator("[data-typed=wrong]").inner_text() == f"No. 1 → No. {a} here"
+
+
+def test_options_take_digits_and_tab_and_a_missed_one_is_told_apart(show, page):
+    shown = re.findall(r"\d", show("several", "question"))
+    page.keyboard.press(str(shown.index("2") + 1))
+    for key in ["Tab"] * (shown.index("5") + 1) + ["Space"]:
+        page.keyboard.press(key)
+    show("several", "answer")
+    assert sorted(page.locator(".answer .chosen > div").all_inner_texts()) == ["2", "5"]
+    assert page.locator(".missed > div").all_inner_texts() == ["4"]
+
+
+def test_on_ankidroid_a_tap_on_an_option_is_on_a_link_that_leads_nowhere(show, page):
+    show(
+        "several",
+        "question",
+        before="<script>document.documentElement.className = 'android'</script>",
+    )
+    page.locator("a[href] .option").first.click()
+    assert (page.locator(".chosen").count(), page.url[-5:]) == (1, ".html")
+
+
+def test_what_is_cut_off_says_so_until_it_is_scrolled(show, page):
+    show("wide", "question")
+    cut = page.locator(".cut")
+    expect(cut).to_have_text(re.compile(r"a \+ b"))
+    cut.evaluate("box => { box.scrollLeft = 9999; }")
+    expect(cut).to_have_count(0)
+
+
+def test_the_mask_that_is_asked_comes_into_view_and_the_others_can_be_opened(show, page):
+    for face, ordinal in ("question", 0), ("answer", 0), ("answer", 1):
+        show("tall", face, ordinal)
+        expect(page.locator(".mask > .cloze")).to_be_in_viewport(ratio=0.99)
+    expect(page.get_by_text("high")).to_be_in_viewport()
+    page.get_by_role("button", name="Open the other masks").click()
+    expect(page.locator(".mask > .cloze-inactive")).to_be_hidden()
 
 
 def test_several_options_can_be_tapped(show, page):
@@ -167,7 +246,10 @@ def test_only_the_mask_that_is_asked_opens(show, page):
     assert mask["x"] == pytest.approx(picture["x"] + 0.5 * picture["width"], abs=1)
     assert mask["y"] == pytest.approx(picture["y"] + 0.2 * picture["height"], abs=1)
     assert mask["height"] == pytest.approx(0.4 * picture["height"], abs=1)
-    assert (show("masks", "answer", 1), are_open()) == ("Name it axon", [False, True])
+    assert (show("masks", "answer", 1), are_open()) == (
+        "Name it axon Open the other masks",
+        [False, True],
+    )
 
 
 def test_arabic_starts_on_the_right(show, page):
@@ -184,3 +266,15 @@ def test_a_card_fits_when_ankidroid_centres_it(show, page, card_id):
     size = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
     assert page.evaluate(size) == [340, 600]
     assert page.locator(".proofdeck").bounding_box()["width"] > 300
+
+
+@pytest.mark.parametrize("options", [[], ["--review"]], ids=["site", "preview"])
+def test_our_pages_judge_typing_too(project, page, options):
+    write(project, {"a.md": CARDS[CARDS.index("## Halve") : CARDS.index("## Name $")]})
+    assert run("preview", "--export", "../site", *options).code == 0
+    page.goto((project.parent / "site/index.html").as_uri() + "#typed")
+    card = page.frame_locator("iframe")
+    a = int(card.locator(".heading mjx-assistive-mml").text_content())
+    card.locator("input").fill(f"{a // 2} + 1/2")
+    page.keyboard.press("Enter")
+    expect(card.locator("[data-typed=right] .understood mjx-mfrac")).to_be_visible()

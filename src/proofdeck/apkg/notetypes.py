@@ -11,7 +11,7 @@ from typing import NamedTuple
 from proofdeck.kinds import BASIC_FIELDS, CLOZE_FIELDS, Kind
 
 # Anki updates a note type only if this is newer than its copy. A test holds it to the text.
-MODIFIED = 1_799_078_400
+MODIFIED = 1_799_096_400
 
 
 class Template(NamedTuple):
@@ -27,14 +27,32 @@ class NoteType(NamedTuple):
     templates: tuple[Template, ...]
 
 
+def _source(name: str) -> str:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def typing_script() -> str:
+    """Declares `proofdeckTyping` alone, since desktop Anki runs every card in the same page."""
+    parts = (_source(f"typed/{name}.js") for name in ("reading", "values", "judging", "showing"))
+    return (
+        f"var proofdeckTyping = (() => {{\n{''.join(parts)}return {{ judge, showTyped }};\n}})();\n"
+    )
+
+
 def card_script() -> str:
-    """Declares `showProofdeckCard`, which takes a side's outermost element."""
-    return Path(__file__).with_name("card.js").read_text(encoding="utf-8")
+    """For a page of ours. It declares `showProofdeckCard` and `proofdeckTyping.showTyped`, which
+    take a side's outermost element."""
+    return _source("card.js") + typing_script()
+
+
+def _running(script: str, function: str) -> str:
+    return f'<script>\n{script}{function}(document.querySelector(".proofdeck"));\n</script>'
 
 
 # In the released note types, so that a card that becomes a drill or a choice keeps its history.
-_SCRIPT = (
-    f'<script>\n{card_script()}showProofdeckCard(document.querySelector(".proofdeck"));\n</script>'
+_SCRIPT = _running(_source("card.js"), "showProofdeckCard")
+_JUDGING = (
+    "{{#TypeAnswer}}" + _running(typing_script(), "proofdeckTyping.showTyped") + "{{/TypeAnswer}}"
 )
 
 
@@ -71,7 +89,7 @@ BASIC = NoteType(
         Template(
             "Forward",
             _side(_question("Front") + _TYPING),
-            _answer_side(_question("Front") + _TYPING + _answer("Back")),
+            _answer_side(_question("Front") + _TYPING + _answer("Back")) + _JUDGING,
         ),
         Template(
             "Reverse",
@@ -94,4 +112,4 @@ def note_type(kind: Kind) -> NoteType:
 
 
 def style_sheet() -> str:
-    return Path(__file__).with_name("card.css").read_text(encoding="utf-8")
+    return _source("card.css")

@@ -14,11 +14,23 @@ from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.terms import Op, Term
 from proofdeck.algebra.library.functions import FUNCTIONS
 from proofdeck.algebra.library.relations import RELATIONS
-from proofdeck.drills.writing import Expr, exact_tex, shortest
+from proofdeck.drills.writing import Expr, NoValue, exact_tex, shortest
 
 _MAX_DIGITS = 300  # of a number that is worked out
 _MAX_TERMS = 1000  # of a sum that is added up one by one
 _CONSTANTS = {"e": S.Exp1, "pi": S.Pi, "i": S.ImaginaryUnit, "oo": S.Infinity}
+_UNFINISHED = (
+    sympy.Abs,
+    sympy.re,
+    sympy.im,
+    sympy.arg,
+    sympy.sign,
+    sympy.floor,
+    sympy.ceiling,
+    sympy.Mod,
+    sympy.Max,
+    sympy.Min,
+)
 _OF_DATA: dict[str, Callable[[list[Expr]], Expr]] = {
     "mean": lambda xs: sum(xs) / len(xs),
     "median": lambda xs: (sorted(xs)[len(xs) // 2] + sorted(xs)[(len(xs) - 1) // 2]) / 2,
@@ -42,10 +54,6 @@ class Unworkable(Exception):
     """The formula has no value that a drill could show, whatever the numbers."""
 
 
-class NoValue(Exception):
-    """It has none for these numbers."""
-
-
 def exact_value(term: Term, scope: _Scope) -> Expr:
     """`scope` has the parameters' values. Raises NoValue or Unworkable."""
     expr = _value(term, scope)
@@ -55,6 +63,8 @@ def exact_value(term: Term, scope: _Scope) -> Expr:
         raise NoValue("it has no value")
     if expr.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.Piecewise, sympy.Subs):
         raise Unworkable("sympy finds no closed form for it")
+    if expr.is_number and (left := expr.atoms(*_UNFINISHED)):
+        raise Unworkable(f"sympy leaves `{type(min(left, key=str)).__name__}` in it")
     is_complex = "i" in term.free - scope.keys() or terms.IMAGINARY in terms.walk(term)
     if expr.has(S.ImaginaryUnit) and not (
         is_complex or any(one.has(S.ImaginaryUnit) for one in scope.values())

@@ -21,12 +21,16 @@ _LINE = re.compile(
 _DOTS = re.compile(r"\.\.++|\\l?dots\b| to ")
 _BY = re.compile(r"(?<![A-Za-z\\])(?:by|step)(?![A-Za-z])")
 _REMAINDER = re.compile(r"^(\s*given [^<>=%]+)%(?= *\w+ *(?:[!=<>]|\\ne))")  # and no comment
+_PAIR = re.compile(r"(?<![0-9,])[0-9]+,[0-9]+(?![0-9]|,[0-9])")
 _PER_CENT = re.compile(r"^[^%#]*[0-9]%")
+_COMMAS = "write a decimal as `0.5` or `0{,}5`, and put a space after each comma of a list"
 # Values that TeX would read as other than they were meant, each with its remedy.
 _MISREAD = {
     r"^(?!.*\.\.)-?[0-9.]+ ?-+ ?-?[0-9.]+$": "write a range as `2 .. 9`",
     r"(?:^|[,.] ?)-?[0-9]+ [0-9]": "put commas between values, and no space in a number",
     r"[0-9],0[0-9]|^(?=.*(?:, |\.\.)).*[0-9],[0-9]{3}\b": "write a number without commas",
+    r"^-?[0-9]+,[0-9]+\.\.-?[0-9]+,[0-9]+$": _COMMAS,
+    r"^(?!.*[(\[{])(?=.*(?:, | \.\.|\.\. | to )).*[0-9],[0-9]": _COMMAS,
 }
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:(?:\\times|x)\s*([0-9]{1,9})\s*)?of(?![A-Za-z])")
 _SET = re.compile(r"\s*\\?\{((?:(?!\\\{).)*?)\\?\}\s*|\s*\[([^\[\]]*)\]\s*")
@@ -78,14 +82,17 @@ def drill_error(span: Span, message: str, hint: str = _EXAMPLE) -> InputError:
     return InputError(Diagnostic("drill", span, message, hint))
 
 
-def read_drill(blocks: Sequence[RawBlock], macros: Macros) -> Drill:
-    """Raises InputError with every line that is wrong."""
+def read_drill(blocks: Sequence[RawBlock], macros: Macros, has_comma: bool) -> Drill:
+    """`has_comma` says whether the card's language has a decimal comma.
+    Raises InputError with every line that is wrong."""
     drill, problems = Drill([], [], VARIANTS), list[Diagnostic]()
     for text, start in blocks:
         for number, line in enumerate(text.split("\n"), start=start.line):
             span = start._replace(line=number)
             try:
                 if line.strip() and line.lstrip()[0] not in "%#":
+                    if has_comma and (pair := _PAIR.search(line.partition("%")[0])):
+                        raise drill_error(span, f"`{pair[0]}` could be one number or two", _COMMAS)
                     drill = _with_line(drill, _expanded(line, macros, span), span)
             except ExpansionError as error:
                 offset, code, message, hint, _ = error.problem

@@ -18,14 +18,20 @@ from proofdeck.algebra.core.terms import Term
 from proofdeck.algebra.syntax.tokens import tokenize
 from proofdeck.algebra.syntax.tree import label, names_in
 from proofdeck.drills.arithmetic import Unworkable, exact_value, holds
-from proofdeck.drills.writing import DrillValue, exact_tex
+from proofdeck.drills.writing import DrillValue, Expr, exact_tex
 
-_NUMBER = re.compile(r"-?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE]-?[0-9]{1,2})?")
+_NUMBER = re.compile(r"-?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
+_WITH_POWER = re.compile(
+    r"(-?[0-9](?:\.[0-9]{1,30})?) ?\\(?:times|cdot) ?10\^(?:([0-9])|\{(-?[0-9]{1,2})\})"
+)
+_CONJUGATE = re.compile(r"\\(?:bar|overline)|\^\{?(?:\*|\\ast)")
+_MARKED_SUM = re.compile(r"\\(?!text)\w+\{[^{}]*[-+]")
 _WORDS = re.compile(r"\\text\{[^{}]*\}")
 _DATA = re.compile(r"(?:\[|\\\{)([^\[\]]*?)(?:\]|\\\})")
 _DECIMAL = re.compile(r"\.[0-9]|\\%")
 _PRIME = re.compile(r"(.+?)(?:\\text\{)?(?: is)?( not)? prime ?\}?")
 _LETTERS = re.compile(r"\\(?:begin|end|math[a-z]+|operatorname)\{\w+\}|\\[A-Za-z]+|([A-Za-z]+)")
+_COMMANDS = re.compile(r"\\(?:begin|end|text[a-z]*|mathrm|operatorname)\{[^{}]{2,}\}|\\[A-Za-z]+")
 Values = Mapping[str, DrillValue]  # by the parameters' symbols
 
 
@@ -47,8 +53,25 @@ def symbol_of(name: str) -> str:
     return symbol
 
 
+def formula_value(tex: str, lines: tuple[Line, ...]) -> Expr:
+    """Of a formula that has no parameters. Raises NoValue or Unworkable."""
+    if _NUMBER.fullmatch(tex):
+        return S(Fraction(tex))
+    if imaginary_unit(tex, tex) == "j":
+        lines = (Line("let", "j : imaginary unit"), *lines)
+    return exact_value(_meaning(tex, lines, is_condition=False).term, {})
+
+
+def imaginary_unit(worked_out: str, shown: str) -> str:
+    """It is `j` if what is worked out has one and no `i`, unless it is shown as an index."""
+    letters = _COMMANDS.sub(" ", worked_out)
+    is_index = re.search(r"_\s*(?:j|\{[^{}]*j)", _COMMANDS.sub(" ", shown))
+    return "j" if "j" in letters and "i" not in letters and not is_index else "i"
+
+
 class Calculator:
-    def __init__(self, spellings: Mapping[str, str]) -> None:
+    def __init__(self, spellings: Mapping[str, str], imaginary: str = "i") -> None:
+        self._imaginary = imaginary
         self.used: set[str] = set()
         self._spellings = spellings  # the TeX of each parameter, by its symbol
         self._meanings: dict[object, _Meaning] = {}
@@ -57,7 +80,10 @@ class Calculator:
 
     def value(self, tex: str, values: Values) -> DrillValue:
         if _NUMBER.fullmatch(tex):
-            return DrillValue(S(Fraction(tex)), not tex.lstrip("-").isdigit())
+            is_decimal = not tex.lstrip("-").isdigit()
+            return DrillValue(S(Fraction(tex)), is_decimal, is_scientific="e" in tex.lower())
+        if power := _WITH_POWER.fullmatch(tex):
+            return self.value(f"{power[1]}e{power[2] or power[3]}", values)
         if _WORDS.fullmatch(tex):
             return DrillValue(sympy.Symbol(tex))
         if (data := _DATA.fullmatch(tex)) and "," in data[1]:
@@ -100,20 +126,36 @@ class Calculator:
         if is_condition:
             return holds(term, scope)
         expr = exact_value(term, scope)
+        if marked := [one for one in expr.free_symbols if _MARKED_SUM.match(one.name)]:
+            raise Unworkable(f"`{min(map(str, marked))}` would be one letter")
         is_decimal = bool(_DECIMAL.search(tex)) or any(values[name].is_decimal for name in used)
         shaped = [values[name].is_data for name in used if values[name].expr.is_Matrix]
         is_data = bool(shaped) and all(shaped) and "matrix" not in tex
         is_data |= term.name == "eig"
-        return DrillValue(expr, is_decimal, is_data and expr.is_Matrix and expr.cols == 1)
+        is_data &= expr.is_Matrix and expr.cols == 1
+        return DrillValue(
+            expr, is_decimal, is_data, any(values[name].is_scientific for name in used)
+        )
 
     def _lines(self, tex: str, values: Values) -> Iterator[Line]:
         """Numbers stay letters, so that a formula is read once for all its variants."""
+        unit, is_conjugated = self._imaginary, _CONJUGATE.search(tex)
+        if (
+            (unit == "j" or is_conjugated)
+            and unit in _COMMANDS.sub("", tex)
+            and unit not in values
+            and f"_{unit}" not in tex
+        ):
+            yield Line("let", f"{unit} : imaginary unit")
         for name, (expr, *_) in values.items():
             symbol = self._spellings[name]
             if expr.free_symbols or r"\nabla" in tex:  # a gradient is by every letter
                 yield Line("given", f"{symbol} = {exact_tex(expr)}")
             elif not expr.is_Matrix:
-                yield Line("let", f"{symbol} : real")
+                yield Line(
+                    "let",
+                    f"{symbol} : {'complex' if is_conjugated and not expr.is_real else 'real'}",
+                )
             elif expr.cols > 1:
                 yield Line("let", f"{symbol} : matrix({expr.rows}, {expr.cols})")
             else:

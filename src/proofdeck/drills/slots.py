@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofdeck.tex.macros import Macro, Macros
+from proofdeck.tex.structure import relations
 from proofdeck.tex.tokens import group_end
 
 _OPENING = r"{\underset{\mathtt{val"
@@ -17,6 +18,9 @@ _NO_PARAMETER = r"\\(?:begin|end|text[a-z]*|mathrm|operatorname\*?)\s*\{[^{}]*\}
 class Slot(NamedTuple):
     tex: str
     option: str  # what stood in its square brackets
+
+    def marked(self) -> str:
+        return f"{_OPENING}{self.option}}}}}{{{self.tex}}}}}"
 
 
 def with_val(macros: Macros) -> Macros:
@@ -52,7 +56,7 @@ class ParameterNames:
     def in_slots(self, tex: str) -> str:
         r"""As if each parameter had been written in a `\val`."""
         return "".join(
-            self._pattern.sub(self._in_slot, part) if isinstance(part, str) else _slot(*part)
+            self._pattern.sub(self._in_slot, part) if isinstance(part, str) else part.marked()
             for part in parts_of(tex)
         )
 
@@ -61,16 +65,12 @@ class ParameterNames:
         return self._pattern.sub(self._as_symbol, tex)
 
     def _in_slot(self, found: re.Match[str]) -> str:
-        return _slot(found[0], "") if found.lastindex else found[0]
+        return Slot(found[0], "").marked() if found.lastindex else found[0]
 
     def _as_symbol(self, found: re.Match[str]) -> str:
         name = self._names[found.lastindex - 1] if found.lastindex else ""
         word = re.match("[A-Za-z][A-Za-z0-9]+", name)
         return rf"\mathrm{{{word[0]}}}{name[word.end() :]}" if word else found[0]
-
-
-def _slot(tex: str, option: str) -> str:
-    return f"{_OPENING}{option}}}}}{{{tex}}}}}"
 
 
 def _spellings(name: str) -> str:
@@ -84,3 +84,9 @@ def _spellings(name: str) -> str:
         pattern = backslash + re.escape(stem) + ("(?![A-Za-z])" if len(stem) > 1 else "")
     script = re.escape(script.strip("{} "))
     return pattern + (rf"_\s*(?:{script}|\{{\s*{script}\s*\}})" if script else r"(?!\s*_)")
+
+
+def sides_of(tex: str) -> list[str]:
+    """Of its outermost relations."""
+    edges = [0, *(edge for sign in relations(tex) for edge in sign.span()), len(tex)]
+    return [tex[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]

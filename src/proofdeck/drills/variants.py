@@ -4,20 +4,23 @@ import hashlib
 import math
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import count
 
 import sympy
 
 from proofdeck.diagnostics import Span
-from proofdeck.drills.arithmetic import NoValue, Unworkable
+from proofdeck.drills.arithmetic import Unworkable
 from proofdeck.drills.block import Drill, Parameter, Progression, drill_error, with_each_sign
-from proofdeck.drills.evaluation import Calculator, Values, symbol_of
+from proofdeck.drills.evaluation import Calculator, Values, imaginary_unit, symbol_of
+from proofdeck.drills.faults import letters_in
 from proofdeck.drills.neighbours import Filling
-from proofdeck.drills.slots import ParameterNames, Slot, parts_of
+from proofdeck.drills.options import Options, read_options, solutions, styled
+from proofdeck.drills.slots import ParameterNames, Slot, parts_of, slots_in
 from proofdeck.drills.tidying import filled
-from proofdeck.drills.writing import FORMS, DrillValue, Notation, written
+from proofdeck.drills.writing import DrillValue, Notation, NoValue, written
+from proofdeck.figures.plot_blocks import without_label
 from proofdeck.tex.structure import relations, split
 
 _MAX_DRAWS = 30_000
@@ -25,7 +28,11 @@ _DRAWS_PER_CASE = 12  # after which a case is all but sure to have come up
 _MAX_LENGTH = 2000  # characters of one value
 _TUPLE = re.compile(r"(\(|\[|\\\{)(.*)(\)|\]|\\\})", re.DOTALL)
 _LONE = re.compile(r"(?!e$)[A-Za-z]")
-_OPTIONS = f"a number of decimals, or one of {', '.join(FORMS)}"
+_POINT = re.compile(r"(?<=[0-9])\.(?=[0-9])")
+_COMMA = re.compile(r"(?<=[0-9])\{,\}(?=[0-9])")
+_DECIMAL_COMMA = re.compile(
+    r"(?<=[0-9])\{,\}(?![0-9]{3}(?![0-9]))|(?<=\b0)\{,\}"
+)  # in any language
 
 
 class _Rejected(Exception):
@@ -36,14 +43,33 @@ class _Rejected(Exception):
 
 
 class Variants:
-    def __init__(self, drill: Drill, source: str) -> None:
-        """`source` is the card's text, whose way of writing the values follow."""
+    def __init__(self, drill: Drill, source: str, formulas: Sequence[str], has_comma: bool) -> None:
+        """The values follow the way of writing of `source`, the card's text, and of its formulas.
+        `has_comma` says whether its language has a decimal comma."""
         self.names = ParameterNames(parameter.name for parameter in drill.parameters)
-        self._drill = drill
-        self._style = Notation(
+        self._drill, self._comma = drill, _COMMA if has_comma else _DECIMAL_COMMA
+        source += "".join(formulas)
+        shown = " ".join(
+            part for one in formulas for part in parts_of(one) if isinstance(part, str)
+        )
+        worked_out = [slot.tex for one in formulas for slot in slots_in(one)]
+        worked_out += [
+            one for line in drill.parameters for one in line.choices if isinstance(one, str)
+        ]
+        others = " ".join(
+            part
+            for part in parts_of(self.names.in_slots(" ".join(worked_out)))
+            if isinstance(part, str)
+        )
+        self.notation = Notation(
             "bmatrix" if "bmatrix" in source else "pmatrix",
             r"\log" if re.search(r"\\log(?!_)", source) and r"\ln" not in source else r"\ln",
+            imaginary_unit(others, " ".join(formulas)),
+            (has_comma or bool(_DECIMAL_COMMA.search(source))) and not _POINT.search(shown),
+            has_mixed=True,
         )
+        # For the checker and for plots, which would read 1,250 and 2¾ otherwise.
+        self.plain = self.notation._replace(has_comma=False, has_mixed=False)
         self._parameters: dict[str, Parameter] = {}
         for parameter in drill.parameters:
             with _blamed(parameter.span, parameter.name):
@@ -51,26 +77,26 @@ class Variants:
                 if self._parameters.setdefault(symbol, parameter) is not parameter:
                     raise Unworkable("it already has its values")
         spellings = {s: self.names.as_symbols(one.name) for s, one in self._parameters.items()}
-        self._calculator = Calculator(spellings)
+        self._calculator = Calculator(spellings, self.notation.imaginary)
         self._cases = 1  # the most that any draw had to choose from
 
-    def drawn(self, seed: str) -> list[Values]:
-        """As many different ones as are asked for, or as there are. Raises InputError."""
-        found: dict[object, Values] = {}
+    def drawn(self, seed: str) -> Iterator[Values]:
+        """Different ones, for as long as there are any. Raises InputError."""
+        found: set[object] = set()
         furthest: _Rejected | None = None
         for draw in count():
-            if len(found) == self._drill.variants or draw >= min(
-                _MAX_DRAWS, self._cases * _DRAWS_PER_CASE
-            ):
+            if draw >= min(_MAX_DRAWS, self._cases * _DRAWS_PER_CASE):
                 break
             try:
                 values = self._draw(f"{seed} {draw}")
-                found.setdefault(tuple(values.values()), values)
             except _Rejected as fault:
                 furthest = fault if not furthest or fault.progress > furthest.progress else furthest
+                continue
+            if (key := tuple(values.values())) not in found:
+                found.add(key)
+                yield values
         if furthest and not found:
             raise drill_error(*furthest.error)
-        return list(found.values())
 
     def label(self, values: Values) -> str:
         return ", ".join(
@@ -84,25 +110,44 @@ class Variants:
             one for symbol, one in self._parameters.items() if symbol not in self._calculator.used
         ]
 
-    def fill(self, tex: str, values: Values, span: Span, form: str = "") -> str:
+    def fill(self, tex: str, values: Values, span: Span, notation: Notation, form: str = "") -> str:
         """`form` is the option of a value that ends the formula and has none. Raises InputError."""
         if len(parts := parts_of(tex)) == 1:
             return tex
         *start, last, end = parts
         if isinstance(last, Slot) and not (last.option or str(end).strip(" .,\n")):
             parts = (*start, last._replace(option=form), end)
-        return filled([one for part in parts for one in self._filling(part, values, span)])
+        tex = filled([one for part in parts for one in self._filling(part, values, span, notation)])
+        if notation.has_comma and _POINT.search(tex):
+            return re.sub(r"(?<=[0-9}]), (?=-?[0-9])", "; ", _POINT.sub("{,}", tex))
+        return tex
 
     def fill_plot(self, text: str, values: Values, start: Span) -> str:
-        r"""A plot's parameters need no `\val`, though they do in the name of a curve or an axis."""
+        r"""A plot's parameters need no `\val`, though they do in a name or a label."""
         lines = []
-        for number, line in enumerate(text.split("\n"), start=start.line):
+        for number, whole in enumerate(text.split("\n"), start=start.line):
+            span, (line, label) = start._replace(line=number), without_label(whole)
             cut = found.end() if (found := re.match(r"[^%#:=]*[:=]", line)) else len(line)
+            words = (
+                part
+                if isinstance(part, str)
+                else self.fill(part.marked(), values, span, self.notation)
+                for part in parts_of(label)
+            )
             line = line[:cut] + self.names.in_slots(line[cut:])
-            lines.append(self.fill(line, values, start._replace(line=number)))
+            lines.append(self.fill(line, values, span, self.plain) + "".join(words))
         return "\n".join(lines)
 
-    def _filling(self, part: str | Slot, values: Values, span: Span) -> list[str]:
+    def rounded_letters(self, tex: str, values: Values) -> set[str]:
+        """Those that are left in its last value, if that is rounded."""
+        slot = list(slots_in(tex))[-1]
+        options = read_options(slot.option)
+        last = self._values(slot.tex, options, values)[-1] if options.precision else ""
+        return set() if isinstance(last, str) else letters_in(map(str, last[0].expr.free_symbols))
+
+    def _filling(
+        self, part: str | Slot, values: Values, span: Span, notation: Notation
+    ) -> list[str]:
         if isinstance(part, str):
             return [part]
         if _LONE.fullmatch(part.tex) and self.names.in_slots(part.tex) == part.tex:
@@ -110,30 +155,46 @@ class Variants:
             raise drill_error(span, f"`{part.tex}` is no parameter of this drill", hint)
         try:
             with _blamed(span, rf"\val{{{part.tex}}}"):
+                options = read_options(part.option)
                 return [
-                    one if isinstance(one, str) else self._values_tex(one.tex, part.option, values)
-                    for one in _expressions(self.names.as_symbols(part.tex))
+                    one if isinstance(one, str) else _listed(one, options, notation)
+                    for one in self._values(part.tex, options, values)
                 ]
         except NoValue as error:
-            message = rf"with {self.label(values)}, `\val{{{part.tex}}}` cannot be shown: {error}"
-            raise drill_error(span, message, "rule these numbers out with a `given` line") from None
+            fault, hint, *_ = (*error.args, "rule these numbers out with a `given` line")
+            message = rf"with {self.label(values)}, `\val{{{part.tex}}}` cannot be shown: {fault}"
+            raise drill_error(span, message, hint) from None
 
-    def _values_tex(self, tex: str, option: str, values: Values) -> Filling:
-        r"""Both values of a `\pm`, as a list."""
-        found = (self._calculator.value(one, values) for one in with_each_sign(tex))
-        return Filling(", ".join(dict.fromkeys(self._value_tex(one, option) for one in found)))
+    def _values(self, tex: str, options: Options, values: Values) -> list[str | list[DrillValue]]:
+        r"""With the TeX between them. A `\pm` or an equation may have several in one place."""
+        if options.unknown is None:
+            return [
+                one
+                if isinstance(one, str)
+                else [self._value(tex, values) for tex in with_each_sign(one.tex)]
+                for one in _expressions(tex)
+            ]
+        sides = [_expressions(equation) for equation in split(tex, ",")]
+        if any(len(one) != 3 or one[1] != " = " for one in sides):
+            raise Unworkable("`[solve]` needs an equation, or several with commas between")
+        gaps = [
+            self._value("{} - ({})".format(*split(one, "=")), values) for one in split(tex, ",")
+        ]
+        unknown = options.unknown and symbol_of(options.unknown)
+        solved = solutions([gap.expr for gap in gaps], unknown)
+        like = max(gaps, key=lambda gap: gap[1:])
+        if len(gaps) == 1:
+            return [[like._replace(expr=root) for _, root in solved]]
+        parts: list[str | list[DrillValue]] = []
+        for letter, root in solved:
+            parts += [f"{', ' * bool(parts)}{letter.name} = ", [like._replace(expr=root)]]
+        return parts
 
-    def _value_tex(self, value: DrillValue, option: str) -> str:
-        digits = int(option) if re.fullmatch("[0-9]|[12][0-9]", option) else None
-        if option in FORMS:
-            form, expr = FORMS[option], value.expr
-            value = value._replace(expr=expr.applyfunc(form) if expr.is_Matrix else form(expr))
-        elif option and digits is None:
-            raise Unworkable(f"`[{option}]` is not {_OPTIONS}")
-        tex = written(value, self._style, digits)
-        if len(tex) > _MAX_LENGTH:
-            raise NoValue("it is too large to show")
-        return tex
+    def _value(self, tex: str, values: Values) -> DrillValue:
+        return self._calculator.value(self._as_read(tex), values)
+
+    def _as_read(self, tex: str) -> str:
+        return self._comma.sub(".", self.names.as_symbols(tex))
 
     def _in_brief(self, value: DrillValue) -> str:
         if value.expr.is_Matrix:
@@ -143,7 +204,9 @@ class Variants:
             )
             return f"({'; '.join(cells)})"
         is_fraction = value.expr.is_Rational and not value.is_decimal
-        return str(value.expr) if is_fraction else written(value, self._style)
+        with suppress(NoValue):
+            return str(value.expr) if is_fraction else written(value, self.plain)
+        return str(value.expr)
 
     def _draw(self, seed: str) -> Values:
         values: dict[str, DrillValue] = {}
@@ -161,7 +224,7 @@ class Variants:
         for progress, (tex, span) in enumerate(self._drill.filters, start=len(values)):
             try:
                 with _blamed(span, tex):
-                    if self._calculator.holds(self.names.as_symbols(tex), values):
+                    if self._calculator.holds(self._as_read(tex), values):
                         continue
             except NoValue:
                 pass
@@ -188,19 +251,17 @@ class Variants:
             raise Unworkable("its entries must be numbers")
         rows, columns = (*parameter.size, 1)[:2]
         matrix = sympy.ImmutableMatrix(rows, columns, [entry.expr for entry in entries])
-        is_decimal = any(entry.is_decimal for entry in entries)
-        return DrillValue(matrix, is_decimal, len(parameter.size) == 1), total ** len(entries)
+        like = max(entries, key=lambda entry: entry[1:])
+        return like._replace(expr=matrix, is_data=len(parameter.size) == 1), total ** len(entries)
 
     def _run(
         self, choice: str | Progression, values: Values
     ) -> tuple[DrillValue, DrillValue | None, int]:
         """A choice as its first value, its step and its length."""
         if isinstance(choice, str):
-            return self._calculator.value(self.names.as_symbols(choice), values), None, 1
+            return self._value(choice, values), None, 1
         ends = (choice.low, choice.high, choice.step or "1")
-        low, high, step = (
-            self._calculator.value(self.names.as_symbols(end), values) for end in ends
-        )
+        low, high, step = (self._value(end, values) for end in ends)
         for tex, end in zip(ends, (low, high, step), strict=True):
             if end.expr.is_Matrix or not (end.expr.is_number and end.expr.is_real):
                 raise Unworkable(f"`{tex}` is neither a number nor made of the parameters above")
@@ -213,14 +274,18 @@ class Variants:
         return low, step, max(0, int((high.expr - low.expr) // step.expr) + 1)
 
 
+def _listed(values: Sequence[DrillValue], options: Options, notation: Notation) -> Filling:
+    tex = ", ".join(dict.fromkeys(styled(value, options, notation) for value in values))
+    if len(tex) > _MAX_LENGTH:
+        raise NoValue("it is too large to show")
+    return Filling(tex)
+
+
 def _nth(runs: Sequence[tuple[DrillValue, DrillValue | None, int]], index: int) -> DrillValue:
     for first, step, length in runs:
         if index < length:
-            return (
-                DrillValue(first.expr + index * step.expr, first.is_decimal or step.is_decimal)
-                if step
-                else first
-            )
+            like = max(first, step or first, key=lambda value: value[1:])
+            return like._replace(expr=first.expr + index * step.expr) if step else first
         index -= length
     raise IndexError(index)
 

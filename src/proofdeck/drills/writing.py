@@ -1,27 +1,36 @@
 """Values as TeX, the way a person writes them."""
 
 import re
-from decimal import Context
-from fractions import Fraction
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from typing import Any, NamedTuple
 
 import sympy
 from sympy.printing.latex import LatexPrinter
 
+from proofdeck.source.accept import Precision
+
 Expr = Any  # sympy has no types
 
-FORMS = {"expand": sympy.expand, "factor": sympy.factor, "simplify": sympy.simplify}
 _MAX_DECIMALS = 12  # a longer decimal is written as a fraction
+_MAX_PARTS = 10**7  # above which a fraction that was made from decimals means nothing to a reader
+_FIGURES = Precision(3, is_significant=True)  # of a number of science that has no short form
+_WORKING = Context(prec=400)
 _SHORT_BRACKETS = re.compile(r"\\left([(|])((?:(?!\\left|\\frac|\\begin).)*?)\\right([)|])")
 _SPACE_IN_TERM = re.compile(
-    r"(\\[A-Za-z]+ (?=[A-Za-z0-9]))|(?<=[0-9A-Za-z)}]) (?=[A-Za-z(\\])|(?:(?<=^-)|(?<=[({]-)) "
+    r"( \\times |\\[A-Za-z]+ (?=[A-Za-z0-9]))"
+    r"|(?<=[0-9A-Za-z)}]) (?=[A-Za-z(\\])|(?:(?<=^-)|(?<=[({]-)) "
 )
+
+
+class NoValue(Exception):
+    """A formula has no value to show for these numbers. A second argument is the remedy."""
 
 
 class DrillValue(NamedTuple):
     expr: Expr
     is_decimal: bool = False  # it was made from decimals, and is written as one
     is_data: bool = False  # a vector that is written as a list
+    is_scientific: bool = False  # it was made from a number such as 3e8
 
 
 class Notation(NamedTuple):
@@ -29,6 +38,9 @@ class Notation(NamedTuple):
 
     matrix: str = "pmatrix"
     logarithm: str = r"\ln"
+    imaginary: str = "i"
+    has_comma: bool = False  # in decimals
+    has_mixed: bool = False  # numbers, where they are asked for
 
 
 def shortest(*forms: Expr) -> Expr:
@@ -39,22 +51,42 @@ def exact_tex(expr: Expr) -> str:
     return written(DrillValue(expr), Notation())
 
 
-def written(value: DrillValue, style: Notation, digits: int | None = None) -> str:
+def written(value: DrillValue, style: Notation, precision: Precision | None = None) -> str:
+    """Raises NoValue."""
     expr = value.expr
     if expr.is_Matrix:
-        cells = [written(value._replace(expr=one), style, digits) for one in expr]
+        entries = list(expr)
+        if precision and any(
+            one.is_real and one.is_number and rounded(one, precision) for one in entries
+        ):
+            # Beside the others, an entry that is small may well read as zero.
+            entries = [
+                one if one.free_symbols or rounded(abs(one), precision) else 0 * one
+                for one in entries
+            ]
+        cells = [written(value._replace(expr=one), style, precision) for one in entries]
         if value.is_data:
             return ", ".join(cells)
         rows = (" & ".join(cells[at : at + expr.cols]) for at in range(0, len(cells), expr.cols))
         return rf"\begin{{{style.matrix}}} " + r" \\ ".join(rows) + rf" \end{{{style.matrix}}}"
-    if digits is not None:
-        expr = _rounded(expr, digits)
-    elif value.is_decimal and (scientific := _scientific(expr)):
-        return scientific
+    if value.is_decimal and not precision:
+        expr = _with_decimals(expr, value.is_scientific)
+        if any(
+            max(abs(one.p), one.q) > _MAX_PARTS for one in expr.atoms(sympy.Rational) if one.q > 1
+        ):
+            expr, precision = value.expr, _FIGURES
+            if not (
+                value.is_scientific
+                or (expr.is_number and _is_extreme(rounded(abs(expr), _FIGURES)))
+            ):
+                raise NoValue(
+                    "it has no short exact form",
+                    r"round it, as in `\val[2]{…}` or `\val[3 s.f.]{…}`",
+                )
+    if precision:
+        expr = _rounded(expr, precision, value.is_decimal)
     elif expr.is_Integer:
         return str(expr.p)
-    elif value.is_decimal:
-        expr = _with_decimals(expr)
     tex: str = _Printer(style).doprint(expr)
     if expr.is_Symbol:
         return tex
@@ -63,22 +95,19 @@ def written(value: DrillValue, style: Notation, digits: int | None = None) -> st
     return _SPACE_IN_TERM.sub(lambda found: found[1] or "", tex)
 
 
-def _scientific(number: Expr) -> str:
-    """Of a decimal that has few digits and too many zeros to count. Empty for any other."""
-    if not number.is_Rational:
-        return ""
-    decimal = Context(prec=_MAX_DECIMALS).divide(number.p, number.q).normalize()
-    if Fraction(decimal) != number or abs(int(decimal.as_tuple().exponent)) <= _MAX_DECIMALS:
-        return ""
-    power = decimal.adjusted()
-    return rf"{decimal.scaleb(-power)} \times 10^{{{power}}}"
+def rounded(number: Expr, precision: Precision) -> Decimal:
+    """Halves go away from zero, as by hand. Its exponent is that of its last digit."""
+    exact = number if number.is_Rational else sympy.Rational(number.evalf(_WORKING.prec))
+    value = _WORKING.divide(exact.p, exact.q)
+    last = -precision.digits
+    if precision.is_significant:
+        last += Context(precision.digits, ROUND_HALF_UP).plus(value).adjusted() + 1
+    return value.quantize(Decimal(1).scaleb(last), ROUND_HALF_UP, Context(prec=MAX_PREC))
 
 
-def _digits(number: Fraction, places: int) -> str:
-    """Halves go away from zero, as by hand."""
-    scaled = int(abs(number) * 10**places + Fraction(1, 2))
-    whole, part = divmod(scaled, 10**places)
-    return f"{whole}.{part:0{places}}" if places else str(whole)
+def _is_extreme(number: Decimal) -> bool:
+    """Whether a scientist would write it with a power of ten."""
+    return bool(number) and not -3 <= number.adjusted() < 6
 
 
 class _Numeral(sympy.Symbol):  # type: ignore[misc]
@@ -88,45 +117,58 @@ class _Numeral(sympy.Symbol):  # type: ignore[misc]
         return sympy.S.One.sort_key()  # first in a product
 
 
-def _numeral(number: Expr, places: int) -> Expr:
-    exact = number if number.is_Rational else sympy.Rational(number.evalf(places + 40))
-    digits = _digits(Fraction(exact.p, exact.q), places)
-    numeral = _Numeral(digits)
-    return -numeral if exact < 0 and digits.strip("0.") else numeral
+def _numeral(number: Decimal, with_power: bool) -> Expr:
+    numeral = _Numeral(format(number.copy_abs(), "e" if with_power else "f").replace("+", ""))
+    return -numeral if number < 0 else numeral
 
 
-def _rounded(expr: Expr, places: int) -> Expr:
+def _rounded(expr: Expr, precision: Precision, is_decimal: bool) -> Expr:
     """Whole numbers inside a formula, such as its exponents, stay as they are."""
     if expr.is_number and expr.is_real:
-        return _numeral(expr, places)
+        number = rounded(expr, precision)
+        if not number and abs(expr.evalf(30, chop=not expr.is_Rational and 1e-200)):
+            raise NoValue(
+                "rounding turns it to zero", r"keep more decimals, or write `\val[3 s.f.]{…}`"
+            )
+        if not precision.is_significant and is_decimal and number.adjusted() >= _MAX_DECIMALS:
+            precision = Precision(precision.digits + 1, is_significant=True)  # as in 1.81 × 10²⁴
+            number = rounded(expr, precision)
+        return _numeral(number, precision.is_significant and _is_extreme(number))
     if expr.is_Atom:
         return expr
     args = list(expr.args)
     if expr.is_Add or expr.is_Mul:
         constants = [arg for arg in args if arg.is_number and arg.is_real]
         args = [expr.func(*constants), *(arg for arg in args if arg not in constants)]
-    is_kept = [
-        arg.is_Integer or (expr.is_Pow and arg is expr.exp and arg.is_Rational) for arg in args
-    ]
+
+    def is_kept(arg: Expr) -> bool:
+        is_short = arg.is_Integer and not (is_decimal and abs(arg) > _MAX_PARTS)
+        return bool(is_short or (expr.is_Pow and arg is expr.exp and arg.is_Rational))
+
     return expr.func(
-        *(arg if kept else _rounded(arg, places) for arg, kept in zip(args, is_kept, strict=True))
+        *(arg if is_kept(arg) else _rounded(arg, precision, is_decimal) for arg in args)
     )
 
 
-def _with_decimals(expr: Expr) -> Expr:
+def _with_decimals(expr: Expr, is_scientific: bool) -> Expr:
+    """Each number that has a short decimal, as that."""
     if expr.is_Rational:
-        places = next((n for n in range(_MAX_DECIMALS + 1) if not 10**n % expr.q), 0)
-        return _numeral(expr, places) if places else expr
+        number = _WORKING.divide(expr.p, expr.q).normalize(_WORKING)
+        _, digits, last = number.as_tuple()
+        has_many_zeros = abs(int(last)) > _MAX_DECIMALS or (is_scientific and _is_extreme(number))
+        if has_many_zeros and len(digits) <= _MAX_DECIMALS:
+            return _numeral(number, with_power=True)
+        return _numeral(number, with_power=False) if -_MAX_DECIMALS <= int(last) < 0 else expr
     if expr.is_Atom:
         return expr
     if expr.is_Pow and expr.exp.is_Rational:
-        return sympy.Pow(_with_decimals(expr.base), expr.exp)
-    return expr.func(*map(_with_decimals, expr.args))
+        return sympy.Pow(_with_decimals(expr.base, is_scientific), expr.exp)
+    return expr.func(*(_with_decimals(arg, is_scientific) for arg in expr.args))
 
 
 class _Printer(LatexPrinter):  # type: ignore[misc]
     def __init__(self, style: Notation) -> None:
-        super().__init__({"fold_frac_powers": True})
+        super().__init__({"fold_frac_powers": True, "imaginary_unit": style.imaginary})
         self._style = style
 
     def _as_ordered_terms(self, expr: Expr, order: object = None) -> list[Expr]:
@@ -142,6 +184,8 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         return ordered if len(ordered) == len(expr.args) else list(expr.args)
 
     def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
+        if isinstance(symbol, _Numeral):
+            return re.sub("e(.*)", r" \\times 10^{\1}", symbol.name)
         return re.sub(r"^[A-Za-z]{2,}", r"\\mathrm{\g<0>}", symbol.name)
 
     def _print_Function(self, call: Expr, exp: str | None = None) -> str:

@@ -4,11 +4,14 @@ import re
 from typing import NamedTuple
 
 from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.tex.structure import split
 
 MAX_CURVES = 7  # as many as the house style has colours
 
 _RANGE = re.compile(r"\s*+([^:=]*+):(?!=)")
 _DOTS = re.compile(r"\.\.++|\\l?dots\b")
+_LABELLED = re.compile(r"(?!\s*[%#])[^:=]*:(?!=)[^:]*(?=:)")
+_LOG = re.compile(r"\s*\\?log\s+(?=\S)")
 _CALL = re.compile(r"\(([^()]+)\)$")
 _EXAMPLE = "a plot has curves such as `y = x^2`, and a range such as `x : -3 .. 3`"
 
@@ -26,27 +29,53 @@ class Curve(NamedTuple):
 class AxisRange(NamedTuple):
     name: PlotText
     low: PlotText
-    high: PlotText
+    high: PlotText  # either end of the vertical range may be empty
+    is_log: bool
+    label: str
+
+
+class Mark(NamedTuple):
+    x: PlotText
+    y: PlotText
+    label: str
 
 
 class Plot(NamedTuple):
     curves: list[Curve]
     across: AxisRange
     up: AxisRange | None
+    marks: list[Mark]
+
+
+def without_label(line: str) -> tuple[str, str]:
+    """The rest of the line starts at its second colon."""
+    end = found.end() if (found := _LABELLED.match(line)) else len(line)
+    return line[:end], line[end:]
 
 
 def read_plot(text: str, start: Span) -> Plot:
     """Raises InputError with every line that is wrong."""
-    curves, ranges, problems = [], [], []
-    for number, line in enumerate(text.split("\n")):
+    curves, ranges, marks, problems = [], [], [], []
+    for number, whole in enumerate(text.split("\n")):
         span = Span(start.path, start.line + number, start.column)
+        line, label = without_label(whole)
         if not line.strip() or line.lstrip()[0] in "%#":
             continue
-        if label := _RANGE.match(line):
-            dots = _DOTS.search(line, label.end())
-            if dots and label[1]:
-                cuts = (label.span(1), (label.end(), dots.start()), (dots.end(), len(line)))
-                ranges.append(AxisRange(*(_piece(line, span, *cut) for cut in cuts)))
+        head = _RANGE.match(line)
+        if head and head[1].strip() == "point":
+            if mark := _mark(line, head.end(), span, label[1:].strip()):
+                marks.append(mark)
+            else:
+                hint = "write `point : 2, 4`, and any label after a further `:`"
+                problems.append(plot_error(span, "a point needs two coordinates", hint))
+            continue
+        if head:
+            dots, log = _DOTS.search(line, head.end()), _LOG.match(head[1])
+            if dots and head[1]:
+                variable = head.start(1) + (log.end() if log else 0), head.end(1)
+                cuts = (variable, (head.end(), dots.start()), (dots.end(), len(line)))
+                first, low, high = (_piece(line, span, *cut) for cut in cuts)
+                ranges.append(AxisRange(first, low, high, bool(log), label[1:].strip()))
                 continue
         elif "=" in line.strip()[1:-1]:
             equals = line.index("=")
@@ -61,11 +90,20 @@ def read_plot(text: str, start: Span) -> Plot:
     if len(curves) > MAX_CURVES:
         message = f"a plot can show at most {MAX_CURVES} curves"
         raise InputError(plot_error(curves[MAX_CURVES].formula.span, message, "use two plots"))
-    return Plot(curves, *_axes(curves, ranges, start))
+    return Plot(curves, *_axes(curves, ranges, start), marks)
 
 
 def plot_error(span: Span, message: str, hint: str) -> Diagnostic:
     return Diagnostic("plot", span, message, hint)
+
+
+def _mark(line: str, start: int, span: Span, label: str) -> Mark | None:
+    pair = _piece(line, span, start, len(line))
+    for tex in (pair.tex, pair.tex.removeprefix("(").removesuffix(")")):
+        if len(coordinates := split(tex, ",")) == 2:
+            x, y = (PlotText(one.strip(), pair.span) for one in coordinates)
+            return Mark(x, y, label)
+    return None
 
 
 def _axes(

@@ -3,10 +3,11 @@
 from proofdeck import limits
 from proofdeck.config import Config
 from proofdeck.diagnostics import Diagnostic, InputError, Span
+from proofdeck.kinds import Kind
 from proofdeck.model import CheckLine, Description
-from proofdeck.notes.cards import gather_claims, note_of
+from proofdeck.notes.cards import expanded_media, gather_claims, note_of
 from proofdeck.notes.compiled import Compiled
-from proofdeck.notes.formulas import check_lines, expanded_plot, prepare_formulas
+from proofdeck.notes.formulas import check_lines, prepare_formulas
 from proofdeck.render.fields import content_of
 from proofdeck.render.sides import Renderer
 from proofdeck.source.cards import read_card, read_description
@@ -84,7 +85,12 @@ def _compile_section(
             into.descriptions.append(Description(setting.deck, html, span, *held_back))
         return
     content = content_of(card, renderer, span, into.diagnostics)
+    if card.kind is Kind.TYPED:
+        from proofdeck.notes.typed import with_key
+
+        lines = (*file_lines, *check_lines(card.checks, setting.macros, []))
+        content = with_key(content, card, formulas, lines, span, into.diagnostics)
     into.notes.append(note_of(card, content, setting, section))
     if renderer.media:
-        media = (expanded_plot(one, setting.macros, into.diagnostics) for one in renderer.media)
+        media = (expanded_media(one, setting.macros, into.diagnostics) for one in renderer.media)
         into.media.append((span, tuple(media)))

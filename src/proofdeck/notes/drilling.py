@@ -51,7 +51,7 @@ def with_variants(compiled: Compiled, seed: str, world: World) -> Compiled:
 def _work_out(
     drills: list[PendingDrill], seed: str, world: World
 ) -> Iterator[tuple[PendingDrill, Compiled | Diagnostic]]:
-    import proofdeck.drills.variants  # noqa: F401  (once, for all the workers)
+    import proofdeck.notes.variants  # noqa: F401  (once, for all the workers)
     from proofdeck.notes.drills import compile_variants
     from proofdeck.workers import Stopped, run_in_workers
 

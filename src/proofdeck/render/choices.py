@@ -10,8 +10,19 @@ from proofdeck.render.variants import state_key
 from proofdeck.source.cards import Card
 from proofdeck.source.choices import Option
 
+# "None of the above", as its first word and one that comes later.
+_ALL_OR_NONE = r"""all|none|both|neither|any|alle[sn]?|kein\w*|nichts|beide|aucune?|tou(?:te)?s
+    |ningun\w+|tod[ao]s|amb[ao]s|nessun\w+|tutt[ei]|nenhuma?|geen|żadn\w+|wszystkie|все|ни|ничего"""
+_THE_OTHERS = r"""above|these|them|others|previous|preceding|ob(?:ig)?en|\w*genannten|diese[rn]?
+    |davon|antworten|ci-dessus|précédente?s|ces|anteriores|est[ao]s|precedenti|quest[ei]|acima
+    |bovenstaande|deze|powyższ\w+|\w*перечисленн\w+"""
 _REFERS_TO_OTHERS = re.compile(
-    r"[*_]*(?:all|none|both|neither|any)(?: of)? (?:the above|these|them|the others)\b", re.I
+    rf"[*_]*(?:(?:{_ALL_OR_NONE})(?:\ \w+){{0,3}}?\ (?:{_THE_OTHERS})\b|以上|上記|上述)",
+    re.I | re.X,
+)
+_LETTERED = re.compile(r"[*_]*\(?([A-Ha-h1-9])[.)][*_]*\s")
+_NAMES_PLACES = re.compile(
+    r"[*_]*(?:\w+ )?\(?[A-E]\)?(?:,| \w{1,4}) \(?[A-E]\)?(?![\w'])[^$]{0,12}$"
 )
 
 
@@ -19,8 +30,9 @@ def options_html(card: Card, renderer: Renderer, problems: list[Diagnostic]) -> 
     """They are packed in a shuffled order too, for where no script runs."""
     bare, marked = [], []
     by_text: dict[str, Option] = {}
-    for _, option in sorted(enumerate(card.options), key=lambda pair: _rank(card.id, *pair)):
-        classes = "option last" if _stays_last(option) else "option"
+    stays = _stay_in_place(card)
+    for index in sorted(range(len(stays)), key=lambda at: _rank(card.id, at, stays[at])):
+        option, classes = card.options[index], "option last" if stays[index] else "option"
         text = renderer.blocks(option.blocks, tight=len(option.blocks) == 1)
         if (twin := by_text.setdefault(text, option)) is not option:
             problems.append(_twins(option, twin))
@@ -47,11 +59,17 @@ def _twins(one: Option, other: Option) -> Diagnostic:
     )
 
 
-def _rank(card_id: str, index: int, option: Option) -> tuple[int, bytes]:
-    if _stays_last(option):
+def _rank(card_id: str, index: int, stays: bool) -> tuple[int, bytes]:
+    if stays:
         return index + 1, b""
     return 0, hashlib.sha256(f"{card_id} {index}".encode()).digest()
 
 
-def _stays_last(option: Option) -> bool:
-    return bool(option.blocks and _REFERS_TO_OTHERS.match(option.blocks[0].text))
+def _stay_in_place(card: Card) -> list[bool]:
+    """Which options follow the shuffled ones, in their own order. All do if they are lettered, or
+    if one names others by their letters."""
+    texts = [option.blocks[0].text if option.blocks else "" for option in card.options]
+    letters = "".join(found[1].upper() for text in texts if (found := _LETTERED.match(text)))
+    has_places = letters.startswith(("AB", "12")) or any(map(_NAMES_PLACES.match, texts))
+    is_fixed = card.settings.order == "fixed" or (has_places and not card.settings.order)
+    return [is_fixed or bool(_REFERS_TO_OTHERS.match(text)) for text in texts]

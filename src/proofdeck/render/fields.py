@@ -19,7 +19,6 @@ class Content(NamedTuple):
     extra: str
     typed: str  # what the learner must type
     ordinals: tuple[int, ...]  # of Anki's cards
-    is_mended: bool  # the first release of proofdeck rendered it otherwise
 
 
 def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagnostic]) -> Content:
@@ -61,17 +60,13 @@ def content_of(card: Card, renderer: Renderer, span: Span, problems: list[Diagno
     elif kind is Kind.OCCLUSION and not (card.problems or numbers or MASKS_SLOT.search(front)):
         hint = "show a picture, and add a `masks` block under it"
         problems.append(Diagnostic("mask", span, "this occlusion has no mask", hint))
-    html = f"{front}{back}{extra}"
-    is_mended = renderer.is_mended or "[&#91;type" in html
-    if escaping.with_old_forms(html) != html:
-        front, back, extra = map(escaping.with_old_forms, (front, back, extra))
-        is_mended = True
+    front, back, extra = map(escaping.with_old_forms, (front, back, extra))
     if lang := card.settings.lang:
         front, back, extra = (
             one and f'<div lang="{lang}">{one}</div>' for one in (front, back, extra)
         )
     ordinals = tuple(number - 1 for number in numbers) if kind.is_cloze else kind.ordinals
-    return Content(front, back, extra, typed, ordinals, is_mended)
+    return Content(front, back, extra, typed, ordinals)
 
 
 def note_fields(kind: Kind, content: Content, topic: str, card_id: str) -> tuple[str, ...]:

@@ -29,6 +29,9 @@ _EMPHASIS = re.compile(r"\*(?:(?<=\S\*)|(?=\S))|_(?<![^\W_]_)|~~")
 _NEEDS_WORK = re.compile(r"[&<>\[\\{}:*_~]")
 _OBSIDIAN_SIZE = re.compile(r"(?P<alt>[^|]*?) ?\| ?(?P<width>[0-9]{2,4})(?:x[0-9]+)?")
 _SPACES = re.compile("  +")
+_PLAIN_VALUE = re.compile(
+    r"(?P<number>-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?)|\\text\{(?P<words>[^\\{}$]*)\}"
+)
 _PIECE = re.compile(rf"({PLACEHOLDER.pattern})([.,;:?!)]*)")
 
 
@@ -41,7 +44,6 @@ class Renderer:
         self.media, self.formulas = media, formulas
         self._card, self._pieces, self._cloze = card, card.pieces, card.kind.is_cloze
         self._has_directions = needs_directions(card)
-        self.is_mended = self._has_directions
         self.may_mask = False  # while the question of an occlusion is rendered
 
     def blocks(self, blocks: list[Block], tight: bool = False) -> str:
@@ -124,7 +126,6 @@ class Renderer:
             case Verbatim():
                 return escaping.verbatim(piece.text)
             case Tag():
-                self.is_mended |= piece.name == "rb"
                 return f"<{piece.name}{_attributes(piece.attributes)}>"
             case Embed():
                 return self._embed(piece, index)
@@ -135,6 +136,9 @@ class Renderer:
         )
         if not tex:
             return ""
+        if math.is_in_prose and (plain := _PLAIN_VALUE.fullmatch(tex)):
+            number = (plain["number"] or "").replace("{,}", ",").replace("-", "−")
+            return escaping.escaped(number or plain["words"], self._cloze)
         html = escaping.formula(tex + " " if tex[-1] == "\\" else tex, self._cloze)
         if math.blanks:
             hints = (escaping.formula(hint, cloze=True) for hint in prepared.hints)
@@ -152,7 +156,6 @@ class Renderer:
         attributes |= embed.attributes
         if sized := _OBSIDIAN_SIZE.fullmatch(attributes.get("alt", "")):
             attributes = {"width": sized["width"], **attributes, "alt": sized["alt"]}
-            self.is_mended = True
         html = f'<img{_attributes(tuple(attributes.items()))} src="{media_slot(number)}">'
         masks = self._card.masks.get(index)
         if self.may_mask and (masks or request.kind == "script"):

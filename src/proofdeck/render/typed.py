@@ -4,6 +4,7 @@ import html
 import re
 
 from proofdeck.diagnostics import Diagnostic, Span
+from proofdeck.render import escaping
 from proofdeck.render.sides import Renderer
 from proofdeck.source.cards import Card
 from proofdeck.source.pieces import PLACEHOLDER, Piece, Tag, Verbatim, index_of, plain_text
@@ -22,13 +23,19 @@ def typed_answer(card: Card, renderer: Renderer, span: Span, problems: list[Diag
     if first.kind == "paragraph" or is_line:
         text = html.unescape(_EMPHASIS_TAG.sub("", renderer.emphasised(first.text)))
         bare = _without_readings(text, card.pieces)
-        renderer.is_mended |= bare != text
         text = plain_text(bare, _as_typed(card.pieces, renderer) if card.drill else card.pieces)
     if not text:
         message = "Anki compares one line of text, and this answer does not start with one"
         hint = "start the answer with what is to be typed, or remove `kind: typed`"
         problems.append(Diagnostic("typed", span, message, hint))
     return text
+
+
+def with_key_html(back: str, key: str, card: Card) -> str:
+    """In an attribute, which Anki neither shows nor speaks."""
+    end = "</div>" if card.settings.lang else ""  # which is around all of the field
+    span = f'<span hidden="" data-answer="{escaping.attribute(key)}"></span>'
+    return back.removesuffix(end) + span + end
 
 
 def _as_typed(pieces: list[Piece], renderer: Renderer) -> list[Piece]:

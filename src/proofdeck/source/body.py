@@ -24,6 +24,7 @@ _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _CELL = re.compile(r"(?:\\.|[^|])++|(?<=\|)(?=\|)")
 # Other tools' options may follow the language: {.py}, py {1,3}, rust,ignore, py title="a.py"
 _FENCE_INFO = re.compile(r"[{.]*(?P<language>[-\w+#.]*)(?:\}|,\w+|\s*\{[^{}]*\}|\s+\w+=[\"'\d].*)*")
+_DRILL_FENCE = re.compile(r"[`~]{3}[ \t{.]*drill\b", re.IGNORECASE)
 _CHECK_LINE = re.compile(r"(\S+)[ \t]*(.*\S|)")
 
 
@@ -59,6 +60,7 @@ class Body:
         scanner = BlockScanner(text.split("\n"), 0, span)
         self.inline.problems += scanner.problems
         self.blocks = scanner.blocks
+        self.inline.reads_values = "\\val" in text and bool(_DRILL_FENCE.search(text))
 
     def scan(self, blocks: list[Block], nested: bool = False) -> list[Block]:
         """The blocks that show something, with placeholders in their text."""

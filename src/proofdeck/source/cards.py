@@ -10,10 +10,17 @@ from proofdeck.kinds import Kind
 from proofdeck.source.addresses import Links
 from proofdeck.source.blocks import Block
 from proofdeck.source.body import Body, RawBlock, RawCheckLine
-from proofdeck.source.choices import Option, is_task_list, read_options
+from proofdeck.source.choices import Option, idle_options, is_task_list, read_options
 from proofdeck.source.ids import derive_id
 from proofdeck.source.masks import MaskBlock
-from proofdeck.source.metadata import NO_SETTINGS, Metadata, is_metadata, read_metadata, split_tags
+from proofdeck.source.metadata import (
+    NO_SETTINGS,
+    Metadata,
+    idle_settings,
+    is_metadata,
+    read_metadata,
+    split_tags,
+)
 from proofdeck.source.pieces import Embed, Math, Piece, Verbatim, pieces_in
 from proofdeck.source.sections import Section
 
@@ -102,10 +109,14 @@ def read_card(section: Section, path: str, links: Links, defaults: Metadata = NO
             sides = _around_picture(above, below, alerts, masks, inline.pieces)
         if not problems:
             problems += _side_problems(span, kind, bool(heading or sides.question), sides, divided)
+    if kind == Kind.BASIC and not settings.kind and "[ ]" in section.text:
+        problems += idle_options(sides.question + sides.answer, path)
     if masks and kind != Kind.OCCLUSION:
         message = f"masks make a card an occlusion, and this one is `{kind}`"
         hint = "remove its kind or its blanks, or else the masks"
         problems.append(Diagnostic("mask", next(iter(masks.values())).span, message, hint))
+    if settings.accept or settings.order:
+        problems += idle_settings(settings, kind, span)
     if sides.question:
         ends = [block.line for block in blocks[divider : divider + 1]]
         ends += [option.span.line for option in sides.options[:1]]

@@ -20,6 +20,17 @@ def is_task_list(block: Block) -> bool:
     return block.kind == "list" and any(_box(item) for item in block.children)
 
 
+def idle_options(blocks: list[Block], path: str) -> list[Diagnostic]:
+    """A list with both kinds of box, on a card that does not say what kind it is."""
+    message = "this looks like the options of a choice, but the card shows it as a plain list"
+    hint = "add `kind: choice` to the card's comment, or `kind: basic` to keep it as it is"
+    return [
+        Diagnostic("choice", Span(path, block.line), message, hint, "warning")
+        for block in blocks
+        if block.kind == "list" and {TICKED, UNTICKED} <= set(map(_box, block.children))
+    ]
+
+
 def read_options(lists: list[Block], card: Span) -> tuple[list[Option], list[Diagnostic]]:
     """`lists` are the card's task lists, of which there should be one."""
     if not lists:

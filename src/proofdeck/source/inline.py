@@ -23,6 +23,7 @@ from proofdeck.source.pieces import (
     plain_text,
 )
 from proofdeck.tex.macros import definition_end
+from proofdeck.tex.tokens import group_end
 
 # Finding where a token may start is much quicker than trying each kind at each character.
 _MARK = rf"[\\`$<&!\[\]{{}}:\n{PLACEHOLDERS}]"
@@ -43,6 +44,7 @@ _TOKEN = re.compile(
 _AUTOLINK = re.compile(r"<((?:https?://|mailto:)[^\s<>]++|[-\w.+]++@[-\w]++(?:\.[-\w]++)++)>")
 _SENTENCE = re.compile(r"(?=.*\b(?:and|for|the|to|or|is|of)\b)[\w\s,.'%-]*+(?<=[A-Za-z]{2})")
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|[\w)}][\^_][\w{]")
+_VAL = re.compile(r"\\val(?:\[[^\[\]]*\])?(?=\{)")
 _TEX_COMMAND = re.compile(r"\\[a-z]{2,}[ _^{]|[\w)}]\^[\w{]")
 
 
@@ -53,6 +55,7 @@ class InlineScanner(Findings):
         super().__init__()
         self.comments: list[tuple[str, Span]] = []
         self.definitions: list[str] = []  # \newcommand and its like, typed outside any formula
+        self.reads_values = False  # as a drill does
         self.blanks = CardBlanks(self)
         self._elements = Elements(self)
         self._links = links
@@ -169,6 +172,15 @@ class InlineScanner(Findings):
         return self._verbatim(token[0][1], token.end())
 
     def _read_command(self, token: re.Match[str]) -> int:
+        if (
+            self.reads_values
+            and not self._elements.in_code()
+            and (val := _VAL.match(self._text, token.start()))
+        ):
+            end = group_end(self._text, val.end(), len(self._text))
+            source = self._text[token.start() : end]  # if it is never closed, TeX's error says so
+            self._out.append(self.add(Math(source, (), False, self._place(token.start()), True)))
+            return token.start() + len(source)
         # Within a sentence, a definition is being talked about.
         before = (part.strip(" ") for part in reversed(self._out))
         starts_line = next(filter(None, before), "\n").endswith("\n")

@@ -10,17 +10,24 @@ from proofdeck import limits
 from proofdeck.config import is_language
 from proofdeck.diagnostics import Diagnostic, Severity, Span
 from proofdeck.kinds import Kind
+from proofdeck.source.accept import CHOICES, read_accept
 
 _OWN_KEYS = ("id", "guid", "kind", "tags")
 SHARED_KEYS = ("source", "draft", "release", "lang")  # front matter can set these for a file
-KEYS = (*_OWN_KEYS, *SHARED_KEYS, "steps")
+_KEYS_OF_KINDS = {"steps": Kind.STEPS, "accept": Kind.TYPED, "order": Kind.CHOICE}
+KEYS = (*_OWN_KEYS, *SHARED_KEYS, *_KEYS_OF_KINDS)
 KINDS = tuple(Kind)
 
 _SETTINGS = f"a card's settings are {', '.join(KEYS)}, as in <!-- id: a; kind: typed -->"
 _KEY, _OWN_KEY = "|".join(KEYS), "|".join(_OWN_KEYS)
+# These are also ordinary words, so a comment that starts with one may be the author's own.
+_OF_KIND = (
+    r"steps(?=:[0-9\s,]*+$)|order(?=:\s*+(?:fixed|shuffled)\b)"
+    r"|accept(?=:\s*+(?:[0-9]|equal|factor|expanded|lowest|antider|within|text))"
+)
 _IS_METADATA, _IS_OWN_METADATA = (
     re.compile(rf"\s*+(?:(?:{keys})|.*;[ \t]*+(?:gu)?id)[ \t]*+[:=]", re.IGNORECASE)
-    for keys in (rf"{'|'.join(_OWN_KEYS + SHARED_KEYS)}|steps(?=:[0-9\s,]*+$)", "|".join(_OWN_KEYS))
+    for keys in ("|".join((*_OWN_KEYS, *SHARED_KEYS, _OF_KIND)), _OWN_KEY)
 )
 _MISSPELT = re.compile(
     r"\s*+(?:(?:tag|type|kinds|ids|deck)\s*+:|(?:kind\s+)?(?:reversed?|typed|draft)\s*+$)",
@@ -51,6 +58,8 @@ class Metadata(NamedTuple):
     release: str = ""
     lang: str = ""
     steps: str = ""  # the number of each step's card, where that is not its place
+    accept: str = ""
+    order: str = ""  # of a choice's options
 
     @property
     def is_draft(self) -> bool:
@@ -118,7 +127,7 @@ def _read_comments(
         for entry in _ENTRY.finditer(text):
             key, value = entry["key"].lower(), _unquoted(entry["value"].strip())
             value = value if key == "guid" else value.rstrip(",")
-            value = value.lower() if key == "kind" else value
+            value = value.lower() if key in ("kind", "order") else value
             if key == "tags":
                 listed = entry["value"].startswith("[") and value.endswith("]")
                 values[key] = f"{values.get(key, '')} {value[1:-1] if listed else value}"
@@ -156,7 +165,26 @@ def _fault(key: str, value: str, earlier: dict[str, str]) -> tuple[str, str] | N
     if key == "steps" and not _are_card_numbers(value):
         hint = f"give each step a number of its own up to {limits.CLOZE_NUMBER}: `steps: 1 4 2 3`"
         return f"`{value}` cannot number the steps", hint
+    if key == "accept" and not read_accept(value):
+        return f"a card cannot accept `{value}`", f"the choices are {CHOICES}"
+    if key == "order" and value not in ("fixed", "shuffled"):
+        return f"`{value}` is no order of options", "write `order: fixed`, or leave it out"
     return shared_fault(key, value)
+
+
+def idle_settings(settings: Metadata, kind: Kind, span: Span) -> list[Diagnostic]:
+    """Those that belong to another kind of card."""
+    return [
+        Diagnostic(
+            "metadata",
+            span,
+            f"`{key}` does nothing on this card",
+            f"add `kind: {needed}`, or remove it",
+            "warning",
+        )
+        for key, needed in _KEYS_OF_KINDS.items()
+        if getattr(settings, key) and kind != needed
+    ]
 
 
 def severity_of(key: str) -> Severity:

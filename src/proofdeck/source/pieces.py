@@ -34,6 +34,7 @@ class Math(NamedTuple):
     blanks: tuple[Blank, ...]
     display: bool
     span: Span
+    is_in_prose: bool = False  # a drill's `\val` without dollars
 
 
 class Tag(NamedTuple):

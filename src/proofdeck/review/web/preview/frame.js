@@ -19,8 +19,8 @@ async function showCard(card) {
   const isSameSide = isSameCard && card.back === earlier.back;
   const place = isSameSide ? scrollY : 0;
   qa.replaceChildren(cardContent(card.side, mediaUrl));
-  runCardScript();
   showTyping();
+  runCardScript();
   typeset([qa]);
   if (card.fits) fitFormulas(qa, 0.7);
   scrollTo(0, place);
@@ -30,9 +30,9 @@ async function showCard(card) {
 
 /** The script leaves one variant of a drill, and the page shows the verdicts of that one. */
 function runCardScript() {
-  const variants = [...qa.querySelector(".variants")?.children ?? []];
-  showProofdeckCard(qa.querySelector(".proofdeck"));
-  parent.postMessage({ variant: Math.max(0, variants.findIndex((one) => one.isConnected)) }, "*");
+  const card = qa.querySelector(".proofdeck");
+  parent.postMessage({ variant: showProofdeckCard(card) }, "*");
+  proofdeckTyping.showTyped(card);
 }
 
 function mediaUrl(name) {
@@ -96,6 +96,7 @@ function showMore() {
 function isForPage({ key, target }) {
   if (target.matches("input")) return key === "Enter" || (!target.value && [" ", "ArrowLeft", "ArrowRight"].includes(key));
   if (qa.contains(target) && target.scrollWidth > target.clientWidth && key.startsWith("Arrow")) return false;
+  if (target.matches(".option")) return key !== " ";
   return !(target.matches(TAKES_TAPS) && [" ", "Enter"].includes(key));
 }
 
@@ -103,8 +104,7 @@ addEventListener("keydown", (event) => {
   if (event.key === "Escape") event.target.blur();
   if (!isShortcut(event) || !isForPage(event)) return;
   if (event.key === " " || event.key === "/") event.preventDefault();
-  if (/^[1-9]$/.test(event.key)) tickOption(event.key);
-  else parent.postMessage({ key: event.key }, "*");
+  if (!/^[1-9]$/.test(event.key)) parent.postMessage({ key: event.key }, "*"); // the card takes digits
 });
 addEventListener("click", ({ target }) => {
   if (shown.tapFlips && !target.closest(TAKES_TAPS) && getSelection().isCollapsed) parent.postMessage({ tap: true }, "*");
