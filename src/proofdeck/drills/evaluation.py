@@ -133,9 +133,10 @@ class Calculator:
         is_data = bool(shaped) and all(shaped) and "matrix" not in tex
         is_data |= term.name == "eig"
         is_data &= expr.is_Matrix and expr.cols == 1
-        return DrillValue(
-            expr, is_decimal, is_data, any(values[name].is_scientific for name in used)
+        is_scientific = any(values[name].is_scientific for name in used) or (
+            "10^" in tex and any(abs(n) > 1e15 or n.q > 1e12 for n in expr.atoms(sympy.Rational))
         )
+        return DrillValue(expr, is_decimal or is_scientific, is_data, is_scientific)
 
     def _lines(self, tex: str, values: Values) -> Iterator[Line]:
         """Numbers stay letters, so that a formula is read once for all its variants."""

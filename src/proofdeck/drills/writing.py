@@ -12,7 +12,6 @@ from proofdeck.source.accept import Precision
 Expr = Any  # sympy has no types
 
 _MAX_DECIMALS = 12  # a longer decimal is written as a fraction
-_MAX_PARTS = 10**7  # above which a fraction that was made from decimals means nothing to a reader
 _FIGURES = Precision(3, is_significant=True)  # of a number of science that has no short form
 _WORKING = Context(prec=400)
 _SHORT_BRACKETS = re.compile(r"\\left([(|])((?:(?!\\left|\\frac|\\begin).)*?)\\right([)|])")
@@ -55,15 +54,7 @@ def written(value: DrillValue, style: Notation, precision: Precision | None = No
     """Raises NoValue."""
     expr = value.expr
     if expr.is_Matrix:
-        entries = list(expr)
-        if precision and any(
-            one.is_real and one.is_number and rounded(one, precision) for one in entries
-        ):
-            # Beside the others, an entry that is small may well read as zero.
-            entries = [
-                one if one.free_symbols or rounded(abs(one), precision) else 0 * one
-                for one in entries
-            ]
+        entries = _with_small_as_zero(list(expr), precision) if precision else expr
         cells = [written(value._replace(expr=one), style, precision) for one in entries]
         if value.is_data:
             return ", ".join(cells)
@@ -71,18 +62,12 @@ def written(value: DrillValue, style: Notation, precision: Precision | None = No
         return rf"\begin{{{style.matrix}}} " + r" \\ ".join(rows) + rf" \end{{{style.matrix}}}"
     if value.is_decimal and not precision:
         expr = _with_decimals(expr, value.is_scientific)
-        if any(
-            max(abs(one.p), one.q) > _MAX_PARTS for one in expr.atoms(sympy.Rational) if one.q > 1
-        ):
+        if _is_unwieldy(expr, value.is_scientific):
             expr, precision = value.expr, _FIGURES
-            if not (
-                value.is_scientific
-                or (expr.is_number and _is_extreme(rounded(abs(expr), _FIGURES)))
-            ):
-                raise NoValue(
-                    "it has no short exact form",
-                    r"round it, as in `\val[2]{…}` or `\val[3 s.f.]{…}`",
-                )
+            is_extreme = expr.is_number and _is_extreme(rounded(abs(expr), _FIGURES))
+            if not (value.is_scientific or is_extreme):
+                hint = r"round it, as in `\val[2]{…}` or `\val[3 s.f.]{…}`"
+                raise NoValue("it has no short exact form", hint)
     if precision:
         expr = _rounded(expr, precision, value.is_decimal)
     elif expr.is_Integer:
@@ -105,6 +90,20 @@ def rounded(number: Expr, precision: Precision) -> Decimal:
     return value.quantize(Decimal(1).scaleb(last), ROUND_HALF_UP, Context(prec=MAX_PREC))
 
 
+def _with_small_as_zero(entries: list[Expr], precision: Precision) -> list[Expr]:
+    """Beside the others, an entry may well read as zero."""
+    shown = [
+        one if one.free_symbols or rounded(abs(one), precision) else 0 * one for one in entries
+    ]
+    return shown if any(shown) else entries
+
+
+def _is_unwieldy(expr: Expr, is_scientific: bool) -> bool:
+    """Whether it has a fraction that means nothing to one who gave decimals."""
+    fractions = (one for one in expr.atoms(sympy.Rational) if one.q > 1)
+    return any(max(abs(one.p), one.q) > 10 ** (4 if is_scientific else 7) for one in fractions)
+
+
 def _is_extreme(number: Decimal) -> bool:
     """Whether a scientist would write it with a power of ten."""
     return bool(number) and not -3 <= number.adjusted() < 6
@@ -125,8 +124,10 @@ def _numeral(number: Decimal, with_power: bool) -> Expr:
 def _rounded(expr: Expr, precision: Precision, is_decimal: bool) -> Expr:
     """Whole numbers inside a formula, such as its exponents, stay as they are."""
     if expr.is_number and expr.is_real:
+        if not expr.is_Rational and abs(expr.evalf()) < 1e-100 and expr.equals(0):
+            expr = sympy.S.Zero
         number = rounded(expr, precision)
-        if not number and abs(expr.evalf(30, chop=not expr.is_Rational and 1e-200)):
+        if expr and not number:
             raise NoValue(
                 "rounding turns it to zero", r"keep more decimals, or write `\val[3 s.f.]{…}`"
             )
@@ -142,7 +143,7 @@ def _rounded(expr: Expr, precision: Precision, is_decimal: bool) -> Expr:
         args = [expr.func(*constants), *(arg for arg in args if arg not in constants)]
 
     def is_kept(arg: Expr) -> bool:
-        is_short = arg.is_Integer and not (is_decimal and abs(arg) > _MAX_PARTS)
+        is_short = arg.is_Integer and not (is_decimal and abs(arg) > 10**7)
         return bool(is_short or (expr.is_Pow and arg is expr.exp and arg.is_Rational))
 
     return expr.func(

@@ -148,12 +148,14 @@ function cellsOf(whole) {
 }
 
 function markOfCell(tree, sign, expected, index, key) {
-  const values = expected.cells[index].map(complex);
+  const strangers = namesIn(tree).filter((name) => !own(key.letters || {}, name) && !own(CONSTANTS, name) && !key.units);
+  // A formula that is typed for a number has to be that number whatever its letters are.
+  let got = samples(tree, sign, key, strangers.length ? 6 : 1);
+  const values = got.map((_, at) => complex(expected.cells[index][key.letters ? at : 0]));
   let margin = (expected.margins || [])[index] || 0;
   const isNumber = !key.letters;
   const tolerance = key.within || (key.step ? 100 * TOLERANCE : !isNumber ? TOLERANCE : bare(tree).op === "number" ? 1e-15 : 1e-13);
   const agrees = (got, at) => !(got.isUnreal && key.hasBars && key.letters) && isClose(got.value, values[at], tolerance * (1 + 1e-12), margin);
-  let got = samples(tree, sign, key);
   if (expected.unit) {
     const hasUnit = namesIn(tree).some((name) => "°%".includes(name) || unitNames(key).includes(name));
     const [inUnit, checked] = [0, 1].map((system) => scaled(valueOf(tree, unitPoint(key, system, sign)), 1 / expected.unit[system]));
@@ -167,7 +169,6 @@ function markOfCell(tree, sign, expected, index, key) {
   // Where the typed formula has no real value, or cannot be worked out, a point says nothing.
   const isMute = (one) => one.isBlurred || ((one.isUnreal || !Number.isFinite(size(one.value))) && !key.hasBars);
   const differing = got.filter((one, at) => !agrees(one, at) && !isMute(one));
-  const strangers = namesIn(tree).filter((name) => !own(key.letters || {}, name) && !own(CONSTANTS, name) && !key.units);
   if (!differing.length && got.filter(agrees).length >= Math.min(3, got.length)) {
     const fault = key.form && FORMS[key.form](bare(tree), key, sign);
     if (fault) return wrong(`It is equal, but ${fault}.`);
@@ -206,11 +207,11 @@ function unitPoint(key, system, sign) {
   return { values, units: key.units, sign };
 }
 
-/** Its value at each of the key's points. For an antiderivative, its rise over a step from there. */
-function samples(tree, sign, key) {
+/** Its value at each of the key's points, or at `count` if that has none. For an antiderivative, its rise over a step. */
+function samples(tree, sign, key, count = 1) {
   const letters = Object.entries(key.letters || {});
-  return (letters.length ? letters[0][1] : [0]).map((_, at) => {
-    const point = { sign, values: Object.fromEntries(letters.map(([name, all]) => [name, complex(all[at])])) };
+  return (letters.length ? letters[0][1] : Array(count).fill(0)).map((_, at) => {
+    const point = { sign, at, values: Object.fromEntries(letters.map(([name, all]) => [name, complex(all[at])])) };
     point.value = valueOf(tree, point);
     if (key.step) {
       const [name, length] = key.step;
@@ -282,6 +283,10 @@ const FORMS = {
       const divisor = node("product", [node("number", [], "1"), ...below.map((one) => node("power", [one.tree, node("number", [], `${-one.power}`)]))]);
       if (terms.length === 1 && key.denominators && namesIn(divisor).length && !key.denominators.some((values) => ratioOf(samples(divisor, sign, key), values))) return fault;
     }
-    return partsOf(tree).some((part) => part.op === "over" && part.args.some((side) => bare(side).op === "over")) ? fault : "";
+    const isUntidy = (sides) => sides.some((side) => side.op === "over") || sides.every((side) => side.op === "sign")
+      || gcd(...sides.map((side) => contentOf(factorsOf(side)) || 1)) > 1;
+    const parts = partsOf(tree);
+    const isNegated = (part) => part.op === "sign" && part.args[0].op === "over" && bare(part.args[0].args[1]).op === "sign";
+    return parts.some((part) => isNegated(part) || (part.op === "over" && isUntidy(part.args.map(bare)))) ? fault : "";
   },
 };

@@ -204,8 +204,8 @@ function parse(text, key, style = {}) {
     }
     if (!startsFactor()) throw stuck();
     const { kind, text: name } = tokens[at++];
-    if (kind === "call") return call(name);
-    if ((key.functions || []).includes(name) && sees("(")) return node("apply", itemsOf(bracket()), name);
+    if (kind === "call" || (name === "Gamma" && sees("(") && !own(key.letters || {}, name))) return call(name);
+    if ((key.functions || []).includes(name) && sees("(", "{")) return node("apply", itemsOf(bracket()), name);
     return node(kind, [], name);
   }
 
@@ -227,7 +227,7 @@ function parse(text, key, style = {}) {
     return node("matrix", grid.flat(), `${grid.length}x${grid[0].length}`);
   }
 
-  const itemsOf = (inner) => (inner.op === "matrix" ? [inner] : inner.args);
+  const itemsOf = (inner) => (bare(inner).op === "tuple" ? bare(inner).args : [inner.op === "group" ? inner.args[0] : inner]);
 
   function call(name) {
     if (name === "matrix") return atom();
@@ -292,6 +292,7 @@ function texOf(tree, key = {}) {
   return {
     sqrt: `\\sqrt{${first} }`, cbrt: `\\sqrt[3]{${first} }`, root: `\\sqrt[${second}]{${first} }`, abs: enclosed(first, "||"),
     binom: `\\binom{${first} }{${second} }`, log: `\\log_{${second} }${enclosed(first)}`, lg: `\\log_{10}${enclosed(first)}`,
+    Gamma: `\\Gamma${enclosed(first)}`,
     factorial: `${operand(args[0], ["sum", "sign", "product", "over", "power"])}!`,
   }[text] || `\\operatorname{${text.replace(INVERSE, "arc")} }${enclosed(commas())}`;
 }

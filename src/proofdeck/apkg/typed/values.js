@@ -64,7 +64,7 @@ const FUNCTIONS = {
   ...Object.fromEntries("asin acos atan asinh acosh atanh floor ceil sign".split(" ").map((name) => [name, ofReal(Math[name])])),
   sqrt: "x^0.5", cbrt: "x^(1/3)", lg: "log(x, 10)", tan: "sin x/cos x", cot: "cos x/sin x", sec: "1/cos x", csc: "1/sin x",
   sinh: "-i sin(i x)", cosh: "cos(i x)", tanh: "sinh x/cosh x", coth: "1/tanh x", sech: "1/cosh x", csch: "1/sinh x",
-  acot: "atan(1/x)", asec: "acos(1/x)", acsc: "asin(1/x)",
+  Gamma: "(x - 1)!", acot: "atan(1/x)", asec: "acos(1/x)", acsc: "asin(1/x)",
 };
 const CALLS = [...Object.keys(FUNCTIONS), ...Object.keys(SYNONYMS), "frac", "matrix"]
   .flatMap((name) => [name, ...INVERSE.test(name) ? ["arc", "ar"].map((start) => name.replace(INVERSE, start)) : []]);
@@ -77,7 +77,7 @@ function definition(formula, key) {
 }
 
 /**
- * `point` has `values` by name, and the `sign` that ± takes. It gets `isUnreal` if a root or a
+ * `point` has `values` by name, its place `at` among the points, and the `sign` that ± takes. It gets `isUnreal` if a root or a
  * logarithm leaves the real numbers there, and `isBlurred` if a sum loses most of its digits.
  */
 function valueOf(tree, point) {
@@ -114,6 +114,7 @@ function valueOf(tree, point) {
 function named(name, point) {
   const unit = point.units && own(UNIT_FORMULAS, name);
   // A letter that the answer lacks may be a constant of integration, or may cancel.
-  const arbitrary = () => [1.1 + Math.sin([...name].reduce((code, letter) => code * 31 + letter.charCodeAt(0), 0) % 997) ** 2, 0];
+  const code = () => [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 997, point.at || 0);
+  const arbitrary = () => [(0.3 + 2 * Math.sin(code()) ** 2) * (point.at % 3 === 1 ? -1 : 1), 0];
   return own(point.values, name) || (unit && valueOf(definition(unit, point), point)) || own(CONSTANTS, name) || arbitrary();
 }
