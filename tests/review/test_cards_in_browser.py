@@ -148,6 +148,14 @@ def test_the_back_of_a_choice_has_the_fronts_order_and_tap(show, page):
     assert len(places) > 1
 
 
+def test_what_a_learner_wrote_beside_the_variants_stays(show, anki):
+    note = anki.note("worded")
+    note["Back"] = note["Back"].removesuffix("</div>") + "My hint</div>"
+    anki.collection.update_note(note)
+    show("worded", "question")
+    assert show("worded", "answer").endswith("here My hint")
+
+
 def test_a_front_that_is_shown_again_keeps_its_numbers_and_its_tap(show, page):
     front = show("choice", "question")
     page.get_by_role("radio").nth(1).click()

@@ -21,8 +21,8 @@ function showProofdeckCard(card) {
     // Taking the others out spares MathJax from typesetting them.
     for (const box of all(".variants")) {
       const variants = Array.from(box.children);
-      box.textContent = "";
-      box.appendChild(variants[state.variant] || variants[0]).hidden = false;
+      variants.forEach((variant) => variant.remove());
+      box.insertBefore(variants[state.variant] || variants[0], box.firstChild).hidden = false;
     }
     all(".options").forEach(showOptions);
   }
