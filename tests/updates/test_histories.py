@@ -157,6 +157,9 @@ class History:
                     note["Text"] = note["Text"].replace(hidden, f"{{{{c{number}::{hidden}}}}}", 1)
                     collection.update_note(note)
                     own.blanks.add(number - 1)
+                    *others, made = note.cards()
+                    if made.did not in {one.did for one in others}:  # Anki's choice, if they differ
+                        self.filed[made.id] = made.did
             case "file":
                 self.filed[card.id] = collection.decks.id("Mine")
                 collection.set_deck([card.id], self.filed[card.id])

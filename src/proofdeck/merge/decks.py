@@ -39,10 +39,12 @@ class Decks:
         # Decks that plain imports made, and that are no one's home: whether the author named each.
         self.strays: dict[int, bool] = {}
         # Anki folds the decks that it makes, and only one with decks below it can be unfolded.
-        parents = {name.rpartition("::")[0] for name in self.names.values()}
         self._unfolded = {one["id"] for one in collection.decks.all() if not one["collapsed"]}
         self._unfolded &= self.names.keys() - {1}
-        self._imported = {deck for deck in self._unfolded if self.names[deck] not in parents}
+        folded = (name for deck, name in self.names.items() if deck not in self._unfolded)
+        tops = {name.partition("::")[0] for name in self.names.values() if "::" in name}
+        in_doubt = tops.union(top_down(folded))
+        self._imported = {deck for deck in self._unfolded if self.names[deck] not in in_doubt}
         self._filtered = {
             deck.name.casefold()
             for deck in collection.decks.all_names_and_ids()
@@ -126,7 +128,9 @@ class Decks:
                 forebears[new].append(old)
                 bequeathed |= {old} if new not in self.homes else set()
         for name in top_down(package.decks):
-            old = next((one for one in forebears[name] if one in gone), "")
+            there = self._ids.get(self._usual_name(name).casefold())
+            likely = [*(one for one in sorted(gone) if self.homes[one] == there), *forebears[name]]
+            old = next((one for one in likely if one in gone), "")
             if old and name not in self.homes and self._can_take_name(self.homes[old], name):
                 gone.remove(old)
                 self.retitled[old], self.homes[name] = name, self.homes.pop(old)

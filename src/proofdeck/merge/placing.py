@@ -21,12 +21,14 @@ def place_cards(
     `times` has those of the packages that brought the notes which no merge has seen.
     """
     decks, delivered = plan.decks, plan.ledger.delivered
+    bases = {one.id: one.base for one in held} | {pair.held.id: pair.base for pair in pairs}
     decks.recognise(
         (base.deck, card.deck, times[one.guid] * ((base.time or one.time) <= times[one.guid]))
-        for one, _, base in pairs
+        for one in held
+        if one.guid in times and (base := bases[one.id])
         for card in one.cards
-        if one.guid in times
     )
+    decks_by_key = {note_key(one.guid): decks.home_of(one.base) for one in held}
     titled = {deck: name for name, deck in decks.homes.items()}
     given_up = {deck for deck, name in titled.items() if name not in plan.package.decks}
     names = {*plan.package.decks, *(pair.base.deck for pair in pairs)}
@@ -48,7 +50,6 @@ def place_cards(
     named = [decks.home_of(pair.base) for pair in pairs]
     titles = map(last_title, pairs, firsts)
     decks.follow(plan.package, zip(titles, (pair.note.deck for pair in pairs), strict=True))
-    decks_by_key = {}
     for (one, note, _), first, by_base in zip(pairs, firsts, named, strict=True):
         decks_by_key[note_key(note.guid)] = first
         likely = {first, by_base, *(card.put_in for card in one.cards)}

@@ -68,11 +68,11 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
         )
     elif doubts.is_older(plan, ledger, held, pairs):
         plan.doubts.append(f"This is an older release of “{package.name}” than you have.")
-    came_in = {note_key(one.guid): decks.home_of(one.base) for one in absent} | came_in
     plan.ledger = ledger._replace(
         name=package.name,
         release=package.release if plan.doubts else max(package.release, ledger.release),
-        delivered=came_in | ledger.delivered,
+        delivered=came_in
+        | {key: deck or came_in.get(key, 0) for key, deck in ledger.delivered.items()},
         decks=first_titles | ledger.decks,
         is_in_settings=False,
     )
