@@ -159,7 +159,7 @@ class History:
                     own.blanks.add(number - 1)
                     *others, made = note.cards()
                     if made.did not in {one.did for one in others}:  # Anki's choice, if they differ
-                        self.filed[made.id] = made.did
+                        self.unclear.add(name)
             case "file":
                 self.filed[card.id] = collection.decks.id("Mine")
                 collection.set_deck([card.id], self.filed[card.id])

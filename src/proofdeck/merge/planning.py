@@ -71,8 +71,7 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
     plan.ledger = ledger._replace(
         name=package.name,
         release=package.release if plan.doubts else max(package.release, ledger.release),
-        delivered=came_in
-        | {key: deck or came_in.get(key, 0) for key, deck in ledger.delivered.items()},
+        delivered=came_in | ledger.delivered,
         decks=first_titles | ledger.decks,
         is_in_settings=False,
     )
