@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import shutil
@@ -17,6 +18,10 @@ from proofdeck.merge.package import read_package
 from proofdeck.merge.planning import plan_merge
 
 FORMAT_1 = Path(__file__).with_name("format-1")  # sources, and what the first release made of them
+
+# A forked worker would hang as it freed a collection that has synced, waiting for its threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=gc.freeze)
 
 
 class Course:

@@ -171,9 +171,11 @@ class History:
             case "suspend" if card.queue >= 0:
                 collection.sched.suspend_cards([card.id])
                 self.paused.add(card.id)
-            # Anki's own sync fails if an import brings a note's id back, and it is deleted again.
-            case "delete" if name in self.merged - self._ever_deleted - set(list(self.sources)[:2]):
-                self._ever_deleted.add(name)
+            # Anki's own sync fails if a note's id comes back, as by an import, and goes again.
+            case "delete" if name in self.merged and note.id not in self._ever_deleted:
+                if name in list(self.sources)[:2]:
+                    return
+                self._ever_deleted.add(note.id)
                 for gone in note.card_ids():  # a plain import may use their ids again
                     self.paused.discard(gone), self.filed.pop(gone, 0), self.flags.pop(gone, 0)
                 collection.remove_notes([note.id])

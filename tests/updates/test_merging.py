@@ -101,6 +101,17 @@ def test_a_correction_arrives_and_the_learners_work_stays(held, learner):
     )
 
 
+def test_a_notes_last_tag_goes_and_comes_back(merged, learner):
+    for old, new, tags in [
+        ("", "; tags: a", ["a"]),
+        ("; tags: a", "", []),
+        ("", "; tags: a", ["a"]),
+    ]:
+        merged.edit(f"id: angle{old}", f"id: angle{new}", "content/geometry.md")
+        merged.merge()
+        assert learner.note("angle").tags == tags
+
+
 def test_an_untouched_note_keeps_nothing_of_the_mistake(held, learner):
     held.edit(WRONG, RIGHT)
     held.merge()

@@ -180,7 +180,7 @@ def _new_notes(
 ) -> Iterator[AddNoteRequest]:
     for packed in plan.added:
         note = Note(collection, NotetypeId(packed.type_id))
-        fields = [*packed.fields[:-1], packed_spare(plan.package, packed, packed.tags)]
+        fields = [*packed.fields[:-1], packed_spare(plan.package, packed)]
         layout = plan.layouts.get(packed.type_id)
         note.fields = layout.with_ours(note.fields, fields) if layout else fields
         note.guid, note.tags = packed.guid, list(packed.tags)

@@ -60,7 +60,9 @@ class Decks:
         return self.homes.get(base.deck, 0) if base else 0
 
     def is_renamed_by_learner(self, name: str) -> bool:
-        return self.name_for(name).casefold() != self._usual_name(name).casefold()
+        held, usual = self.name_for(name).casefold(), self._usual_name(name).casefold()
+        is_left_behind = "::" in name and name.rpartition("::")[0] not in self.homes
+        return _leaf(held) != _leaf(usual) if is_left_behind else held != usual
 
     def recognise(self, places: Iterable[tuple[str, int, int]]) -> None:
         """Finds the decks that plain imports made, from where each card was packed and now is.

@@ -116,9 +116,9 @@ def _pair_notes(
     return pairs
 
 
-def packed_spare(package: Package, note: PackedNote, tags: Iterable[str]) -> str:
+def packed_spare(package: Package, note: PackedNote) -> str:
     """Worked out, since packages of formats 1 and 2 have only a part of it, or none."""
-    base = base_text(owner_mark(package.id, note.guid), note.deck, note.fields, tags)
+    base = base_text(owner_mark(package.id, note.guid), note.deck, note.fields, note.tags)
     return base + version_text(note.time, note.fields[0])
 
 
@@ -132,13 +132,15 @@ def _merge_note(pair: Pair, plan: Plan) -> None:
     held, note, base = pair
     layout, theirs = held.layout, held.layout.ours(held.fields)
     fields, tags, changes, kept_in = held.fields, held.tags, [], set[str]()
-    given = base_text(owner_mark(plan.package.id, note.guid), note.deck, note.fields, note.tags)
+    owner = owner_mark(plan.package.id, note.guid)
+    given = base_text(owner, note.deck, note.fields, note.tags)
     if given not in theirs[-1] or any(map(is_drill, theirs[:-1])):
         merged, kept_in, unshown = merged_fields(layout.names, base, theirs, note.fields)
         tags, our_tags = merged_tags(base, held.tags, note.tags)
-        spare = packed_spare(plan.package, note, our_tags)
+        spare = base_text(owner, note.deck, note.fields, our_tags)
         # A note that is written anew can lose a tag in the next sync, so a time alone is no reason.
-        if merged != theirs[:-1] or spare.rsplit(";", 3)[0] not in theirs[-1]:
+        if merged != theirs[:-1] or spare not in theirs[-1]:
+            spare += version_text(note.time, note.fields[0])
             fields = layout.with_ours(fields, [*merged, own_text(theirs[-1]) + unshown + spare])
         changes = field_changes(layout.names, base, theirs, note.fields, merged)
         plan.retagged += set(tags) != set(held.tags)
