@@ -127,6 +127,7 @@ class History:
         act, cards = pick(acts.split()), cards_of(device)
         name, *_, card = pick([one for one in cards if act != "hint" or one[0] == "drill"] or cards)
         note, own = card.note(), self.own.setdefault(name, Own())
+        ids = [note.id, *note.card_ids()]
         match act:
             case "study" if card.queue >= 0:
                 card.start_timer()
@@ -171,11 +172,11 @@ class History:
             case "suspend" if card.queue >= 0:
                 collection.sched.suspend_cards([card.id])
                 self.paused.add(card.id)
-            # Anki's own sync fails if a note's id comes back, as by an import, and goes again.
-            case "delete" if name in self.merged and note.id not in self._ever_deleted:
+            # Anki's own sync fails if an id comes back, as by an import, and goes again.
+            case "delete" if name in self.merged and self._ever_deleted.isdisjoint(ids):
                 if name in list(self.sources)[:2]:
                     return
-                self._ever_deleted.add(note.id)
+                self._ever_deleted.update(ids)
                 for gone in note.card_ids():  # a plain import may use their ids again
                     self.paused.discard(gone), self.filed.pop(gone, 0), self.flags.pop(gone, 0)
                 collection.remove_notes([note.id])

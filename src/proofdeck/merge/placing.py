@@ -16,7 +16,7 @@ def place_cards(
     pairs: list[Pair],
     times: Mapping[str, int],
 ) -> dict[str, int]:
-    """A card moves if it is where the author put it. Returns that deck by note key.
+    """A card moves if it is where the author put it. Returns the ledger's new `delivered`.
 
     `times` has those of the packages that brought the notes which no merge has seen.
     """
@@ -50,8 +50,11 @@ def place_cards(
     named = [decks.home_of(pair.base) for pair in pairs]
     titles = map(last_title, pairs, firsts)
     decks.follow(plan.package, zip(titles, (pair.note.deck for pair in pairs), strict=True))
+    settled = {}  # elsewhere than at first, if it was deleted and an import has brought it back
     for (one, note, _), first, by_base in zip(pairs, firsts, named, strict=True):
         decks_by_key[note_key(note.guid)] = first
+        if {(card.deck, card.put_in) for card in one.cards} == {(decks.homes.get(note.deck), 0)}:
+            settled[note_key(note.guid)] = one.cards[0].deck
         likely = {first, by_base, *(card.put_in for card in one.cards)}
         for card in one.cards:
             if card.deck == decks.homes.get(note.deck):
@@ -66,7 +69,7 @@ def place_cards(
                     decks_by_key[key] = card.deck
             if card.deck in decks.strays and card.deck < by_base:  # it has the title before
                 decks.strays[card.deck], decks.heirs[card.deck] = True, note.deck
-    return decks_by_key
+    return decks_by_key | delivered | settled
 
 
 def queue_new_notes(plan: Plan, pairs: list[Pair]) -> None:

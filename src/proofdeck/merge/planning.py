@@ -47,7 +47,7 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
 
     times = traces.package_times(one for one in held if note_key(one.guid) not in ledger.delivered)
     pairs = _pair_notes(collection, holdings, held, times, plan, restore_deleted)
-    came_in = placing.place_cards(collection, plan, held, pairs, times)
+    delivered = placing.place_cards(collection, plan, held, pairs, times)
     placing.queue_new_notes(plan, pairs)
     for pair in pairs:
         _merge_note(pair, plan)
@@ -71,7 +71,7 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
     plan.ledger = ledger._replace(
         name=package.name,
         release=package.release if plan.doubts else max(package.release, ledger.release),
-        delivered=came_in | ledger.delivered,
+        delivered=delivered,
         decks=first_titles | ledger.decks,
         is_in_settings=False,
     )
