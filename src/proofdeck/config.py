@@ -13,6 +13,7 @@ from proofdeck.files import decode, encode_like, unix_lines
 from proofdeck.tex.macros import Macro, Macros, from_config
 
 CONFIG_FILE = "deck.toml"
+DEFINITIONS_FILE = "definitions.toml"
 CONTENT_FOLDER = "content"
 
 # tomllib takes quadratic time and memory over one.

@@ -4,7 +4,8 @@ They are named tuples because a large deck loads hundreds of thousands of them f
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -22,6 +23,8 @@ FROM_WORST: tuple[Verdict, ...] = (
     "tested",
     "proved",
 )
+Status = Literal["verified", "partial", "unchecked", "prose", "suspect", "refuted"]  # of a card
+STATUSES: tuple[Status, ...] = ("refuted", "suspect", "unchecked", "partial", "verified", "prose")
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
 
@@ -128,6 +131,7 @@ class Formula(NamedTuple):
     source: str  # as typed, without its delimiters
     tex: str  # macros expanded, Unicode translated, blanks filled in; line breaks are kept
     span: Span  # of the first character of `source`
+    is_plain: bool = False  # a number that opens an answer, with no dollars
 
 
 class CheckLine(NamedTuple):
@@ -169,6 +173,36 @@ class Claim(NamedTuple):
     tex: str = ""  # as it was judged: macros expanded, blanks and a drill's numbers filled in
 
 
+class Answer(NamedTuple):
+    """How far a card's answer is verified."""
+
+    card: str
+    span: Span  # of its heading
+    status: Status
+    statement: str = ""  # what was checked, with every premise: words, with TeX between dollars
+    reason: str = ""  # why it is not verified, written in the same way
+    remedy: str = ""  # what would verify it
+    lines: tuple[str, ...] = ()  # for its `check` block, that were tried and verify it
+    excuse: str = ""  # "skip" or "ignore", if the card has such a line
+
+    def data(self) -> dict[str, object]:
+        """For JSON, or for a page's script."""
+        place = {"card": self.card, "path": self.span.path, "line": self.span.line}
+        fields = ("status", "statement", "reason", "remedy", "lines")
+        return place | {name: getattr(self, name) for name in fields}
+
+    @property
+    def shortfall(self) -> str:
+        """For a terminal."""
+        return f"{self.status}: {' '.join(self.reason.replace('$', '`').split())}".rstrip(": ")
+
+
+def no_longer_verified(answer: Answer) -> Diagnostic:
+    hint = f"{answer.remedy or 'put its formula back'}; or if that is meant, add a `skip` line"
+    message = f"this answer was verified, and is now {answer.shortfall}"
+    return Diagnostic("no-longer-verified", answer.span, message, hint)
+
+
 def by_formula(claims: Iterable[Claim]) -> list[list[Claim]]:
     """A drill's formula has a claim for each variant, in their order. Any other has one."""
     formulas: dict[tuple[Span, str], list[Claim]] = {}
@@ -198,5 +232,32 @@ class Deck(NamedTuple):
     unchecked_equations: int
     figures: int
     figures_drawn: int  # of `figures`, those that were not in the cache
+    answers: Sequence[Answer] = ()  # of the cards that were checked; `all_answers` has the rest
+    unchecked: frozenset[Span] = frozenset()  # the others that have mathematics in their answer
     withheld: tuple[Note, ...] = ()  # the drafts and later releases that were taken out of `notes`
     description_parts: tuple[Description, ...] = ()  # what `descriptions` are joined from
+
+
+def all_answers(deck: Deck) -> list[Answer]:
+    """One for each note, in their order."""
+    checked = {answer.span: answer for answer in deck.answers}
+
+    def without_a_job(note: Note) -> Answer:
+        if note.span not in deck.unchecked:
+            return Answer(note.id, note.span, "prose")
+        reason, remedy = "checking is off for this file", "remove `check = false` from deck.toml"
+        return Answer(note.id, note.span, "unchecked", "", reason, remedy)
+
+    return [checked.get(note.span) or without_a_job(note) for note in deck.notes]
+
+
+def answers_in_brief(deck: Deck) -> str:
+    """Of those with mathematics, as in "29 of 70 verified, 16 partial, 25 unchecked"."""
+    counts = Counter(answer.status for answer in deck.answers if answer.status != "prose")
+    counts["unchecked"] += len(deck.unchecked)
+    rest = (
+        f"{counts[one]:,} {one}"
+        for one in ("partial", "unchecked", "suspect", "refuted")
+        if counts[one]
+    )
+    return ", ".join((f"{counts['verified']:,} of {counts.total():,} verified", *rest))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from proofdeck.diagnostics import Diagnostic
-from proofdeck.model import Claim, Deck, Media, Note
+from proofdeck.model import Answer, Claim, Deck, Media, Note
 from proofdeck.notes import decks, identity
 from proofdeck.notes.compiled import Compiled
 from proofdeck.notes.loading import load_files
@@ -43,17 +43,21 @@ def compile_deck(
         note_media[note.id] = tuple(one for one in media if one)
 
     claims: list[Claim] = []
+    answers: list[Answer] = []
     faults: list[Diagnostic] = []
     if compiled.formulas:
+        from proofdeck.checking.library import adopt_definitions
         from proofdeck.checking.verdicts import check_cards
 
         cards = [
-            card._replace(card=notes[places[span]].id) if span in places else card
+            (span, card._replace(card=notes[places[span]].id) if span in places else card)
             for span, card in compiled.formulas
         ]
         if before_checking:  # for the preview, which shows an edit before its verdicts
             before_checking(notes, note_media)
-        claims, faults = check_cards(cards, world)
+        library, unusable = adopt_definitions(project.root)
+        claims, answers, faults = check_cards(cards, library, world)
+        faults += unusable
 
     diagnostics = project.problems + compiled.diagnostics + clashes + gathered.diagnostics + faults
     diagnostics += mask_problems(notes, note_media, gathered.masks) if gathered.masks else []
@@ -65,6 +69,8 @@ def compile_deck(
         media={media.name: media for media in gathered.media.values()},
         note_media=note_media,
         claims=claims,
+        answers=[answer for answer in answers if answer.span in places],
+        unchecked=frozenset(compiled.unchecked),
         diagnostics=in_source_order(diagnostics, project),
         unpinned=[notes[places[span]] for span in compiled.unpinned],
         sources=sources,

@@ -20,6 +20,7 @@ from proofdeck.updates import record as records
 from proofdeck.updates import trials
 from proofdeck.updates.dating import Dating, Order, put_on_record, stamp_notes
 from proofdeck.updates.figures import figure_inputs
+from proofdeck.updates.verified import keep_verified
 from proofdeck.world import World
 
 # What Windows forbids, and what shells and release tools take for a pattern or a label.
@@ -97,6 +98,7 @@ def publish(deck: Deck, project: Project, world: World, order: Order, now: int) 
             _write_sources(pinned, deck, root)
             if keeps_record:
                 put_on_record(dating, project, world)
+                dating = dating._replace(warnings=dating.warnings + keep_verified(deck, root))
     return dating
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from proofdeck.config import CONFIG_FILE
+from proofdeck.config import CONFIG_FILE, DEFINITIONS_FILE
 from proofdeck.mediatypes import PACKAGE_SUFFIXES
 from proofdeck.model import Deck
 from proofdeck.project.folders import is_passed_over
@@ -22,7 +22,7 @@ _MAX_OTHER_FILES = 20_000  # beyond the deck's own: its root may be someone's ho
 
 def inputs_of(deck: Deck) -> set[str]:
     figures = (path for media in deck.media.values() for path in media.inputs)
-    return {CONFIG_FILE, *deck.sources, *figures}
+    return {CONFIG_FILE, DEFINITIONS_FILE, *deck.sources, *figures}
 
 
 class Watcher:

@@ -20,7 +20,7 @@ def test_is_nan_where_there_is_no_value(tex):
 
 
 @pytest.mark.parametrize(
-    ("tex", "cause"), [("a x", "`a`"), ("x +", "stops short"), ("(x, 1)", "2×1")]
+    ("tex", "cause"), [("a x", "`a`"), ("x +", "stops short"), ("(x, 1)", "single number")]
 )
 def test_refuses_what_is_no_curve(tex, cause):
     with pytest.raises(CurveError, match=cause):

@@ -1,4 +1,4 @@
-"""Every standard definition, against a value worked out apart from it with numpy."""
+"""Every standard definition, against a value worked out apart from it, or against its dimension."""
 
 from math import comb, erf, factorial, gamma, pi, sqrt
 from statistics import NormalDist, correlation, covariance, geometric_mean, harmonic_mean
@@ -9,9 +9,11 @@ import pytest
 from numpy import exp, log
 from numpy.linalg import norm
 
+from proofdeck.algebra.cards.reading.quantities import dimension_of
 from proofdeck.algebra.definitions.comparison import compare
 from proofdeck.algebra.definitions.naming import called
 from proofdeck.algebra.definitions.screening import evaluate, point
+from proofdeck.algebra.definitions.spelling import symbol_name
 from proofdeck.algebra.definitions.variants import variants_of
 from proofdeck.algebra.library.definitions import definitions
 
@@ -334,7 +336,22 @@ def test_there_are_at_least_150():
     assert len(definitions()) >= 150
 
 
-@pytest.mark.parametrize("name", definitions())
+LAWS = [name for name, one in definitions().items() if any(r.unit for r in one.roles.values())]
+
+
+@pytest.mark.parametrize("name", [name for name in LAWS if definitions()[name].unit])
+def test_a_law_has_the_dimension_of_its_unit(name):
+    """With other base units, its value changes as that of its unit does."""
+    law = definitions()[name]
+    units = {symbol_name(symbol): role.unit for symbol, role in law.roles.items()}
+    standard = variants_of(name)[0]
+    values = point(standard.setting, 0)
+    scaled = {role: value * float(dimension_of(units[role]) or 1) for role, value in values.items()}
+    ratio = evaluate(standard.placed, scaled) / evaluate(standard.placed, values)
+    assert ratio == pytest.approx(float(dimension_of(law.unit)))
+
+
+@pytest.mark.parametrize("name", [name for name in definitions() if name not in LAWS])
 def test_has_the_value_worked_out_apart(name):
     standard = variants_of(name)[0]
     for number in range(12):

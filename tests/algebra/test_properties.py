@@ -132,3 +132,48 @@ def test_what_is_too_large_is_undecided(tex):
 def test_definitions_cannot_double_without_end():
     lines = [Line("given", f"f_{{{n + 1}}}(x) = f_{{{n}}}(x) + f_{{{n}}}(2x)") for n in range(40)]
     assert judge("f_{40}(1) = 0", lines).verdict == "undecided"
+
+
+def assert_told_apart(left, value):
+    """The right value may be undecided, but it is never refuted, nor a wrong one accepted."""
+    assert judge(f"{left} = {latex(value)}", []).verdict != "refuted"
+    for wrong in (value + sympy.Rational(1, 500), 2 * value + 1):
+        assert wrong == value or judge(f"{left} = {latex(wrong)}", []).verdict not in ACCEPTED
+
+
+@pytest.mark.parametrize("seed", range(8 * SCALE))
+def test_integrals(seed):
+    random = Random(seed)
+    primitive = scalar(random, 2).subs(Y, random.randint(1, 3)) + X
+    low, high = sorted(random.sample(range(-2, 4), 2))
+    left = rf"\int_{{{low}}}^{{{high}}} \left[ {latex(primitive.diff(X))} \right] dx"
+    assert_told_apart(left, primitive.subs(X, high) - primitive.subs(X, low))
+
+
+@pytest.mark.parametrize("seed", range(8 * SCALE))
+def test_an_integral_over_a_pole_has_no_value(seed):
+    random = Random(seed)
+    pole, power = sympy.Rational(random.randint(1, 19), 10), random.choice([2, 3, 4])
+    primitive = sympy.integrate((X - pole) ** -power, X)
+    value = primitive.subs(X, 2) - primitive.subs(X, 0)
+    left = rf"\int_0^2 \frac{{1}}{{(x - {latex(pole)})^{power}}} dx"
+    assert judge(f"{left} = {latex(value)}", []).verdict not in ACCEPTED
+
+
+@pytest.mark.parametrize("seed", range(8 * SCALE))
+def test_limits(seed):
+    random = Random(seed)
+    function, at = scalar(random, 2).subs(Y, 2) + X, random.randint(0, 2)
+    above = latex(function - function.subs(X, at))
+    assert_told_apart(
+        rf"\lim_{{x \to {at}}} \frac{{{above}}}{{x - {at}}}", function.diff(X).subs(X, at)
+    )
+
+
+@pytest.mark.parametrize("seed", range(8 * SCALE))
+def test_sums(seed):
+    random = Random(seed)
+    k, shift = sympy.Symbol("k"), random.randint(1, 4)
+    partial = random.choice([1 / (k + shift), k / (shift + 1) ** k, 1 / (k + shift) ** 2])
+    term = sympy.factor(partial - partial.subs(k, k + 1))
+    assert_told_apart(rf"\sum_{{k=1}}^\infty \left[ {latex(term)} \right]", partial.subs(k, 1))

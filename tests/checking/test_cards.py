@@ -181,11 +181,12 @@ def test_a_survey_lists_only_what_looks_like_a_false_identity(tmp_path):
     assert {d["severity"] for d in found["diagnostics"]} == {"warning"}
 
 
-def test_a_verdict_from_the_clock_is_not_kept(tmp_path, monkeypatch):
+def test_the_clock_fails_the_build_and_gives_no_verdict(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         stopped = [(0, Stopped(timed_out=True))]
         patch.setattr("proofdeck.workers.run_in_workers", lambda *args, **options: stopped)
-        assert verdicts(check(tmp_path, "## Q\n$2 + 2 = 4$\n")) == [(2, "undecided")]
+        found = check(tmp_path, "## Q\n$2 + 2 = 4$\n", config="")
+    assert (verdicts(found), problems(found)) == ([], [(1, "stopped")])
     assert verdicts(report(tmp_path)) == [(2, "proved")]
 
 
@@ -238,7 +239,8 @@ def test_what_is_not_verified_is_listed(tmp_path):
     write(tmp_path, {"deck.toml": 'id = "t"', "a.md": LAW})
     result = run("check", tmp_path)
     assert result.code == 0
-    assert "a.md:2: not verified" in result.out
+    assert "a.md:1: unchecked: `pV = nRT`" in result.out
+    assert "answers       0 of 1 verified, 1 unchecked" in result.out
     assert "1 undecided" in result.out
 
 
@@ -260,8 +262,7 @@ def test_a_refutation_names_the_slip_and_points_at_it(tmp_path):
 @pytest.mark.parametrize(
     ("config", "text", "verdict"),
     [
-        ("", SLIP, "skipped"),
-        ("", "## Q\n$\\sqrt{x^2} = x$, and $pV = nRT$\n", "proved"),
+        ("", "## Q\n$\\sqrt{x^2} = x$\n", "proved"),
         ("check = true", "## Q\n$\\sqrt{x^2} = x$\n", "proved"),
     ],
 )
@@ -317,9 +318,10 @@ def test_a_bug_of_ours_is_named_but_fails_no_gradual_build(tmp_path, monkeypatch
     assert (problem["code"], problem["severity"]) == ("bug", "warning")
 
 
-def test_a_card_without_a_claim_is_no_job(tmp_path, monkeypatch):
+def test_a_card_with_no_formula_is_no_job(tmp_path, monkeypatch):
     monkeypatch.delattr(jobs, "_computed")
-    assert check(tmp_path, "## Q\n$x^2$ and $\\sum_{i=1}^n i$\n", config="")["claims"] == []
+    found = check(tmp_path, "## When was Hastings?\nIn 1066\n## Who won?\nWilliam\n", config="")
+    assert [answer["status"] for answer in found["answers"]] == ["unchecked", "prose"]
 
 
 def test_what_the_words_declare_never_turns_a_claim_into_a_definition(tmp_path):

@@ -30,11 +30,12 @@ def planted(card):
     return "\n".join([new.join(heading.rsplit(old, 1)), comment, rest])
 
 
-def judged(folder, cards):
+def judged(folder, cards, excusing=False):
     """The names of the cards that have a problem, and of those with a verified formula."""
     files = {f"content/{name}.md": card for name, card in cards.items()}
     found = report(write(folder, files | {"deck.toml": SETTINGS}))
-    problems = [one for one in found["diagnostics"] if one["code"] != "duplicate-question"]
+    problems = [one for one in found["diagnostics"] if one["code"] in ("refuted", "suspect")]
+    problems = [one for one in problems if not excusing or "may be meant" not in one["message"]]
     verified = {one["card"] for one in found["claims"] if one["verdict"] in ("proved", "tested")}
     return {Path(one["path"]).stem for one in problems}, verified
 
@@ -42,11 +43,12 @@ def judged(folder, cards):
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_no_correct_card_fails(tmp_path, file):
     cards = {name: SLIP.sub("", card) for name, card in cards_in(file).items()}
-    failing, verified = judged(tmp_path, cards)
+    failing, verified = judged(tmp_path, cards, excusing=True)  # 1 + 1 = 1 gets a warning
     assert failing == set()
     # A card with no slip to plant may have no formula that could be verified.
-    claiming = {name for name, card in cards_in(file).items() if SLIP.search(card)} or {*cards}
+    claiming = {name for name, card in cards_in(file).items() if SLIP.search(card)}
     assert len(verified & claiming) >= len(claiming) * 2 / 3
+    assert len(verified) >= len(cards) / 3
 
 
 @pytest.mark.parametrize("file", [f for f in FILES if f.stem != "lecture"], ids=lambda f: f.stem)

@@ -9,17 +9,21 @@ from proofdeck.model import CardFormulas, CheckLine
 _NEEDS = {
     "let": "symbols and a kind, as in `let x : positive`",
     "given": "a relation, as in `given x > 0`",
+    "asks": "the name of a task, as in `asks derivative`",
+    "answer": "what the result must equal, as in `answer \\binom{10}{3}`",
     "is": "the name of a standard definition, as in `is sigmoid`",
     "wrong": "the formula that the card shows as a mistake",
     "ignore": "the formula to leave unchecked",
     "skip": "a reason, as in `skip contour integrals are beyond the checker`",
 }
 
+_MILD = ("asks", "answer", "ignore", "skip")
+
 
 class Directives(NamedTuple):
     setting: tuple[CheckLine, ...]  # `let` and `given`, the file's first
     exceptions: tuple[CheckLine, ...]  # `wrong` and `ignore`
-    standard: CheckLine | None  # the `is` line
+    ties: tuple[CheckLine, ...]  # `asks`, `answer` and `is`
     is_strict: bool
     skip: str  # the reason, if the card is skipped
     diagnostics: tuple[Diagnostic, ...]
@@ -45,10 +49,10 @@ def directives_of(card: CardFormulas) -> Directives:
     return Directives(
         tuple(line for line in lines if line.keyword in ("let", "given")),
         tuple(line for line in lines if line.keyword in ("wrong", "ignore")),
-        next((line for line in reversed(lines) if line.keyword == "is"), None),
-        # A block that only sets formulas aside asks nothing more of the others.
+        tuple(line for line in lines if line.keyword in ("asks", "answer", "is")),
+        # A block that only ties the result, or sets formulas aside, makes no card strict.
         card.mode in ("strict", "answers")
-        or any(line.keyword not in ("ignore", "skip") for line in card.card_lines),
+        or any(line.keyword not in _MILD for line in card.card_lines),
         "; ".join(line.source.strip() for line in lines if line.keyword == "skip"),
         tuple(diagnostics),
     )

@@ -2,7 +2,18 @@
 
 import re
 
-NUMBER = r"[-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+|/\d+)?(?: ?%|°(?![CF]))?"
+from proofdeck.algebra.cards.card import Standing
+
+NUMBER = r"[-−]?(?:\d+(?:,\d+)*(?:\.\d+|/\d+)?|\.\d+)(?: ?%|°(?![CF]))?"
+# With no letter or digit against it, as there is in H2O, 2nd and the mark of a formula.
+NUMBER_IN_PROSE = re.compile(rf"(?<![A-Za-z\d§.,/_^-])({NUMBER})(?![A-Za-z\d]|[./]\d)")
+UNMARKED_FORMULA = re.compile(r"[^\s§=<>!-] ?[=≈≤≥≠] ?[^\s=>]|\w[⁻ᵀ]|[a-zA-Z)][²³] ?[-+−/]|[√∫∑∂∇]")
+UNMARKED = Standing(
+    "unchecked",
+    "",
+    "a formula is typed as plain text",
+    "put it between dollar signs, where Unicode is read too",
+)
 RELATIONS = {"=": "=", "==": "=", "≈": r"\approx", "≠": r"\ne", "<": "<", ">": ">"}
 RELATIONS |= {"≤": r"\le", "<=": r"\le", "≥": r"\ge", ">=": r"\ge"}
 RELATION = r"(?:[=<>]=?|[≈≠≤≥])"
@@ -32,7 +43,7 @@ def as_tex(text: str) -> str:
         ("π", r"\pi "),
     ):
         text = text.replace(sign, tex)
-    return re.sub(r"\^(\d+)", r"^{\1}", re.sub(r"(?<=\d),(?=\d{3})", "{,}", text))
+    return re.sub(r"\^(\d+)", r"^{\1}", text)
 
 
 def unit_as_tex(unit: str) -> str:

@@ -1,10 +1,11 @@
 """The relations that a card shows, each as one piece of TeX that knows where it came from."""
 
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 from proofdeck.algebra.cards.card import ANSWER, FIRST_OPTION, MARK, QUESTION
-from proofdeck.checking.plain import RELATION, RELATIONS, UNIT, as_tex, unit_as_tex
+from proofdeck.checking.plain import NUMBER_IN_PROSE, RELATION, RELATIONS, UNIT, as_tex, unit_as_tex
 
 _SPACE = r"(?:\s|\\[,;:! ]|\\q?quad\b|~|\{\}|&)*"
 _BLANK = (
@@ -52,7 +53,13 @@ def shown_on(
 ) -> tuple[list[Shown], tuple[str, ...]]:
     """With the card's words, in which the marks now count what is returned."""
     parts = [_runs(texs, text, part, is_derivation) for part, text in enumerate(words)]
+    # A number in prose completes a question only where the answer has no formula.
+    parts = [
+        one if one[0] or part == QUESTION else _with_numbers(*one, part)
+        for part, one in enumerate(parts)
+    ]
     _complete(parts)
+    parts = [_with_numbers(*one, part) for part, one in enumerate(parts)]
     found: list[Shown] = []
     texts = []
     for shown, prose in parts:
@@ -74,7 +81,9 @@ def _runs(
         goes_on = is_derivation and _OPEN_START.match(one.tex)  # whatever words come between
         joint = _JOINT.fullmatch("" if goes_on else prose[-1]) if found else None
         end = _open_end(found[-1].tex) if joint else None
-        if joint and (joint[1] or (end and "?" not in end[1]) or _OPEN_START.match(one.tex)):
+        is_broken = joint and found[-1].tex.rstrip().endswith(("+", "-"))  # as at the end of a line
+        is_open = (end and "?" not in end[1]) or _OPEN_START.match(one.tex) or is_broken
+        if joint and (joint[1] or is_open):
             one = _joined(found.pop(), RELATIONS.get(joint[1], ""), one)
             prose.pop()
         elif left := _LEFT_IN_PROSE.search(prose[-1][-_TAIL:]):
@@ -86,6 +95,23 @@ def _runs(
         found.append(one)
         prose.append(after)
     return found, prose
+
+
+def _with_numbers(shown: list[Shown], prose: list[str], part: int) -> tuple[list[Shown], list[str]]:
+    """Makes a formula of each number in the prose, with its unit."""
+    found: list[Shown] = []
+    words: list[str] = []
+    for text, following in zip_longest(prose, shown):
+        first, *rest = NUMBER_IN_PROSE.split(text)
+        words.append(first)
+        for number, after in zip(rest[::2], rest[1::2], strict=True):
+            unit = UNIT.match(after)
+            found.append(
+                Shown(as_tex(number) + (unit_as_tex(unit[1]) if unit else ""), part, -1, ())
+            )
+            words.append(after[unit.end() :] if unit else after)
+        found += [following] if following else []
+    return found, words
 
 
 def _with_prose(one: Shown, after: str) -> tuple[Shown, str]:
@@ -112,17 +138,23 @@ def _complete(parts: list[tuple[list[Shown], list[str]]]) -> None:
         for n, one in enumerate(asked)
         if _open_end(one.tex) or (is_continued and one is asked[-1])
     ]
-    if not places:
-        return
-    question = asked[places[-1]]
-    for shown in replies:
-        whole = _joined(question, RELATIONS[sign[1]] if sign else "", shown[0])
-        shown[0] = whole._replace(part=shown[0].part, home=shown[0].home, is_asked=True)
-    end = _open_end(question.tex)
-    stump = question.tex[: end.start(1)] + (end[2] or "") if end else question.tex
-    asked[places[-1]] = (
-        question._replace(tex="", pieces=()) if replies else question._replace(tex=stump)
-    )
+    for place in places:
+        question, end = asked[place], _open_end(asked[place].tex)
+        stump = question.tex[: end.start(1)] + (end[2] or "") if end else question.tex
+        # Of several, none is surely the one that the first formula answers.
+        completed = [
+            shown for shown in replies if not places[1:] and not _restates(stump, shown[0])
+        ]
+        for shown in completed:
+            whole = _joined(question, RELATIONS[sign[1]] if sign else "", shown[0])
+            shown[0] = whole._replace(part=shown[0].part, home=shown[0].home, is_asked=True)
+        asked[place] = (
+            question._replace(tex="", pieces=()) if completed else question._replace(tex=stump)
+        )
+
+
+def _restates(stump: str, reply: Shown) -> bool:
+    return "".join(reply.tex.split()).startswith("".join(stump.split()).rstrip("=") + "=")
 
 
 def _open_end(tex: str) -> re.Match[str] | None:

@@ -4,13 +4,22 @@ import re
 import sys
 from typing import Any
 
-from proofdeck.algebra.cards.card import ANSWER, Card, Passage, Ruling
-from proofdeck.algebra.cards.judging import judge_card
-from proofdeck.algebra.cards.remedies import with_remedies
+from proofdeck.algebra.cards.advice import judge_card
+from proofdeck.algebra.cards.card import (
+    ANSWER,
+    IN_WORDS,
+    Card,
+    Judgement,
+    Passage,
+    Ruling,
+    Standing,
+)
+from proofdeck.algebra.cards.reading.engine import failure
 from proofdeck.algebra.check.audit import audit
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.syntax.statements import may_state_relation
-from proofdeck.checking.jobs import Finding, Job, Outcome
+from proofdeck.checking.job import Finding, Job, Outcome
+from proofdeck.checking.plain import UNMARKED, UNMARKED_FORMULA
 from proofdeck.checking.shown import Shown, shown_on
 
 _RECURSION_LIMIT = 4000
@@ -20,70 +29,85 @@ _LOOSE = Result("skipped", "a side of this relation is outside its dollars, so i
 
 def work_on(jobs: list[Job]) -> list[Any]:
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    return [_guarded(job) for job in jobs]
+    return [_outcome(job) if job.words else _audit(job) for job in jobs]
 
 
-def _guarded(job: Job) -> Any:
+def _audit(job: Job) -> Any:
     try:
-        return _outcome(job) if job.words else audit(job.lines)
-    except Exception as error:  # one odd card must not cost the report on all the others
-        cause = f"failed ({type(error).__name__}), which is a bug in proofdeck"
-        return unsettled(job, cause)._replace(bug=cause) if job.words else []
+        return audit(job.lines)
+    except Exception:  # the claims that rest on these lines will fail too, and say so
+        return []
 
 
-def unsettled(job: Job, cause: str) -> Any:
-    """An audit that fails finds no fault: the claims that rest on its lines will fail too."""
-    return _outcome(job, Result("undecided", f"checking it {cause}")) if job.words else []
-
-
-def _outcome(job: Job, failure: Result | None = None) -> Outcome:
+def _outcome(job: Job) -> Outcome:
     shown, words = shown_on(job.texs, job.words, job.is_derivation)
     exceptions = _exceptions(job, shown)
+    exemptions = {n: job.exceptions[line][0] for n, line in exceptions.items()}
     passages = tuple(
-        Passage(
-            one.tex,
-            one.part,
-            job.exceptions[exceptions[n]][0] if n in exceptions else "",
-            one.is_asked,
-        )
+        Passage(one.tex, one.part, exemptions.get(n, ""), one.is_asked)
         for n, one in enumerate(shown)
     )
-    if failure or job.is_skipped:
-        rulings = {
-            n: Ruling(
-                Result("skipped")
-                if one.exemption == "ignore" or job.is_skipped or not failure
-                else failure,
-                one.tex,
-            )
-            for n, one in enumerate(passages)
-            if may_state_relation(one.tex)
-        }
-    else:
-        card = Card(passages, words, job.lines, job.is_strict, job.standard, job.is_derivation)
-        rulings = with_remedies(card, judge_card(card))
+    card = Card(
+        passages,
+        words,
+        job.lines,
+        job.ties,
+        job.is_strict,
+        job.is_derivation,
+        job.marked,
+        job.library,
+    )
+    rulings, standing = _set_aside(card, Result("skipped")) if job.is_skipped else _judged(card)
     rulings |= {
         n: Ruling(_LOOSE, one.tex)
         for n, one in enumerate(shown)
         if one.is_loose and n not in rulings
     }
-    findings = (
-        Finding(
-            shown[n].home,
-            shown[n].part,
-            tex,
-            result,
-            shown[n].place_of(result.at),
-            exceptions.get(n, -1),
-            is_implied,
-            is_open,
+    if not standing.status.startswith(("suspect", "refuted")) and UNMARKED_FORMULA.search(
+        words[ANSWER]
+    ):
+        standing = UNMARKED._replace(
+            status="partial" if standing.statement else "unchecked", statement=standing.statement
         )
-        for n, (result, tex, is_implied, is_open) in sorted(rulings.items())
+    findings = (
+        Finding(-1, ruling, (-1, 0))
+        if n == IN_WORDS
+        else Finding(
+            shown[n].home,
+            ruling,
+            shown[n].place_of(ruling.result.at),
+            exceptions.get(n, -1),
+            shown[n].tex,
+        )
+        for n, ruling in sorted(rulings.items())
     )
-    used = {
-        line for n, line in exceptions.items() if n in rulings or passages[n].exemption == "ignore"
-    }
-    return Outcome(tuple(findings), tuple(sorted(used)))
+    used = {line for n, line in exceptions.items() if n in rulings or exemptions[n] == "ignore"}
+    return Outcome(standing, tuple(findings), tuple(sorted(used)))
+
+
+def _judged(card: Card) -> Judgement:
+    """An error outside any one formula's search leaves each to be judged as a card of its own."""
+    try:
+        return judge_card(card)
+    except Exception as error:
+        rulings, standing = _set_aside(card, failure(error))
+    for number in (n for n in rulings if n != IN_WORDS and card.passages[1:]):
+        alone = card._replace(
+            passages=(card.passages[number]._replace(part=ANSWER),), words=("", "§0", ""), marked=()
+        )
+        ruling = _judged(alone).rulings.get(0)
+        rulings[number] = ruling if ruling and ruling.is_fault else rulings[number]
+    return Judgement(rulings, standing)
+
+
+def _set_aside(card: Card, result: Result) -> Judgement:
+    stated = (n for n, one in enumerate(card.passages) if may_state_relation(one.tex))
+    rulings = {n: Ruling(result, card.passages[n].tex) for n in stated}
+    if result.reason == "bug" and not rulings:
+        rulings = {IN_WORDS: Ruling(result)}
+    has_mathematics = any(passage.part >= ANSWER for passage in card.passages)
+    status = Standing("unchecked" if has_mathematics else "prose", "", result.message, result.hint)
+    return Judgement(rulings, status)
 
 
 def _exceptions(job: Job, shown: list[Shown]) -> dict[int, int]:

@@ -1,11 +1,15 @@
 """proofdeck definitions"""
 
 import argparse
+from contextlib import suppress
 from itertools import groupby
 
 from proofdeck.algebra.definitions.spelling import squashed
 from proofdeck.algebra.library.definitions import Definition, definitions
+from proofdeck.checking.library import adopt_definitions
+from proofdeck.cli.printing import print_diagnostics
 from proofdeck.diagnostics import UsageError
+from proofdeck.project import open_project
 
 _CONVENTIONS = {
     "summed": "summed over samples",
@@ -24,6 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     text = " ".join(args.words)
+    with suppress(UsageError):  # outside a project, the library stands alone
+        root = open_project().root
+        if faults := adopt_definitions(root)[1]:
+            print_diagnostics(faults, root)
+            return 1
     found = [
         definition
         for definition in definitions().values()
@@ -55,6 +64,7 @@ def _in_full(definition: Definition) -> list[str]:
         "includes": [", ".join(definition.includes)],
         "aliases": [", ".join(definition.names[1:])],
         "named by": [definition.named_by],
+        "unit": [definition.unit],
     }
     rows = (f"    {label:<32} {text}" for label, texts in details.items() for text in texts if text)
     return [_line(definition), *rows]

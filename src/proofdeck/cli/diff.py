@@ -38,9 +38,10 @@ def run(args: argparse.Namespace) -> int:
     days = ReleaseDays(args.released, date.today()) if is_notes else None
     sides = open_sides(args.old, args.new, lambda root: make_world(root, args.allow_scripts), days)
     with sides as (old, new):
+        comparison = compare(old, new)
         # The old side's errors are past mending, so the report only counts them.
-        errors = [error.diagnostic for error in new.errors]
+        errors = [error.diagnostic for error in comparison.new.errors]
         print_diagnostics(errors, new.root if in_place else None)
-        report = render(make_report(compare(old, new)))
+        report = render(make_report(comparison))
     sys.stdout.write(inert(report) if args.format in ("text", "markdown") else report)
-    return 1 if new.errors else 0
+    return 1 if errors else 0

@@ -19,6 +19,7 @@ _COMMANDS = {
     "diff": ("diff", "say what changes for a learner between two versions"),
     "print": ("sheet", "write a revision sheet or a worksheet to print"),
     "definitions": ("definitions", "list the standard definitions that cards are compared with"),
+    "tasks": ("tasks", "list what a question can ask, for an `asks` line"),
     "addon": ("addon", "write the add-on that merges updates into desktop Anki"),
     "sync": ("sync", "merge a package into a collection that Anki does not have open"),
     "import": ("importing", "turn an existing deck into a project"),

@@ -13,7 +13,7 @@ from typing import get_args
 
 from proofdeck.cache import Cache
 from proofdeck.diagnostics import Diagnostic, Severity, counted
-from proofdeck.model import Deck, Verdict, least_verified
+from proofdeck.model import Deck, Verdict, answers_in_brief, least_verified
 from proofdeck.project import source_lines
 from proofdeck.world import World
 
@@ -93,18 +93,13 @@ def tally(diagnostics: Iterable[Diagnostic]) -> str:
 
 
 def unverified(deck: Deck, root: Path) -> Iterator[str]:
-    """A line for each formula that was set aside, or that passed undecided."""
+    """Each answer that passed without being verified, with its reason and its remedy."""
     path_of = cache(lambda path: shown_path(root / path))
-    faulted = {one.span[:2] for one in deck.diagnostics if one.code == "undecided"}
-    offered = set()
-    for claim in least_verified(deck.claims):
-        if claim.verdict in ("skipped", "undecided") and claim.span[:2] not in faulted:
-            label = "skipped" if claim.verdict == "skipped" else "not verified"
-            yield inert(f"{path_of(claim.span.path)}:{claim.span.line}: {label}: {claim.detail}")
-            if claim.remedy and (claim.card, claim.remedy) not in offered:
-                offered.add((claim.card, claim.remedy))
-                yield "  it is verified with this in the card's `check` block:"
-                yield from (inert(f"    {line}") for line in claim.remedy)
+    faulted = {one.span for one in deck.diagnostics if one.code == "unverified"}
+    for answer in deck.answers:
+        if answer.status in ("partial", "unchecked") and answer.span not in faulted:
+            yield inert(f"{path_of(answer.span.path)}:{answer.span.line}: {answer.shortfall}")
+            yield inert(f"  hint: {answer.remedy}")
 
 
 def deck_summary(deck: Deck) -> list[str]:
@@ -119,6 +114,7 @@ def deck_summary(deck: Deck) -> list[str]:
     ]
     lines = [
         f"{inert(deck.name)}: {counted(len(deck.notes), 'note')}, {counted(cards, 'card')}",
+        f"  answers       {answers_in_brief(deck)}",
         f"  formulas      {', '.join(verdicts)}",
         f"  not verified  {counted(counts['definition'], 'definition')},"
         f" {counts['undecided']:,} undecided, {counts['skipped']:,} skipped",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofdeck import git
 from proofdeck.diagnostics import Diagnostic
-from proofdeck.model import Deck, least_verified
+from proofdeck.model import Deck, all_answers, least_verified
 
 # As GitHub's runner reads a workflow command.
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -24,6 +24,7 @@ def json_report(deck: Deck | None, diagnostics: list[Diagnostic]) -> str:
             {**span._asdict(), "severity": severity, "code": code, "message": message, "hint": hint}
             for code, span, message, hint, severity in diagnostics
         ],
+        "answers": [answer.data() for answer in (all_answers(deck) if deck else ())],
         "claims": [
             {
                 **claim.span._asdict(),

@@ -58,7 +58,7 @@ def mend_spots(entry: Entry, first_line: int, errors: list[Diagnostic]) -> bool:
 def set_aside(entry: Entry, errors: list[Diagnostic], claims: list[Claim]) -> None:
     """Keeps the formulas that fail their check as they are, and has the checker pass over them."""
     failed = [claim for claim in claims if claim.verdict in {error.code for error in errors}]
-    lines = list(dict.fromkeys(map(_ignore_line, failed)))
+    lines = list(dict.fromkeys(f"ignore {' '.join(claim.source.split())}" for claim in failed))
     if not lines or any(f"\n{line}\n" in entry.text or "```" in line for line in lines):
         lines = ["skip one of its formulas fails the check"]
     for code, span, message, _, _ in errors:
@@ -69,11 +69,6 @@ def set_aside(entry: Entry, errors: list[Diagnostic], claims: list[Claim]) -> No
         hint = "correct the formula, or declare its symbols; then remove that line"
         entry.remarks.append(Remark(code, f"{reason}; {outcome}", excerpt, hint))
     entry.text += "\n".join(["\n\n```check", *lines, "```"])
-
-
-def _ignore_line(claim: Claim) -> str:
-    given = (line for line in claim.remedy if line.startswith("ignore "))
-    return next(given, f"ignore {' '.join(claim.source.split())}")
 
 
 def show_as_source(entry: Entry, error: Diagnostic, *, keep_blanks: bool) -> None:

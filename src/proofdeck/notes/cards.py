@@ -7,7 +7,7 @@ from functools import lru_cache
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import CheckLine, MediaRequest, Note
 from proofdeck.notes.compiled import Compiled
-from proofdeck.notes.formulas import card_formulas, expanded_plot
+from proofdeck.notes.formulas import card_formulas, expanded_plot, has_mathematics
 from proofdeck.notes.origins import written_digest
 from proofdeck.render.escaping import verbatim
 from proofdeck.render.fields import Content, note_fields
@@ -33,6 +33,8 @@ def gather_claims(
     if setting.mode != "survey" or survey:
         shown = card_formulas(card, formulas, setting, file_lines, into.diagnostics)
         into.formulas.extend([(span, shown)] if shown else [])
+    elif card.heading and has_mathematics(card):
+        into.unchecked.append(span)
     if formulas and setting.mode == "survey":
         into.unchecked_equations.append(sum(states_relation(f.tex) for f in formulas.values()))
 

@@ -28,6 +28,7 @@ class Compiled(NamedTuple):
     descriptions: list[Description]
     diagnostics: list[Diagnostic]
     unchecked_equations: list[int]
+    unchecked: list[Span]  # the cards of unchecked files that have mathematics in their answer
 
     @classmethod
     def empty(cls) -> "Compiled":

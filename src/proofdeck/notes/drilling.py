@@ -45,6 +45,7 @@ def with_variants(compiled: Compiled, seed: str, world: World) -> Compiled:
         drills=[],
         diagnostics=compiled.diagnostics + added.diagnostics + problems,
         unchecked_equations=compiled.unchecked_equations + added.unchecked_equations,
+        unchecked=compiled.unchecked + added.unchecked,
     )
 
 

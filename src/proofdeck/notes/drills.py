@@ -118,6 +118,7 @@ def _compile_variants(
             into.formulas.append((span, one._replace(variant=label, card_lines=tuple(card_lines))))
         into.diagnostics[:] = claims.diagnostics
         into.unchecked_equations[:] = claims.unchecked_equations
+        into.unchecked[:] = claims.unchecked
 
     if not (media or any(slot for one in templates.values() for slot in slots_in(one.tex))):
         hint = r"write `\val{a}` in a formula where the number `a` is to stand"

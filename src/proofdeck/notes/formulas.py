@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from proofdeck.checking.plain import NUMBER, as_tex
+from proofdeck.checking.plain import NUMBER, UNMARKED_FORMULA, as_tex
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import Kind
 from proofdeck.model import CardFormulas, CheckLine, Formula, MediaRequest
@@ -24,17 +24,8 @@ from proofdeck.source.pieces import (
 from proofdeck.tex.formula import ExpansionError, Prepared, expand, prepare
 from proofdeck.tex.macros import Macros
 
-_RELATION = re.compile(
-    r"[=<>]|\\(?:[lgn]eq?|[lg]t|in|to|iff|perp|ll|gg|ni|cong|gets)(?![a-zA-Z])|arrow"
-    r"|\\(?:[lg]eq|equiv|approx|propto|sim|succ|prec|implies|su[bp]set|not|coloneq|triangleq|doteq)"
-)
-_SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{[^{}]*+\})*+\}")
-_SPEAKS_OF_FORMULA = re.compile(
-    rf"[=≈≤≥≠<>][ *_]*[{PLACEHOLDERS}]"
-    rf"|[{PLACEHOLDERS}][ *_]*(?:[=≈≤≥≠<>]|(?:is|are|equals) [*_]*[{PLACEHOLDERS}])"
-)
-_OPENS_WITH_FORMULA = re.compile(rf"[*_]*[{PLACEHOLDERS}]")
 _PLAIN_ANSWER = re.compile(rf"[*_]*({NUMBER})[*_]*(?=[.,;]?(?:$|\s)|[°%])(?! ?[-+×*/^=\d])")
+_PLAIN_MATHEMATICS = re.compile(rf"(?<![A-Za-z])\d|{UNMARKED_FORMULA.pattern}")
 _PIECES = re.compile(f"([{PLACEHOLDERS}])")
 _EMPHASIS = re.compile(r"\*+(?![\d ])|(?<![\d ])\*+|\b_+|_+\b|~~")
 _SPACES = re.compile(r" ?(\n) ?| (?=[.,;:?!)])")
@@ -64,14 +55,14 @@ def card_formulas(
     file_lines: tuple[CheckLine, ...],
     problems: list[Diagnostic],
 ) -> CardFormulas | None:
-    """None if the card can make no claim, which is quickly seen of most that make none."""
+    """None if the card has no mathematics."""
     question = f"{card.heading}\n{_text(card.question)}"
     reasons = [block for option in card.options for block in option.reason]
     texts = [question, _text(card.answer), _text([*card.extra, *reasons])]
     if card.kind is Kind.CLOZE:  # it asks nothing more
         texts[:2] = "", question
     texts += [_text(option.blocks) for option in card.options]
-    if not (card.checks or file_lines or _may_claim(texts, prepared)):
+    if not (card.checks or file_lines or prepared or _has_mathematics("".join(texts[1:]), card)):
         return None
     formulas: list[Formula] = []
     answers = [[], card.answer, [], *(option.blocks for option in card.options)]
@@ -81,7 +72,7 @@ def card_formulas(
         if blocks and (number := _PLAIN_ANSWER.match(text)):
             tex = as_tex(number[1])
             opening, text = f"§{len(formulas)}", text[number.end() :]
-            formulas.append(Formula(number[1], tex, Span(setting.path, blocks[0].line)))
+            formulas.append(Formula(number[1], tex, Span(setting.path, blocks[0].line), True))
         words.append(opening + _prose(text, card, prepared, formulas))
     return CardFormulas(
         card.id,
@@ -95,22 +86,16 @@ def card_formulas(
     )
 
 
-def _may_claim(texts: list[str], prepared: Mapping[int, Prepared]) -> bool:
-    return (
-        any(_RELATION.search(_SCRIPT.sub("", formula.tex)) for formula in prepared.values())
-        or bool(PLACEHOLDER.search(texts[0]))
-        or any(_SPEAKS_OF_FORMULA.search(text) for text in texts[1:])
-        or (
-            any(_OPENS_WITH_FORMULA.match(text) for text in texts[1:])
-            and _names_definition(texts[0])
-        )
-    )
+def has_mathematics(card: Card) -> bool:
+    """Whether its answer may have a formula or a number."""
+    blocks = (*card.answer, *(block for option in card.options for block in option.blocks))
+    text = _text([*card.question, *blocks] if card.kind is Kind.CLOZE else list(blocks))
+    return _has_mathematics(card.heading + text if card.kind is Kind.CLOZE else text, card)
 
 
-def _names_definition(question: str) -> bool:
-    from proofdeck.algebra.definitions.naming import names_definition
-
-    return names_definition(question)
+def _has_mathematics(text: str, card: Card) -> bool:
+    marks = (card.pieces[index_of(mark)] for mark in PLACEHOLDER.findall(text))
+    return bool(_PLAIN_MATHEMATICS.search(text)) or any(type(piece) is Math for piece in marks)
 
 
 def _prose(text: str, card: Card, prepared: Mapping[int, Prepared], formulas: list[Formula]) -> str:
@@ -150,7 +135,7 @@ def check_lines(
 ) -> tuple[CheckLine, ...]:
     expanded = []
     for keyword, source, span in lines:
-        tex = source if keyword == "skip" else _expanded(source, span, macros, problems)
+        tex = source if keyword in ("skip", "asks") else _expanded(source, span, macros, problems)
         if tex is not None:
             expanded.append(CheckLine(keyword, source, tex, span))
     return tuple(expanded)

@@ -4,13 +4,23 @@ import html
 import re
 from collections.abc import Iterable, Mapping
 
+from proofdeck.algebra.library.tasks import task_named
+from proofdeck.algebra.library.words import language_of, words_in
 from proofdeck.cache import remembered
 from proofdeck.checking.plain import NUMBER, UNIT, as_tex, unit_as_tex
 from proofdeck.diagnostics import Diagnostic, Severity, Span
 from proofdeck.model import CheckLine
 from proofdeck.render.fields import Content
 from proofdeck.render.typed import with_key_html
-from proofdeck.source.accept import ANTIDERIVATIVE, TEXT, Accept, Precision, read_accept
+from proofdeck.source.accept import (
+    ANTIDERIVATIVE,
+    EQUAL,
+    FORMS,
+    TEXT,
+    Accept,
+    Precision,
+    read_accept,
+)
 from proofdeck.source.cards import Card
 from proofdeck.source.languages import AND, OR, has_decimal_comma
 from proofdeck.source.pieces import PLACEHOLDER, index_of, pieces_in, plain_text
@@ -40,7 +50,7 @@ def with_key(
         problems.append(Diagnostic("typed", span, message, hint, severity))
         return content
 
-    written = read_accept(card.settings.accept)
+    written, lines = read_accept(card.settings.accept), list(lines)
     if not content.typed or written == Accept(TEXT):
         return content
     if any(problem.severity == "error" for one in formulas.values() for problem in one.problems):
@@ -53,13 +63,13 @@ def with_key(
         _DIFFERENTIAL.search(one.tex) for at, one in formulas.items() if at not in in_answer
     )
     variable = next((found[1] for found in integrals if found), "")
-    key, fault = _keyed(
-        tex,
-        written or default_accept(tex, rounding),
-        tuple((line.keyword, line.tex) for line in lines if line.keyword in ("let", "given")),
-        variable,
-        has_decimal_comma(card.settings.lang),
-    )
+    own = tuple((line.keyword, line.tex) for line in lines if line.keyword in ("let", "given"))
+    # A question's words may name a form that is not the answer's, as "the factor of x" does.
+    forms = dict.fromkeys((_asked_form(card, lines), EQUAL))
+    for accept in [written] if written else (default_accept(tex, rounding, one) for one in forms):
+        key, fault = _keyed(tex, accept, own, variable, has_decimal_comma(card.settings.lang))
+        if not fault:
+            break
     if not key:
         message = f"what is typed will be compared letter by letter, since {fault}"
         hint = "write `accept: text` if that is meant, or remove `kind: typed`"
@@ -70,11 +80,21 @@ def with_key(
     return content._replace(back=with_key_html(content.back, key, card))
 
 
-def default_accept(tex: str, rounding: Precision | None) -> Accept:
+def default_accept(tex: str, rounding: Precision | None, form: str = EQUAL) -> Accept:
     """What counts as right on a card that does not say."""
     if _ENDS_IN_CONSTANT.fullmatch(tex):
         return Accept(ANTIDERIVATIVE)
-    return Accept(precision=rounding, is_shown=True)
+    return Accept(form, precision=rounding, is_shown=True)
+
+
+def _asked_form(card: Card, lines: Iterable[CheckLine]) -> str:
+    """That of the task which an `asks` line names, or else the question's words."""
+    question = card.summary
+    words = words_in(question, language_of([question]))
+    names = [line.tex.strip() for line in lines if line.keyword == "asks"]
+    names = names or [name for word in words for name in word.named("task:")]
+    forms = {task.written for task in map(task_named, names) if task} & {*FORMS}
+    return forms.pop() if len(forms) == 1 else EQUAL
 
 
 @remembered

@@ -13,7 +13,8 @@ from proofdeck.notes.decks import descriptions
 # What an unfinished card may have wrong without harm to any other.
 _UNFINISHED = frozenset(
     """choice drill invalid-formula mask missing-argument missing-media no-answer no-question
-    not-wrong plot refuted steps typed unbalanced undecided unknown-command""".split()
+    not-wrong plot refuted steps suspect typed unverified
+    unbalanced undecided unknown-command""".split()
 )
 # After one of these, a `draft` or a `release` in the file may have gone unread.
 _HIDES_SETTINGS = ("front-matter", "metadata", "unclosed-code", "unclosed-comment")
@@ -56,6 +57,8 @@ def released(deck: Deck, day: date) -> Deck:
         media={one.name: one for media in note_media.values() for one in media},
         note_media=note_media,
         claims=[claim for claim in deck.claims if claim.card not in ids],
+        answers=[answer for answer in deck.answers if answer.card not in ids],
+        unchecked=deck.unchecked - {note.span for note in withheld},
         diagnostics=deck.diagnostics + problems,
         withheld=withheld,
     )

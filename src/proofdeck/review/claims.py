@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofdeck.apkg.syntax import FORMULA, filled, parse_cloze
-from proofdeck.model import Claim, Deck, Note, Verdict
+from proofdeck.model import Claim, Deck, Note, Status, Verdict
 from proofdeck.review.plain import first_variant
 from proofdeck.review.problems import NoteIndex
 from proofdeck.tex.formula import states_relation
@@ -31,6 +31,13 @@ VERDICTS: dict[Verdict, Wording] = {
     "wrong": Wording("false on purpose", "The card shows this as a mistake, and it is one.", True),
 }
 VERDICT_DATA = {verdict: wording._asdict() for verdict, wording in VERDICTS.items()}
+STATUS_MEANINGS: dict[Status, str] = {
+    "refuted": "This answer is wrong.",
+    "suspect": "This answer is probably wrong.",
+    "unchecked": "Nothing in this answer was checked.",
+    "partial": "Some of this answer holds, but not the whole way from question to result.",
+    "verified": "Every formula holds, and the result answers the question.",
+}
 
 
 def claims_of_notes(deck: Deck) -> list[list[Claim]]:

@@ -1,405 +1,275 @@
-"""Judges an answer against what its question asks."""
+"""Judges one answer: its working, its tie to the question, and what is left unverified."""
 
-import re
 from collections.abc import Iterator
-from itertools import product
-from typing import NamedTuple
 
-from proofdeck.algebra.cards.card import QUESTION, Ruling
-from proofdeck.algebra.cards.facts import Fact, bearing_on
-from proofdeck.algebra.cards.names import is_number, listed, name_of, symbols_in
-from proofdeck.algebra.cards.questions import PLAIN, Question, Task
-from proofdeck.algebra.cards.reading import NAMING, Reading
-from proofdeck.algebra.cards.relations import judge_step
-from proofdeck.algebra.cards.suspects import Promise
-from proofdeck.algebra.cards.trials import is_verified
-from proofdeck.algebra.cards.writing import related, tex_of, tokens_of
-from proofdeck.algebra.library.distributions import NAMES
-from proofdeck.algebra.syntax.statements import Chain, has_relation, trimmed
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
-from proofdeck.algebra.syntax.vocabulary import FUNCTIONS
-
-_OPENING = re.compile(
-    r"\W*(?:(?:it is|it's|it equals|answer|result|just|simply|exactly)\W*)?(about|approximately"
-    r"|roughly)?\s*"
+from proofdeck.algebra.cards.card import ANSWER, EXTRA, IN_WORDS, QUESTION, Grade, Ruling
+from proofdeck.algebra.cards.inferences import (
+    against_equations,
+    against_last_values,
+    against_working,
+    judge_inferences,
 )
-_CLOSED = re.compile(
-    r"\s*(?:$|[.,;:(\n—–]|- |(?:since|because|for|where|by|if|when|as|which|using|from|provided"
-    r"|with|so)\b)"
-)
-_CONCLUSION = re.compile(
-    r"(?:^(?:by|using|apply\w*|use)\b[^.]*[,:]|\b(?:answer|result|limit|derivative|integral) is|\b"
-    r"(?:get|obtain|giving|gives))\W*$"
-)
-_SAMPLE = (Token(Tok.NAME, "X"),)
-_USUAL_VARIABLES = ("x", "t", "z", r"\theta", "u", "y", "w", "s", "n")
-_CONSTANTS = {"e", r"\pi", "d"}
+from proofdeck.algebra.cards.misses import Miss
+from proofdeck.algebra.cards.reading.facts import Fact, bearing_on
+from proofdeck.algebra.cards.reading.items import Item
+from proofdeck.algebra.cards.reading.names import has_any, operator_of, symbols_in
+from proofdeck.algebra.cards.reading.prose import first
+from proofdeck.algebra.cards.results import final_runs, runs_of, said_in_words, values_of
+from proofdeck.algebra.cards.tasks.asks import Ask, Source, asks_of
+from proofdeck.algebra.cards.tasks.question import Question
+from proofdeck.algebra.cards.ties import Match, Tie
+from proofdeck.algebra.cards.working import Working
+from proofdeck.algebra.check.chain import worst
+from proofdeck.algebra.syntax.tokens import spell
+from proofdeck.algebra.syntax.tree import Node
+from proofdeck.algebra.syntax.writing import tokens_of
+
+_WORKED = (Node.ADD, Node.MUL, Node.DOT, Node.CROSS, Node.DIV, Node.NUMBER)
+_MAX_CASES = 4
 
 
-class Answer(NamedTuple):
-    number: int
-    tokens: Tokens
-    relation: str = "="
-    is_outright: bool = True  # it is surely offered as the answer
+class Answer:
+    """The answer of a card, or one of its options."""
 
-
-def expression_in(tokens: Tokens) -> Tokens:
-    """Without the conditions after it, as in `t^n, \\quad n > 0`; nothing if it is a relation."""
-    tokens = trimmed(tokens)
-    ends = (
-        n for n, t in enumerate(tokens) if t.kind in (Tok.GAP, Tok.CONNECTIVE) or t.is_op(",", ";")
-    )
-    end = next(ends, len(tokens))
-    aside = (
-        tokens[-1:]
-        and tokens[-1].text == "()"
-        and tokens[-1].spaced
-        and has_relation(tokens[-1].parts[0])
-    )
-    if has_relation(tokens[:end]):
-        return ()
-    rest = tuple(
-        t for token in tokens[end:] for t in (token.parts[0] if token.text == "()" else (token,))
-    )
-    return trimmed(tokens[:end] if has_relation(rest) else tokens[:-1] if aside else tokens)
-
-
-def answers_in(reading: Reading, part: int) -> list[Answer]:
-    """The expression that opens the answer, or else each side that its formulas arrive at."""
-    numbers = [
-        n for n in reading.card.numbers_in(part) if reading.card.passages[n].exemption != "ignore"
-    ]
-    if not numbers:
-        return []
-    first, prose = numbers[0], reading.prose
-    opening = (
-        _OPENING.fullmatch(prose.before(first))
-        if first == reading.card.numbers_in(part)[0]
-        else None
-    )
-    is_listed = (
-        numbers[1:]
-        and re.fullmatch(r"[ ,]*(?:or|and)?[ ,]*", prose.after(first))
-        and expression_in(reading.formulas[numbers[1]])
-    )
-    is_outright = bool(opening and _CLOSED.match(prose.after(first)) and not is_listed)
-    tokens = trimmed(reading.formulas[first])
-    sign = tokens[0].text if tokens and tokens[0].text in NAMING else ""
-    if value := expression_in(tokens[bool(sign) :]):
-        relation = r"\approx" if opening and opening[1] else sign or "="
-        if is_outright:
-            return [Answer(first, value, relation)]
-    found = []
-    last = numbers[-1]
-    *earlier, value = (expression_in(reading.formulas[number]) for number in numbers)
-    is_conclusion = _CONCLUSION.search(prose.before(last)) and not prose.after(last).strip(" .\n")
-    if value and is_conclusion and not prose.is_denied(last):
-        return [Answer(last, value, is_outright=not any(earlier))]
-    chains = [(n, s.chain) for n in numbers for s in reading.statements[n] if s.role != "condition"]
-    for number, chain in chains:
-        signs = {relation.text for relation in chain.relations}
-        if signs <= set(NAMING) and chain.sides[-1]:
-            is_alone = len(chains) == 1 and number == first and is_outright
-            found.append(Answer(number, chain.sides[-1], max(signs), is_alone))
-    return found
-
-
-def judge_answer(
-    reading: Reading, question: Question, answers: list[Answer], facts: list[Fact]
-) -> tuple[int, Ruling] | None:
-    """The last answer that is right, or else the one that was offered, with its passage."""
-    subjects = subjects_of(reading, question)
-    if not subjects or not answers:
-        return None
-    facts = facts + _conditions(reading, question, answers[-1].number)
-    if subjects[0][0].text in NAMES and subjects[0][-1].text == "()":  # "the mean of Bin(n, p)"
-        facts.append(Fact((*_SAMPLE, Token(Tok.RELATION, r"\sim"), *subjects[0])))
-        subjects = [_SAMPLE] if question.operation != PLAIN else subjects
-    failures = []
-    for answer in reversed(answers[-6:]):
-        if any(answer.tokens == subject for subject in subjects) and question.operation.forms == (
-            "#",
-        ):
-            continue
-        own = [f for f in facts if f.source != answer.number or not f.name]
-        for step in _claims(reading, question, subjects, answer):
-            ruling = judge_step(
-                reading, answer.number, step, own, _promise(question, subjects, answer)
-            )
-            ruling = ruling._replace(tex=reading.shown(tokens_of(step)), is_implied=True)
-            if is_verified(ruling.result):
-                return answer.number, ruling
-            failures.append((answer, step, ruling))
-    last = [(step, ruling) for answer, step, ruling in failures if answer == answers[-1]]
-    if not last or not _is_offered(reading, question, answers[-1], last[0][0]):
-        return None
-    # A form that cannot be read, such as the modulus of a vector, is not the one that was meant.
-    meant = [r for _, r in last if r.is_open or r.result.verdict == "refuted"] or [last[0][1]]
-    ruling = next((one for one in meant if one.result.verdict != "refuted"), meant[0])
-    is_claim = ruling.result.verdict == "refuted" or (
-        question.operation != PLAIN and answers[-1].is_outright
-    )
-    return (
-        (answers[-1].number, ruling)
-        if is_claim and ruling.result.verdict not in ("definition", "skipped")
-        else None
-    )
-
-
-def _is_offered(reading: Reading, question: Question, answer: Answer, step: Chain) -> bool:
-    """Whether a failure would be that of an answer to this question, and not to another."""
-    subject = step.sides[0]
-    has_unit = reading.quantities.among(subject) or all(
-        re.search("circ|%|pi", spell(side)) for side in step.sides
-    )
-    if "rank" in question.operation.nouns and symbols_in(subject):
-        return False  # the rank in general is meant, which special values lower
-    if re.fullmatch(r"\W*\[[^,]*,[^,]*\]\W*", spell(subject)):
-        return False  # it may be an interval, and no vector
-    if question.details.get("unit") and not has_unit:
-        return False  # "in" may name anything, such as a base or a field
-    if not answer.is_outright:
-        chains = [statement.chain for statement in reading.statements[answer.number][-1:]]
-        is_last = (
-            answer.number == reading.card.numbers_in(reading.card.passages[answer.number].part)[-1]
+    def __init__(self, working: Working, part: int, premises: list[Fact]) -> None:
+        self.working, self.part, self.reading = working, part, working.reading
+        reading = self.reading
+        working.facts, working.equations = list(premises), []
+        working.judge(part)
+        judge_inferences(working, part)
+        self.items = reading.items_of(part)
+        self.implied: dict[Item, Ruling] = {}  # what a task or the library makes of a result
+        self.obstacle = ""  # why a result that fits is not surely the one that was asked for
+        self.runs = runs_of(reading, self.items)
+        self.final = final_runs(reading, self.runs)
+        facts = [*premises, *self._own_premises(premises)]
+        question = Question(
+            reading, reading.prose.parts[QUESTION], reading.items_of(QUESTION), facts
         )
+        is_explanation = part == ANSWER and bool(reading.card.marked)  # of a choice
+        asks = [] if is_explanation else asks_of(question)
+        said = said_in_words(reading, part) if asks else []
+        self.tie = Tie(question, asks, said + self.runs, said or self.final)
+        self.is_tied = self._take(self.tie)
+        self._tie_sentences()
+        if not self.is_tied:
+            self._hold_to_working()
+
+    def _own_premises(self, premises: list[Fact]) -> list[Fact]:
+        """What the answer supposes, or sets beside its result. A value is of one case only."""
+        working = self.working
+        supposed = [f for f in working.facts if f.source and self.reading.is_supposed(f.source)]
+        known = (f for run in self.final for item in run.items for f in working.known[item])
+        beside = [fact for fact in known if fact not in working.facts]
+        return [fact for fact in supposed + beside if fact not in premises and not fact.is_value]
+
+    def _take(self, tie: Tie) -> bool:
+        """Records its rulings, and tells whether the answer has what is asked and nothing amiss."""
+        for match in tie.met:
+            self._cover(match)
+            self.obstacle = self.obstacle or tie.doubt(match)
+        for ask in tie.unanswered()[:1] if tie.met and not self.obstacle else ():
+            self.obstacle = f"no result is tied to the question's “{ask.wording}”"
+        is_amiss = [self._blame(tie, one) for one in tie.missed if not self._is_overruled(tie, one)]
+        self._try_cases(tie)
+        return bool(tie.met) and not any(is_amiss)
+
+    def _is_overruled(self, tie: Tie, match: Match) -> bool:
+        """A result that holds, and says what it is about, outweighs a loose reading."""
+        is_loose = match.ask.source == Source.GUESS or bool(tie.stray_words(match.ask))
+        items = [value.item for value in match.values]
+        rulings = [one for item in items for one in self.working.rulings.get(item, ())]
+        holds = all(item.signs for item in items) and all(r.result.is_verified for r in rulings)
+        return is_loose and holds and all(map(self._is_addressed, items))
+
+    def _blame(self, tie: Tie, match: Match) -> bool:
+        miss = Miss(tie, match)
+        ruling, slip = miss.ruling(), miss.slip
+        item = next(
+            (v for v in match.values if slip and v.tokens == slip.old), match.values[-1]
+        ).item
+        if ruling.grade == Grade.REFUTED and any(met.ask is match.ask for met in tie.met):
+            # The answer has given the right result, and may have gone on to something else.
+            lead, _ = self.reading.prose.sentence(item.passage)
+            is_remark = item.signs or not all(word.senses for word in lead)
+            grade = Grade.OPEN if is_remark else Grade.SUSPECT
+            ruling = ruling._replace(grade=grade).as_("undecided")
+        is_telling = ruling.is_fault or ruling.result.reason or ruling.result.remedy
+        if is_telling or match.ask.source != Source.GUESS:
+            self.implied[item] = ruling
+        if slip and ruling.is_fault:
+            self.working.slips[item.passage] = slip
+        return ruling.is_fault or not item.signs
+
+    def _cover(self, match: Match) -> None:
+        """A result that fits settles the link that gives it its name."""
+        attempt = match.attempt
+        for item in dict.fromkeys(value.item for value in match.values):
+            earlier, result = self.implied.get(item), attempt.result
+            if earlier and earlier.result.is_verified:
+                result = worst([earlier.result, result])
+            claims = (earlier.tex if earlier else "", self.reading.shown(attempt.claim))
+            shown = r", \quad ".join(dict.fromkeys(filter(None, claims)))
+            ruling = Ruling(result._replace(at=-1), shown, is_implied=True)
+            self.implied[item] = ruling
+            rulings = self.working.rulings.get(item, [])
+            is_set = not item.name or (not attempt.cases and item.right[0].text[-1:] in ")]")
+            count = len(rulings) if attempt.reads_labels and is_set else 1
+            for place, own in enumerate(rulings[:count]):
+                is_open = not own.is_fault and not own.result.is_verified
+                if is_open and (attempt.reads_labels or self._is_label(item)):
+                    rulings[place] = ruling
+
+    def _is_label(self, item: Item) -> bool:
+        """Whether its left side says what the result is, and is no piece of working."""
+        tree = self.reading.engine.tree(item.left)
+        return not self.reading.is_closed(item.left) and (not tree or tree.op not in _WORKED)
+
+    def _try_cases(self, tie: Tie) -> None:
+        """An equation of the working has to hold at each solution."""
+        cases = tie.cases[:_MAX_CASES]
+        names = {fact.name for case in cases for fact in case}
+        for item, place, link in list(self.working.unsettled(self.part)):
+            if not names.isdisjoint(symbols_in(tokens_of(link))):
+                known = self.working.known[item]
+                facts = [fact for fact in known if fact.name not in names and not fact.is_equation]
+                result = worst([self.reading.engine.compare(link, [*facts, *one]) for one in cases])
+                if result.is_verified:
+                    self.working.rulings[item][place] = Ruling(result)
+
+    def _tie_sentences(self) -> None:
+        """ "The derivative of A is B" asks and answers in one."""
+        for run in (one for one in self.runs if one.is_bare and one.items[0] not in self.implied):
+            result = run.items[0]
+            lead, _ = self.reading.prose.sentence(result.passage)
+            items = [item for item in self.items if any(w.passage == item.passage for w in lead)]
+            if items and first(lead[:1], "copula") and any(word.named("task:") for word in lead):
+                question = Question(self.reading, lead[::-1], items, self.working.known[result])
+                tie = Tie(question, asks_of(question), [run], [run])
+                self.is_tied |= self._take(tie) and not self.reading.prose.parts[QUESTION]
+                used = (item for match in tie.met for goal in match.ask.goals for item in goal.used)
+                self.implied |= {item: self.implied[result] for item in used if not item.signs}
+
+    def _hold_to_working(self) -> None:
+        for item in (item for run in self.final for item in run.items):
+            rulings = self.working.rulings[item]
+            if any(one and one.is_fault for one in (*rulings, self.implied.get(item))):
+                continue
+            if item.signs and not rulings[0].result.is_verified:
+                rulings[0] = against_working(self.working, item) or rulings[0]
+            if item.signs and item.is_boxed:
+                rulings[-1] = against_equations(self.working, item) or rulings[-1]
+            is_open = not any(one.is_fault or one.result.is_verified for one in rulings)
+            is_final = item.is_boxed or (not item.signs and item is self.items[-1])
+            if is_open and is_final and (ruling := against_last_values(self.reading, item)):
+                self.implied[item] = ruling
+
+    def results(self) -> set[Item]:
+        return {value.item for run in self.final for value in values_of(self.reading, run)}
+
+    def take_standards(self, found: dict[Item, Ruling]) -> None:
+        """A law's form does not tie a result that is a number: the question's own have to fit."""
+        for item in (one for one in self.results() if one in found):
+            earlier, ruling = self.implied.get(item), found[item]
+            is_worked_out = item.signs[1:] and self.reading.is_closed(item.right)
+            is_settled = earlier and (earlier.is_fault or earlier.result.is_verified)
+            if not is_settled and not (is_worked_out and earlier):
+                self.implied[item] = ruling
+                self.is_tied |= ruling.result.is_verified
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether its formulas need no tie: they are general, or their own question."""
+        card, results = self.reading.card, self.results()
+        if not results or not all(item.signs for item in results):
+            return False
+        if "statement" in card.said("asks") or not card.words[QUESTION].strip():
+            return True
+        is_put = any(map(self._is_put, self.tie.asks))
+        return all(self._is_addressed(i) or (not is_put and self._is_general(i)) for i in results)
+
+    def _is_put(self, ask: Ask) -> bool:
+        """Whether a word names the task, or "find" comes straight before its subject."""
+        befores = (self.reading.prose.before(i.passage) for i in ask.goals[0].used if not i.signs)
+        leads = (
+            [word for word in words if not word.means("copula", "filler")] for words in befores
+        )
+        return ask.source != Source.GUESS or any(first(lead[:1], "asks") for lead in leads)
+
+    def _is_addressed(self, item: Item) -> bool:
+        """Whether the question shows its left side, or the card's lines say what it is about."""
+        reading = self.reading
+        if reading.card.said("answer") or item.passage == IN_WORDS:
+            return False
+        shown = (one.left for one in reading.items_of(QUESTION) if not one.signs)
+        premises = [fact for fact in reading.engine.own_facts if not fact.kind]
         return (
-            is_last
-            and question.operation != PLAIN
-            and bool(symbols_in(answer.tokens))
-            and not any(map(reading.defined_by, chains))
-        )
-    if question.operation != PLAIN:
-        return True
-    is_atom = len(subject) == 1 or is_number(subject) or Token(Tok.NAME, "i") in subject
-    if question.is_bare and is_atom and subject[0].kind not in (Tok.BINOM, Tok.SQRT):
-        return False  # the deck may be a table of anything
-    variables = sorted(symbols_in(subject) - _CONSTANTS)
-    rates = (
-        related(tokenize(rf"\frac{{d}}{{d{variables[0]}}} \left[{tex_of(one)}\right]"), "=", other)
-        for one, other in (step.sides, step.sides[::-1])
-    )
-    return (
-        len(variables) != 1
-        or not question.is_bare
-        or not any(reading.trials.holds(rate, []) for rate in rates)
-    )
-
-
-def _promise(question: Question, subjects: list[Tokens], answer: Answer) -> Promise:
-    is_at_a_point = not question.is_whole and not symbols_in(answer.tokens) - _CONSTANTS
-    is_named = question.operation != PLAIN and "value" not in question.operation.nouns
-    return (
-        Promise.WORKED if is_named and answer.is_outright and not is_at_a_point else Promise.ASKED
-    )
-
-
-def subjects_of(reading: Reading, question: Question) -> list[Tokens]:
-    """The f(x) of `f(x) = …` and the X of `X \\sim …`. With none named, the question's only one."""
-    details = question.details.values()
-    others = [n for n in reading.card.numbers_in(QUESTION) if f"§{n}" not in details]
-    numbers = question.subjects or others
-    subjects = []
-    for number in numbers:
-        found = reading.statements[number]
-        if reading.card.passages[number].is_asked or reading.card.passages[number].exemption:
-            return []
-        if expression := expression_in(reading.formulas[number]):
-            subjects.append(expression)
-        elif found and question.operation != PLAIN:
-            chain = found[0].chain
-            is_meant = question.subjects or not _sets_a_parameter(chain)
-            if (reading.defined_by(chain) and is_meant) or chain.relations[0].text == r"\sim":
-                subjects.append(chain.sides[0])
-    wanted = 1 + any("%" in form for form in question.operation.forms)
-    is_complete = len(subjects) == len(numbers) or not question.subjects
-    return subjects if len(subjects) == wanted and is_complete else []
-
-
-def _sets_a_parameter(chain: Chain) -> bool:
-    """In "With a = 2, what is the slope?" the slope is not that of a."""
-    name, value = chain.sides[0], chain.sides[-1]
-    is_array = any(token.kind == Tok.TABLE or token.is_op(",") for token in walk(value))
-    varies = symbols_in(value) & {"x", "t", "z", r"\theta", "i", "j"}
-    return name[-1].kind != Tok.GROUP and not is_array and not varies
-
-
-def _conditions(reading: Reading, question: Question, number: int) -> list[Fact]:
-    """Those beside a bare answer, in its own formula."""
-    found = (s.chain for s in reading.statements[number] if s.role == "condition")
-    return list(filter(None, (reading.supposed(chain, number) for chain in found)))
-
-
-def detail(reading: Reading, question: Question, name: str) -> Tokens:
-    text = question.details.get(name, "")
-    return reading.formulas[int(text[1:])] if text.startswith("§") else tokenize(text)
-
-
-def _claims(
-    reading: Reading, question: Question, subjects: list[Tokens], answer: Answer
-) -> Iterator[Chain]:
-    """One for each way to read the question."""
-    at = answer.tokens[0].at
-    fact = reading.definition_of(name_of(subjects[0]))
-    body = fact.value if fact and question.operation != PLAIN else subjects[0]
-    variables = _variables(reading, question, body, fact, answer)
-    task, forms = question.operation.task, question.operation.forms
-    if task == Task.INVERT and not any(
-        token.kind == Tok.TABLE for token in walk(reading.trials.reach(body, reading.facts))
-    ):
-        yield from (
-            _inverse_function(fact, variables, answer)
-            if fact and fact.subject[-1].kind == Tok.GROUP
-            else ()
-        )
-        return
-    if task == Task.SERIES:
-        yield from _series(reading, question, body, variables, answer)
-        return
-    if "expan" in reading.prose.parts[QUESTION] and _is_no_polynomial(body):
-        series = _series(reading, question, body, variables, answer)
-        yield from (step for step in series if reading.trials.holds(step, []))
-    if (
-        name_of(body)
-        and not bearing_on(body, reading.facts)
-        and question.operation == PLAIN
-        and spell(body) not in _CONSTANTS
-    ):
-        return
-    for form, variable in dict.fromkeys(
-        (f, v if "@" in f else "") for f, v in product(forms, variables or [""])
-    ):
-        if tex := _filled(reading, question, form, variable, [body, *subjects[1:]], fact):
-            yield related(
-                tokenize(tex), question.operation.relation or answer.relation, answer.tokens, at
+            reading.card.passages[item.passage].is_asked
+            or item.left in shown
+            or any(
+                not symbols_in(fact.tokens).isdisjoint(symbols_in(item.tokens)) for fact in premises
             )
-
-
-def _is_no_polynomial(body: Tokens) -> bool:
-    return any(
-        token.text in (*FUNCTIONS, "e")
-        or token.kind == Tok.SQRT
-        or (token.kind == Tok.FRAC and symbols_in(token.parts[1]))
-        or (token.text == "^" and not spell(token.parts[0]).isdigit())
-        for token in walk(body)
-    )
-
-
-def _variables(
-    reading: Reading, question: Question, body: Tokens, fact: Fact | None, answer: Answer
-) -> list[str]:
-    if name_of(stated := detail(reading, question, "variable")):
-        return [tex_of(stated)]
-    point = detail(reading, question, "point")
-    if point[1:] and point[1].kind == Tok.RELATION:
-        return [tex_of(point[:1])]
-    form = question.operation.forms[0]
-    if "@" in form and not form.startswith((r"\frac", r"\int")):  # a new letter, as the t of an MGF
-        return sorted(
-            symbols_in(answer.tokens)
-            - symbols_in(reading.trials.reach(body, reading.facts))
-            - _CONSTANTS,
-            key=lambda name: name not in ("t", "s"),
-        )[:2]
-    if fact and fact.subject[-1].kind == Tok.GROUP:
-        return [tex_of(item) for item in listed(fact.subject[-1].parts[0])]
-    letters = symbols_in(body) - _CONSTANTS
-    return (
-        [name for name in _USUAL_VARIABLES if name in letters][:2] or sorted(letters)[:3] or ["x"]
-    )
-
-
-def _filled(
-    reading: Reading,
-    question: Question,
-    form: str,
-    variable: str,
-    subjects: list[Tokens],
-    fact: Fact | None,
-) -> str:
-    start, end, point = (detail(reading, question, name) for name in ("start", "end", "point"))
-    stated = detail(reading, question, "variable")
-    is_placed = bool(fact and fact.is_function) and [token.text for token in point] == ["()"]
-    if (
-        ("@" in form and not variable)
-        or (point and form.startswith(r"\nabla") and not is_placed)
-        or (start and r"\int" not in form)
-    ):
-        return ""
-    script = ""
-    if form.startswith(r"\int") and start:
-        script = "_{{{}}}^{{{}}}".format(
-            *(tex_of(one[2:] if has_relation(one) else one) for one in (start, end))
+            or any(map(reading.is_own, symbols_in(item.left) | {item.name}))
         )
-    elif form.startswith(r"\lim"):
-        if not point and symbols_in(subjects[0]) - _CONSTANTS == {"n"}:  # a sequence
-            point = tokenize(r"n \to \infty")
-        if not any(token.text == r"\to" for token in point):
-            return ""
-        script = f"_{{{tex_of(point)}}}"
-    elif form.startswith(r"\nabla_") and name_of(stated):
-        script = f"_{{{tex_of(stated)}}}"
-    texts = [tex_of(subject) for subject in subjects]
-    data = listed(subjects[0])
-    if "mean" in question.operation.nouns and data[1:] and all(map(is_number, data)):
-        return rf"\frac{{{'+'.join(f'({tex_of(one)})' for one in data)}}}{{{len(data)}}}"
-    if form.startswith(r"\nabla") and fact and not script:
-        if spell(fact.subject) == "y" and symbols_in(fact.value) == {"x"}:
-            return ""  # the gradient of a curve is its slope
-        texts[0] = tex_of(fact.subject)  # its parameters are the coordinates
-        if is_placed:
-            return (
-                rf"\nabla {tex_of(fact.subject[:-1] + point)}"
-                if form.startswith(r"\nabla_")
-                else ""
+
+    def _is_general(self, item: Item) -> bool:
+        """Whether it is an identity, which holds apart from the question's numbers."""
+        reading, engine = self.reading, self.reading.engine
+        facts = engine.bearing_on(item.tokens, self.working.known[item])
+        sources = [(fact, fact.source) for fact in facts if fact.source]
+        if any(
+            fact.name and (source.part == QUESTION or fact.is_value) for fact, source in sources
+        ):
+            return False
+        if any(engine.letters(side, facts) for side in item.chain.sides):
+            has_numbers = any(
+                source.part == QUESTION and fact.is_equation and reading.is_closed(source.right)
+                for fact, source in sources
             )
-    parts = {"_?": script, "#": texts[0], "%": texts[-1], "@": f" {variable} "}
-    tex = re.sub(r"_\?|[#%@]", lambda found: parts[found[0]], form)
-    if point and form.startswith(r"\frac{d"):
-        place = tex_of(point) if has_relation(point) else f"{variable} = {tex_of(point)}"
-        return "" if "," in place else rf"\left. {tex} \right|_{{{place}}}"
-    return tex
+            return not (reading.is_closed(item.right) and (item.name or has_numbers))
+        # A fact such as e^{iπ} = −1 under a title; not the arithmetic of a word problem.
+        words = reading.prose.parts[QUESTION]
+        is_title = not first(words, "formula", "asks", "diverts") and all(
+            w.text != "?" for w in words
+        )
+        is_conversion = all(map(reading.quantities.is_quantity, item.chain.sides))
+        is_fact = (
+            is_conversion or operator_of(engine.tree(item.left)) or has_any(item.left, "e", "i")
+        )
+        return is_title and bool(is_fact or all(word.senses for word in words))
 
+    def gaps(self) -> Iterator[tuple[Item, Ruling | None]]:
+        """What is taken on trust. A bare expression has no ruling."""
+        for item in self.items:
+            ruling = self.implied.get(item)
+            if ruling and not ruling.result.is_verified:
+                yield item, ruling
+            elif not item.signs and not ruling and not self._is_quoted(item):
+                yield item, None
+            elif not self._is_premise(item):
+                yield from (
+                    (item, r) for r in self.working.rulings[item] if not r.result.is_verified
+                )
+        for item in self.reading.items_of(EXTRA) if self.part == ANSWER else ():
+            rulings = self.working.rulings.get(item, [])
+            yield from ((item, one) for one in rulings if one.result.verdict == "undecided")
 
-def _inverse_function(fact: Fact, variables: list[str], answer: Answer) -> Iterator[Chain]:
-    letters = sorted(symbols_in(answer.tokens) - symbols_in(fact.value) - _CONSTANTS) or variables
-    if len(variables) == len(letters) == 1:
-        applied = (*fact.subject[:-1], Token(Tok.GROUP, "()", (answer.tokens,)))
-        yield related(applied, "=", tokenize(letters[0]), answer.tokens[0].at)
+    def _is_quoted(self, item: Item) -> bool:
+        """Whether a sentence only points at it, as "divide by 2" does, and claims nothing of it."""
+        question = self.reading.items_of(QUESTION)
+        if item.is_mention or any(item.tokens == one.tokens for one in question):
+            return True
+        is_stated = item in self.results() or self.reading.prose.is_brought_in_by(
+            item.passage, "copula"
+        )
+        others = (one for one in (*question, *self.items) if one.signs or one.part == QUESTION)
+        return not is_stated and any(spell(item.tokens) in spell(one.tokens) for one in others)
 
-
-def _series(
-    reading: Reading, question: Question, body: Tokens, variables: list[str], answer: Answer
-) -> Iterator[Chain]:
-    """A series that stops, or trails off, is right up to its last power."""
-    tokens, at = answer.tokens, answer.tokens[0].at
-    if any(token.text in (r"\sum", "O", r"\mathcal{O}") for token in tokens):
-        yield related(body, "=", tokens, at)
-        return
-    point = spell(detail(reading, question, "point")).rpartition("=")[2]
-    if tokens[-1].is_op(r"\dots"):
-        tokens = tokens[:-2]
-    if (
-        len(variables) != 1
-        or point not in ("", "0")
-        or any(t.text in ("()", r"\dots") for t in tokens)
-    ):
-        return
-    powers = re.findall(re.escape(variables[0]) + r"(?:\^\{(\d+)\})?", spell(tokens))
-    if powers:
-        order = max(int(power or 1) for power in powers) + 1
-        yield related(body, "=", (*tokens, *tokenize(f"+ O({variables[0]}^{{{order}}})")), at)
-
-
-def pair_in(reading: Reading, part: int) -> list[list[Answer]]:
-    """The two expressions of an answer that is no more than "A and B"."""
-    numbers = reading.card.numbers_in(part)
-    values = [expression_in(reading.formulas[number]) for number in numbers]
-    is_pair = re.fullmatch(
-        r"§\d+(?:,| and|, and) §\d+\W*(?:respectively\W*)?", reading.prose.parts[part]
-    )
-    return (
-        [[Answer(*pair)] for pair in zip(numbers, values, strict=True)]
-        if is_pair and all(values)
-        else []
-    )
+    def _is_premise(self, item: Item) -> bool:
+        """A condition, or a definition that the answer supposes and goes on to use."""
+        is_result = item in self.results() and item.role != "condition"
+        if is_result or not self.reading.is_supposed(item):
+            return False
+        others = tuple(token for one in self.items if one is not item for token in one.tokens)
+        fact = self.reading.fact_of(item.chain, item)
+        return not (item.name or "=" in item.signs) or bool(fact and bearing_on(others, [fact]))

@@ -1,16 +1,19 @@
-"""A card as the checker sees it, with no places in it. Light to import."""
+"""A card as the checker sees it, with no places in it, and what it comes to. Light to import."""
 
 import re
-from typing import NamedTuple
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 from proofdeck.algebra.core.results import Line, Result
+from proofdeck.model import Status, Verdict
 
 QUESTION, ANSWER, EXTRA, FIRST_OPTION = range(4)  # the parts of a card
 MARK = re.compile(r"§(\d+)")  # stands in a card's words for the passage of that number
+IN_WORDS = -1  # in place of a passage's number, for an answer such as "no solution"
 
 
 class Passage(NamedTuple):
-    """One formula, or several that read as one."""
+    """One formula or number, or several that read as one."""
 
     tex: str
     part: int
@@ -22,23 +25,55 @@ class Card(NamedTuple):
     passages: tuple[Passage, ...]
     words: tuple[str, ...]  # of each part, a paragraph to a line
     lines: tuple[Line, ...] = ()  # its `let` and `given`
+    ties: tuple[Line, ...] = ()  # its `asks`, `answer` and `is`
     is_strict: bool = False
-    standard: str = ""  # the definition that an `is` line names
     is_derivation: bool = False  # each equation of the answer follows from the last
+    marked: tuple[bool, ...] = ()  # whether each option is right
+    library: str = ""  # the project's definitions.toml
 
-    def numbers_in(self, part: int) -> list[int]:
-        return [n for n, passage in enumerate(self.passages) if passage.part == part]
+    def said(self, keyword: str) -> list[str]:
+        return [line.tex.strip() for line in self.ties if line.keyword == keyword]
+
+
+class Grade(IntEnum):
+    """What a counterexample counts for."""
+
+    OPEN = 0  # nothing: the formula may be a law, a condition or an equation
+    SUSPECT = 1
+    REFUTED = 2
 
 
 class Ruling(NamedTuple):
-    result: Result
-    tex: str  # what was judged
-    is_implied: bool = False  # the claim is made by the question and the answer together
-    is_open: bool = False  # it fails as an identity, but may well be no claim
+    """The verdict on a formula, or on a part of one."""
 
-    def withdrawn(self, reason: str = "") -> "Ruling":
-        """For a refutation that is not to be held against the card."""
-        message = reason or f"the card may mean something else, but {self.result.message}"
-        return self._replace(
-            result=self.result._replace(verdict="undecided", message=message), is_open=True
-        )
+    result: Result
+    tex: str = ""  # what was judged
+    grade: Grade | None = None  # if it has a counterexample
+    is_implied: bool = False  # the claim is made by the question and the answer together
+    is_misplaced: bool = False  # it holds, on an option that is marked as wrong
+
+    @property
+    def is_fault(self) -> bool:
+        return bool(self.grade)
+
+    def saying(self, **fields: Any) -> "Ruling":
+        """With these fields of its result changed."""
+        return self._replace(result=self.result._replace(**fields))
+
+    def as_(self, verdict: Verdict) -> "Ruling":
+        return self.saying(verdict=verdict)
+
+
+class Standing(NamedTuple):
+    """How far a card's answer is verified."""
+
+    status: Status
+    statement: str = ""  # words, with TeX between dollars
+    reason: str = ""
+    remedy: str = ""
+    lines: tuple[Line, ...] = ()  # that were tried, and verify it
+
+
+class Judgement(NamedTuple):
+    rulings: dict[int, Ruling]  # by passage; a formula that claims nothing has none
+    standing: Standing

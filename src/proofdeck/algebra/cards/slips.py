@@ -5,9 +5,14 @@ from dataclasses import replace
 from itertools import chain, combinations
 from typing import NamedTuple
 
-from proofdeck.algebra.cards.writing import bracketed, tex_of
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, walk
+from proofdeck.algebra.cards.reading.names import has_any, symbols_in
+from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
+from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, STATISTICS
+from proofdeck.algebra.syntax.writing import bracketed, tex_of
 
+_MAX_WORK = 12_000  # evaluations, for all the changes to one side
+_WORK_OF_A_TRY = 100
 _OPPOSITES = {
     "+": "-",
     "-": "+",
@@ -36,27 +41,72 @@ class Slip(NamedTuple):
     tokens: Tokens  # as mended
     change: str  # completes "true if …"
     at: int
+    old: Tokens = ()  # the side that it mends
 
 
-def slips(side: Tokens, letters: Sequence[str] = ()) -> Iterator[Slip]:
+def find_slip(
+    side: Tokens, other: Tokens, judge: Callable[[Tokens], Result | None], any_digit: bool = False
+) -> Slip | None:
+    """One change to a side by which `judge` verifies it, other than by copying the other side."""
+    letters = sorted(symbols_in(side + other) - {"e", "d", *STATISTICS})[:5]
+    for found in (_slips(side, letters), _everywhere(side, _digits) if any_digit else ()):
+        work = 0
+        for slip in (one for one in found if not _is_trivial(one.tokens, other)):
+            result = judge(slip.tokens)
+            if result and result.is_verified:
+                return slip._replace(old=side)
+            work += _WORK_OF_A_TRY + (result.work if result else 0)
+            if work > _MAX_WORK:
+                break
+    return None
+
+
+def _is_trivial(side: Tokens, other: Tokens) -> bool:
+    """Whether the sides are the same but for order, brackets and ones."""
+    if not other:
+        return False
+    left, right = _skeleton(side), _skeleton(other)
+    has_function = any(text in (*FUNCTIONS, *STATISTICS) for text in left)
+    if spell(side) == spell(other) or (left == right and not has_function):
+        return True
+    has_order = has_function or any(text in (r"\top", "T", r"\times") for text in left)
+    symbols = [sorted(text for text in one if text not in ("+", "-")) for one in (left, right)]
+    is_flat = not any(token.text == "()" for token in (*side, *other))
+    is_linear = not any(token.parts for token in (*side, *other))
+    is_shuffled = not has_order and is_flat and symbols[0] == symbols[1] and len({*symbols[0]}) < 5
+    return is_linear or is_shuffled
+
+
+def _skeleton(side: Tokens) -> list[str]:
+    ones = ((Token(Tok.NUMBER, "1"),),)
+    texts = [t.text for t in walk(side) if t.text not in ("()", "1", r"\cdot") and t.parts != ones]
+    return " ".join(texts).replace("- - ", "").split()
+
+
+def _slips(side: Tokens, letters: Sequence[str]) -> Iterator[Slip]:
     """The likeliest first."""
-    if not side:
-        return
+    names = [token for token in walk(side) if token.kind == Tok.NAME and token.text in letters]
+    is_of_events = any(token.text == "P" for token in walk(side))
     yield from _everywhere(side, _signs)
+    yield from _exchanges(side, names) if is_of_events else ()
     yield Slip((_MINUS, bracketed(side)), "the sign of this side is flipped", side[0].at)
     for rule in (_functions, _numbers, _factors, _orders):
         yield from _everywhere(side, rule)
     yield Slip((_TWO, bracketed(side)), "this side is doubled", side[0].at)
     yield Slip((Token(Tok.FRAC, "", (side, (_TWO,))),), "this side is halved", side[0].at)
-    names = [token for token in walk(side) if token.kind == Tok.NAME and token.text in letters]
+    for letter in (one for one in letters if one not in symbols_in(side)):
+        yield Slip((*side, _PLUS, *tokenize(letter)), f"`{letter}` is added", side[-1].at)
     for name in names:
         for other in (letter for letter in letters if letter != name.text):
             mended = _swapped(side, {id(name): replace(name, text=other)})
             yield Slip(mended, f"this `{name.text}` is `{other}`", name.at)
-    for one, another in combinations(names, 2):
-        if one != another:
-            mended = _swapped(side, {id(one): another, id(another): one})
-            yield Slip(mended, f"`{one.text}` and `{another.text}` change places", one.at)
+    yield from () if is_of_events else _exchanges(side, names)
+
+
+def _exchanges(side: Tokens, names: list[Token]) -> Iterator[Slip]:
+    for one, other in (pair for pair in combinations(names, 2) if pair[0] != pair[1]):
+        mended = _swapped(side, {id(one): other, id(other): one})
+        yield Slip(mended, f"`{one.text}` and `{other.text}` change places", one.at)
 
 
 def _swapped(row: Tokens, new: dict[int, Token]) -> Tokens:
@@ -105,7 +155,12 @@ def _signs(row: Tokens, place: int) -> _Changes:
         yield 1, (), "this sign is flipped"
     elif token.is_op(*_OPPOSITES):
         yield 1, (replace(token, text=_OPPOSITES[token.text]),), "this sign is flipped"
-    elif _starts_term(row, place) and not has_sign and token.text not in _UNSIGNED:
+    elif (
+        _starts_term(row, place)
+        and not has_sign
+        and token.text not in _UNSIGNED
+        and not has_any(row, r"\mid", r"\cap", r"\cup")
+    ):
         yield 0, (_MINUS,), "this sign is flipped"
 
 
@@ -133,6 +188,14 @@ def _numbers(row: Tokens, place: int) -> _Changes:
         ):
             if other >= 0 and other != value and (other or value == 1):
                 yield 1, (replace(token, text=str(other)),), f"this {value} is {other}"
+
+
+def _digits(row: Tokens, place: int) -> _Changes:
+    token = row[place]
+    for n, digit in enumerate(token.text if token.kind == Tok.NUMBER else ""):
+        for other in "0123456789".replace(digit, "") if digit != "." else "":
+            text = token.text[:n] + other + token.text[n + 1 :]
+            yield 1, (replace(token, text=text),), f"this {token.text} is {text}"
 
 
 def _factors(row: Tokens, place: int) -> _Changes:

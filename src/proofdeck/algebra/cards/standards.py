@@ -1,91 +1,70 @@
 """Compares the definitions that a card shows with the library's."""
 
-import re
+from collections.abc import Collection
 
-from proofdeck.algebra.cards.answers import answers_in, expression_in
-from proofdeck.algebra.cards.card import ANSWER, EXTRA, MARK, QUESTION, Ruling
-from proofdeck.algebra.cards.reading import Reading
-from proofdeck.algebra.cards.relations import combined
-from proofdeck.algebra.cards.trials import is_verified
+from proofdeck.algebra.cards.card import ANSWER, EXTRA, QUESTION, Grade, Ruling
+from proofdeck.algebra.cards.faults import graded
+from proofdeck.algebra.cards.reading.engine import failure
+from proofdeck.algebra.cards.reading.items import Item
+from proofdeck.algebra.cards.reading.reading import Reading
+from proofdeck.algebra.cards.working import Working
 from proofdeck.algebra.core.results import Result
-from proofdeck.algebra.definitions.comparison import compare
+from proofdeck.algebra.definitions.comparison import DEFINING, compare
 from proofdeck.algebra.definitions.naming import unknown_name
 
 
-def with_standards(reading: Reading, rulings: dict[int, Ruling]) -> dict[int, Ruling]:
-    if reading.card.standard and unknown_name(reading.card.standard):
-        return rulings  # the line itself is at fault
-    card, found, rulings = reading.card, dict(rulings), dict(rulings)
-    bare = [
-        one.number
-        for part in range(ANSWER, len(card.words))
-        if part != EXTRA
-        for one in answers_in(reading, part)
-        if expression_in(reading.formulas[one.number])
-    ]
-    numbers = [
-        n
-        for n in sorted({*rulings, *bare})
-        if not card.passages[n].exemption and _may_define(reading, n, rulings.get(n))
-    ]
-    compared = {}
-    for number in numbers:
-        ruling = rulings.get(number)
-        is_unsettled = (
-            ruling and ruling.result.verdict == "undecided" and _is_chain(reading, number)
-        )
-        if is_unsettled and (result := _compared(reading, number, whole=True)):
-            compared[number] = result
-            del rulings[number]  # every step has been judged
-        elif result := _compared(reading, number):
-            compared[number] = result
-    if card.standard and any(map(is_verified, compared.values())):
+def judge_standards(working: Working, results: Collection[Item]) -> dict[Item, Ruling]:
+    """For each formula that only names something, and each bare result."""
+    reading = working.reading
+    name = next(reversed(reading.card.said("is")), "")
+    if name and unknown_name(name):
+        return {}  # the line itself is at fault
+    by_passage: dict[int, list[Item]] = {}
+    for item, rulings in working.rulings.items():
+        if _may_be_standard(reading, item, rulings, item in results):
+            by_passage.setdefault(item.passage, []).append(item)
+    found: dict[Item, Result] = {}
+    for passage, items in by_passage.items():
+        later = [one for item in items for one in working.rulings[item][1:]]
+        is_unsettled = not all(one.result.is_verified for one in later)
+        whole = _compared(reading, passage, name, True) if is_unsettled else None
+        if whole and whole.is_verified:  # every link has been judged
+            working.rulings |= {item: [Ruling(whole)] * len(item.signs) for item in items}
+        if result := whole or _compared(reading, passage, name, False):
+            found |= dict.fromkeys(items, result)
+    if name and any(result.is_verified for result in found.values()):
         # The `is` line has found its formula, and the others are about other things.
-        is_answered = any(
-            is_verified(one) and card.passages[n].part == ANSWER for n, one in compared.items()
-        )
-        compared = {
-            n: one
-            for n, one in compared.items()
-            if is_verified(one) or (one.verdict == "refuted" and not is_answered)
-        }
-    for number, result in compared.items():
-        if is_verified(result) or card.standard or not reading.prose.is_denied(number):
-            found[number] = _merged(reading, number, rulings.get(number), result)
-    return found
+        is_answered = any(one.is_verified and item.part == ANSWER for item, one in found.items())
+        kept = ("proved", "tested") if is_answered else ("proved", "tested", "refuted")
+        found = {item: one for item, one in found.items() if one.verdict in kept}
+    return {item: _ruling(reading, item, result, bool(name)) for item, result in found.items()}
 
 
-def _may_define(reading: Reading, number: int, ruling: Ruling | None) -> bool:
-    if ruling and is_verified(ruling.result):  # but for the step that gives the name its meaning
-        chains = (statement.chain for statement in reading.statements[number])
-        return any(chain.relations[1:] and reading.defined_by(chain) for chain in chains)
-    return not (ruling and ruling.is_implied and ruling.result.verdict == "refuted")
+def _may_be_standard(reading: Reading, item: Item, rulings: list[Ruling], is_result: bool) -> bool:
+    if item.role == "condition" or any(one.is_fault for one in rulings):
+        return False
+    if not item.signs:
+        return is_result and not item.is_mention and not reading.is_closed(item.tokens)
+    is_sought = bool(item.name and reading.card.said("is")) and not reading.is_closed(item.right)
+    is_open = bool(rulings) and not rulings[0].result.is_verified
+    return item.signs[0] in DEFINING and (is_open or is_sought)
 
 
-def _question(reading: Reading) -> str:
-    """A cloze has none, so its text stands in."""
-    card = reading.card
-    words = card.words[QUESTION] or card.words[ANSWER]
-    return MARK.sub(
-        lambda mark: f"${card.passages[int(mark[1])].tex}$", re.sub(r"\n+", "\n\n", words)
-    )
+def _ruling(reading: Reading, item: Item, result: Result, is_declared: bool) -> Ruling:
+    if result.verdict != "refuted":
+        return Ruling(result)
+    if is_declared:
+        return Ruling(result, grade=Grade.REFUTED)
+    return graded(reading, item.passage, result, Grade.REFUTED)
 
 
-def _merged(reading: Reading, number: int, ruling: Ruling | None, result: Result) -> Ruling:
-    standard = Ruling(result, reading.card.passages[number].tex)
-    if ruling and _is_chain(reading, number) and ruling.result.verdict != "definition":
-        return combined([standard, ruling])
-    return standard
-
-
-def _is_chain(reading: Reading, number: int) -> bool:
-    return any(statement.chain.relations[1:] for statement in reading.statements[number])
-
-
-def _compared(reading: Reading, number: int, whole: bool = False) -> Result | None:
+def _compared(reading: Reading, number: int, name: str, whole: bool) -> Result | None:
     """Outside the answer, the question's words can verify a formula but not refute it."""
-    card, passage = reading.card, reading.card.passages[number]
-    result = compare(passage.tex, card.lines, _question(reading), card.standard, whole=whole)
-    if not result or passage.part not in (QUESTION, EXTRA) or is_verified(result):
-        return result
-    return compare(passage.tex, card.lines, whole=whole)
+    tex, part, *_ = reading.card.passages[number]
+    try:
+        result = compare(tex, reading.card.lines, reading.question_text, name, whole=whole)
+        if not result or part not in (QUESTION, EXTRA) or result.is_verified:
+            return result
+        return compare(tex, reading.card.lines, whole=whole)
+    except Exception as error:  # which costs this formula alone
+        return failure(error)

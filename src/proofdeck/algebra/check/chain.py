@@ -36,7 +36,7 @@ def worst(results: list[Result]) -> Result:
 def of_error(error: FormulaError) -> Result:
     if isinstance(error, IllShaped):
         hint = error.hint or "check the order, the transposes and the `let` lines"
-        return Result("refuted", error.message, hint, error.at, is_ill_shaped=True)
+        return Result("refuted", error.message, hint, error.at, "ill-shaped")
     return Result("undecided", error.message, error.hint, error.at)
 
 
@@ -126,13 +126,15 @@ def _range_ends(context: Context, chain: Chain, sides: list[Syntax]) -> list[Res
 def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) -> Result:
     pair = chain.between(place, place + 1)
     relation = pair.relations[0].text
-    if any(line != FROM_FORMULA and _repeats(pair, given) for line, given in context.givens):
+    may_define = not context.mode.is_claim
+    if may_define and any(n != FROM_FORMULA and _repeats(pair, one) for n, one in context.givens):
         _check_shapes(context, pair)
         return _DEFINITION
     if relation == r"\sim" and (found := judge_distribution(context, pair, neighbours)):
         return found
     is_exact = relation in COMPARISONS
-    if relation not in JUDGES or (not is_exact and not place and _introduces_name(context, pair)):
+    is_opening = may_define and not is_exact and not place
+    if relation not in JUDGES or (is_opening and _introduces_name(context, pair)):
         _check_shapes(context, pair)
         is_naming = relation in JUDGES and len(chain.relations) > 1
         return _DEFINITION if is_naming else Result("skipped", f"`{relation}` is not judged")
@@ -141,7 +143,7 @@ def _step(context: Context, chain: Chain, place: int, neighbours: list[Syntax]) 
         return _congruence(context, pair, parts[-1])
     if relation == "=" and not place and (found := judge_solution(context, pair, judge_chain)):
         return found
-    if is_exact and _is_definition(context, chain, place):
+    if is_exact and may_define and _is_definition(context, chain, place):
         return _definition(context, pair)
     try:
         step = _parsed(context, pair)

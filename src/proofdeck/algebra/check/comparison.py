@@ -51,16 +51,18 @@ def _equal(context: Context, step: Comparison, neighbours: list[Syntax]) -> Resu
                 "cannot tell what the dots stand for", found[1].at, r"write it with `\sum`"
             )
         return result
-    step = Comparison(rounding.without_tail(step.left), "=", rounding.without_tail(step.right))
-    result = _exact(context, step, neighbours)
-    is_open = result.verdict == "refuted" and not result.is_ill_shaped
-    return (rounding.to_the_digits(context, step, neighbours) if is_open else None) or result
+    plain = Comparison(rounding.without_tail(step.left), "=", rounding.without_tail(step.right))
+    result = _exact(context, plain, neighbours)
+    if result.verdict != "refuted" or result.is_ill_shaped:
+        return result
+    return rounding.to_the_digits(context, plain, neighbours, is_cut=plain != step) or result
 
 
 def _approximate(context: Context, step: Comparison, neighbours: list[Syntax]) -> Result:
     """What cannot be read is skipped, since `≈` and `∼` have so many uses."""
     right = (asymptotics.remainder(context, step.right) or (step.right,))[0]
     step = step._replace(right=rounding.without_tail(right))
+    is_cut = step.right != right
     try:
         elaborated = elaborate_claim(context, [step._replace(relation="=")], neighbours)
     except Unreadable as error:
@@ -71,9 +73,11 @@ def _approximate(context: Context, step: Comparison, neighbours: list[Syntax]) -
     exact = decide(elaborated._replace(is_screening=True), suggests=False)
     if exact.verdict == "tested":
         return decide(elaborated)
+    if exact.reason == "limit":
+        return exact
     is_closed = all(name.startswith(HIDDEN) for name in goal.claim.free)
     if step.relation == r"\approx" and (
-        rounded := rounding.to_the_digits(context, step, neighbours)
+        rounded := rounding.to_the_digits(context, step, neighbours, is_cut)
     ):
         return rounded
     is_worked = step.relation == r"\approx" and exact.verdict == "refuted"

@@ -7,10 +7,10 @@ from proofdeck.algebra.check.definition import is_lone_name
 from proofdeck.algebra.check.implication import ARROWS, judge_implication
 from proofdeck.algebra.check.rivals import weighed
 from proofdeck.algebra.check.statements import Formula, judge_group, letters_in, with_alternatives
-from proofdeck.algebra.context.context import Context, Mode
+from proofdeck.algebra.context.context import Context, Given, Mode
 from proofdeck.algebra.core.assumptions import Rival
 from proofdeck.algebra.core.errors import FormulaError, Unreadable
-from proofdeck.algebra.core.results import Line, Result
+from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.syntax.statements import (
     Chain,
     Statement,
@@ -19,28 +19,34 @@ from proofdeck.algebra.syntax.statements import (
     statements,
     with_connectives,
 )
-from proofdeck.algebra.syntax.tokens import Tok, tokenize
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, tokenize
 
 MAX_RELATIONS = 60
 
 
-def judge(tex: str, lines: Sequence[Line], lenient: bool = False, brief: bool = False) -> Result:
+def judge(
+    written: str | Tokens,
+    lines: Sequence[Given],
+    lenient: bool = False,
+    brief: bool = False,
+    is_claim: bool = False,
+) -> Result:
     """With `lenient`, what any common convention makes true is not refuted.
 
-    With `brief`, there is only a short search: no proof, and unless lenient no rival reading.
+    With `brief`, there is only a short search: no proof, and no rival reading.
     """
     try:
-        tokens = with_connectives(tokenize(tex))
+        tokens = with_connectives(tokenize(written) if isinstance(written, str) else written)
     except FormulaError as error:
         return of_error(error)
 
     def retry(rival: Rival) -> Result:
-        mode = Mode(rival.reading, True, lenient)
+        mode = Mode(rival.reading, True, lenient, is_claim)
         return _judged(Formula(tokens, [*lines, *rival.lines], mode))
 
-    formula = Formula(tokens, lines, Mode(None, brief, lenient))
+    formula = Formula(tokens, lines, Mode(None, brief, lenient, is_claim))
     result = _judged(formula)
-    return result if brief and not lenient else weighed(result, formula.assumptions, retry, lenient)
+    return result if brief else weighed(result, formula.assumptions, retry, lenient)
 
 
 def _judged(formula: Formula) -> Result:

@@ -17,6 +17,7 @@ from proofdeck.algebra.elaborate.ranges import within
 from proofdeck.algebra.library.relations import COMPARISONS
 from proofdeck.algebra.probability import laws
 from proofdeck.algebra.probability.lowering import lowered
+from proofdeck.algebra.refute.rules import FullEvaluator
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
 
 _CONSTANTS_OF_INTEGRATION = ("C", "c", "K")
@@ -321,6 +322,8 @@ def with_premises(
         elab.unread.append(Unreadable("only the first members of a recurrence can be compared"))
     chosen += [terms.substitute(c, elab.twins) for c in chosen if not c.free.isdisjoint(elab.twins)]
     found = lowered(elab, claim, chosen, doubts, remark)
+    if not FullEvaluator.has_rules_for(found.goal.claim, *found.goal.premises):
+        raise Unreadable("an indefinite integral or a random thing has no single value here")
     has_decimals = any(node.op == Node.NUMBER and "." in node.text for node in elab.nodes)
     return found._replace(goal=found.goal._replace(has_decimals=has_decimals))
 

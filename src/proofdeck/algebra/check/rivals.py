@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from proofdeck.algebra.check.step import DIFFER
 from proofdeck.algebra.core.assumptions import Assumption, Guards, Reading, Rival
 from proofdeck.algebra.core.results import VERIFIED, Line, Result
 
@@ -39,9 +38,7 @@ def weighed(
         other = retry(rival)
         if rival.reading is Reading.ENTRYWISE and result.is_ill_shaped and not other.is_ill_shaped:
             return other._replace(assumptions=(*result.assumptions, rival.text))
-        if result.verdict == "refuted" and (
-            other.verdict in VERIFIED or other.message.startswith(DIFFER)
-        ):
+        if result.verdict == "refuted" and (other.is_verified or other.reason == "differs"):
             message = f"it holds if {rival.text}, but otherwise {result.message}"
             return _undecided(result, message, rival.lines)
         if result.verdict in VERIFIED and other.verdict == "refuted" and not other.is_ill_shaped:

@@ -67,8 +67,10 @@ def has_figures(step: Comparison) -> bool:
     return bool(_figures(step.right, step.relation != "="))
 
 
-def to_the_digits(context: Context, step: Comparison, neighbours: list[Syntax]) -> Result | None:
-    """None if the sides are further apart than rounding explains."""
+def to_the_digits(
+    context: Context, step: Comparison, neighbours: list[Syntax], is_cut: bool
+) -> Result | None:
+    """None if the sides are further apart than rounding explains. 3.141… is cut, not rounded."""
     is_approximate = step.relation != "="
     figures = _figures(step.right, is_approximate) or (
         [] if _decimals(step.right) else _figures(step.left, False)
@@ -93,15 +95,9 @@ def to_the_digits(context: Context, step: Comparison, neighbours: list[Syntax]) 
         found = with_premises(elab, claim, context.premises, "")
         return decide(found._replace(is_screening=True)).verdict == "tested"
 
-    digits = max(one.digits for one in shown)
-    allowed = (
-        Fraction(3, 2)
-        if digits > _FEW_DIGITS
-        else Fraction(999, 1000)
-        if digits > 1
-        else Fraction(1, 2)
-    )
-    if is_within(allowed if figures else Fraction(1)):
+    # One digit is too few for `=` to mean a rounding: 0.24 = 0.2 may as well be a slip.
+    is_too_short = not is_approximate and max(one.digits for one in shown) == 1
+    if not is_too_short and is_within(Fraction(1, 2) if figures and not is_cut else Fraction(1)):
         words = "The sides agree to the digits that are shown"
         return Result("tested", words.lower(), steps=(words + ".",))
     # 0.1 + 0.2 = 0.4 is off by exactly one, which no rounding explains.
@@ -109,16 +105,14 @@ def to_the_digits(context: Context, step: Comparison, neighbours: list[Syntax]) 
         not is_approximate and is_within(Fraction(1)) and not is_within(Fraction(999, 1000))
     )
     if (
-        digits <= _FEW_DIGITS
-        and figures
+        figures
         and not is_off_by_one
-        and (digits > 1 or shown[0].unit <= 1)
+        and (max(one.digits for one in shown) > 1 or shown[0].unit <= 1)
         and is_within(Fraction(3, 2))
         and is_within(Fraction(0), share=Fraction(1, 3))
     ):
-        return Result(
-            "undecided", "the last digit is off by about one", "round it, or show another digit"
-        )
+        message, hint = "the last digit is off by about one", "round it, or show another digit"
+        return Result("undecided", message, hint, reason="rounding")
     inputs = [one for one in map(_shown, _decimals(step.left)) if one.digits > 1]
     is_later = bool(neighbours) and step.left != neighbours[0]
     if (
@@ -127,9 +121,8 @@ def to_the_digits(context: Context, step: Comparison, neighbours: list[Syntax]) 
         and is_within(Fraction(1), shown + inputs)
         and is_within(Fraction(0), share=Fraction(1, 100))
     ):
-        return Result(
-            "undecided", "it holds only if the numbers on the left were rounded", "show more digits"
-        )
+        message = "it holds only if the numbers on the left were rounded"
+        return Result("undecided", message, "show more digits", reason="rounding")
     return None
 
 

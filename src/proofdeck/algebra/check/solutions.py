@@ -3,9 +3,9 @@
 It is put into each of them, and there have to be enough of them to leave no other solution.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import combinations, pairwise, zip_longest
 
 from proofdeck.algebra.check.goals import Comparison, elaborate_claim
 from proofdeck.algebra.check.step import decide
@@ -14,17 +14,21 @@ from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.core.results import VERIFIED, Result
 from proofdeck.algebra.syntax.fingerprints import fingerprint
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, Token, spell, tokenize, walk
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
 from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label, names_in, stem
 from proofdeck.model import FROM_WORST
 
 _DOTS = (r"\dot{", r"\ddot{")
 
 
-def _mentions(tokens: Iterable[Token], name: str) -> bool:
+def _mentions(tokens: Tokens, name: str, as_function: bool = False) -> bool:
+    """The constant x_0 is not the function x."""
+    spellings = (name, *(f"{dot}{name}}}" for dot in _DOTS))
     return any(
-        t.kind == Tok.NAME and t.text in (name, *(f"{dot}{name}}}" for dot in _DOTS))
-        for t in walk(tuple(tokens))
+        token.kind == Tok.NAME
+        and token.text in spellings
+        and not (as_function and after.text == "_")
+        for token, after in pairwise((*walk(tokens), Token(Tok.END)))
     )
 
 
@@ -64,7 +68,7 @@ def judge_solution(
     )
     if (
         not about
-        or _mentions(right, name)
+        or _mentions(right, name, as_function=name not in context.recurrences)
         or (context.defines(name) and name not in context.recurrences)
     ):
         return None
@@ -130,15 +134,18 @@ def judge_solution(
     )
     if len(constants) + sum(chain.relations[0].text == "=" for _, chain in about) - 1 < order:
         return Result(
-            "undecided", "it is a solution, but there are others", "add the initial values"
+            "undecided",
+            "it is a solution, but there are others",
+            "add the initial values",
+            reason="incomplete",
         )
     if (
-        order == len(constants) == 2
+        1 < order == len(constants)
         and not rule
         and _are_dependent(context, value, constants, variable)
     ):
         return Result(
-            "refuted", "its two constants multiply the same function, so solutions are missing"
+            "refuted", "its constants multiply dependent functions, so solutions are missing"
         )
     roots = (n for both in sides for side in both for n in side.walk() if _is_root(n))
     if not rule and not constants and any(name in names_in(root) for root in roots):
@@ -158,14 +165,14 @@ def _is_root(node: Syntax) -> bool:
 
 
 def _are_dependent(context: Context, value: Syntax, constants: list[str], variable: str) -> bool:
-    """Whether the Wronskian of the rates with the two constants vanishes."""
+    """Whether, for some two constants, the Wronskian of the rates with them vanishes."""
 
     def rate(node: Syntax, name: str) -> Syntax:
         return Syntax(Node.DERIVATIVE, (node, context.parse(tokenize(name)), UNIT), "operator")
 
-    one, other = (rate(value, name) for name in constants)
-    left, right = (
-        Syntax(Node.MUL, (a, rate(b, variable))) for a, b in ((one, other), (other, one))
-    )
-    found = elaborate_claim(context, [Comparison(left, "=", right)], [left, right])
-    return decide(found._replace(is_screening=True)).verdict == "tested"
+    def vanishes(pair: tuple[Syntax, Syntax]) -> bool:
+        left, right = (Syntax(Node.MUL, (a, rate(b, variable))) for a, b in (pair, pair[::-1]))
+        found = elaborate_claim(context, [Comparison(left, "=", right)], [left, right])
+        return decide(found._replace(is_screening=True)).verdict == "tested"
+
+    return any(map(vanishes, combinations((rate(value, name) for name in constants), 2)))

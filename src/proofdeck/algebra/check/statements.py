@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from proofdeck.algebra.check.chain import judge_alternatives, judge_chain
-from proofdeck.algebra.context.context import Context, Mode
+from proofdeck.algebra.context.context import Context, Given, Mode
 from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.core.assumptions import Assumption
-from proofdeck.algebra.core.results import Line, Result
+from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.syntax.statements import Chain, Statement
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, walk
 from proofdeck.algebra.syntax.vocabulary import FUNCTIONS
@@ -15,7 +15,7 @@ from proofdeck.algebra.syntax.vocabulary import FUNCTIONS
 class Formula:
     """Reads the contexts of one formula's statements, and gathers what they assume."""
 
-    def __init__(self, tokens: Tokens, lines: Sequence[Line], mode: Mode) -> None:
+    def __init__(self, tokens: Tokens, lines: Sequence[Given], mode: Mode) -> None:
         self.tokens, self._lines, self._mode = tokens, lines, mode
         self.assumptions: list[Assumption] = []
 

@@ -7,10 +7,10 @@ from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.core.terms import Op
 from proofdeck.algebra.prove.polynomials import by_multiplying_out
 from proofdeck.algebra.refute.counterexamples import plain_name
+from proofdeck.algebra.refute.domains import find_gap
 from proofdeck.algebra.refute.search import GLANCE, QUICK, SCREENING, THOROUGH, Search
 from proofdeck.model import Verdict
 
-DIFFER = "the sides differ in general"
 _MAX_REPAIRS = 8
 _IN_WORDS = {
     "integer": "an integer",
@@ -20,10 +20,27 @@ _IN_WORDS = {
 
 
 def decide(elaborated: Elaborated, suggests: bool = True) -> Result:
+    goal, search = elaborated.goal, Search(elaborated.goal)
+    result = _searched(elaborated, search, suggests)._replace(work=search.budget.spent)
+    is_written = (
+        suggests and not elaborated.is_screening
+    )  # by the author, and not made up for a proof
+    if not result.is_verified or not is_written or not (gap := find_gap(goal)):
+        return result
+    message = f"for {gap}, the left side has a value but the right side has none"
+    variables = [goal.variables[name] for name in goal.claim.free if name[0] != HIDDEN]
+    is_whole = any(one.declared and one.domain == "integer" for one in variables)
+    if goal.premises or is_whole or all(variable.declared for variable in variables):
+        hint = "correct it, or rule those values out with a `given`"
+        return Result("undecided", message, hint, reason="domain")
+    assumptions = (*result.assumptions, "it is claimed only where its right side is defined")
+    return result._replace(verdict="tested", message=message, assumptions=assumptions)
+
+
+def _searched(elaborated: Elaborated, search: Search, suggests: bool) -> Result:
     goal = elaborated.goal
     if (goal.claim.op, goal.claim.name) == (Op.COMPARE, r"\ne"):
-        return _unequal(elaborated)
-    search = Search(goal)
+        return _unequal(elaborated, search)
     for effort, tactic in (
         () if elaborated.is_screening else ((GLANCE, by_multiplying_out), (QUICK, _by_sympy))
     ):
@@ -94,10 +111,11 @@ def _refutation(elaborated: Elaborated, search: Search, suggests: bool) -> Resul
 
 
 def _unsettled(search: Search) -> Result:
-    if search.is_exhausted or search.inconclusive:
-        return Result(
-            "undecided", "it could be neither proved nor evaluated within the limit on work"
-        )
+    if search.is_exhausted:
+        message = "it could be neither proved nor evaluated within the limit on work"
+        return Result("undecided", message, reason="limit")
+    if search.inconclusive:
+        return Result("undecided", "it could be neither proved nor evaluated")
     if search.held >= 5:
         message = "it held wherever it was tried, but those points never put its premises to work"
         return Result("undecided", message, "state the premises as definitions")
@@ -110,10 +128,9 @@ def _unsettled(search: Search) -> Result:
     return Result("undecided", "a side is undefined at nearly every point that was tried", hint)
 
 
-def _unequal(elaborated: Elaborated) -> Result:
+def _unequal(elaborated: Elaborated, search: Search) -> Result:
     """`AB \\ne BA` means "not in general"; with a constant side, `\\ne` means "never"."""
     goal = elaborated.goal
-    search = Search(goal)
     search.run(THOROUGH)
     if not search.counterexample:
         if (
@@ -134,7 +151,8 @@ def _unequal(elaborated: Elaborated) -> Result:
         False,
     )
     if opposite.verdict == "refuted":
-        return Result("skipped", f"{DIFFER}, but {search.counterexample}")
+        message = f"the sides differ in general, but {search.counterexample}"
+        return Result("skipped", message, reason="differs")
     if opposite.verdict == "undecided":
         return opposite
     if not any(goal.variables[name].declared for name in goal.claim.free):

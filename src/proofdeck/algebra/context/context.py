@@ -12,7 +12,7 @@ from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tokens, walk
+from proofdeck.algebra.syntax.tokens import Tokens, tokenize, walk
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in, stem, with_script
 
 CONSTANTS = {"e", r"\pi", r"\mathbf{I}", r"\mathbb{I}", r"\mathbf{0}", r"\mathbf{1}"}
@@ -21,7 +21,13 @@ ORDERS_OF_GROWTH = {"O": "O", r"\mathcal{O}": "O", "o": "o", r"\Theta": "Θ", r"
 LEVI_CIVITA = (r"\epsilon", r"\varepsilon")
 UNIONS = (Node.OR, Node.BIGCUP)
 
+Given = Line | Tokens  # a line as it is typed, or a premise that is already read
+
 FROM_FORMULA = -1  # in place of a line's number, for a condition in the formula itself
+
+
+def tokens_in(line: Given) -> Tokens:
+    return tokenize(line.tex) if isinstance(line, Line) else line
 
 
 class Definition(NamedTuple):
@@ -47,13 +53,14 @@ class Mode(NamedTuple):
     reading: Reading | None = None
     is_screening: bool = False  # whether a brief search will do, with no proof
     is_lenient: bool = False  # whether the card declares nothing, so that more is guessed
+    is_claim: bool = False  # whether even a lone name on the left is compared, and not defined
     is_supposing: bool = False  # whether the conditions are the premise of an implication
 
 
 class Context:
     """`read_context` fills it in. Nothing changes it after that."""
 
-    def __init__(self, lines: Sequence[Line], formula: Tokens, mode: Mode) -> None:
+    def __init__(self, lines: Sequence[Given], formula: Tokens, mode: Mode) -> None:
         self.lines, self.mode = lines, mode
         self.declared: set[str] = set()  # by a `let` line, which no guess overrides
         self.domains: dict[str, str] = {}  # guessed, of letters that no `let` line declares

@@ -10,9 +10,11 @@ from proofdeck.algebra.context.context import (
     FROM_FORMULA,
     UNIONS,
     Context,
+    Given,
     Mode,
     Premise,
     parameters,
+    tokens_in,
     transform_of,
 )
 from proofdeck.algebra.context.conventions import apply_conventions
@@ -36,7 +38,7 @@ _BASE = re.compile(r"(log|lg)\(?x\)?=log_\{(\w+)\}\(?x\)?")
 
 
 def read_context(
-    lines: Sequence[Line],
+    lines: Sequence[Given],
     formula: Tokens = (),
     conditions: Sequence[Chain] = (),
     mode: Mode = _USUAL,
@@ -83,11 +85,11 @@ def read_context(
     return context
 
 
-def _read(context: Context, number: int, line: Line) -> None:
-    if line.keyword == "let":
+def _read(context: Context, number: int, line: Given) -> None:
+    if isinstance(line, Line) and line.keyword == "let":
         context.types |= read_declaration(line.tex)
         return
-    tokens = tokenize(line.tex)
+    tokens = tokens_in(line)
     if base := _BASE.fullmatch(spell(tokens)):
         context.bases[base[1]] = tokenize(base[2])
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, pairwise, product
 
-from proofdeck.algebra.context.context import Context, Independence, Premise
+from proofdeck.algebra.context.context import Context, Independence, Premise, tokens_in
 from proofdeck.algebra.context.densities import (
     DENSITY_LETTERS,
     capital_of,
@@ -39,7 +39,7 @@ from proofdeck.algebra.library.distributions import (
 )
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, tokenize, walk
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
 from proofdeck.algebra.syntax.tree import UNIT, Node, Syntax, label, names_in, stem
 
 _BARS = (r"\mid", "|")
@@ -109,7 +109,7 @@ def _assume_laws(context: Context, line: int, chain: Chain) -> None:
         elif item.op == Node.CHAIN or context.types.get(label(item), Type()).domain == "event":
             raise Unreadable("a distribution given an event is beyond the checker", item.at)
     items = subject.items()
-    written = split(tokenize(context.lines[line].tex), Tok.RELATION)[0] if line >= 0 else ()
+    written = split(tokens_in(context.lines[line]), Tok.RELATION)[0] if line >= 0 else ()
     if (
         any(token.is_op(r"\dots") for token in written)
         and written[-len(chain.sides[0]) :] == chain.sides[0]
@@ -462,7 +462,7 @@ def _measures(context: Context, nodes: list[Syntax], names: list[str]) -> Iterat
 
 def _description(context: Context, name: str) -> str:
     """What its `let` line says, or else that it is random."""
-    for keyword, tex in reversed(context.lines):
+    for keyword, tex in (line for line in reversed(context.lines) if isinstance(line, Line)):
         with suppress(Unreadable):
             if keyword == "let" and (kind := read_declaration(tex).get(name)):
                 return "random " * (not kind.is_random) + tex.rpartition(":")[2].strip()

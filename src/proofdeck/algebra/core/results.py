@@ -1,10 +1,22 @@
 """What the algebra is asked, and what it answers. Light to import, since verdicts are cached."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from proofdeck.model import Verdict
 
 VERIFIED: tuple[Verdict, ...] = ("proved", "tested")
+# What a caller may need to know of a verdict's cause.
+Reason = Literal[
+    "",
+    "ill-shaped",
+    "dimensions",  # the numbers agree, but not their units
+    "differs",  # the sides of `≠` are not always equal
+    "domain",  # its right side is undefined for some values that are allowed
+    "incomplete",  # it is a solution, but there are others
+    "rounding",  # a number is off in its last digit
+    "limit",  # the work ran out
+    "bug",
+]
 
 
 class Line(NamedTuple):
@@ -17,11 +29,20 @@ class Result(NamedTuple):
     message: str = ""
     hint: str = ""
     at: int = -1  # the offset of the cause in the formula, if it has one place
-    is_ill_shaped: bool = False
+    reason: Reason = ""
     # For a reader: words, with TeX between dollars.
     assumptions: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
     remedy: tuple[Line, ...] = ()  # lines under which it was tried, and is verified
+    work: int = 0  # the evaluations that its search took
+
+    @property
+    def is_verified(self) -> bool:
+        return self.verdict in VERIFIED
+
+    @property
+    def is_ill_shaped(self) -> bool:
+        return self.reason == "ill-shaped"
 
 
 class Fault(NamedTuple):

@@ -15,7 +15,7 @@ from proofdeck.algebra.definitions.spelling import bare
 from proofdeck.algebra.syntax.statements import Chain, has_relation, statements, trimmed
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize, walk
 
-_DEFINING = ("=", r"\leftarrow", r"\gets")
+DEFINING = ("=", r"\leftarrow", r"\gets")
 _SYMBOLS = (Tok.NAME, Tok.WORD, Tok.TEXT)
 _VALUE = re.compile(r"-?[\d.]+")
 _LISTING = re.compile(r"\d+,\d.*")
@@ -104,7 +104,7 @@ def _sides(chain: Chain) -> _Sides | None:
     """None if the chain opens with more than a name."""
     first, right, *rest = map(trimmed, chain.sides)
     left = _left(first) if first else None
-    if chain.relations[0].text not in _DEFINING or (first and not left):
+    if chain.relations[0].text not in DEFINING or (first and not left):
         return None
     # A side after any other relation is left empty, so that it agrees with nothing.
     later = [

@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from proofdeck.algebra.definitions.left_sides import Left
 from proofdeck.algebra.definitions.questions import (
@@ -15,7 +14,7 @@ from proofdeck.algebra.definitions.questions import (
     mentions,
 )
 from proofdeck.algebra.definitions.spelling import bare, squashed, words
-from proofdeck.algebra.library.definitions import Definition, definitions
+from proofdeck.algebra.library.definitions import Definition, definitions, per_library
 
 # A norm, a numbered name such as F_2, or a known function of something.
 _NO_FREE_NAME = r"|.*\d.*|(arc|sin|cos|tan|cot|sec|csc|log|ln|exp|det).*"
@@ -80,7 +79,7 @@ def _usual(found: list[Candidate], left: Left, keys: Sequence[str]) -> list[Cand
     return [each for each in found if _is_usual(each.definition, left, keys)]
 
 
-@cache
+@per_library
 def _by_left() -> dict[str, list[Definition]]:
     found: dict[str, list[Definition]] = {}
     for definition in definitions().values():

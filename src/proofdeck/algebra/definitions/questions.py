@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 from proofdeck.algebra.definitions.spelling import bare, squashed, symbol_name, words
-from proofdeck.algebra.library.definitions import Definition, definitions
+from proofdeck.algebra.library.definitions import PROJECT, Definition, definitions, per_library
 
 _MATH = re.compile(r"\$\$?(.+?)\$\$?|\\[(\[](.+?)\\[)\]]", re.DOTALL)
 _CLAUSE_END = re.compile(r"[,:;?!—]|\.(?:\s|$)|\n\s*\n|\s[-–]\s")
@@ -88,8 +87,8 @@ class Certainty(IntEnum):
     NONE = 0
     POSSIBLE = 1  # it can only agree
     LIKELY = 2  # a changed sign, number, letter or function is a slip
-    SURE = 3  # so is a part that is missing or extra
-    DECLARED = 4  # any difference is a mistake
+    SURE = 3  # so is a part that is missing or extra, and any other formula in its usual letters
+    DECLARED = 4  # any difference is a mistake, whatever the letters
 
 
 class Candidate(NamedTuple):
@@ -97,13 +96,13 @@ class Candidate(NamedTuple):
     certainty: Certainty
 
 
-@cache
+@per_library
 def by_name() -> dict[str, list[Definition]]:
     found: dict[str, list[Definition]] = {}
     for definition in definitions().values():
         for name in dict.fromkeys(map(squashed, definition.names)):
             found.setdefault(name, []).append(definition)
-    return found
+    return {name: [d for d in all_ if d.topic == PROJECT] or all_ for name, all_ in found.items()}
 
 
 def mentions(question: str) -> list[Candidate]:
@@ -137,7 +136,7 @@ def up_to(tex: str, question: str) -> str:
     return f"{before.rpartition('. ')[2]} {_CLAUSE_END.split(after)[0]}" if found else question
 
 
-@lru_cache(maxsize=16)
+@per_library
 def _clauses(question: str) -> list[list[str]]:
     text = _LETTER_IN_NAME.sub(r"\1", question)
     text = _MATH.sub(lambda math: _in_words(math[1] or math[2]), text)

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 from proofdeck.algebra.definitions.binding import Bound, bind
 from proofdeck.algebra.definitions.notation import LOOPS, MEAN, Notation, symbols_in
 from proofdeck.algebra.definitions.spelling import symbol_name
-from proofdeck.algebra.library.definitions import Definition, Role, definitions
+from proofdeck.algebra.library.definitions import (
+    Definition,
+    Role,
+    definitions,
+    per_library,
+)
 from proofdeck.algebra.syntax.tokens import tokenize
 from proofdeck.algebra.syntax.tree import NOTHING, Node, Syntax
 
@@ -85,7 +90,7 @@ class Variant:
         return self.setting.place(bind(self.form).form)
 
 
-@cache
+@per_library
 def letters_of(name: str) -> frozenset[str]:
     """All that the roles of a definition's topic are called."""
     roles = definitions()[name].roles.values()
@@ -93,12 +98,12 @@ def letters_of(name: str) -> frozenset[str]:
     return frozenset(symbol_name(each).partition("_")[0] for each in spellings)
 
 
-@cache
+@per_library
 def read(name: str, tex: str) -> Syntax:
     return Notation(letters_of(name) - {r"\pi"}).read(tokenize(tex))
 
 
-@cache
+@per_library
 def variants_of(name: str) -> list[Variant]:
     definition = definitions()[name]
     settings: dict[str, Setting] = {}
@@ -112,7 +117,7 @@ def variants_of(name: str) -> list[Variant]:
     return result
 
 
-@cache
+@per_library
 def roles_of(name: str) -> list[Role]:
     """Those that some variant has."""
     roles = {r.symbol: r for each in variants_of(name) for r in each.setting.roles.values()}
@@ -135,7 +140,8 @@ def _conventions(definition: Definition, tex: str) -> Iterator[str]:
 
 def _roles(definition: Definition, bound: Bound, is_cut_off: bool) -> dict[str, Role]:
     """Those that the form uses, and the closed ones that can be had from them."""
-    known = {symbol_name(symbol): role for symbol, role in definition.roles.items()}
+    known = {name: Role(name, kind="positive") for name in bound.ranks}
+    known |= {symbol_name(symbol): role for symbol, role in definition.roles.items()}
 
     def parts(role: Role) -> set[str]:
         return set(bind(read(definition.name, role.means)).ranks) if role.means else set()

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.definitions.binding import bind
 from proofdeck.algebra.definitions.left_sides import Left
 from proofdeck.algebra.definitions.matching import Match, Search
 from proofdeck.algebra.definitions.proof import prove
 from proofdeck.algebra.definitions.questions import Candidate, Certainty
+from proofdeck.algebra.definitions.renaming import is_usual
 from proofdeck.algebra.definitions.screening import POINTS
 from proofdeck.algebra.definitions.surroundings import (
     Formula,
@@ -17,7 +19,7 @@ from proofdeck.algebra.definitions.surroundings import (
     is_meant,
 )
 from proofdeck.algebra.library.definitions import Definition, definitions
-from proofdeck.algebra.syntax.tokens import Tokens
+from proofdeck.algebra.syntax.tokens import Tokens, spell
 
 
 def verdict(formula: Formula, named: list[Candidate], later: Sequence[Tokens]) -> Result | None:
@@ -52,7 +54,7 @@ def _further(formula: Formula, first: Match) -> Result | None:
 
 
 def _refutation(formula: Formula, searches: list[tuple[Certainty, Search]]) -> Result | None:
-    faults = (match for match in _faults(searches) if fits_left(formula, match))
+    faults = (match for match in _faults(formula, searches) if fits_left(formula, match))
     fault = next((match for match in faults if can_be_held_to(formula, match)), None)
     # It may be right after all, if the author gives the letters unusual roles.
     if not fault or any(any(search.agreements(odd=True)) for _, search in searches):
@@ -66,13 +68,25 @@ def worst(results: Sequence[Result | None]) -> Result | None:
     return min(results, key=lambda result: order.index(result and result.verdict), default=None)
 
 
-def _faults(searches: list[tuple[Certainty, Search]]) -> Iterator[Match]:
+def _faults(formula: Formula, searches: list[tuple[Certainty, Search]]) -> Iterator[Match]:
     for certainty, search in searches:
         if certainty >= Certainty.LIKELY and (slip := search.slip(certainty >= Certainty.SURE)):
             yield slip
     for certainty, search in searches:
-        if certainty == Certainty.DECLARED:
-            yield from filter(_fills_every_role, search.differences())
+        matches = filter(
+            _fills_every_role, search.differences() if certainty >= Certainty.SURE else ()
+        )
+        yield from (
+            m for m in matches if certainty == Certainty.DECLARED or _is_an_attempt(formula, m)
+        )
+
+
+def _is_an_attempt(formula: Formula, match: Match) -> bool:
+    """Whether it has just the usual letters, and no constant or inverse function of its own."""
+    roles, form = match.variant.setting.roles, match.variant.form
+    usual = (is_usual(s, roles[role]) and "(" not in s for s, role in match.renaming.items())
+    has_own = bool(re.search(r"\d\.\d|[a-z]\^\{-1\}\(", spell(formula.right)))
+    return all(usual) and {*match.renaming.values()} >= {*bind(form).ranks} and not has_own
 
 
 def _fills_every_role(match: Match) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 from mpmath import mp, mpc, mpf
 
@@ -54,11 +55,16 @@ def binomial(above: Number, below: Number) -> Number:
     n, k = whole(above), whole(below)
     if k is not None and k < 0:
         return 0
-    return (
-        narrowed(math.comb(n, k))
-        if n is not None and k is not None and 0 <= n < 500
-        else mp.binomial(above, below)
-    )
+    if n is None or k is None or n < 0:
+        return mp.binomial(above, below)
+    if n < 500 or k > n:
+        return narrowed(math.comb(n, k))
+    return _factorial(n, mp.prec) / (_factorial(k, mp.prec) * _factorial(n - k, mp.prec))
+
+
+@lru_cache(maxsize=1 << 15)  # a sum over a distribution asks for the same ones again and again
+def _factorial(count: int, precision: int) -> Number:
+    return mp.factorial(count)
 
 
 def floor(x: Number) -> Number:

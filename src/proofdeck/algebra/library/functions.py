@@ -108,6 +108,7 @@ FUNCTIONS: dict[str, Function] = {
         "ln log", exact.log, "log", _SMOOTH, slope=lambda x: div(ONE, x), takes_vast=True
     ),
     "root": Function("", exact.root, "", _POLES, arity=2, takes_vast=True),
+    "cis": Function("cis", expand=lambda x: _exp(mul(terms.IMAGINARY, x))),
     "erf": Function("erf", mp.erf, "erf", _SMOOTH),
     "erfc": Function("erfc", mp.erfc, "erfc", _SMOOTH),
     "gamma": Function("", mp.gamma, "gamma", _POLES, letter=r"\Gamma"),

@@ -224,6 +224,8 @@ def distribution_function(elab: Elaborator, call: Syntax, scope: Scope) -> Term 
             value = symbol
         if letter != "F":
             product = elab.shapes.product([terms.transpose(value), variable], call.at)
+            if product.shape:
+                raise Unreadable("a generating function needs an argument of its variable's size")
             body.append(
                 terms.function("exp", product) if letter == "M" else terms.power(value, variable)
             )

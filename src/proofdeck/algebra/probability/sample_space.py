@@ -158,7 +158,9 @@ class SampleSpace:
         plain = [p for p in whole.pins if self.laws.keys().isdisjoint(random_in(p.args[0]))]
         if not plain:
             return body
-        spikes = (p for p in plain if p.name != Spike.CONDITION.value)
+        spikes = [p for p in plain if p.name != Spike.CONDITION.value]
+        if not all(random_in(p.args[0]) for p in spikes):
+            raise Unreadable("this is the chance that a constant takes a value")
         widths = (self.outcomes.width(random_in(p.args[0])[0]) for p in spikes)
         event = make(Op.AND, *whole.tests, *(compare("=", *p.args) for p in plain))
         others = (p for p in whole.pins if p not in plain)

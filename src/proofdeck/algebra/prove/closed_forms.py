@@ -12,6 +12,7 @@ from proofdeck.algebra.prove.facts import UNDEFINED, solved_for
 
 _CONVERGES = "each series and integral converges"
 _MAX_TERMS = 5000
+_POLES = {sympy.tan: sympy.cos, sympy.sec: sympy.cos, sympy.cot: sympy.sin, sympy.csc: sympy.sin}
 _UNFINISHED = (sympy.Sum, sympy.Integral, sympy.Limit, sympy.AccumBounds, sympy.Order)
 
 
@@ -112,6 +113,8 @@ class ClosedForms:
         found = [_standard(f, x, lower, upper, self.conditions) for _, f in parts]
         if None not in found:
             return Add(*(c * value for (c, _), value in zip(parts, found, strict=True)))
+        if _may_cross_pole(body, x, lower, upper):
+            raise Unprovable
         result = self._convergent(sympy.integrate(body, (x, lower, upper)))
         if result.has(*_UNFINISHED):
             return Add(*(c * self._of_unknown(f, x, lower, upper) for c, f in parts))
@@ -129,6 +132,23 @@ class ClosedForms:
             ("integral", body.xreplace({x: Symbol("_x")})), {"complex": True}
         )
         return function(upper, *others) - function(lower, *others)
+
+
+def _may_cross_pole(body: Expr, x: Symbol, lower: Expr, upper: Expr) -> bool:
+    """sympy subtracts the values of an antiderivative, whatever lies between the limits."""
+    step = sympy.Dummy(positive=True)
+    inside = {
+        (True, True): (lower + upper * step) / (1 + step),
+        (True, False): lower + step * sympy.sign(upper),
+        (False, True): upper + step * sympy.sign(lower),
+    }.get((not lower.is_infinite, not upper.is_infinite), x)
+    below = [power.base for power in body.atoms(sympy.Pow) if not power.exp.is_nonnegative]
+    below += [_POLES[call.func](call.args[0]) for call in body.atoms(*_POLES)]
+    # With no letter left open, the search has already integrated it numerically.
+    is_open = bool(sympy.Tuple(body, lower, upper).free_symbols - {x})
+    return is_open and not all(
+        sympy.factor(base.subs(x, inside)).is_zero is False for base in below if base.has(x)
+    )
 
 
 def _by_hopital(body: Expr, variable: Symbol, target: Expr) -> Expr:

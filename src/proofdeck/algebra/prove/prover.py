@@ -14,16 +14,20 @@ from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import OutOfSteps, Unprovable
 from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.proof import Obligation, Proof, ProofStep
+from proofdeck.algebra.core.terms import Op, Term
 from proofdeck.algebra.prove.state import ProofState
 from proofdeck.algebra.prove.tactics import TACTICS, Explanation
 
 MAX_CALLS = 1_200_000
 _MAX_CALLS_TO_EXPLAIN = 150_000
 _MAX_CASES = 16
+_MAX_DEGREE = 300
 
 
 def prove(goal: Goal) -> Proof:
     """The steps of the first tactic that succeeds in each case, or none."""
+    if any(map(_is_vast_power, terms.walk(goal.claim, *goal.premises))):
+        return []
     clear_cache()  # or the steps that a proof takes would depend on the proofs before it
     with _attempt(MAX_CALLS):
         found = [_by_any_tactic(case) for case in _cases(goal)]
@@ -33,6 +37,12 @@ def prove(goal: Goal) -> Proof:
         duties = tuple(duty for _, own in filter(None, found) for duty in own)
         return [*steps[:-1], steps[-1]._replace(obligations=duties)]
     return []
+
+
+def _is_vast_power(part: Term) -> bool:
+    """To sympy even e¹⁰⁰⁰ is a polynomial, whose arithmetic makes few calls and takes minutes."""
+    is_power = (part.op == Op.POW and part.args[0].op != Op.NUMBER) or part.name == "exp"
+    return is_power and abs(part.args[-1].value) > _MAX_DEGREE
 
 
 def _by_any_tactic(goal: Goal) -> tuple[Explanation, tuple[Obligation, ...]] | None:

@@ -63,10 +63,17 @@ class Evaluator:
         self._known[term] = (age, value)
         return value
 
-    def at(self, body: Term, variable: Term, value: Any) -> Any:
-        before = self._bound.get(variable.name)
+    @classmethod
+    def has_rules_for(cls, *parts: Term) -> bool:
+        return all(part.op in cls.rules or part.op == Op.BOUND for part in walk(*parts))
+
+    def bind(self, variable: Term, value: Any) -> None:
         self._clock += 1
         self._bound[variable.name] = (self._clock, value)
+
+    def at(self, body: Term, variable: Term, value: Any) -> Any:
+        before = self._bound.get(variable.name)
+        self.bind(variable, value)
         try:
             return self.value(body)
         finally:
@@ -301,8 +308,7 @@ class Evaluator:
         before, result = self._bound.get(i.name), []
         try:
             for row in range(rows):
-                self._clock += 1
-                self._bound[i.name] = (self._clock, row + 1)
+                self.bind(i, row + 1)
                 result.append([self.at(body, j, column + 1) for column in range(columns)])
         finally:
             del self._bound[i.name]

@@ -89,7 +89,7 @@ class Point:
         if "distinct" in variable.properties:
             taken = {value for (other, _), value in self.cells.items() if other == name}
             value = self._number(variable)
-            return max(taken) + 1 if value in taken else value
+            return max(taken, key=float) + 1 if value in taken else value
         if place and self.style in ("sparse", "level") and "weights" not in variable.properties:
             if name not in self._levels:
                 is_zero = self.style == "sparse" and allows(variable, 0)

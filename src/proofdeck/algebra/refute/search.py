@@ -29,6 +29,7 @@ _FINE_BITS = 1400  # where it is cheap, to see a difference in the three hundred
 _FINEST_BITS = 10_000
 _SLOW = (Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM, Op.DERIVATIVE)
 
+_LONG_LOOP = 300
 _ENOUGH_POINTS = 5
 _SHRINKING_STEPS = 2500
 _FEW_NUMBERS = 3
@@ -83,6 +84,8 @@ class Search:
         self._is_analytic = goal.claim.name == "=" and not is_uneven and not is_discrete
         if (goal.claim.name != "=" or is_uneven) and not self._is_slow:
             self._styles += ("far", "beyond")
+        elif any(part.op == Op.INTEGRAL for part in parts):  # its range may come to hold a pole
+            self._styles = (*STYLES[:2], "beyond", *STYLES[2:])
         if goal.claim.name != "=":  # an inequality can hold for a long way, and then fail
             has_matrices = any(part.shape and terms.ONE not in part.shape for part in parts)
             self._largest_size = 5 if has_matrices or self._is_slow else 40
@@ -309,7 +312,12 @@ class Search:
 
 def _is_slow(part: Term) -> bool:
     is_iterative = part.op == Op.OF_MATRIX and MATRIX_FUNCTIONS[part.name].is_iterative
-    return is_iterative or part.op in _SLOW or part.name == "zeta" or part is terms.INFINITY
+    is_long = part.op in terms.LOOPS and any(
+        end.value > _LONG_LOOP for end in terms.walk(part.args[3])
+    )
+    return (
+        is_iterative or is_long or part.op in _SLOW or part.name == "zeta" or part is terms.INFINITY
+    )
 
 
 def _side(evaluator: Evaluator, side: Term, other: Term) -> list[list[Number]]:

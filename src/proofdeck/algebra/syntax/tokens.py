@@ -17,6 +17,8 @@ MAX_DIGITS = 400
 
 _PIECE = re.compile(r"%[^\n]*|\\(?:[a-zA-Z]+|.)|\S", re.DOTALL)
 _NUMBER = re.compile(r"\d+(?:(?:\{,\}|\\,|\\ |~)\d{3}(?!\d))*(?:(?:\.|\{,\})\d+)?|\.\d+", re.ASCII)
+# 2e-1 may be 2e − 1, but nobody writes 1e or 2.5e for a multiple of e.
+_SCIENTIFIC = re.compile(r"(\d*\.\d+|1|\d+(?=[eE]\d))[eE]([-+]?\d{1,3})(?![\w.^])", re.ASCII)
 _REPEATING = re.compile(r"(\d{1,9})\.(\d{0,9})\\(?:overline|bar|dot) ?\{?(\d{1,20})\}?", re.ASCII)
 _BARE_WORD = re.compile(  # as in `Var(X)`, typed with no backslash
     r"(?<![a-zA-Z])(?:[Vv]ar|[Cc]ov|(?:sin|cos|tan)h?|log|ln|exp|det|max|min|gcd|GCD|lcm)(?=\s*(?:[(\[]|\\left))"
@@ -155,6 +157,10 @@ class _Lexer:
                 if repeating := _REPEATING.match(self.tex, at):
                     self.position = repeating.end()
                     new = [_repeating(repeating)]
+                elif scientific := _SCIENTIFIC.match(self.tex, at):
+                    self.position = scientific.end()
+                    power = _Lexer(rf"\times 10^{{{scientific[2]}}}").run("")
+                    new = [_number(scientific[1], at), *(replace(t, at=at) for t in power)]
                 elif number := _NUMBER.match(self.tex, at):
                     self.position = number.end()
                     new = [_number(number[0], at)]
@@ -347,6 +353,8 @@ def _append(tokens: list[Token], token: Token) -> None:
         tokens[-1] = _number(last.text + token.text, last.at)
     elif last.kind == token.kind == Tok.WORD and pair in (("arg", "min"), ("arg", "max")):
         tokens[-1] = replace(last, text=last.text + token.text)
+    elif token.is_op(r"\angle") and last.kind in (Tok.NUMBER, Tok.SQRT, Tok.FRAC):  # a phasor
+        tokens.append(replace(token, kind=Tok.WORD, text="cis"))
     elif last.is_op(r"\not") and token.kind == Tok.RELATION:
         tokens[-1] = replace(token, text=NEGATIONS.get(token.text, r"\not" + token.text))
     elif last.text == r"\Delta" and token.kind == Tok.NAME:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from proofdeck.apkg.syntax import TAG
 from proofdeck.kinds import Kind
 from proofdeck.model import Note
-from proofdeck.review.claims import VERDICT_DATA, claim_data
+from proofdeck.review.claims import STATUS_MEANINGS, VERDICT_DATA, claim_data
 from proofdeck.review.diff import wording
 from proofdeck.review.diff.edits import description_lines
 from proofdeck.review.diff.report import ChangeEntry, DiffReport
@@ -25,6 +25,7 @@ def render(report: DiffReport) -> str:
         "totals": wording.totals(report),
         "limitations": wording.limitations(comparison),
         "verdicts": VERDICT_DATA,
+        "statuses": STATUS_MEANINGS,
         "titles": {"caveats": wording.FOR_LEARNERS, "unverified": wording.NOT_VERIFIED},
         "errors": [
             error.data() | {"ids": _ids(error.notes), "tex": _formula_of(error, comparison.new)}
@@ -87,6 +88,7 @@ class _Entries:
         return self._about(status, note) | {side: self._side(note, _cards(note), version)}
 
     def _about(self, status: str, note: Note) -> dict[str, object]:
+        answer = self._new.answers.get(note.span)
         return {
             "status": status,
             "id": note.id,
@@ -97,6 +99,7 @@ class _Entries:
             "errors": self._errors.get(note, []),
             "caveats": self._caveats.get(note, []),
             "unverified": self._unverified.get(note, []),
+            "answer": answer.data() if answer and status != "removed" else None,
         }
 
     def _side(self, note: Note, cards: list[RenderedCard], version: Version) -> dict[str, object]:

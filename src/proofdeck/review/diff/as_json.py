@@ -30,6 +30,7 @@ def render(report: DiffReport) -> str:
             | {"new": claim.verdict}
             for note, claim, earlier in report.unverified
         ],
+        "answers_not_verified": [answer.data() for answer in report.shortfalls],
         "rewritten": wording.rewritten_notes(comparison),
         "notes": len(comparison.new.notes),
         "added": list(map(_note, comparison.added)),
@@ -68,6 +69,7 @@ def _note(note: Note) -> dict[str, object]:
 def _change(change: Change) -> dict[str, object]:
     return _note(change.new) | {
         "what": change.aspects,
+        "status": dict(zip(("old", "new"), change.statuses, strict=False)) or None,
         "before": _content(change.old),
         "after": _content(change.new),
         "verdicts": [

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from proofdeck.apkg.syntax import FORMULA
-from proofdeck.model import Note
+from proofdeck.model import Answer, Note
 from proofdeck.review.diff import wording
 from proofdeck.review.diff.caveats import Caveat
 from proofdeck.review.diff.changes import DeckComparison
@@ -50,6 +50,7 @@ def render(report: DiffReport) -> str:
         "Formulas that are no longer verified": _section(_unverified, lost),
         "Changed": _section(_group, report.groups),
         "Added": _section(_entry, comparison.added),
+        wording.ANSWERS_NOT_VERIFIED: _section(_shortfall, report.shortfalls),
         "New or edited formulas that are not verified": _section(_unverified, others),
         "Moved": _section(lambda move: _move(*move), list(report.moves.items())),
         "Removed": _section(_entry, comparison.removed),
@@ -103,6 +104,10 @@ def _unverified(one: Unverified) -> str:
     remedy = _fenced("check", list(one.claim.remedy))
     advice = remedy and f". These lines in its `check` block would help:{remedy}"
     return f"- {_code(one.note.id)}: {_code(one.claim.source)} {state}{advice}"
+
+
+def _shortfall(answer: Answer) -> str:
+    return f"- {_code(answer.card)} is {_prose(answer.shortfall)}. Hint: {_prose(answer.remedy)}"
 
 
 def _ids(notes: Sequence[Note]) -> str:

@@ -31,6 +31,8 @@ def _lines(report: DiffReport) -> Iterator[str]:
         yield from _section(
             f"Description of {now}", _signed(description_lines(comparison, was, now))
         )
+    shortfalls = (f"  {answer.card}  {answer.shortfall}" for answer in report.shortfalls)
+    yield from _section(wording.ANSWERS_NOT_VERIFIED, shortfalls)
     yield from _section(wording.NOT_VERIFIED, _unverified(report))
     yield from _section(wording.FOR_LEARNERS, _caveats(report))
     yield ""

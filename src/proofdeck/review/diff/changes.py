@@ -6,11 +6,12 @@ from difflib import SequenceMatcher
 from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
-from proofdeck.model import Claim, Note, deck_names
+from proofdeck.model import Answer, Claim, Note, deck_names, no_longer_verified
 from proofdeck.review.diff.pairing import NotePair, pair_notes
 from proofdeck.review.diff.scripts import still_draws
 from proofdeck.review.diff.versions import Version
 from proofdeck.review.plain import MEDIA, media_names, parts_of
+from proofdeck.review.problems import PlacedProblem
 
 _SAME_FORMULA = 0.5  # one that stays this alike was edited, not replaced
 _MAX_FORMULA_PAIRS = 400
@@ -37,6 +38,7 @@ class Change(NamedTuple):
     aspects: list[str]  # such as "question", "figure" and "tags"
     verdicts: list[ClaimPair]  # those that differ
     figures: list[tuple[str, str]]  # the old and the new media name of each that differs
+    statuses: tuple[str, ...] = ()  # the old and the new, if they differ
 
 
 class DeckComparison(NamedTuple):
@@ -73,11 +75,12 @@ def compare(old: Version, new: Version) -> DeckComparison:
         if old.claims is not None and new.claims is not None:
             verdicts = _verdicts(old.claims_of(before), new.claims_of(after))
         aspects = [] if before == after else list(_aspects(before, after))
-        aspects += ["figure"] * bool(figures or _is_reordered(before, after)) + ["verdicts"] * bool(
-            verdicts
-        )
+        statuses = _statuses(old.answers.get(before.span), new.answers.get(after.span))
+        aspects += ["figure"] * bool(figures or _is_reordered(before, after))
+        aspects += ["verdicts"] * bool(verdicts or statuses)
         if aspects:
-            changed.append(Change(before, after, aspects, verdicts, figures))
+            changed.append(Change(before, after, aspects, verdicts, figures, statuses))
+    new = new._replace(errors=[*new.errors, *_no_longer_verified(changed, new)])
     moved = [pair for pair in pairs if _has_moved(*pair)]
     old_decks, new_decks = deck_names(old.notes), deck_names(new.notes)
     renamed = _renamed_decks(moved, old_decks - new_decks, new_decks - old_decks)
@@ -99,6 +102,21 @@ def compare(old: Version, new: Version) -> DeckComparison:
         unread=[*filter(old.unread.may_hold, only_new), *filter(new.unread.may_hold, only_old)],
         unknown_figures=unknown_figures,
     )
+
+
+def _statuses(old: Answer | None, new: Answer | None) -> tuple[str, ...]:
+    return (old.status, new.status) if old and new and old.status != new.status else ()
+
+
+def _no_longer_verified(changed: list[Change], new: Version) -> list[PlacedProblem]:
+    """A card that has an error already needs no second one."""
+    faulty = {note for error in new.errors for note in error.notes}
+    lost = (change.new for change in changed if change.statuses[:1] == ("verified",))
+    return [
+        PlacedProblem(no_longer_verified(answer), ("", "", ""), [note])
+        for note in lost
+        if note not in faulty and (answer := new.answers[note.span]).excuse != "skip"
+    ]
 
 
 def changes_note_type(old: Note, new: Note) -> bool:

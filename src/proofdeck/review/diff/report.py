@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from proofdeck.diagnostics import counted
-from proofdeck.model import Claim, Note
+from proofdeck.model import Answer, Claim, Note
 from proofdeck.review.claims import VERDICTS
 from proofdeck.review.diff.caveats import Caveat, find_caveats
 from proofdeck.review.diff.changes import Change, DeckComparison, spelling
@@ -45,6 +45,19 @@ class DiffReport(NamedTuple):
     unverified: list[Unverified]
     groups: list[EditGroup]  # every changed card, the worst first
     moves: dict[tuple[str, str], list[NotePair]]  # by where from and where to
+
+    @property
+    def shortfalls(self) -> list[Answer]:
+        """The new or edited answers that pass without being verified."""
+        return _shortfalls(self.comparison)
+
+
+def _shortfalls(comparison: DeckComparison) -> list[Answer]:
+    faulty = {note for error in comparison.new.errors for note in error.notes}
+    edited = (change.new for change in comparison.changed if change.old.fields != change.new.fields)
+    notes = (note for note in (*comparison.added, *edited) if note not in faulty)
+    answers = filter(None, (comparison.new.answers.get(note.span) for note in notes))
+    return [answer for answer in answers if answer.status not in ("verified", "prose")]
 
 
 def make_report(comparison: DeckComparison) -> DiffReport:
@@ -113,9 +126,10 @@ def _answer(
         return "error", f"Not {ready}: {reasons}."
     if reasons:
         return "caution", f"Needs a look: {reasons}."
-    doubts = f" Not verified: {counted(len(unverified), 'new or edited formula')}."
+    answers, formulas = len(_shortfalls(comparison)), len(unverified)
+    doubts = counted(answers or formulas, f"new or edited {'answer' if answers else 'formula'}")
     answer = f"{ready.capitalize()}: no errors, and no history at risk."
-    return "ready", answer + doubts * bool(unverified)
+    return "ready", answer + f" Not verified: {doubts}." * bool(answers or formulas)
 
 
 def _groups(comparison: DeckComparison, caveats: list[Caveat]) -> list[EditGroup]:
@@ -138,6 +152,7 @@ def _groups(comparison: DeckComparison, caveats: list[Caveat]) -> list[EditGroup
 def _gist(entry: ChangeEntry) -> tuple[str, ...]:
     phrases = {phrase for edit in entry.edits for phrase in edit.gist()}
     phrases |= {"verdict: {} → {}".format(*pair.verdicts) for pair in entry.change.verdicts}
+    phrases |= {"answer: {} → {}".format(*pair) for pair in [entry.change.statuses] if pair}
     return tuple(sorted(phrases))
 
 

@@ -13,7 +13,7 @@ from proofdeck.apkg import reading
 from proofdeck.apkg.notetypes import BASIC, CLOZE
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import kind_of
-from proofdeck.model import Claim, Note, least_verified
+from proofdeck.model import Answer, Claim, Note, all_answers, answers_in_brief, least_verified
 from proofdeck.notes.compiling import outline_of
 from proofdeck.notes.withholding import released, without_traces
 from proofdeck.pipeline import compile_deck
@@ -71,6 +71,8 @@ class Version(NamedTuple):
     withheld: Mapping[str, str] = {}  # why a build leaves each of these notes out, by id
     foreign: frozenset[str] = frozenset()  # the GUIDs of notes whose note type is not ours
     unreleased: frozenset[str] = frozenset()  # the GUIDs of those held back from `notes`
+    answers: Mapping[Span, Answer] = {}  # by their note's place; a package has none
+    answers_in_brief: str = ""
 
     def claims_of(self, note: Note) -> list[Claim]:
         return self.claims.get(note.span, []) if self.claims else []
@@ -118,6 +120,8 @@ def from_project(label: str, project: Project, world: World, day: date | None = 
         _unread(project.root, errors, deck.notes),
         {} if day else withheld_labels(deck),
         unreleased=unreleased,
+        answers={answer.span: answer for answer in all_answers(deck)},
+        answers_in_brief=answers_in_brief(deck) if deck.answers or deck.unchecked else "",
     )
 
 

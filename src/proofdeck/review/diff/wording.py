@@ -9,6 +9,7 @@ from proofdeck.review.diff.changes import Change, DeckComparison, changes_maker,
 from proofdeck.review.diff.report import DiffReport, EditGroup, Unverified
 
 FOR_LEARNERS = "For learners who already have the deck"
+ANSWERS_NOT_VERIFIED = "New or edited answers that are not verified"
 NOT_VERIFIED = "Formulas that are not verified"
 
 _NOT_REWRITTEN = frozenset({"verdicts", "topic", "release"})
@@ -34,10 +35,11 @@ def totals(report: DiffReport) -> str:
     if comparison.descriptions:
         parts.append(f"{counted(len(comparison.descriptions), 'deck description')} changed")
     size = counted(len(comparison.new.notes), "note")
+    answers = comparison.new.answers_in_brief and f" Answers: {comparison.new.answers_in_brief}."
     if not parts:
-        return f"No changes; the deck has {size}."
+        return f"No changes; the deck has {size}.{answers}"
     rewritten = counted(count, "note") if (count := rewritten_notes(comparison)) else "no note"
-    return f"{', '.join(parts)}; the deck has {size}. An import rewrites {rewritten}."
+    return f"{', '.join(parts)}; the deck has {size}. An import rewrites {rewritten}.{answers}"
 
 
 def rewritten_notes(comparison: DeckComparison) -> int:
@@ -110,6 +112,8 @@ def unverified_state(one: Unverified) -> str:
 
 
 def verdict_lines(change: Change) -> Iterator[str]:
+    if change.statuses:
+        yield "answer: {} → {}".format(*change.statuses)
     for pair in change.verdicts:
         old, new = (VERDICTS[claim.verdict].label if claim else "" for claim in pair)
         state = f"{old} → {new}" if old and new else f"gone, was {old}" if old else f"new, {new}"

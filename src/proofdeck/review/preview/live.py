@@ -61,7 +61,8 @@ def keep_current(
         try:
             deck, is_stale = rebuilt(), False
         except Exception as error:  # the next save may well avoid it, so the preview stays up
-            deck = deck._replace(diagnostics=_explained(error), claims=[], unchecked_equations=0)
+            deck = deck._replace(diagnostics=_explained(error), claims=[], answers=[])
+            deck = deck._replace(unchecked=frozenset(), unchecked_equations=0)
             is_stale = bool(deck.notes)
         cache.forget_unused()
         preview.publish(maker.make(deck, "stale" if is_stale else "current"))
@@ -118,12 +119,13 @@ def _preload(*, checker: bool, figures: bool, drills: bool) -> None:
 def _unchecked(last: Deck, notes: list[Note], note_media: dict[str, tuple[Media, ...]]) -> Deck:
     """The last deck with its notes as they are now. An edited note has no verdicts yet."""
     fields = {note.id: note.fields for note in last.notes}
-    unchanged = {note.id for note in notes if fields.get(note.id) == note.fields}
+    unchanged = {note.id: note.span for note in notes if fields.get(note.id) == note.fields}
     return last._replace(
         notes=notes,
         media={item.name: item for items in note_media.values() for item in items},
         note_media=note_media,
         claims=[claim for claim in last.claims if claim.card in unchanged],
+        answers=[a._replace(span=unchanged[a.card]) for a in last.answers if a.card in unchanged],
     )
 
 

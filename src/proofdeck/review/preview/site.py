@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from proofdeck.apkg.notetypes import card_script, style_sheet
-from proofdeck.diagnostics import Diagnostic
+from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import Kind
-from proofdeck.model import Claim, Deck, Note, by_formula, least_verified
+from proofdeck.model import Answer, Claim, Deck, Note, all_answers, by_formula
 from proofdeck.notes.withholding import without_traces
 from proofdeck.review.assets import MATHJAX, WEB
 from proofdeck.review.claims import (
+    STATUS_MEANINGS,
     VERDICT_DATA,
     claim_data,
     claims_of_notes,
@@ -39,6 +40,7 @@ class Site(NamedTuple):
     catalogue: bytes  # deck.js: all that the list and the search need
     notes: list[tuple[Any, ...]]  # each a Note
     claims: list[list[Claim]]  # of each note
+    answers: dict[Span, Answer]  # by their note's place, for those with mathematics
     media: dict[str, bytes | str]  # the content, or the path of the file that has it
 
     def paths(self) -> Iterator[str]:
@@ -66,6 +68,7 @@ class Site(NamedTuple):
             {
                 "cards": [(card.front, card.back) for card in render_cards(note)],
                 "media": [name for name in dict.fromkeys(media_names(note)) if name in self.media],
+                "answer": answer.data() if (answer := self.answers.get(note.span)) else None,
                 "formulas": [list(map(claim_data, own)) for own in by_formula(claims)],
                 "variants": note.variants,
                 "hidesLaterSteps": _hides_later_steps(note),
@@ -93,13 +96,15 @@ class SiteMaker:
         known, self._summaries = self._summaries, {}
         claims = claims_of_notes(deck)
         rows = []
-        for note, own in zip(deck.notes, claims, strict=True):
+        known_answers = all_answers(deck) if deck.answers or deck.unchecked else []
+        answers = {answer.span: answer for answer in known_answers if answer.status != "prose"}
+        for note in deck.notes:
             key = note.fields, note.tags
             summary = self._summaries[key] = known.get(key) or _summary(note)
             subdeck = decks.setdefault(note.deck, len(decks))
             file = files.setdefault(note.path, len(files))
-            verdicts = ",".join([f'"{claim.verdict}"' for claim in least_verified(own)])
-            rows.append(f"[{_json(note.id)},{subdeck},{file},{note.line},{summary},[{verdicts}]]")
+            status = answers[note.span].status if answers and note.span in answers else ""
+            rows.append(f'[{_json(note.id)},{subdeck},{file},{note.line},{summary},"{status}"]')
         facts = {
             "name": deck.name,
             "live": self._live,
@@ -108,6 +113,7 @@ class SiteMaker:
             "stale": freshness == "stale",
             "pageSize": PAGE_SIZE,
             "verdicts": VERDICT_DATA,
+            "statuses": STATUS_MEANINGS,
             "decks": list(decks),
             "files": list(files),
             "descriptions": deck.descriptions,
@@ -116,7 +122,7 @@ class SiteMaker:
             **self._problems(deck),
         }
         body = f'{_json(facts)[1:-1]},"notes":[{",".join(rows)}]'.encode()
-        version = zlib.crc32(_json(deck.claims).encode(), zlib.crc32(body))
+        version = zlib.crc32(_json([deck.claims, deck.answers]).encode(), zlib.crc32(body))
         # A figure that was not drawn has no content.
         media = {
             name: content if isinstance(content, bytes) else str(content)
@@ -124,7 +130,9 @@ class SiteMaker:
             if content
         }
         catalogue = b'receiveDeck({"version":%d,%s});\n' % (version, body)
-        return Site(version, catalogue, [tuple(note) for note in deck.notes], claims, media)
+        return Site(
+            version, catalogue, [tuple(note) for note in deck.notes], claims, answers, media
+        )
 
     def _problems(self, deck: Deck) -> dict[str, object]:
         errors, warnings = _errors_and_warnings(deck.diagnostics)

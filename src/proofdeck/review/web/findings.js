@@ -68,6 +68,17 @@ function claimBox({ verdict, line, tex, detail, assumptions, steps, remedy, vari
     forAuthor && remedy.length && part("To check it, paste into the card", copyBox(["```check", ...remedy, "```"].join("\n"))));
 }
 
+/** Nothing, for an answer with no mathematics. */
+function answerBox({ status, statement, reason, remedy, lines }, meanings, forAuthor) {
+  const part = (title, text) => text && [make("h3", {}, title), div("", withFormulas(sentence(text)))];
+  return meanings[status] && div(`answer-status ${status}`,
+    div("", span("badge", status), " ", meanings[status]),
+    part("Checked", statement),
+    part("Not verified", reason),
+    forAuthor && part("To verify it", remedy),
+    forAuthor && lines.length && copyBox(["```check", ...lines, "```"].join("\n")));
+}
+
 function copyBox(text) {
   const lines = make("pre", { className: "mono" }, text);
   const onclick = async ({ target }) => {

@@ -1,17 +1,17 @@
 // The deck as deck.js lists it, and the filters on its cards.
 "use strict";
 
-const NO_FILTERS = { text: "", verdict: "", deck: "" };
-const NOT_VERIFIED = "unverified"; // a filter for several verdicts
+const NO_FILTERS = { text: "", status: "", deck: "" };
+const NOT_VERIFIED = "unverified"; // a filter for several statuses
 
 function readCatalogue(data) {
   const copies = new Map(); // a card may have been pasted with its id
   const unpinned = new Set(data.unpinned);
-  const notes = data.notes.map(([id, subdeck, file, line, summary, verdicts], index) => {
+  const notes = data.notes.map(([id, subdeck, file, line, summary, status], index) => {
     const [titles, text, labels, tags, checksum] = summary;
     copies.set(id, (copies.get(id) ?? 0) + 1);
     const note = {
-      id, line, index, text, tags, checksum, verdicts,
+      id, line, index, text, tags, checksum, status,
       key: copies.get(id) > 1 ? `${id}~${copies.get(id)}` : id,
       deck: data.decks[subdeck],
       path: data.files[file],
@@ -32,24 +32,24 @@ function readCatalogue(data) {
   return { ...data, notes, cards: notes.flatMap((note) => note.cards) };
 }
 
-/** The least verified state of a note, if it has any. */
-function stateOf(note, deck) {
-  return note.hasError ? "error" : Object.keys(deck.verdicts).find((verdict) => note.verdicts.includes(verdict));
+/** A note with no mathematics has no status. */
+function stateOf(note) {
+  return note.hasError ? "error" : note.status || undefined;
 }
 
-function hasVerdict(verdict, wanted, deck) {
-  return wanted === NOT_VERIFIED ? !deck.verdicts[verdict].verified : verdict === wanted;
+function hasStatus({ status }, wanted) {
+  return wanted === NOT_VERIFIED ? Boolean(status) && status !== "verified" : status === wanted;
 }
 
 function isWithin(name, parent) {
   return `${name}::`.startsWith(`${parent}::`);
 }
 
-/** The cards that pass the search and the verdict filter, in whichever deck. */
-function search(deck, { text, verdict }) {
+/** The cards that pass the search and the status filter, in whichever deck. */
+function search(deck, { text, status }) {
   const terms = searchTerms(text);
   return deck.cards.filter(({ note }) => (
-    (!verdict || note.verdicts.some((own) => hasVerdict(own, verdict, deck))) && terms.every((term) => matches(note, term))
+    (!status || hasStatus(note, status)) && terms.every((term) => matches(note, term))
   ));
 }
 

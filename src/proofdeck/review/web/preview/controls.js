@@ -102,7 +102,7 @@ const SHORTCUTS = new Map(Object.entries({
 const AUTHOR_SHORTCUTS = new Map(Object.entries({
   a: ACTIONS.answers,
   p: ACTIONS.phone,
-  v: () => setFilters({ verdict: filters.verdict === NOT_VERIFIED ? "" : NOT_VERIFIED }),
+  v: () => setFilters({ status: filters.status === NOT_VERIFIED ? "" : NOT_VERIFIED }),
   e: () => lastEdited && goToKey(lastEdited),
   x: () => go(deck.problems.find(({ note }) => note)?.note.cards[0]),
 }));

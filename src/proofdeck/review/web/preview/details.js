@@ -31,11 +31,12 @@ function claimsFor({ formulas, variants }, inView, deck) {
   });
 }
 
-function drawDetails(deck, note, claims, searchFor) {
+function drawDetails(deck, note, answer, claims, searchFor) {
   const section = (title, parts) => parts.length && [make("h2", {}, title), parts];
   const boxes = claims.map((claim) => claimBox(claim, deck.verdicts, deck.forAuthor));
   const waiting = deck.checking && !claims.length ? [div("muted", "Checking…")] : [];
-  const facts = [section("Formulas", [...boxes, ...waiting])];
+  const status = answer && answerBox(answer, deck.statuses, deck.forAuthor);
+  const facts = [section("Answer", status ? [status] : []), section("Formulas", [...boxes, ...waiting])];
   const hasDescription = Object.hasOwn(deck.descriptions, note.deck);
   const description = div("description", hasDescription && cardContent(deck.descriptions[note.deck], () => null));
   if (deck.forAuthor) {

@@ -76,7 +76,7 @@ function applyFilters() {
   if (isGone) filters.deck = "";
   matching = new Set(filters.deck ? found.filter(({ note }) => isWithin(note.deck, filters.deck)) : found);
   byId("search").value = filters.text;
-  if (deck.forAuthor) drawVerdictFilters(deck, filters.verdict, (verdict) => setFilters({ verdict }));
+  if (deck.forAuthor) drawStatusFilters(deck, filters.status, (status) => setFilters({ status }));
   drawTree(deck, found, filters.deck, chooseDeck);
 }
 
@@ -215,7 +215,7 @@ function showCard() {
   showAboutButton(details?.formulas);
   if (!details) byId("facts").replaceChildren();
   else if (details !== shown.details || variant !== shown.variant) {
-    drawDetails(deck, current.note, claimsFor(note, variant, deck), (text) => setFilters({ text }));
+    drawDetails(deck, current.note, note.answer, claimsFor(note, variant, deck), (text) => setFilters({ text }));
   }
   if (shown.key !== current?.key) byId("details").scrollTop = 0;
   shown = isReady ? { key: current.key, details, variant } : {};
@@ -260,7 +260,7 @@ function showAboutButton(formulas) {
   const hasProof = formulas?.flat().some(({ verdict }) => verdict === "proved");
   const button = byId("about");
   button.textContent = deck.forAuthor ? "Details" : hasProof ? "Proof" : "Checks";
-  button.className = (deck.forAuthor && current && stateOf(current.note, deck)) || "";
+  button.className = (deck.forAuthor && current && stateOf(current.note)) || "";
   button.style.visibility = formulas && (deck.forAuthor || formulas.length) ? "" : "hidden";
 }
 

@@ -1,4 +1,4 @@
-// The verdict filters, the deck tree and the list of cards.
+// The status filters, the deck tree and the list of cards.
 "use strict";
 
 const DECKS_AT_ONCE = 100;
@@ -11,20 +11,19 @@ function redraw(container, children) {
   if (focused) [...container.querySelectorAll("button")].find(({ name }) => name === focused)?.focus();
 }
 
-function drawVerdictFilters(deck, chosen, choose) {
-  const verdicts = deck.notes.flatMap((note) => note.verdicts);
-  const labels = Object.entries(deck.verdicts).map(([verdict, { label }]) => [verdict, label]);
+function drawStatusFilters(deck, chosen, choose) {
+  const labels = Object.keys(deck.statuses).map((status) => [status, status]);
   const chips = [[NOT_VERIFIED, "not verified"], ...labels].map(([name, label]) => {
-    const count = verdicts.filter((verdict) => hasVerdict(verdict, name, deck)).length;
+    const count = deck.notes.filter((note) => hasStatus(note, name)).length;
     return (count || name === chosen) && make("button", {
       name,
       className: `badge ${name}`,
-      title: `Only cards with a formula that is marked “${label}”`,
+      title: `Only cards whose answer is ${label}`,
       ariaPressed: name === chosen,
       onclick: () => choose(name === chosen ? "" : name),
     }, `${spelled(count)} ${label}`);
   });
-  redraw(byId("verdicts"), chips.filter(Boolean));
+  redraw(byId("statuses"), chips.filter(Boolean));
 }
 
 const folds = new Map(); // whether the reader has opened or closed a deck, by its full name
@@ -102,7 +101,7 @@ function drawRows(deck, cards, current, go) {
   const fresh = [];
   let previous = null;
   inView.forEach((card, offset) => {
-    const state = deck.forAuthor && stateOf(card.note, deck);
+    const state = deck.forAuthor && stateOf(card.note);
     const look = JSON.stringify([card.key, card.title, state, card.note.withheld]);
     let row = stale.get(look);
     stale.delete(look);
@@ -126,9 +125,8 @@ function cardRow({ key, title, label, note }, state, deck, go) {
     event.currentTarget.blur(); // the keys are for the card now
     go(key);
   };
-  const meaning = state && (deck.verdicts[state]?.label ?? state);
   return make("a", { className: "row", href: addressOf(key, {}), onclick },
-    deck.forAuthor && make("span", { className: `dot ${state ?? ""}`, title: meaning ?? "" }),
+    deck.forAuthor && make("span", { className: `dot ${state ?? ""}`, title: state ?? "" }),
     span("title", oneLine(title)),
     note.withheld && span("badge", note.withheld),
     span("muted", label));

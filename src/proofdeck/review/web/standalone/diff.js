@@ -91,6 +91,7 @@ function entryBox(entry) {
     entry.caveats.map((index) => caveatBox(report.caveats[index])),
     lostClaims(entry).map((claim) => unverifiedBox(claim)),
     sides,
+    entry.answer && answerBox(entry.answer, report.statuses, true),
     edits.map(editBox),
     verdicts.length && div("edits mono muted", verdicts.map((line) => div("", line))));
 }

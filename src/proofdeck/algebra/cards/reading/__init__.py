@@ -1,0 +1,1 @@
+"""A card as its formulas, its words and its premises, read once."""

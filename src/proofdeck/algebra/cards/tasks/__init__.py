@@ -1,0 +1,1 @@
+"""What a question asks, and whether a result is that."""

@@ -1,0 +1,171 @@
+"""Solutions of differential equations: explicit, implicit, as a basis, or of a system."""
+
+import re
+from collections.abc import Sequence
+
+from proofdeck.algebra.cards.reading.facts import Fact, apart_from, definition
+from proofdeck.algebra.cards.reading.names import has_any, inside, name_of, symbols_in
+from proofdeck.algebra.cards.tasks.goals import Attempt, Goal, Value, all_of, incomplete
+from proofdeck.algebra.cards.tasks.regions import each_sign
+from proofdeck.algebra.check.chain import worst
+from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.syntax.statements import Chain, chain_of
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize, walk
+from proofdeck.algebra.syntax.writing import fill, joined, related, replaced, tokens_of
+
+_RATE = re.compile(r"\\d?dot\{(\w)\}|\\frac\{d(?:\^\{\d\})?(\\?\w+)\}")
+_ORDER = re.compile(r"'|\^\{(?:\\prime|\(\d\))|_\{[a-z][-+]\d\}")
+
+
+def _unknowns(tokens: Tokens) -> list[str]:
+    """The functions that are differentiated, or the sequences whose index is shifted."""
+    found = ["".join(groups) for groups in _RATE.findall(spell(tokens))]
+    for row in (tokens, *(part for token in walk(tokens) for part in token.parts)):
+        for place in (n for n, token in enumerate(row) if n and _ORDER.match(spell((token,)))):
+            found.append(name_of(row[place - 1 - (row[place - 1].text == "_") : place]))
+    return list(dict.fromkeys(filter(None, found))) or ["y"]
+
+
+def by_differentiating(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
+    chains = [chain_of(one) for one in split(goal.tokens, Tok.CONNECTIVE)]
+    unknowns = _unknowns(goal.tokens)
+    goal = goal._replace(facts=tuple(apart_from(unknowns, goal.facts)))
+    if unknowns[1:]:
+        return _of_system(goal, chains, unknowns, values, brief)
+    (name,) = unknowns
+    is_named = all(not v.label or (name_of(v.label) and v.label[0].text == name) for v in values)
+    if is_named and name not in symbols_in(values[0].tokens):
+        return _explicit(goal, chains, name, values, brief)
+    return _implicit(goal, chains, name, values[-1], brief) if not values[1:] else None
+
+
+def _explicit(
+    goal: Goal, chains: list[Chain], name: str, values: Sequence[Value], brief: bool
+) -> Attempt:
+    """Several solutions of one equation are meant as a basis."""
+    members = [one for value in values for one in inside(value.tokens, "{}") or [value.tokens]]
+    for value in values[:-1]:  # y₂ may be written in terms of y₁
+        members = [
+            replaced(one, value.label, fill("(#x)", x=value.tokens)) if value.label[1:] else one
+            for one in members
+        ]
+    if members[1:]:
+        terms = (fill(rf"c_{n} \cdot (#y)", y=one) for n, one in enumerate(members, 1))
+        members = [joined(terms, "+")]
+    index = re.search(rf"{name}_\{{([a-z])", spell(goal.tokens))
+    label = (
+        values[0].label if values[0].label[-1:] and values[0].label[-1].kind == Tok.GROUP else ()
+    )
+    head = label or tokenize(f"{name}_{index[1]}" if index else name)
+    steps = [related(head, "=", one) for one in each_sign(members[0])]
+    attempt = all_of(goal, steps, brief, [Fact(tokens_of(chain)) for chain in chains])
+    result = attempt.result
+    if not result.is_verified and result.reason != "incomplete" and not index:
+        result = _locally(goal, chains, steps, members[0], brief) or result
+    if result.reason == "incomplete" and goal.question.says("one"):
+        solution = definition(
+            head if head[1:] else fill("#y(#x)", y=head, x=_variable(goal, members)), members[0]
+        )
+        result = all_of(goal, chains, brief, [solution]).result
+    elif result.reason == "incomplete":
+        result = incomplete(result.message)
+    claim = (*goal.tokens, *fill(r"\iff"), *joined(map(tokens_of, steps)))
+    return Attempt(result, claim, reads_labels=True)
+
+
+def _locally(
+    goal: Goal, chains: list[Chain], steps: list[Chain], value: Tokens, brief: bool
+) -> Result | None:
+    """A solution is one on some interval: where its series converges, or its roots are real."""
+    has_root = re.search(r"\\sqrt|\^\{1/\d\}", spell(goal.tokens))
+    if not (has_root or has_any(value, r"\sum")):
+        return None
+    x = _variable(goal, [value])
+    constants = sorted(name for name in symbols_in(value) if re.fullmatch(r"[cC](_\d)?", name))
+    near = [fill(r"\frac{1}{10} < #x < \frac{1}{5}", x=x)]
+    near += [tokenize(f"{name} > 20") for name in constants if has_root]
+    facts = [Fact(tokens) for tokens in (*map(tokens_of, chains), *near)]
+    result = all_of(goal, steps, brief, facts).result
+    return result if result.is_verified or result.verdict == "refuted" else None
+
+
+def _variable(goal: Goal, formulas: Sequence[Tokens]) -> Tokens:
+    letters = frozenset[str]().union(*map(symbols_in, (goal.tokens, *formulas)))
+    return tokenize("t" if "t" in letters or "x" not in letters else "x")
+
+
+def _of_system(
+    goal: Goal, chains: list[Chain], unknowns: list[str], values: Sequence[Value], brief: bool
+) -> Attempt | None:
+    stated = {name_of(value.label): value.tokens for value in values}
+    if {*stated} != {*unknowns}:
+        return None
+    t = _variable(goal, list(stated.values()))
+    facts = [
+        definition(fill("#y(#t)", y=tokenize(name), t=t), value) for name, value in stated.items()
+    ]
+    result = all_of(goal, chains, brief, facts).result
+    constants = (
+        frozenset[str]().union(*map(symbols_in, stated.values()))
+        - goal.question.symbols
+        - {"e", spell(t)}
+    )
+    if (
+        result.is_verified
+        and len(constants) + len(chains) < 2 * len(unknowns)
+        and not goal.question.says("one")
+    ):
+        result = incomplete("it is a solution, but there are others")
+    claim = (*goal.tokens, *fill(r"\iff"), *joined(fact.tokens for fact in facts))
+    return Attempt(result, claim, reads_labels=True)
+
+
+def _implicit(
+    goal: Goal, chains: list[Chain], name: str, value: Value, brief: bool
+) -> Attempt | None:
+    """Along F(x, y) = c the slope is −F_x / F_y, which has to meet the equation."""
+    x, y = _variable(goal, [value.item.tokens]), tokenize(name)
+    if not value.label or name not in symbols_in(value.item.tokens):
+        return None
+    curve = fill("#l - #r", l=value.label, r=value.tokens)
+    slope = fill(
+        r"\left(-\frac{\frac{\partial}{\partial #x}[#F]}{\frac{\partial}{\partial #y}[#F]}\right)",
+        F=curve,
+        x=x,
+        y=y,
+    )
+    equation = tokens_of(chains[0])
+    for old in ("#y'", r"#y^{\prime}", r"\frac{d#y}{d#x}", "d#y"):
+        equation = replaced(
+            equation,
+            fill(old, x=x, y=y),
+            (*tokenize(r"1 \cdot"), *slope) if old == "d#y" else slope,
+        )
+    equation = (
+        replaced(equation, fill("d#x", x=x), tokenize("(1)"))
+        if "d" in symbols_in(equation)
+        else equation
+    )
+    attempt = all_of(goal, [chain_of(equation)], brief)
+    if attempt.result.verdict == "refuted":  # it may hold only on the curve
+        on_curve = all_of(goal, [chain_of(equation)], brief, [Fact(fill("#F = 0", F=curve))])
+        is_free = symbols_in(curve) - {spell(x), name} == symbols_in(
+            value.tokens
+        )  # a family fills the plane
+        attempt = attempt if is_free and not on_curve.result.is_verified else on_curve
+    results = [attempt.result]
+    for start in chains[1:]:
+        at = fill("#x = #a, #y = #b", x=x, a=start.sides[0][-1].parts[0], y=y, b=start.sides[1])
+        results.append(
+            all_of(
+                goal,
+                [related(fill(r"\left. #F \right|_{#at}", F=curve, at=at), "=", tokenize("0"))],
+                brief,
+            ).result
+        )
+    is_family = chains[1:] or symbols_in(curve) - goal.question.symbols - {"e", spell(x)}
+    if not is_family and not goal.question.says("one"):
+        results.append(incomplete("it is a solution, but there are others"))
+    return Attempt(
+        worst(results), (*goal.tokens, *fill(r"\iff"), *value.item.tokens), reads_labels=True
+    )
