@@ -9,7 +9,7 @@ from proofdeck.algebra.cards.card import QUESTION, Grade, Ruling
 from proofdeck.algebra.cards.faults import graded, is_contradicted, is_excused
 from proofdeck.algebra.cards.reading.facts import Fact, bearing_on, definition
 from proofdeck.algebra.cards.reading.items import Item
-from proofdeck.algebra.cards.reading.names import has_decimals, listed, name_of, symbols_in
+from proofdeck.algebra.cards.reading.names import has_any, has_decimals, listed, name_of, symbols_in
 from proofdeck.algebra.cards.reading.quantities import System
 from proofdeck.algebra.cards.reading.reading import Reading
 from proofdeck.algebra.cards.slips import find_slip
@@ -142,6 +142,7 @@ def against_working(working: Working, result: Item) -> Ruling | None:
         if _is_about(working, item, result)
         for link, ruling in zip(links_of(item), working.rulings[item], strict=False)
         if link.relations[0].text == "=" and not ruling.result.is_verified
+        if not has_any(tokens_of(link), r"\pm")
         if engine.letters(link.sides[0], facts) | engine.letters(link.sides[1], facts) == {name}
     ]
     for value in listed(result.right):

@@ -86,12 +86,12 @@ def limit(evaluator: Evaluator, term: Term) -> Number:
     else:
         signs = {"+": (1,), "-": (-1,)}.get(term.name, (1, -1))
         paths = [lambda k, sign=sign: end + sign * mp.ldexp(mp.euler, -k) for sign in signs]  # type: ignore[misc]
-    found = []
+    # A case's condition would take a point that is very near the end for the end itself.
+    has_cases = any(part.op == Op.COMPARE for part in terms.walk(body))
+    found, is_exact = [], mp.isinf(end) or (type(end) is int and not has_cases)
     for path in paths:
         try:
-            found.append(
-                _approached(evaluator, f, path, is_exact=type(end) is int or mp.isinf(end))
-            )
+            found.append(_approached(evaluator, f, path, is_exact))
         except Divergent:
             raise
         except Undefined:

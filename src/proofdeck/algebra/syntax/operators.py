@@ -97,7 +97,8 @@ def _function(parser: Reader, token: Token) -> Syntax:
     following = parser.peek()
     bracketed = following.kind == Tok.GROUP and following.text in ("()", "[]", "{}")
     if bracketed and name == "log" and parser.peek(1).text == "^":
-        bracketed = len(following.parts[0]) == 1  # \log (1-p)^n is the log of a power
+        # \log (1-p)^n is the log of a power, as is that of a fraction in brackets.
+        bracketed = len(following.parts[0]) == 1 and following.parts[0][0].kind != Tok.FRAC
     if bracketed:
         argument = parser.inner(parser.take().parts[0], at)
     elif parser.peek().is_op("-"):

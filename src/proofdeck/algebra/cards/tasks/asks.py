@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mpmath import mp
 
+from itertools import groupby
 from proofdeck.algebra.cards.reading.engine import failure
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.items import NAMING, Item
@@ -158,7 +159,9 @@ def asks_of(question: Question) -> list[Ask]:
 
 
 def _in_words(question: Question) -> list[Ask]:
-    named = [(tasks()[name], word) for word in question.words for name in word.named("task:")]
+    named = [
+        (tasks()[name], word) for word in _asking(question.words) for name in word.named("task:")
+    ]
     asks = [ask for task, word in named for ask in put(question, task, Source.WORD, word)]
     for name in question.named_by_formulas:
         asks += put(question, tasks()[name], Source.WORD)
@@ -168,6 +171,20 @@ def _in_words(question: Question) -> list[Ask]:
         ask
         for ask in asks
         if not ask.task.is_plain or ask.task.name == "value" or others <= {id(ask.word)}
+    ]
+
+
+def _asking(words: Sequence[Word]) -> list[Word]:
+    """Without the sentences that only set the scene, as "Let B be a basis." does."""
+    sentences = [
+        list(own) for is_stop, own in groupby(words, lambda w: w.means("stop")) if not is_stop
+    ]
+    has_ask = [any(word.means("asks") for word in own) for own in sentences]
+    return [
+        word
+        for place, own in enumerate(sentences)
+        if has_ask[place] or not own[0].means("supposes") or not any(has_ask[place:])
+        for word in own
     ]
 
 
@@ -204,8 +221,10 @@ def put(question: Question, task: Task, source: Source, word: Word | None = None
     tops = [_top(question.engine.tree(one.tokens, question.facts)) for one in question.expressions]
     own = [] if task.is_plain or task.method else list(map(_top_of_form, task.forms))
     shown = [top for top in tops if top in own]
-    plain = put(question, tasks()["value"], source, word) if shown else []
-    if plain and isinstance(shown[0], str):
+    is_operator = bool(shown) and isinstance(shown[0], str)  # and not only of the same build
+    own_source = source if is_operator else Source.GUESS
+    plain = put(question, tasks()["value"], own_source, word) if shown else []
+    if plain and is_operator:
         return plain
     find = shown_subjects if source == Source.GUESS else SLOTS["e"]
     subjects = find(question) if any("#e" in form for form in task.forms) else []

@@ -328,7 +328,8 @@ def _constraint(q: Question) -> list[Part]:
 def _path(q: Question) -> list[Part]:
     """The point (x, y, z) of a curve whose coordinates the question gives in terms of t."""
     found = [part for axis in _AXES for part in q.things if part.name == axis]
-    return _made(fill("(#x)", x=joined(part.tokens for part in found)), *found) * bool(found[1:])
+    point = joined(part.tokens for part in found)
+    return _made(fill("(#x)", x=point), *found) if found[1:] else []
 
 
 def _field(q: Question) -> list[Part]:
@@ -397,13 +398,16 @@ def _system(side: int) -> Slot:
     """The A and the b of `A x = b`, or of a matrix and a vector."""
 
     def slot(q: Question) -> list[Part]:
-        written = [
-            i for i in q.relations if i.left[0].parts and len(i.left) == 2 and i.signs == ("=",)
-        ]
+        products = (i for i in q.relations if i.signs == ("=",) and len(i.left) == 2)
+        written = (i for i in products if min(q.size(i.left[:1])) > 1 and _is_unknown(i.left[1:]))
         parts = [Part((i.left[:1], i.right)[side], frozenset({i})) for i in written]
         return _only(parts) or (_only((q.matrices, q.vectors)[side]) if q.matrices else [])
 
     return slot
+
+
+def _is_unknown(vector: Tokens) -> bool:
+    return all(map(name_of, components(vector) or [vector]))
 
 
 # Chance and data
