@@ -21,10 +21,16 @@ def compile_deck(
     *,
     survey: bool = False,
     seed: str = "",
+    unsaved: Compiled | None = None,
     before_checking: Callable[[list[Note], dict[str, tuple[Media, ...]]], None] | None = None,
 ) -> Deck:
-    """Another `seed` gives the drills other numbers than those that learners have."""
-    compiled, sources = load_files(project.files, project.config, world, survey)
+    """Another `seed` gives the drills other numbers than those that learners have.
+
+    `unsaved` stands in for what the project's files hold.
+    """
+    compiled, sources = (
+        (unsaved, {}) if unsaved else load_files(project.files, project.config, world, survey)
+    )
     if compiled.drills:
         from proofdeck.notes.drilling import with_variants
 

@@ -53,6 +53,10 @@ def check_cards(cards: Sequence[tuple[Span, CardFormulas]], library: str, world:
     return Checked(claims, least, [*diagnostics.values(), *_unused_exceptions(plans, results)])
 
 
+def job_of(card: CardFormulas, library: str) -> Job:
+    return _plan(Span(""), card, library).job
+
+
 def _of_plan(plan: _Plan, results: dict[Job, Any]) -> Checked:
     found, outcome = list(plan.directives.diagnostics), results[plan.job]
     if isinstance(outcome, Stop):

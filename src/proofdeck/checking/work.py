@@ -39,7 +39,8 @@ def _audit(job: Job) -> Any:
         return []
 
 
-def _outcome(job: Job) -> Outcome:
+def card_of(job: Job) -> tuple[Card, list[Shown], dict[int, int]]:
+    """With where its passages came from, and the `wrong` or `ignore` line that names each."""
     shown, words = shown_on(job.texs, job.words, job.is_derivation)
     exceptions = _exceptions(job, shown)
     exemptions = {n: job.exceptions[line][0] for n, line in exceptions.items()}
@@ -57,6 +58,11 @@ def _outcome(job: Job) -> Outcome:
         job.marked,
         job.library,
     )
+    return card, shown, exceptions
+
+
+def _outcome(job: Job) -> Outcome:
+    card, shown, exceptions = card_of(job)
     rulings, standing = _set_aside(card, Result("skipped")) if job.is_skipped else _judged(card)
     rulings |= {
         n: Ruling(_LOOSE, one.tex)
@@ -64,7 +70,7 @@ def _outcome(job: Job) -> Outcome:
         if one.is_loose and n not in rulings
     }
     if not standing.status.startswith(("suspect", "refuted")) and UNMARKED_FORMULA.search(
-        words[ANSWER]
+        card.words[ANSWER]
     ):
         standing = UNMARKED._replace(
             status="partial" if standing.statement else "unchecked", statement=standing.statement
@@ -81,7 +87,11 @@ def _outcome(job: Job) -> Outcome:
         )
         for n, ruling in sorted(rulings.items())
     )
-    used = {line for n, line in exceptions.items() if n in rulings or exemptions[n] == "ignore"}
+    used = {
+        line
+        for n, line in exceptions.items()
+        if n in rulings or card.passages[n].exemption == "ignore"
+    }
     return Outcome(standing, tuple(findings), tuple(sorted(used)))
 
 

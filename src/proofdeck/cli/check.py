@@ -2,17 +2,16 @@
 
 import argparse
 import sys
+from functools import partial
+from pathlib import Path
 
+from proofdeck import operations
 from proofdeck.cli import options, printing, reports
-from proofdeck.diagnostics import InputError, has_errors
-from proofdeck.notes import lints
-from proofdeck.pipeline import compile_deck, in_source_order
-from proofdeck.project import open_project
-from proofdeck.publishing import frozen_faults
+from proofdeck.diagnostics import UsageError, has_errors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_paths(parser)
+    options.add_paths(parser, "; - is standard input")
     text = "json is a report for programs; github annotates a pull request's lines"
     parser.add_argument("--format", choices=["text", "json", "github"], default="text", help=text)
     options.add_frozen(parser)
@@ -22,30 +21,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    try:
-        project = open_project(*arguments.paths)
-    except InputError as error:
-        deck, root, problems = None, error.root, list(error.diagnostics)
+    world_at = partial(printing.make_world, allow_scripts=arguments.allow_scripts)
+    asked = {"survey": arguments.survey, "frozen": arguments.frozen}
+    piped = b""
+    if Path("-") not in arguments.paths:
+        root, deck, problems = operations.check_paths(arguments.paths, world_at, **asked)
+    elif arguments.paths[1:] or not sys.stdin:
+        raise UsageError("`-` needs cards on standard input, and no other path")
     else:
-        root = project.root
-        world = printing.make_world(root, arguments.allow_scripts)
-        deck = compile_deck(project, world, survey=arguments.survey)
-        problems = (
-            deck.diagnostics + lints.duplicate_questions(deck) + lints.unused_media(deck, project)
-        )
-        problems += frozen_faults(project, deck) if arguments.frozen else []
-        problems = in_source_order(problems, project)
+        piped, name = sys.stdin.buffer.read(), printing.STANDARD_INPUT
+        root, deck, problems = operations.check_text(piped, name, Path.cwd(), world_at, **asked)
 
     if arguments.format == "json":
-        print(reports.json_report(deck, problems))
+        from proofdeck.report import report_of
+
+        print(report_of(deck, problems).to_json())
         return int(has_errors(problems))
     if arguments.format == "github":
         sys.stdout.writelines(reports.annotations(problems, root))
     else:
-        printing.print_diagnostics(problems, root)
-    if deck:
+        printing.print_diagnostics(problems, root, piped)
+    if deck and root:
         if arguments.format == "text":
-            sys.stdout.writelines(f"{line}\n" for line in printing.unverified(deck, project.root))
+            sys.stdout.writelines(f"{line}\n" for line in printing.unverified(deck, root))
         print(*printing.deck_summary(deck), sep="\n")
     print(printing.tally(problems) or "No problems found.")
     return int(has_errors(problems))

@@ -13,9 +13,9 @@ def add_path(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help=text)
 
 
-def add_paths(parser: argparse.ArgumentParser) -> None:
+def add_paths(parser: argparse.ArgumentParser, more: str = "") -> None:
     text = "a project, or folders and files of its cards (default: the project around this folder)"
-    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=text)
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=text + more)
 
 
 def add_day(parser: argparse.ArgumentParser) -> None:

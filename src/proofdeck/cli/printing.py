@@ -7,16 +7,19 @@ import time
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import get_args
 
 from proofdeck.cache import Cache
-from proofdeck.diagnostics import Diagnostic, Severity, counted
+from proofdeck.diagnostics import Diagnostic, InputError, Severity, counted
+from proofdeck.files import decode, unix_lines
 from proofdeck.model import Deck, Verdict, answers_in_brief, least_verified
 from proofdeck.project import source_lines
 from proofdeck.world import World
 
+STANDARD_INPUT = "<stdin>"
 _LINE_WIDTH = 120
 _COLOURS: dict[Severity, str] = {"error": "1;31", "warning": "1;33"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -41,14 +44,19 @@ class _ProgressLine:
             print(f"\r\x1b[K{work}: {done:,} of {total:,}\r", end="", file=sys.stderr, flush=True)
 
 
-def print_diagnostics(diagnostics: Iterable[Diagnostic], root: Path | None) -> None:
+def print_diagnostics(
+    diagnostics: Iterable[Diagnostic], root: Path | None, piped: bytes = b""
+) -> None:
+    piped_lines: list[str] = []
+    with suppress(InputError):
+        piped_lines = unix_lines(decode(piped, STANDARD_INPUT)).split("\n")
     lines_of = cache(lambda path: source_lines(root, path) if root else [])
     terminal = sys.stderr.isatty()
     for code, span, message, hint, severity in diagnostics:
         label = f"{severity}[{code}]"
         if terminal and not os.environ.get("NO_COLOR"):
             label = f"\x1b[{_COLOURS[severity]}m{label}\x1b[0m"
-        lines = lines_of(span.path)
+        lines = piped_lines if span.path == STANDARD_INPUT else lines_of(span.path)
         path = shown_path(root / span.path) if root else span.path
         is_line = span.line <= len(lines) or span.line > 1 or not root
         place = f"{path}:{span.line}:{span.column}" if is_line else path
@@ -71,7 +79,7 @@ def inert(text: str) -> str:
 
 def shown_path(path: Path) -> str:
     """From the current folder if it is under that, so that an editor can follow it."""
-    here = Path.cwd()
+    here = path.parent if path.name == STANDARD_INPUT else Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
