@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
 _NOT_IN_NAMES = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _CARDS_OPENING = re.compile(r"""(?:^|(?<=\r))[ \t\xa0"']*cards[ \t\xa0"']*=\s*\[""", re.MULTILINE)
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{1,8})*")
+_REPOSITORY = re.compile(r"https?://[\w.-]+(?::\d+)?(?:/[\w.~%+-]+){2,}/?", re.ASCII)
 
 
 class Config(NamedTuple):
@@ -35,6 +36,9 @@ class Config(NamedTuple):
     cards_folder: str = ""  # "content", or "" where the cards are under the root
     lang: str = ""
     cards: tuple[str, ...] = ()  # the deck's files and folders, if not all of `cards_folder`
+    style: str | bool = ""  # the sheet's path; False if the deck is meant to have none
+    repository: str = ""
+    options: tuple[tuple[str, float], ...] = ()
 
 
 def is_language(value: object) -> bool:
@@ -61,13 +65,38 @@ def _is_inner_path(value: object) -> bool:
     return bool(path.parts) and not path.anchor and ".." not in path.parts
 
 
-# What each setting accepts, and an example.
-_SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
-    "id": (_is_name, ""),
+def _is_style(value: object) -> bool:
+    return value is False or (_is_inner_path(value) and str(value).lower().endswith(".css"))
+
+
+def _is_daily_limit(value: object) -> bool:
+    return type(value) is int and 0 <= value <= 9999
+
+
+_Rules = dict[str, tuple[Callable[[object], bool], str]]  # what each key accepts, and an example
+_OPTIONS: _Rules = {
+    "new_per_day": (_is_daily_limit, "new_per_day = 15, from 0 to 9999"),
+    "reviews_per_day": (_is_daily_limit, "reviews_per_day = 150, from 0 to 9999"),
+    "retention": (
+        lambda value: isinstance(value, float) and 0.7 <= value <= 0.99,
+        "retention = 0.9, from 0.7 to 0.99",
+    ),
+}
+_SETTINGS: _Rules = {
+    "id": (lambda _: True, ""),  # which has a message of its own
     "name": (_is_name, 'name = "My Deck"'),
     "check": (_is_check_level, 'check = true, check = false or check = "answers"'),
     "lang": (is_language, 'lang = "ja" or lang = "pt-BR"'),
     "cards": (_is_path_list, 'cards = ["week-1.md", "a-folder"], with paths inside the project'),
+    "style": (_is_style, 'style = "style.css", with a path inside the project'),
+    "repository": (
+        lambda value: isinstance(value, str) and bool(_REPOSITORY.fullmatch(value)),
+        'repository = "https://github.com/OWNER/REPOSITORY"',
+    ),
+    "options": (
+        lambda value: isinstance(value, dict),
+        "an [options] table, with lines such as new_per_day = 15",
+    ),
     "macros": (
         lambda value: isinstance(value, dict),
         "a [macros] table, with lines such as R = '\\mathbb{R}'",
@@ -111,14 +140,11 @@ def read_config(data: bytes, earlier_id: Callable[[], str] = str) -> Config:
     """Raises InputError with every fault that the file has."""
     text = unix_lines(decode(data, CONFIG_FILE)).replace("\xa0", " ")  # as pasted from a page
     table = _parse(text)
-    problems = []
-    for key, value in table.items():
-        if key not in _SETTINGS:
-            hint = f"the settings are {', '.join(_SETTINGS)}"
-            problems.append(_problem(text, key, f"`{key}` is no setting", hint))
-        elif key != "id" and not _SETTINGS[key][0](value):
-            message = f"`{key}` cannot have this value"
-            problems.append(_problem(text, key, message, f"write it like {_SETTINGS[key][1]}"))
+    options = table["options"] if isinstance(table.get("options"), dict) else {}
+    problems = [
+        *_faults(text, table, _SETTINGS, "setting"),
+        *_faults(text, options, _OPTIONS, "option"),
+    ]
     if not _is_name(table.get("id")):
         hint = (
             f"put its line back at the top: {config_text(known, '').splitlines()[0]}"
@@ -146,9 +172,30 @@ def read_config(data: bytes, earlier_id: Callable[[], str] = str) -> Config:
             problems.append(_problem(text, name, f"macro `{name}`: {error}", hint))
     if problems:
         raise InputError(*problems)
-    name = deck_name(table.get("name", table["id"]))
-    cards = tuple(PureWindowsPath(path).as_posix() for path in table.get("cards", ()))
-    return Config(table["id"], name, table.get("check"), macros, "", table.get("lang", ""), cards)
+    style = table.get("style", "")
+    return Config(
+        table["id"],
+        deck_name(table.get("name", table["id"])),
+        table.get("check"),
+        macros,
+        lang=table.get("lang", ""),
+        cards=tuple(PureWindowsPath(path).as_posix() for path in table.get("cards", ())),
+        style=style and PureWindowsPath(style).as_posix(),
+        repository=table.get("repository", "").removesuffix("/").removesuffix(".git"),
+        options=tuple(sorted(options.items())),
+    )
+
+
+def _faults(text: str, table: dict[str, Any], rules: _Rules, noun: str) -> Iterator[Diagnostic]:
+    for key, value in table.items():
+        if key not in rules:
+            hint = f"the {noun}s are {', '.join(rules)}"
+            if key in _SETTINGS | _OPTIONS:
+                hint = f"move this line {'above' if key in _SETTINGS else 'under'} [options]"
+            yield _problem(text, key, f"`{key}` is no {noun}", hint)
+        elif not rules[key][0](value):
+            message = f"`{key}` cannot have this value"
+            yield _problem(text, key, message, f"write it like {rules[key][1]}")
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -171,6 +218,8 @@ def _parse(text: str) -> dict[str, Any]:
 def _macro(name: str, body: object) -> Macro:
     if not isinstance(body, str):
         raise ValueError("its value must be text")
+    if name in ("style", "repository") and _SETTINGS[name][0](body):
+        raise ValueError("its value is no TeX")
     return from_config(name.removeprefix("\\"), body)
 
 

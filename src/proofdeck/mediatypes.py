@@ -4,6 +4,7 @@ import hashlib
 
 PACKAGE_SUFFIXES = (".apkg", ".colpkg")
 IMAGES = frozenset(".avif .bmp .gif .ico .jpeg .jpg .png .svg .tif .tiff .webp".split())
+FONTS = frozenset(".eot .otf .ttf .woff .woff2".split())
 SOUNDS = frozenset(
     """.3gp .aac .avi .flac .m4a .mkv .mov .mp3 .mp4 .mpeg .mpg .oga .ogg .ogv .opus .spx .wav
     .webm""".split()

@@ -124,6 +124,22 @@ class Media(NamedTuple):
     content: bytes | Path  # empty for a script that was not run, or that failed
     inputs: tuple[str, ...]  # the project's files that it is made from
 
+    def read(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
+
+
+class Style(NamedTuple):
+    """A deck's own style sheet."""
+
+    css: str  # which has the files under their packed names
+    files: tuple[Media, ...]
+
+    def with_addresses(self, address: Callable[[Media], str]) -> str:
+        css = self.css
+        for file in self.files:
+            css = css.replace(file.name, address(file))
+        return css
+
 
 class Formula(NamedTuple):
     """A formula that a card shows, and that MathJax accepts."""
@@ -236,6 +252,9 @@ class Deck(NamedTuple):
     unchecked: frozenset[Span] = frozenset()  # the others that have mathematics in their answer
     withheld: tuple[Note, ...] = ()  # the drafts and later releases that were taken out of `notes`
     description_parts: tuple[Description, ...] = ()  # what `descriptions` are joined from
+    style: Style | None = None
+    repository: str = ""
+    options: tuple[tuple[str, float], ...] = ()  # of deck.toml, for the merge
 
 
 def all_answers(deck: Deck) -> list[Answer]:

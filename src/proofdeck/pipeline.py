@@ -7,6 +7,7 @@ from proofdeck.model import Answer, Claim, Deck, Media, Note
 from proofdeck.notes import decks, identity
 from proofdeck.notes.compiled import Compiled
 from proofdeck.notes.loading import load_files
+from proofdeck.notes.look import read_style
 from proofdeck.notes.media import gather_media, mask_problems, with_media
 from proofdeck.notes.withholding import lenient_to_drafts, released
 from proofdeck.project import Project
@@ -65,7 +66,8 @@ def compile_deck(
         claims, answers, faults = check_cards(cards, library, world)
         faults += unusable
 
-    diagnostics = project.problems + compiled.diagnostics + clashes + gathered.diagnostics + faults
+    style, diagnostics = read_style(project)
+    diagnostics += project.problems + compiled.diagnostics + clashes + gathered.diagnostics + faults
     diagnostics += mask_problems(notes, note_media, gathered.masks) if gathered.masks else []
     diagnostics = lenient_to_drafts(diagnostics, compiled) + decks.without_cards(project, compiled)
     return Deck(
@@ -84,6 +86,9 @@ def compile_deck(
         figures=gathered.figures,
         figures_drawn=gathered.figures_drawn,
         description_parts=tuple(compiled.descriptions),
+        style=style,
+        repository=project.config.repository,
+        options=project.config.options,
     )
 
 

@@ -15,6 +15,7 @@ from proofdeck.files import remove_drafts, replacing
 from proofdeck.model import Deck, Note
 from proofdeck.notes.identity import missing_id
 from proofdeck.notes.loading import source_digest
+from proofdeck.notes.look import with_look
 from proofdeck.project import Project, read_source, settings_to_save
 from proofdeck.updates import record as records
 from proofdeck.updates import trials
@@ -90,6 +91,7 @@ def publish(deck: Deck, project: Project, world: World, order: Order, now: int) 
         with replacing(target) as package:
             packed = trials.trial_deck(deck, order.trial) if order.trial else deck
             manifest = _manifest(packed, project, order, dating.stamps.release)
+            packed = with_look(packed, manifest.id)
             times, sources = dating.stamps.times, dating.stamps.sources
             write_package(package, packed, manifest, times, sources, world.cache)
             package.flush()
@@ -106,7 +108,8 @@ def _manifest(deck: Deck, project: Project, order: Order, release: int) -> Manif
     figures = figure_inputs(deck, project.root)
     withheld = [note.guid for note in deck.withheld]
     deck_id = trials.labelled(project.config.id, order.trial)
-    return Manifest(deck_id, deck.name, release, not project.other_files, withheld, figures)
+    is_whole, options, look = not project.other_files, dict(deck.options), records.look_digest(deck)
+    return Manifest(deck_id, deck.name, release, is_whole, withheld, figures, options, look)
 
 
 def _is_read_only(error: OSError) -> bool:

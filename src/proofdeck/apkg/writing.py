@@ -16,7 +16,7 @@ from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.mediatypes import packed_name
 from proofdeck.merge.base import base_text, owner_mark, version_text
 from proofdeck.merge.package import COLLECTION, FORMAT, MANIFEST, SOURCES
-from proofdeck.merge.styles import marked_style_sheet
+from proofdeck.merge.styles import FIELD_OPTIONS, marked_style_sheet
 from proofdeck.model import Deck, Media, Note, deck_names
 from proofdeck.workers import meanwhile
 
@@ -24,7 +24,6 @@ __all__ = ["MANIFEST", "Manifest", "preparing", "write_package"]
 
 # No import uses these, and they are a quarter of a large package's size and writing time.
 _UNREAD_INDEXES = ("ix_notes_usn", "ix_notes_csum", "ix_cards_usn", "ix_cards_sched")
-_SPARE_OPTIONS = {"collapsed": True, "excludeFromSearch": True}
 _ROWS_AT_ONCE = 100
 _EMPTY = "empty collection"
 _SAMPLE_DECK = 2  # the id of a deck in the empty collection, which the real ones are copies of
@@ -39,6 +38,8 @@ class Manifest(NamedTuple):
     whole: bool
     withheld: list[str]
     figures: dict[str, dict[str, str]]  # a digest of each input, by the figure's name
+    options: dict[str, float]
+    look: str
     format: int = FORMAT
 
 
@@ -65,7 +66,7 @@ def write_package(
         names = {str(number): name for number, (name, _) in enumerate(media)}
         _add(archive, "media", json.dumps(names).encode(), False)
         for number, (name, medium) in enumerate(media):
-            _add(archive, str(number), _content(medium), name.endswith(".svg"))
+            _add(archive, str(number), _content(medium), name.endswith((".svg", ".css")))
         _add(archive, MANIFEST, json.dumps(manifest._asdict()).encode(), False)
         _add(archive, SOURCES, " ".join(sources).encode(), True)
 
@@ -80,7 +81,7 @@ def _content(medium: Media) -> bytes:
     if isinstance(medium.content, bytes):
         return medium.content
     content = medium.content.read_bytes()
-    if packed_name(content, Path(medium.name).suffix) != medium.name:
+    if packed_name(content, Path(medium.name).suffix) != medium.name.lstrip("_"):
         message = "this file was saved during the build"
         raise InputError(Diagnostic("changed", Span(medium.inputs[0]), message, "build again"))
     return content
@@ -179,10 +180,7 @@ def _empty_collection() -> bytes:
         model = genanki.Model(
             note_type.id,
             note_type.name,
-            [
-                {"id": n, "name": name} | (_SPARE_OPTIONS if name == "Spare" else {})
-                for n, name in fields
-            ],
+            [{"id": n, "name": name} | FIELD_OPTIONS.get(name, {}) for n, name in fields],
             [{"id": n, "name": t.name, "qfmt": t.front, "afmt": t.back} for n, t in templates],
             marked_style_sheet(notetypes.style_sheet(), sides, notetypes.MODIFIED),
             genanki.Model.CLOZE if note_type is notetypes.CLOZE else genanki.Model.FRONT_BACK,

@@ -6,5 +6,6 @@ without `anki`.
 
     package, holdings, ledger ─▶ planning ─▶ plan ─▶ applying, summary
                                     ├ fields ─▶ additions, blanks ─▶ markup
-                                    └ placing, decks, styles, corrections, doubts, traces, format1
+                                    ├ placing, decks, traces, format1
+                                    └ options, styles, corrections, doubts
 """

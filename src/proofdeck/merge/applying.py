@@ -16,6 +16,7 @@ from .base import checksum
 from .decks import top_down
 from .holdings import PUT_KEY, RETIRED_KEY, SAMPLE, HeldCard, HeldNote
 from .ledger import write_ledger
+from .options import GIVEN_KEY, OPTIONS, paced_decks
 from .package import COLLECTION, opened_collection, read_media
 from .plan import Plan
 from .planning import packed_spare
@@ -25,7 +26,7 @@ if TYPE_CHECKING:  # it fails to load before anki.collection has
 
 _ID_SHIFT = 10**11  # three years
 _DEFAULT_PRESET = 1
-_OPTIONS = ("conf", "newLimit", "reviewLimit", "desiredRetention")
+_OPTIONS = ("conf", GIVEN_KEY, *(option.key for option in OPTIONS.values()))
 _PRESETS = "get_import_anki_package_presets"
 
 
@@ -85,14 +86,17 @@ def _steps(collection: Collection, plan: Plan) -> Iterator[object]:
         yield collection.update_cards(list(_queued(plan, [one.note for one in requests])))
     yield from _retire_and_restore(collection, plan)
     yield from _remove_emptied_decks(collection, plan, homes)
+    yield from map(collection.decks.update_dict, paced_decks(collection, plan.package, homes))
     yield from write_ledger(collection, plan.package.id, *plan.record(homes))
 
 
 def _write_media(collection: Collection, plan: Plan) -> None:
-    """Their names are made from their content, so nothing is lost, or needs undoing."""
+    """Their names are made from their content, so nothing needs undoing. The exception is the
+    deck's style sheet, whose last version goes to Anki's media trash."""
     for name in plan.media:
         content = read_media(plan.package, name)
-        Path(collection.media.dir(), name).unlink(missing_ok=True)
+        if Path(collection.media.dir(), name).exists():
+            collection.media.trash_files([name])
         collection.media.write_data(name, content)
 
 

@@ -48,8 +48,9 @@ def is_older(plan: Plan, ledger: Ledger, held: list[HeldNote], pairs: list[Pair]
         return False
     alters_notes = plan.corrections or plan.retagged or plan.moves or plan.retired or plan.restored
     alters_deck = plan.added or plan.decks.renames or plan.descriptions or plan.redrawn
+    alters_look = plan.has_new_style or plan.pace
     # The parts of a deck may be taken in any order, so long as they only add.
-    return bool(alters_notes or (alters_deck and plan.package.is_whole))
+    return bool(alters_notes or alters_look or (alters_deck and plan.package.is_whole))
 
 
 def _seems_imported_since(note: HeldNote, plan: Plan, ledger: Ledger) -> bool:

@@ -53,6 +53,8 @@ class Package(NamedTuple):
     notes: list[PackedNote]
     sources: list[str]  # a digest of each note's, for the next build; empty before version 0.3
     figures: dict[str, dict[str, str]]  # likewise of the files that each was drawn from
+    look: str  # and of the style, the repository and the options together
+    options: dict[str, float]  # as deck.toml has them
     note_types: dict[int, NoteTypeJson]
     decks: dict[str, str]  # descriptions, by full name
     media: dict[str, str]  # entries, by file name
@@ -97,6 +99,8 @@ def read_package(data: bytes) -> Package:
             notes=notes,
             sources=sources if len(sources) == len(notes) else [""] * len(notes),
             figures=dict(manifest.get("figures", {})),
+            look=str(manifest.get("look", "")),
+            options={name: float(value) for name, value in manifest.get("options", {}).items()},
             note_types=note_types,
             decks={deck["name"]: deck["desc"] for key, deck in decks.items() if key != "1"},
             media={name: entry for entry, name in json.loads(archive.read("media")).items()},

@@ -54,6 +54,8 @@ class Plan:
     lost_media: int = 0  # of those, the ones that the learner's notes show already
     descriptions: dict[str, str] = field(default_factory=dict)  # by the author's name
     stylings: list[Styling] = field(default_factory=list)
+    has_new_style: bool = False  # for notes that the learner has
+    pace: list[str] = field(default_factory=list)  # the options that change, in words
     deleted: list[PackedNote] = field(default_factory=list)  # by the learner, and left so
     foreign: list[PackedNote] = field(default_factory=list)  # held under another note type
     samples: list["NoteId"] = field(default_factory=list)  # left by an interrupted merge of 0.2.0
@@ -70,14 +72,14 @@ class Plan:
         notes = self.added or self.edits or self.samples or self.media
         cards = self.moves or self.retired or self.restored
         settings = self.decks.renames or self.descriptions or self.stylings or self.missing_types
-        return self.is_on_record and not (notes or cards or settings)
+        return self.is_on_record and not (notes or cards or settings or self.pace)
 
     @property
     def is_undone_in_part(self) -> bool:
         """As by a device that had not synced the merge yet."""
         cards = self.moves or self.retired or self.restored
         others = self.corrections or self.retagged or self.decks.renames or self.descriptions
-        return self.was_merged and not self.doubts and bool(cards or others)
+        return self.was_merged and not self.doubts and bool(cards or others or self.pace)
 
     def record(self, homes: dict[str, int]) -> tuple[Ledger, dict[int, Titles]]:
         """The ledger and each deck's titles, once the author's decks are these."""

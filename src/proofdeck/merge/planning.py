@@ -17,7 +17,8 @@ from .decks import Decks
 from .fields import kept_text, merged_fields, merged_tags, merged_text
 from .holdings import SAMPLE, HeldNote, Holdings, read_holdings
 from .ledger import Titles, empty_ledger, note_key, present_titles, read_ledger
-from .package import Package, PackedNote
+from .options import changed_pace
+from .package import Package, PackedNote, read_media
 from .plan import RETIRED_TAG, NoteEdit, Pair, Plan
 from .styles import merged_styling
 
@@ -60,6 +61,7 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
         theirs, ours = holdings.layouts[type_id].note_type, package.note_types[type_id]
         plan.stylings += filter(None, [merged_styling(theirs, ours)])
     _find_lacking_media(collection, plan, held)
+    plan.pace = changed_pace(collection, plan)
 
     if doubts.is_another_deck(plan, pairs, sum(not one.is_retired for one in absent), is_same_name):
         plan.doubts.append(
@@ -192,23 +194,26 @@ def _merge_descriptions(collection: Collection, plan: Plan) -> dict[int, Titles]
 
 
 def _find_lacking_media(collection: Collection, plan: Plan, held: list[HeldNote]) -> None:
-    """A file of the wrong size was cut short as it was written."""
+    """The files of the deck's style start with `_`. No field names them, but for the sheet."""
     package, folder = plan.package, Path(collection.media.dir())
-    lacking = {
-        name
-        for name, entry in package.media.items()
-        if _FILE_NAME.fullmatch(name)
-        and _size(folder / name) != package.archive.getinfo(entry).file_size
-    }
+    names = filter(_FILE_NAME.fullmatch, package.media)
+    lacking = {name for name in names if not _is_in_place(folder / name, package)}
 
     def shown_by(notes: Iterable[PackedNote | NoteEdit | HeldNote]) -> set[str]:
         texts = (field for note in notes for field in note.fields)
         return lacking.intersection(_FILE_NAME.findall(" ".join(texts)))
 
     if lacking:
-        lost = shown_by(held)
-        plan.media, plan.lost_media = sorted(lost | shown_by([*plan.added, *plan.edits])), len(lost)
+        style = {name for name in lacking if name.startswith("_")}
+        lost = shown_by(held) - style
+        plan.media = sorted(style | lost | shown_by([*plan.added, *plan.edits]))
+        plan.lost_media, plan.has_new_style = len(lost), bool(style and held)
 
 
-def _size(file: Path) -> int:
-    return file.stat().st_size if file.is_file() else -1
+def _is_in_place(file: Path, package: Package) -> bool:
+    """A file of the wrong size was cut short. Only the style sheet changes under one name."""
+    size = package.archive.getinfo(package.media[file.name]).file_size
+    is_whole = file.is_file() and file.stat().st_size == size
+    return is_whole and (
+        file.suffix != ".css" or file.read_bytes() == read_media(package, file.name)
+    )

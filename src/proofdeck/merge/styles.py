@@ -12,6 +12,11 @@ from typing import NamedTuple
 from .base import checksum
 from .package import NoteTypeJson
 
+# Topic holds links, whose words would match every note of a deck.
+FIELD_OPTIONS = {
+    "Topic": {"excludeFromSearch": True},
+    "Spare": {"excludeFromSearch": True, "collapsed": True},
+}
 _MARK = re.compile(r"\n/\* proofdeck (\d+)((?: [0-9a-f]{8})+) \*/\n?")
 _SIDES = ("qfmt", "afmt")
 # Format 1 has no such comment. By whether the note type is a cloze.
@@ -49,8 +54,7 @@ def merged_styling(theirs: NoteTypeJson, ours: NoteTypeJson) -> Styling | None:
             elif held[side] != template[side]:
                 kept.append(f"{merged['name']}: {held['name']}")
     for field in merged["flds"]:
-        if field["name"] == "Spare":
-            field.update(collapsed=True, excludeFromSearch=True)
+        field.update(FIELD_OPTIONS.get(field["name"], {}))
     return Styling(merged, list(dict.fromkeys(kept)))
 
 

@@ -33,7 +33,8 @@ def changes(plan: Plan) -> list[str]:
         (len(plan.descriptions), "deck description", "changed"),
         (len(plan.stylings), "note type", "restyled"),
     ]
-    return [f"{counted(number, noun)} {what}" for number, noun, what in rows if number]
+    lines = [f"{counted(number, noun)} {what}" for number, noun, what in rows if number]
+    return lines + ["a new style"] * plan.has_new_style + plan.pace
 
 
 def remarks(plan: Plan) -> list[str]:

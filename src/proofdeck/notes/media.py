@@ -15,7 +15,7 @@ from proofdeck.model import MASKS_SLOT, MEDIA_SLOT, Mask, Media, MediaRequest, N
 from proofdeck.project import read_source
 from proofdeck.world import World
 
-_SHOWN = IMAGES | SOUNDS
+_SHOWN = "use a picture (.png, .jpg, .svg, .gif, .webp), a sound (.mp3, .ogg) or a .py script"
 
 Masks = dict[str, tuple[Mask, ...]]  # over the labels of each figure that was drawn, by its name
 
@@ -32,7 +32,7 @@ def gather_media(requests: list[MediaRequest], world: World) -> Gathered:
     media = {}
     diagnostics: list[Diagnostic] = []
     files: dict[str, Media] = {}
-    locator = _Locator(world.root)
+    locator = Locator(world.root)
     to_draw: dict[MediaRequest, MediaRequest] = {}
     for done, request in enumerate(requests, start=1):
         world.progress("Reading media", done, len(requests))
@@ -43,7 +43,7 @@ def gather_media(requests: list[MediaRequest], world: World) -> Gathered:
                 to_draw[request] = request._replace(source=locator.locate(request))
             else:
                 if request.source not in files:
-                    files[request.source] = _read(request, locator)
+                    files[request.source] = read_file(request, locator, IMAGES | SOUNDS, _SHOWN)
                 media[request] = files[request.source]
         except InputError as error:
             diagnostics += error.diagnostics
@@ -103,12 +103,11 @@ def mask_problems(
     return problems
 
 
-def _read(request: MediaRequest, locator: "_Locator") -> Media:
+def read_file(request: MediaRequest, locator: "Locator", kinds: frozenset[str], hint: str) -> Media:
     path = locator.locate(request)
     # Both names count, so that a link called a.png cannot bring .git/config along.
     suffix = posixpath.splitext(request.source)[1].lower()
-    if suffix not in _SHOWN or (path != request.source and Path(path).suffix.lower() not in _SHOWN):
-        hint = "use a picture (.png, .jpg, .svg, .gif, .webp), a sound (.mp3, .ogg) or a .py script"
+    if suffix not in kinds or (path != request.source and Path(path).suffix.lower() not in kinds):
         raise _fault("media-type", request, f"a card cannot show `{path}`", hint)
     try:
         content = read_source(locator.root, path, limits.MEDIA_BYTES)
@@ -129,7 +128,7 @@ def _read(request: MediaRequest, locator: "_Locator") -> Media:
     return Media(packed_name(content, suffix), locator.root / path, (path, *link))
 
 
-class _Locator:
+class Locator:
     """On strings, and with each folder resolved once: pathlib would triple the time per picture."""
 
     def __init__(self, root: Path) -> None:
@@ -164,7 +163,7 @@ def _nearest(request: MediaRequest, root: Path) -> str:
         if os.path.isfile(f"{root}{path}"):  # noqa: PTH113
             here = posixpath.dirname(f"/{request.span.path}")
             return f"did you mean `{posixpath.relpath(path.replace('//', '/'), here)}`?"
-    return "a path starts from the folder of the card's file, and its case counts"
+    return "a path starts from the folder of the file that it is in, and its case counts"
 
 
 def _fault(code: str, request: MediaRequest, message: str, hint: str = "") -> InputError:

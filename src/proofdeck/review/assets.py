@@ -12,8 +12,7 @@ MATHJAX = Path(str(files("mathjax")), "static", "mathjax")
 
 
 def media_content(deck: Deck, name: str) -> bytes | None:
-    content = deck.media[name].content if name in deck.media else None
-    return content.read_bytes() if isinstance(content, Path) else content
+    return deck.media[name].read() if name in deck.media else None
 
 
 def media_type(name: str) -> str:

@@ -27,7 +27,7 @@ def render_sheet(deck: Deck, *, questions: bool) -> str:
         for name, notes in groupby(deck.notes, key=lambda note: note.deck)
     ]
     data = {"name": deck.name, "questions": questions, "topics": topics, "media": list(media.urls)}
-    return standalone_page("sheet", [], data)
+    return standalone_page("sheet", [], data, deck.style)
 
 
 def _title(name: str, top: str) -> str:

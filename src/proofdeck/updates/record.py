@@ -55,10 +55,18 @@ def source_digests(deck: Deck, root: Path) -> list[str]:
     ]
 
 
-def outline_digest(notes: Iterable[Note | PackedNote], descriptions: Mapping[str, str]) -> str:
-    """Of what can change while no note does: which notes there are, and their decks."""
+def look_digest(deck: Deck) -> str:
+    """Empty for a deck without a style, a repository or options."""
+    parts = deck.style and deck.style.css, deck.repository, deck.options
+    return _digest([repr(parts)]) if any(parts) else ""
+
+
+def outline_digest(
+    notes: Iterable[Note | PackedNote], descriptions: Mapping[str, str], look: str
+) -> str:
+    """Of what can change while no note does: which notes there are, their decks and their look."""
     described = sorted(name + text for name, text in descriptions.items() if text)
-    return _digest([*(note.guid + note.deck for note in notes), *described])
+    return _digest([*(note.guid + note.deck for note in notes), *described, *filter(None, [look])])
 
 
 def _digest(texts: Sequence[str]) -> str:
@@ -70,7 +78,7 @@ def record_of(package: Package) -> Record:
         note.guid: (digest(note.fields, note.tags), note.time, source)
         for note, source in zip(package.notes, package.sources, strict=True)
     }
-    outline = outline_digest(package.notes, package.decks)
+    outline = outline_digest(package.notes, package.decks, package.look)
     return record | {WHOLE_DECK: (outline, package.release, "")}
 
 

@@ -8,7 +8,14 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from proofdeck.model import Deck, Note
-from proofdeck.updates.record import NO_ENTRY, WHOLE_DECK, Record, digest, outline_digest
+from proofdeck.updates.record import (
+    NO_ENTRY,
+    WHOLE_DECK,
+    Record,
+    digest,
+    look_digest,
+    outline_digest,
+)
 
 if TYPE_CHECKING:
     from proofdeck.updates.history import Changes
@@ -43,7 +50,7 @@ def by_release(
         content, _, source = entries[note.guid]
         entries[note.guid] = content, later(note.guid, content), source
     times = [time for _, time, _ in entries.values()]
-    outline = outline_digest(deck.notes, deck.descriptions)
+    outline = outline_digest(deck.notes, deck.descriptions, look_digest(deck))
     was, release, _ = released[WHOLE_DECK]
     release = later(WHOLE_DECK, outline) if outline != was else release + has_new_content
     release = max(release, *times)
@@ -74,7 +81,7 @@ def by_record(
         entries[note.guid] = content, time, source
 
     times = [time for _, time, _ in entries.values()]
-    outline = outline_digest(deck.notes, deck.descriptions)
+    outline = outline_digest(deck.notes, deck.descriptions, look_digest(deck))
     built, release, _ = record.get(WHOLE_DECK, NO_ENTRY)
     if changes and not record:
         release = changes.last_commit

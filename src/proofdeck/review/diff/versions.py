@@ -15,6 +15,7 @@ from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import kind_of
 from proofdeck.model import Answer, Claim, Note, all_answers, answers_in_brief, least_verified
 from proofdeck.notes.compiling import outline_of
+from proofdeck.notes.look import bare_topic
 from proofdeck.notes.withholding import released, without_traces
 from proofdeck.pipeline import compile_deck
 from proofdeck.project import Project, is_card_file, read_source, source_lines
@@ -186,6 +187,7 @@ def _as_note(note: reading.Note) -> Note:
     kind = kind_of(values)
     cards = kind.ordinals or cards
     # Spare holds the package's record of the note, which no learner sees.
-    fields = tuple("" if name == "Spare" else values.get(name, "") for name in model.fields)
+    values |= {"Spare": "", "Topic": bare_topic(values.get("Topic", ""))}
+    fields = tuple(values.get(name, "") for name in model.fields)
     card_id = values.get("ID") or note.guid
     return Note(card_id, note.guid, kind, note.deck, fields, note.tags, cards, "", "", 0)

@@ -11,7 +11,9 @@ from typing import Any, Literal, NamedTuple
 from proofdeck.apkg.notetypes import card_script, style_sheet
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import Kind
-from proofdeck.model import Answer, Claim, Deck, Note, all_answers, by_formula
+from proofdeck.mediatypes import packed_name
+from proofdeck.model import Answer, Claim, Deck, Media, Note, Style, all_answers, by_formula
+from proofdeck.notes.look import linked
 from proofdeck.notes.withholding import without_traces
 from proofdeck.review.assets import MATHJAX, WEB
 from proofdeck.review.claims import (
@@ -42,6 +44,7 @@ class Site(NamedTuple):
     claims: list[list[Claim]]  # of each note
     answers: dict[Span, Answer]  # by their note's place, for those with mathematics
     media: dict[str, bytes | str]  # the content, or the path of the file that has it
+    repository: str
 
     def paths(self) -> Iterator[str]:
         yield from _fixed_files()
@@ -66,7 +69,9 @@ class Site(NamedTuple):
         part = slice(number * PAGE_SIZE, (number + 1) * PAGE_SIZE)
         notes = [
             {
-                "cards": [(card.front, card.back) for card in render_cards(note)],
+                "cards": [
+                    (card.front, card.back) for card in render_cards(linked(note, self.repository))
+                ],
                 "media": [name for name in dict.fromkeys(media_names(note)) if name in self.media],
                 "answer": answer.data() if (answer := self.answers.get(note.span)) else None,
                 "formulas": [list(map(claim_data, own)) for own in by_formula(claims)],
@@ -105,8 +110,11 @@ class SiteMaker:
             file = files.setdefault(note.path, len(files))
             status = answers[note.span].status if answers and note.span in answers else ""
             rows.append(f'[{_json(note.id)},{subdeck},{file},{note.line},{summary},"{status}"]')
+        style = _style_files(deck.style) if deck.style else []
         facts = {
             "name": deck.name,
+            "style": style[0].name if style else "",
+            "repository": deck.repository,
             "live": self._live,
             "forAuthor": self._for_author,
             "checking": freshness == "checking",
@@ -126,13 +134,12 @@ class SiteMaker:
         # A figure that was not drawn has no content.
         media = {
             name: content if isinstance(content, bytes) else str(content)
-            for name, content, _ in deck.media.values()
+            for name, content, _ in (*deck.media.values(), *style)
             if content
         }
         catalogue = b'receiveDeck({"version":%d,%s});\n' % (version, body)
-        return Site(
-            version, catalogue, [tuple(note) for note in deck.notes], claims, answers, media
-        )
+        notes = [tuple(note) for note in deck.notes]
+        return Site(version, catalogue, notes, claims, answers, media, deck.repository)
 
     def _problems(self, deck: Deck) -> dict[str, object]:
         errors, warnings = _errors_and_warnings(deck.diagnostics)
@@ -142,6 +149,13 @@ class SiteMaker:
             for one in placed((errors + warnings)[:_MAX_PROBLEMS], self._root, deck)
         ]
         return {"errors": len(errors), "warnings": len(warnings), "problems": problems}
+
+
+def _style_files(style: Style) -> list[Media]:
+    """The sheet, then its files. GitHub Pages would leave out a name that starts with `_`."""
+    css = style.with_addresses(lambda file: file.name[1:]).encode()
+    files = (file._replace(name=file.name[1:]) for file in style.files)
+    return [Media(packed_name(css, ".css"), css or b"\n", ()), *files]
 
 
 def _errors_and_warnings(problems: list[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache
-from itertools import islice, product, takewhile
+from itertools import groupby, islice, product, takewhile
 from typing import NamedTuple
 
 from mpmath import mp
 
-from itertools import groupby
 from proofdeck.algebra.cards.reading.engine import failure
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.items import NAMING, Item

@@ -1,4 +1,4 @@
-// The card itself. It has a document of its own, as in Anki, so that only card.css styles it and
+// The card itself. It has a document of its own, as in Anki, so that no page's rules style it and
 // its width can be a phone's. Messages carry everything, as pages opened from disk share no origin.
 "use strict";
 
@@ -13,6 +13,7 @@ async function showCard(card) {
   shown = card;
   document.body.classList.toggle("nightMode", card.night);
   document.body.classList.toggle("fits", card.fits);
+  if (card.style !== earlier.style) showStyle(card.style);
   const isSameCard = card.key === earlier.key;
   if (isSameCard && card.side === earlier.side && `${card.media}` === `${earlier.media}`) return;
   if (!isSameCard || (earlier.back && !card.back)) typed = "";
@@ -26,6 +27,11 @@ async function showCard(card) {
   scrollTo(0, place);
   await Promise.allSettled([...qa.querySelectorAll("img")].map((picture) => picture.decode()));
   if (shown.side === card.side && !isSameSide && (isSameCard || !card.back)) scrollToNews();
+}
+
+function showStyle(name) {
+  byId("deck-style")?.remove();
+  if (name) document.head.append(make("link", { id: "deck-style", rel: "stylesheet", href: `media/${name}` }));
 }
 
 /** The script leaves one variant of a drill, and the page shows the verdicts of that one. */

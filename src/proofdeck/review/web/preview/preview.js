@@ -220,7 +220,7 @@ function showCard() {
   if (shown.key !== current?.key) byId("details").scrollTop = 0;
   shown = isReady ? { key: current.key, details, variant } : {};
   const side = isReady ? note.cards[current.number][Number(back)] : "";
-  tellFrame({ card: { key: shown.key, side, back, media: note?.media ?? [], ...frameSettings() } });
+  tellFrame({ card: { key: shown.key, side, back, media: note?.media ?? [], style: deck.style, ...frameSettings() } });
 }
 
 function absence(page) {

@@ -75,7 +75,7 @@ async function drawPage() {
   document.body.append(make("main", {}, header, parts));
   const waiting = [...document.querySelectorAll(".card")];
   addEventListener("beforeprint", () => finish(waiting.splice(0)));
-  await Promise.allSettled([...document.images].map((picture) => picture.decode()));
+  await Promise.allSettled([document.fonts.ready, ...[...document.images].map((picture) => picture.decode())]);
   while (waiting.length) {
     finish(waiting.splice(0, BATCH));
     await new Promise((resume) => { setTimeout(resume); });
