@@ -92,8 +92,10 @@ def test_restyling_keeps_tags_and_rewrites_no_note(course, learner):
     assert course.state()["notes"] == notes and learner.note("square").has_tag("mine")
     assert "older" in course.plan(older).doubts[0]
     assert "No changes" in run("diff", first, older).out
+    # As Anki's editor saves any note.
+    course.change("square", Topic=re.sub("<link.*?>", "", learner.note("square")["Topic"]))
     settle(course, "style = false")
-    course.merge()
+    assert not course.merge().corrections
     assert "<link" not in learner.cards()[0].question()
 
 

@@ -68,7 +68,8 @@ class ReportDialog(QDialog):
 
 def _page(plan: Plan, corrections: list[Correction]) -> str:
     changes = "".join(f"<li>{html.escape(line)}</li>" for line in summary.changes(plan))
-    remarks = [*summary.remarks(plan), "Edit → Undo takes it all back."]
+    undoing = f"Edit → Undo takes it all back{', but for the style' * plan.has_new_style}."
+    remarks = [*summary.remarks(plan), undoing]
     return (
         f'<main class="card"><h1>{html.escape(plan.package.name)}</h1><ul>{changes}</ul>'
         + "".join(f'<p class="aside">{html.escape(line)}</p>' for line in remarks)
