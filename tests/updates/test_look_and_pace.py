@@ -23,7 +23,7 @@ def settle(course, lines="", css=None):
 
 
 def sheet_of(collection, card):
-    (name,) = set(re.findall(r'<link rel="stylesheet" href="(.+?)">', card.question()))
+    (name,) = set(re.findall(r'<style>@import "(.+?)"', card.question()))
     assert name in card.answer()
     return Path(collection.media.dir(), name).read_text()
 
@@ -51,7 +51,7 @@ def test_a_style_arrives_with_its_font_and_on_no_other_deck(course, learner, tmp
     assert Path(course.collection.media.dir(), font).read_bytes() == b"glyphs"
     assert not course.collection.media.check().unused
     assert learner.cards("ID:q")[0].answer() == before
-    assert not learner.cards("github or stylesheet")
+    assert not learner.cards("github or import")
 
 
 def test_no_setting_dates_a_note(course, learner):
@@ -84,7 +84,7 @@ def test_restyling_keeps_tags_and_rewrites_no_note(course, learner):
     assert not learner.import_package(older).updated
     assert not course.merge(older).corrections
     (untitled,) = learner.cards("ID:shape")
-    assert f">{course.decks('shape')[0].rpartition('::')[2]}<link" in untitled.question()
+    assert f">{course.decks('shape')[0].rpartition('::')[2]}<style" in untitled.question()
     notes = course.state()["notes"]
     settle(course, STYLE + GITHUB, ".card { color: navy }")
     assert summary.changes(course.merge()) == ["a new style"]
@@ -92,11 +92,9 @@ def test_restyling_keeps_tags_and_rewrites_no_note(course, learner):
     assert course.state()["notes"] == notes and learner.note("square").has_tag("mine")
     assert "older" in course.plan(older).doubts[0]
     assert "No changes" in run("diff", first, older).out
-    # As Anki's editor saves any note.
-    course.change("square", Topic=re.sub("<link.*?>", "", learner.note("square")["Topic"]))
     settle(course, "style = false")
     assert not course.merge().corrections
-    assert "<link" not in learner.cards()[0].question()
+    assert "@import" not in learner.cards()[0].question()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .additions import addition_to, hints_on_drill, is_drill, own_lines
 from .base import Base, checksum, tag_checksum
 from .blanks import Blank, likely_own, unblanked, with_blanks
-from .markup import HIDDEN, relinked, top_level
+from .markup import HIDDEN, top_level
 
 _BLANK = re.compile(r"\{(?=\{c\d)")
 _KEPT = '<details class="kept"'
@@ -28,8 +28,6 @@ def merged_fields(
         if name == "Extra" and _KEPT in their_text:
             their_text, old_variants = _without_kept_variants(their_text, "".join(ours))
             kept["Spare"] += old_variants
-        if name == "Topic":
-            their_text = relinked(their_text)
         if name == "Text":
             text, displaced = _merged_cloze(was, base.blanks, their_text, our_text)
         else:

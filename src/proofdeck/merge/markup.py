@@ -9,7 +9,6 @@ TAG = re.compile(r"<(/?)(\w+)[^<>]*>")
 FORMULA = re.compile(r"\\\(.*?\\\)|\\\[.*?\\\]", re.DOTALL)
 HIDDEN = re.compile(r"<span hidden[^<>]*></span>")  # holds something for the card's script
 
-_STYLE = re.compile(r'(?:<link [^<>]*>)?<style>@import "([\w.-]+)";</style>')
 _VOID = frozenset("area br col embed hr img input source track wbr".split())
 _MOST_ALIGNED = 4_000  # tokens: aligning them all takes quadratic time
 
@@ -20,16 +19,6 @@ class Stretch(NamedTuple):
     is_same: bool
     old: range
     new: range
-
-
-def style_links(name: str) -> str:
-    """Anki loads a link before it shows the card, but its editor drops it from any edited note."""
-    return f'<link rel="stylesheet" href="{name}"><style>@import "{name}";</style>'
-
-
-def relinked(topic: str) -> str:
-    """As it was before the editor saved it."""
-    return _STYLE.sub(lambda found: style_links(found[1]), topic)
 
 
 def _nesting(tag: re.Match[str]) -> int:

@@ -15,7 +15,6 @@ from proofdeck.config import CONFIG_FILE, CONTENT_FOLDER
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.files import decode, unix_lines
 from proofdeck.mediatypes import FONTS, IMAGES
-from proofdeck.merge.markup import style_links
 from proofdeck.model import Deck, Media, MediaRequest, Note, Style
 from proofdeck.notes.media import Locator, read_file
 from proofdeck.project import Project, read_source
@@ -83,7 +82,8 @@ def with_look(deck: Deck, deck_id: str) -> Deck:
     if deck.style:
         name = f"_pd-{hashlib.sha256(deck_id.encode()).hexdigest()[:20]}.css"
         sheet = Media(name, deck.style.css.encode(), ())
-        link = style_links(name)
+        # Anki's editor would take a link element out, and so change any note that it only shows.
+        link = f'<style>@import "{name}";</style>'
         media = media | {one.name: one for one in (sheet, *deck.style.files)}
     notes = [linked(note, deck.repository, link) for note in deck.notes]
     return deck._replace(notes=notes, media=media)
