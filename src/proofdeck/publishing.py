@@ -97,7 +97,7 @@ def publish(deck: Deck, project: Project, world: World, order: Order, now: int) 
             package.flush()
             # The package appears last: whatever a learner can get is already on record.
             _write_config(project)
-            _write_sources(pinned, deck, root)
+            write_sources(pinned, deck.sources, root)
             if keeps_record:
                 put_on_record(dating, project, world)
                 dating = dating._replace(warnings=dating.warnings + keep_verified(deck, root))
@@ -148,12 +148,14 @@ def _pinned_sources(deck: Deck, root: Path) -> dict[str, bytes]:
     return pinned
 
 
-def _write_sources(pinned: dict[str, bytes], deck: Deck, root: Path) -> None:
-    for path, data in pinned.items():
-        with replacing(root / path, keep_links=True) as draft:
+def write_sources(files: dict[str, bytes], digests: dict[str, bytes], root: Path) -> None:
+    """`digests` are those of the card files as they were read. Any other file is new."""
+    for path, data in files.items():
+        (root / path).parent.mkdir(exist_ok=True)
+        with replacing(root / path, keep_links=path in digests) as draft:
             draft.write(data)
             # As late as can be, since an editor may save at any moment.
-            if source_digest(read_source(root, path)) != deck.sources[path]:
+            if path in digests and source_digest(read_source(root, path)) != digests[path]:
                 raise InputError(_saved_meanwhile(path))
 
 

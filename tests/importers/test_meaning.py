@@ -1,5 +1,7 @@
 """What a card's markup means, and not only its words, reaches the new deck."""
 
+import re
+
 import pytest
 from support import run, write
 
@@ -173,6 +175,35 @@ c4 : polygon 10% 20%, 40% 20%, 25% 50% : tip
 
 More.
 """
+
+
+SETTINGS = "".join(
+    f"## Factorise {n}\n<!-- id: t{n}; kind: typed; accept: {accept} -->\n\n{answer}\n\n"
+    for n, (accept, answer) in enumerate(
+        [
+            ("equal", "$x (x + 1)$"),
+            ("expanded", "$x^2 + x$"),
+            ("antiderivative", "$x^2$"),
+            ("within 2.5%", "$9.81$"),
+            ("3 s.f.", "$12345$"),
+            ("2 d.p.", r"$\pi$"),
+            ("text", "1789"),
+        ]
+    )
+) + "".join(
+    f"## Which?\n<!-- id: c{len(order)}; kind: choice{order} -->\n\n"
+    "- [ ] one\n- [x] two\n- [ ] three\n- [ ] four\n- [ ] None of these\n\n"
+    for order in ("", "; order: fixed")
+)
+
+
+def test_settings_and_the_order_of_options_come_back(imported, tmp_path):
+    settings = 'id = "t"\ncheck = false\nrepository = "https://github.com/o/r"'
+    source = write(tmp_path / "own", {"deck.toml": settings, "content/a.md": SETTINGS})
+    assert run("build", source, "-o", tmp_path / "t.apkg").code == 0
+    result = imported(tmp_path / "t.apkg")
+    assert SETTINGS.strip() in re.sub("; guid: \\w+", "", result.text)
+    assert "`repository`" in result.out
 
 
 def test_a_package_of_every_kind_imports_to_the_same_notes(imported, tmp_path, picture, learner):

@@ -6,11 +6,12 @@ ones also compress each of these with zstd, and keep their settings as protobuf 
 
 import io
 import json
+import shutil
 import sqlite3
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any, NamedTuple
@@ -96,11 +97,37 @@ def open_package(path: Path) -> Iterator[Package]:
                     copy.write(chunk)
             with archive.refusing_damage():
                 media = MediaFiles(archive)
-                notes, descriptions = _read_collection(database, archive)
+                notes, descriptions = _read_collection(database, archive.too_large())
         has_origins = MANIFEST in archive.entries and not archive.current
         yield Package(
             notes, descriptions, media, archive.read_list(MANIFEST) if has_origins else b""
         )
+
+
+@contextmanager
+def open_notes(path: Path) -> Iterator[tuple[list[Note], Callable[[str], bytes | None]]]:
+    """Those of a package or of a profile's collection, and a reader of their media."""
+    if path.suffix != ".anki2":
+        with open_package(path) as (notes, _, media, _):
+            yield notes, lambda name: media.read(name) if name in media else None
+        return
+    # Anki locks the collection while it runs, and has its latest changes in the log beside it.
+    with tempfile.TemporaryDirectory(prefix="proofdeck-") as folder:
+        for file in filter(Path.exists, (path, path.with_name(f"{path.name}-wal"))):
+            shutil.copyfile(file, Path(folder, file.name))
+        try:
+            with closing(sqlite3.connect(Path(folder, path.name))) as database:
+                database.execute("PRAGMA wal_checkpoint")
+            notes, _ = _read_collection(Path(folder, path.name), ValueError("it is too large"))
+        except _DAMAGE as error:
+            message = f"this is not an Anki collection, or it is damaged ({error})"
+            raise InputError(Diagnostic("collection", Span(path.as_posix()), message)) from None
+
+    def read(name: str) -> bytes | None:
+        file = path.with_suffix(".media") / name
+        return file.read_bytes() if file.name == name and file.is_file() else None
+
+    yield notes, read
 
 
 class _Archive:
@@ -188,7 +215,7 @@ class MediaFiles:
         return self._archive.read(self._entries[name])
 
 
-def _read_collection(file: Path, archive: _Archive) -> tuple[list[Note], dict[str, str]]:
+def _read_collection(file: Path, too_large: Exception) -> tuple[list[Note], dict[str, str]]:
     with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as database:
         database.text_factory = _text
         database.create_collation("unicase", lambda a, b: (a > b) - (a < b))
@@ -211,7 +238,7 @@ def _read_collection(file: Path, archive: _Archive) -> tuple[list[Note], dict[st
         for note, guid, type_id, fields, tags in database.execute(query):
             room -= len(fields) + len(tags) + len(guid := _text(guid))
             if room < 0:
-                raise archive.too_large()
+                raise too_large
             note_type = note_types.get(type_id) or NoteType(type_id, "Unknown", False, (), ())
             values = tuple(_text(fields).split("\x1f"))
             own_cards = tuple(sorted(cards.get(note, ()), key=lambda card: card.ordinal))

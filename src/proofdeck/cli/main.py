@@ -22,6 +22,7 @@ _COMMANDS = {
     "tasks": ("tasks", "list what a question can ask, for an `asks` line"),
     "addon": ("addon", "write the add-on that merges updates into desktop Anki"),
     "sync": ("sync", "merge a package into a collection that Anki does not have open"),
+    "pull": ("pull", "write the edits that you made in Anki into the Markdown"),
     "import": ("importing", "turn an existing deck into a project"),
     "init": ("init", "start a project with example cards"),
 }

@@ -29,6 +29,7 @@ _DECK_DEPTH = 8  # of folders; deeper decks are named in front matter
 _PLAIN_NAME = re.compile(r"\w(?:[\w .,()'+-]{0,78}[\w)])?")
 _PLAIN_TAG = re.compile(r"\w(?:[\w./-]|::\w)*")
 _HARD_BREAK = re.compile(r"(?<!\\)(?:\\\\)*+\\$|  $|(?<!\\)<br>$")
+_ALERTS = re.compile(r"(?:> \[!.*(?:\n>.*)*\n*)+")
 _COMMENTS = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -123,9 +124,10 @@ def card_text(question: str, answer: str, extra: str, settings: str, card: Impor
     if not card.has_answer:
         blocks += ["---", extra] if extra else []
     else:
-        is_alert = card.headed is not None and extra.startswith("> [!")
-        alert = extra if is_alert else spelling.prefixed(f"[!NOTE]\n{extra}", "> ", "> ")
-        blocks += ["---" if rest else "", answer, extra and alert]
+        alerts = own[0] if card.headed is not None and (own := _ALERTS.match(extra)) else ""
+        other = extra.removeprefix(alerts)
+        note = other and spelling.prefixed(f"[!NOTE]\n{other}", "> ", "> ")
+        blocks += ["---" if rest else "", answer, alerts.rstrip(), note]
     return spelling.joined(*blocks)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .additions import addition_to, hints_on_drill, is_drill, own_lines
 from .base import Base, checksum, tag_checksum
 from .blanks import Blank, likely_own, unblanked, with_blanks
-from .markup import HIDDEN, top_level
+from .markup import HIDDEN, gist, top_level
 
 _BLANK = re.compile(r"\{(?=\{c\d)")
 _KEPT = '<details class="kept"'
@@ -52,6 +52,8 @@ def merged_text(base: int, theirs: str, ours: str) -> tuple[str, str]:
             return before + ours + after, "" if is_all else theirs
     if is_ours_unchanged:
         return theirs, ""
+    if gist(theirs) == gist(ours):  # as after `proofdeck pull`
+        return ours, ""
     addition = addition_to(base, theirs)
     if (
         addition
@@ -61,6 +63,12 @@ def merged_text(base: int, theirs: str, ours: str) -> tuple[str, str]:
     ):
         return addition.added_to(ours), ""
     return ours, theirs
+
+
+def without_kept_text(field: str) -> str:
+    if _KEPT not in field:
+        return field
+    return "".join(part for part in top_level(field) if not part.startswith(_KEPT))
 
 
 def _without_kept_variants(extra: str, ours: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from html import unescape
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ TAG = re.compile(r"<(/?)(\w+)[^<>]*>")
 FORMULA = re.compile(r"\\\(.*?\\\)|\\\[.*?\\\]", re.DOTALL)
 HIDDEN = re.compile(r"<span hidden[^<>]*></span>")  # holds something for the card's script
 
+_EMPHASIS = re.compile(r"<(/?)(strong|em)>")
+_LAYOUT = re.compile(r'</?(?:p|div|br|blockquote|span)(?: class="[^"]*")?>')
 _VOID = frozenset("area br col embed hr img input source track wbr".split())
 _MOST_ALIGNED = 4_000  # tokens: aligning them all takes quadratic time
 
@@ -19,6 +22,12 @@ class Stretch(NamedTuple):
     is_same: bool
     old: range
     new: range
+
+
+def gist(html: str) -> str:
+    """The same for a text as Anki's editor spells it, and as a build does."""
+    html = _EMPHASIS.sub(lambda tag: f"<{tag[1]}{'b' if tag[2] == 'strong' else 'i'}>", html)
+    return "".join(unescape(_LAYOUT.sub("", HIDDEN.sub("", html))).split())
 
 
 def _nesting(tag: re.Match[str]) -> int:

@@ -31,7 +31,7 @@ def options_html(card: Card, renderer: Renderer, problems: list[Diagnostic]) -> 
     bare, marked = [], []
     by_text: dict[str, Option] = {}
     stays = _stay_in_place(card)
-    for index in sorted(range(len(stays)), key=lambda at: _rank(card.id, at, stays[at])):
+    for index in packed_order(card.id, stays):
         option, classes = card.options[index], "option last" if stays[index] else "option"
         text = renderer.blocks(option.blocks, tight=len(option.blocks) == 1)
         if (twin := by_text.setdefault(text, option)) is not option:
@@ -57,6 +57,11 @@ def _twins(one: Option, other: Option) -> Diagnostic:
         "change one of them",
         severity,
     )
+
+
+def packed_order(card_id: str, stays: list[bool]) -> list[int]:
+    """Where in the source each packed option is."""
+    return sorted(range(len(stays)), key=lambda at: _rank(card_id, at, stays[at]))
 
 
 def _rank(card_id: str, index: int, stays: bool) -> tuple[int, bytes]:

@@ -18,6 +18,7 @@ from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.from_latex import without_layout
 from proofdeck.importers.media import FindMedia
 from proofdeck.kinds import Kind
+from proofdeck.notes.look import bare_topic
 
 _ANSWER_RULE = re.compile(r"<hr\b[^<>]*>", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"</?(?:br|div|p)\b[^<>]*>", re.IGNORECASE)
@@ -67,6 +68,8 @@ class _NoteReader:
     def cards(self) -> list[ImportedCard]:
         if own_notes.is_own(self._note.note_type):
             own = own_notes.own_card(self._fields, self.converter)
+            has_look = bare_topic(self._fields["Topic"]) != self._fields["Topic"]
+            self._harvest.left_behind["links to a deck's `style` or `repository`"] += has_look
             own.deck, self._fields = self._deck, own_notes.text_fields(self._fields)
             return [own]
         if card := occlusion_card(self._fields, self._harvest, self._find_media, self.converter):

@@ -1,6 +1,8 @@
 """Notes that proofdeck built, which have no need of guesswork."""
 
 import html
+import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -19,12 +21,16 @@ from proofdeck.importers.markup.from_html import HtmlConverter
 from proofdeck.importers.markup.masks import Outline, Shape, masks_block
 from proofdeck.importers.markup.segments import segments
 from proofdeck.kinds import Kind, kind_of
+from proofdeck.notes.look import bare_topic
+from proofdeck.render.choices import packed_order
+from proofdeck.source.accept import ANTIDERIVATIVE, EQUAL, FORMS, TEXT
 
 _PADDED_BLANK = re.compile(r"\{ (\{\{c[0-9,]+::(?:(?!\}\}).)*\}\}) \}")
 _IN_LANGUAGE = re.compile(r'<div lang="([\w-]+)">(.*)</div>', re.DOTALL)
 _CITATION = re.compile(r'<div class="source">(.*)</div>\Z', re.DOTALL)
 _TICK = re.compile(r'<span class="mark">.</span>')  # of a choice's option
 _BLANK = re.compile(r"\{\{c\d+::.*?\}\}", re.DOTALL)
+_KEY = re.compile(r'data-answer="([^"]*)"')
 _NUMBER = re.compile(r"[0-9.]+")
 _TEXT_FIELDS = ("Front", "Text", "Back", "Extra")
 
@@ -48,7 +54,8 @@ def text_fields(fields: Mapping[str, str]) -> dict[str, str]:
 def own_card(fields: Mapping[str, str], converter: HtmlConverter) -> ImportedCard:
     field, kind = defaultdict(str, text_fields(fields)), kind_of(fields)
     sides = [field["Text"] or field["Front"], field["Back"], field["Extra"]]
-    card = ImportedCard("", kind=kind, id=words_of(fields["ID"]), topic=words_of(fields["Topic"]))
+    topic = words_of(bare_topic(fields["Topic"]))
+    card = ImportedCard("", kind=kind, id=words_of(fields["ID"]), topic=topic)
     wrappers = [_IN_LANGUAGE.fullmatch(side) for side in sides if side]
     if wrappers and all(wrappers) and wrappers[0] and "<div lang=" not in wrappers[0][2]:
         card.settings["lang"] = wrappers[0][1]
@@ -62,6 +69,8 @@ def own_card(fields: Mapping[str, str], converter: HtmlConverter) -> ImportedCar
             "this was a drill, whose `drill` block no package holds; its first variant is kept"
         )
         card.remarks.append(Remark("drill", message))
+    if kind is Kind.TYPED and (accept := _accept(back, words_of(fields["TypeAnswer"]))):
+        card.settings["accept"] = accept
     if kind in _READERS:
         with suppress(ValueError, LookupError):  # it was edited in Anki, so is read as plain
             _READERS[kind](card, front, back, converter)
@@ -71,6 +80,32 @@ def own_card(fields: Mapping[str, str], converter: HtmlConverter) -> ImportedCar
     card.question = _without_padding(card.question) if kind.is_cloze else card.question
     card.answer = converter.field(back)
     return card
+
+
+def _accept(back: str, typed: str) -> str:
+    """What gives the key that the back holds. Without one, the answer is spelled."""
+    if not (found := _KEY.search(back)):
+        return TEXT if FORMULA.search(back) or typed.lstrip("-−")[:1].isdigit() else ""
+    with suppress(ValueError, LookupError, TypeError, AttributeError, OverflowError):
+        key = json.loads(html.unescape(found[1]))
+        if "step" in key:
+            return ANTIDERIVATIVE
+        if "within" in key:
+            return f"within {key['within'] * 100:.9f}".rstrip("0").rstrip(".") + "%"
+        rounded = [
+            (abs(complex(*cell[0]) if isinstance(cell[0], list) else cell[0]), margin)
+            for item in key["items"]
+            for cell, margin in zip(item["cells"], item.get("margins", ()), strict=False)
+            if margin
+        ]
+        if "form" in key or not rounded:
+            return key["form"] if key.get("form") in FORMS else EQUAL
+        size, margin = max(rounded)
+        places = -round(math.log10(2 * margin))
+        if places >= 0 and len({margin for _, margin in rounded}) == 1:
+            return f"{places} d.p."
+        return f"{math.floor(math.log10(size)) + 1 + places} s.f."
+    return ""
 
 
 def _without_padding(markdown: str) -> str:
@@ -100,12 +135,17 @@ def _taken(node: LexborNode, selector: str) -> list[LexborNode]:
 def _choice(card: ImportedCard, front: str, back: str, converter: HtmlConverter) -> None:
     question, answer = _body(front), _body(back)
     _taken(question, "ul.options")
+    packed = _taken(answer, "ul.options")[0].css("li.option")
+    stays = ["last" in _classes(option) for option in packed]
+    if all(stays):
+        card.settings["order"] = "fixed"
+    written = dict(zip(packed_order(card.id, stays), packed, strict=True))
     items = []
-    for option in _taken(answer, "ul.options")[0].css("li.option"):
+    for option in map(written.__getitem__, range(len(packed))):
         reasons = [converter.field(one.inner_html or "") for one in _taken(option, ".reason")]
         box = "[x]" if "right" in _classes(option) else "[ ]"
         text = f"{box} {converter.field(option.inner_html or '')}"
-        quoted = (spelling.prefixed(reason, "> ", "> ") for reason in reasons)
+        quoted = (spelling.prefixed(reason, "> ", "> ") for reason in reasons if reason)
         items.append(spelling.prefixed("\n".join([text, *quoted]), "- ", "  "))
     card.question = converter.field(question.inner_html or "")
     card.answer = "\n\n".join(["\n".join(items), converter.field(answer.inner_html or "")]).strip()
