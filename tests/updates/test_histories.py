@@ -15,7 +15,8 @@ from proofdeck import publishing
 from proofdeck.merge.package import read_package
 from proofdeck.updates.dating import stamp_notes
 
-SEEDS = range(int(os.environ.get("PROOFDECK_HISTORIES", "6")))
+# In 1099 only a note's later card shows that a deck was renamed, and in 1186 only its subdecks.
+SEEDS = sorted({*range(int(os.environ.get("PROOFDECK_HISTORIES", "6"))), 1099, 1186})
 TITLES = ["One", "Two", "Three", "Two::Deeper", "Größe"]
 DRILL = "## Double $\\val{a}$\n<!-- %s -->\n\n$\\val{2 a}$\n\n```drill\na : 2 .. %d\n```\n\n"
 

@@ -123,6 +123,12 @@ class Decks:
         for (old, new), notes in Counter(moves).items() if package.is_whole else ():
             heirs.update(dict.fromkeys(zip(lineage(old), lineage(new), strict=False), notes))
         gone = self.homes.keys() - package.decks.keys()
+        # A sync can put back a deck's old title and leave those below it, which then tell of it.
+        title_at = {self.names[self.homes[old]]: old for old in gone}
+        for name in sorted(self.homes.keys() - gone) if package.is_whole else ():
+            for ours, theirs in zip(lineage(name), lineage(self.name_for(name)), strict=False):
+                if ours not in self.homes and theirs in title_at:
+                    heirs[title_at[theirs], ours] += 1
         keep_name = set(filter(self.is_renamed_by_learner, gone))
         forebears, bequeathed = defaultdict(list), set()
         for (old, new), _ in heirs.most_common():

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from anki.collection import Collection
 
-from .holdings import HeldNote
+from .base import Base
+from .holdings import HeldCard, HeldNote
 from .ledger import note_key
 from .plan import Pair, Plan
 
@@ -14,19 +15,19 @@ def place_cards(
     plan: Plan,
     held: list[HeldNote],
     pairs: list[Pair],
-    times: Mapping[str, int],
+    times: Mapping[int, int],
 ) -> dict[str, int]:
     """A card moves if it is where the author put it. Returns the ledger's new `delivered`.
 
-    `times` has those of the packages that brought the notes which no merge has seen.
+    `times` has those of the packages that brought the cards which no merge has seen.
     """
     decks, delivered = plan.decks, plan.ledger.delivered
     bases = {one.id: one.base for one in held} | {pair.held.id: pair.base for pair in pairs}
     decks.recognise(
-        (base.deck, card.deck, times[one.guid] * ((base.time or one.time) <= times[one.guid]))
+        (base.deck, card.deck, _came_at(card, one, base, times[card.id]))
         for one in held
-        if one.guid in times and (base := bases[one.id])
         for card in one.cards
+        if card.id in times and (base := bases[one.id])
     )
     decks_by_key = {note_key(one.guid): decks.home_of(one.base) for one in held}
     titled = {deck: name for name, deck in decks.homes.items()}
@@ -70,6 +71,12 @@ def place_cards(
             if card.deck in decks.strays and card.deck < by_base:  # it has the title before
                 decks.strays[card.deck], decks.heirs[card.deck] = True, note.deck
     return decks_by_key | delivered | settled
+
+
+def _came_at(card: HeldCard, note: HeldNote, base: Base, time: int) -> int:
+    """0 unless it came with its note's base, and so into the deck that this names."""
+    is_learners = base.blanks and card.ordinal + 1 not in base.blanks
+    return 0 if is_learners or time < (base.time or note.time) else time
 
 
 def queue_new_notes(plan: Plan, pairs: list[Pair]) -> None:

@@ -46,9 +46,10 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
     plan.samples = [note.id for note in holdings.notes if note.guid.startswith(SAMPLE)]
     is_same_name = doubts.has_same_name(plan, ledger, held)
 
-    times = traces.package_times(one for one in held if note_key(one.guid) not in ledger.delivered)
+    unseen = [one for one in held if note_key(one.guid) not in ledger.delivered]
+    times, card_times = traces.package_times(unseen)
     pairs = _pair_notes(collection, holdings, held, times, plan, restore_deleted)
-    delivered = placing.place_cards(collection, plan, held, pairs, times)
+    delivered = placing.place_cards(collection, plan, held, pairs, card_times)
     placing.queue_new_notes(plan, pairs)
     for pair in pairs:
         _merge_note(pair, plan)

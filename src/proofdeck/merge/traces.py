@@ -4,7 +4,7 @@ An import keeps a package's ids. Those of its notes are consecutive, and those o
 to the second of its latest change.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import groupby
 
 from .holdings import HeldNote
@@ -13,16 +13,15 @@ from .package import PackedNote
 _LARGEST_GAP = 100  # between the ids of one package's cards, where some were deleted
 
 
-def package_times(notes: Iterable[HeldNote]) -> dict[str, int]:
-    """By GUID, the time of the package that brought each note."""
-    cards = sorted(((card.id, note.guid) for note in notes for card in note.cards), reverse=True)
-    times: dict[str, int] = {}
+def package_times(notes: list[HeldNote]) -> tuple[dict[str, int], dict[int, int]]:
+    """The time of the package that brought each note, by its GUID, and each card, by its id."""
+    times: dict[int, int] = {}
     previous = time = 0
-    for card, guid in cards:
+    for card in sorted((card.id for note in notes for card in note.cards), reverse=True):
         if not time or previous - card > _LARGEST_GAP:
             time = card // 1000 + 1
-        times[guid], previous = time, card
-    return times
+        times[card], previous = time, card
+    return {one.guid: times[min(one.cards).id] for one in notes if one.cards}, times
 
 
 def deleted_notes(
