@@ -178,7 +178,7 @@ More.
 
 
 SETTINGS = "".join(
-    f"## Factorise {n}\n<!-- id: t{n}; kind: typed; accept: {accept} -->\n\n{answer}\n\n"
+    f"## Factorise it\n<!-- id: t{n}; kind: typed; accept: {accept} -->\n\n{answer}\n\n"
     for n, (accept, answer) in enumerate(
         [
             ("equal", "$x (x + 1)$"),

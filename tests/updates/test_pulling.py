@@ -147,6 +147,8 @@ def test_a_pasted_picture_joins_the_project(author):
     assert author.file.read_text() == f"{CARDS} ![](../{name})"
     assert (author.folder / name).read_bytes() == b"pixels"
     assert "0 cards" in pull(author).out
+    author.merge()
+    assert author.learner.note("last").joined_fields().count("<img") == 2
 
 
 @pytest.mark.parametrize(

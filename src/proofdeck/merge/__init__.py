@@ -7,5 +7,5 @@ without `anki`.
     package, holdings, ledger ─▶ planning ─▶ plan ─▶ applying, summary
                                     ├ fields ─▶ additions, blanks ─▶ markup
                                     ├ placing, decks, traces, format1
-                                    └ options, styles, corrections, doubts
+                                    └ options, styles, media, corrections, doubts
 """

@@ -11,7 +11,7 @@ FORMULA = re.compile(r"\\\(.*?\\\)|\\\[.*?\\\]", re.DOTALL)
 HIDDEN = re.compile(r"<span hidden[^<>]*></span>")  # holds something for the card's script
 
 _EMPHASIS = re.compile(r"<(/?)(strong|em)>")
-_LAYOUT = re.compile(r'</?(?:p|div|br|blockquote|span)(?: class="[^"]*")?>')
+_LAYOUT = re.compile(r'</?(?:p|div|br|blockquote|span)(?: class="[^"]*")?>| alt=""')
 _VOID = frozenset("area br col embed hr img input source track wbr".split())
 _MOST_ALIGNED = 4_000  # tokens: aligning them all takes quadratic time
 

@@ -1,8 +1,7 @@
 """Works out what a package would change in a collection. Nothing is written here."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from anki.collection import Collection
@@ -17,12 +16,11 @@ from .decks import Decks
 from .fields import kept_text, merged_fields, merged_tags, merged_text
 from .holdings import SAMPLE, HeldNote, Holdings, read_holdings
 from .ledger import Titles, empty_ledger, note_key, present_titles, read_ledger
+from .media import as_pulled, find_lacking_media
 from .options import changed_pace
-from .package import Package, PackedNote, read_media
+from .package import Package, PackedNote
 from .plan import RETIRED_TAG, NoteEdit, Pair, Plan
 from .styles import merged_styling
-
-_FILE_NAME = re.compile(r"[\w-]+\.\w+")
 
 
 def plan_merge(collection: Collection, package: Package, restore_deleted: bool = False) -> Plan:
@@ -51,8 +49,9 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
     pairs = _pair_notes(collection, holdings, held, times, plan, restore_deleted)
     delivered = placing.place_cards(collection, plan, held, pairs, card_times)
     placing.queue_new_notes(plan, pairs)
+    folder = Path(collection.media.dir())
     for pair in pairs:
-        _merge_note(pair, plan)
+        _merge_note(pair, plan, folder)
     staying = packed | package.withheld
     absent = [one for one in held if one.guid not in staying]
     for one in absent if package.is_whole else ():
@@ -61,7 +60,7 @@ def plan_merge(collection: Collection, package: Package, restore_deleted: bool =
     for type_id in holdings.layouts.keys() & package.note_types.keys():
         theirs, ours = holdings.layouts[type_id].note_type, package.note_types[type_id]
         plan.stylings += filter(None, [merged_styling(theirs, ours)])
-    _find_lacking_media(collection, plan, held)
+    find_lacking_media(plan, held, folder)
     plan.pace = changed_pace(collection, plan)
 
     if doubts.is_another_deck(plan, pairs, sum(not one.is_retired for one in absent), is_same_name):
@@ -131,14 +130,16 @@ def _is_from_deck(note: HeldNote, deck_id: str) -> bool:
     return format1.is_from_deck(note, deck_id)
 
 
-def _merge_note(pair: Pair, plan: Plan) -> None:
+def _merge_note(pair: Pair, plan: Plan, folder: Path) -> None:
     held, note, base = pair
     layout, theirs = held.layout, held.layout.ours(held.fields)
     fields, tags, changes, kept_in = held.fields, held.tags, [], set[str]()
     owner = owner_mark(plan.package.id, note.guid)
     given = base_text(owner, note.deck, note.fields, note.tags)
     if given not in theirs[-1] or any(map(is_drill, theirs[:-1])):
-        merged, kept_in, unshown = merged_fields(layout.names, base, theirs, note.fields)
+        sides = zip(theirs, note.fields, strict=True)
+        alike = [as_pulled(*texts, plan.package, folder) for texts in sides]
+        merged, kept_in, unshown = merged_fields(layout.names, base, alike, note.fields)
         tags, our_tags = merged_tags(base, held.tags, note.tags)
         spare = base_text(owner, note.deck, note.fields, our_tags)
         # A note that is written anew can lose a tag in the next sync, so a time alone is no reason.
@@ -192,29 +193,3 @@ def _merge_descriptions(collection: Collection, plan: Plan) -> dict[int, Titles]
             if name in was or name in plan.descriptions:
                 first_titles[deck["id"]] = {was.get(name, name): base}
     return first_titles
-
-
-def _find_lacking_media(collection: Collection, plan: Plan, held: list[HeldNote]) -> None:
-    """The files of the deck's style start with `_`. No field names them, but for the sheet."""
-    package, folder = plan.package, Path(collection.media.dir())
-    names = filter(_FILE_NAME.fullmatch, package.media)
-    lacking = {name for name in names if not _is_in_place(folder / name, package)}
-
-    def shown_by(notes: Iterable[PackedNote | NoteEdit | HeldNote]) -> set[str]:
-        texts = (field for note in notes for field in note.fields)
-        return lacking.intersection(_FILE_NAME.findall(" ".join(texts)))
-
-    if lacking:
-        style = {name for name in lacking if name.startswith("_")}
-        lost = shown_by(held) - style
-        plan.media = sorted(style | lost | shown_by([*plan.added, *plan.edits]))
-        plan.lost_media, plan.has_new_style = len(lost), bool(style and held)
-
-
-def _is_in_place(file: Path, package: Package) -> bool:
-    """A file of the wrong size was cut short. Only the style sheet changes under one name."""
-    size = package.archive.getinfo(package.media[file.name]).file_size
-    is_whole = file.is_file() and file.stat().st_size == size
-    return is_whole and (
-        file.suffix != ".css" or file.read_bytes() == read_media(package, file.name)
-    )
