@@ -214,7 +214,7 @@ class Answer(NamedTuple):
 
 
 def no_longer_verified(answer: Answer) -> Diagnostic:
-    hint = f"{answer.remedy or 'put its formula back'}; or if that is meant, add a `skip` line"
+    hint = f"{answer.remedy or 'put its formula back'}; or excuse it with a `skip` line"
     message = f"this answer was verified, and is now {answer.shortfall}"
     return Diagnostic("no-longer-verified", answer.span, message, hint)
 

@@ -108,11 +108,11 @@ def test_verdicts_are_paired_by_their_formulas(project, commit, diff):
 def test_to_turn_checking_off_loses_each_verification(project, commit, diff):
     commit({"deck.toml": "id = 'd'\ncheck = true", "a.md": card("x", "$x + x = 2x$")})
     write(project, {"deck.toml": "id = 'd'\ncheck = false"})
-    report = diff()
+    report = diff(code=1)
     assert report["not_verified"] == [
         {"id": "x", "tex": "x + x = 2x", "old": "proved", "new": "skipped"}
     ]
-    assert (report["outcome"], report["rewritten"]) == ("caution", 0)
+    assert (report["outcome"], report["rewritten"]) == ("error", 0)
 
 
 def test_an_edit_that_no_check_vouches_for_is_listed(project, commit, diff):
@@ -121,16 +121,24 @@ def test_an_edit_that_no_check_vouches_for_is_listed(project, commit, diff):
     write(project, {"a.md": card("x", "$q := a - b$") + card("y", "$r := 2a$ there")})
     report = diff()
     assert [one["id"] for one in report["not_verified"]] == ["x"]
-    assert report["answer"].endswith("no history at risk. Not verified: 1 new or edited formula.")
+    assert report["answer"].endswith("no history at risk. Not verified: 2 new or edited answers.")
 
 
 def test_an_answer_whose_question_is_no_longer_understood_is_no_longer_verified(
     project, commit, diff
 ):
-    source = "## %s $(a + b)^2$\n<!-- id: x -->\n\n$a^2 + 2ab + b^2$"
-    commit({"a.md": source % "Expand"})
-    write(project, {"a.md": source % "What did Euclid draw for"})
-    assert diff()["answer"] == "Needs a look: 1 formula no longer verified."
+    source = "## %s $x^3$\n<!-- id: x -->\n\n$3x^2$"
+    commit({"a.md": source % "Differentiate"})
+    write(project, {"a.md": source % "Play with"})
+    report = diff(code=1)
+    assert report["answer"] == "Not ready to merge: 1 error."
+    assert report["errors"][0]["code"] == "no-longer-verified"
+    assert report["changed"][0]["status"]["old"] == "verified"
+    commit({})
+    notes = run("diff", "HEAD~1", "HEAD", "--format", "markdown")
+    assert (notes.code, notes.err) == (0, "")
+    assert "Needs a look: 1 formula no longer verified." in notes.out
+    assert run("diff", "HEAD~1", "HEAD", "--format", "markdown", "--review").code == 1
 
 
 def test_a_description_counts(project, commit, diff):

@@ -33,7 +33,8 @@ def test_text_shows_the_lines_that_differ(edited):
     assert "area  What is the area?  (a.md:1)  [answer, figure]" in lines
     assert {r"- $\pi r^3$", r"+ $\pi r^2$", "figure: `disc.svg`"} <= set(lines)
     assert lines[-2:] == [
-        "1 added, 2 changed, 1 removed; the deck has 3 notes. An import rewrites 2 notes.",
+        "1 added, 2 changed, 1 removed; the deck has 3 notes. An import rewrites 2 notes."
+        " Answers: 0 of 3 verified, 3 unchecked.",
         "Needs a look: 1 note removed.",
     ]
 

@@ -106,9 +106,17 @@ def test_a_false_formula_is_red_at_the_top_and_on_its_card(project, commit, page
     expect(entry(page, "other")).to_contain_text("<!-- id: named -->")
     page.locator("#Errors").get_by_role("link", name="slope").click()
     before, after = (entry(page, "slope").locator(".side").nth(n) for n in (0, 1))
-    expect(after.locator(".label")).to_have_text("After: does not build")
+    expect(after.locator(".label")).to_have_text("After: has an error")
     assert (marked_glyphs(before), marked_glyphs(after)) == ([MINUS], [PLUS])
     expect(after.locator("mark")).to_have_text(["A new sentence."])
+
+
+def test_an_answer_that_is_not_verified_is_listed_and_typeset(project, commit, page, show):
+    commit({"a.md": card("x", "A")})
+    write(project, {"b.md": "## Pairs among 5 people?\n<!-- id: pairs -->\n$\\binom{5}{2} = 10$"})
+    show()
+    expect(page.locator("#Answers")).to_contain_text(re.compile("partial pairs.*answer line"))
+    expect(entry(page, "pairs").locator(".answer-status svg")).to_be_visible()
 
 
 def test_every_error_has_its_message_and_line(project, commit, page, show):

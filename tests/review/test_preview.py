@@ -105,7 +105,7 @@ def test_an_edit_is_shown_before_its_verdict_and_never_with_the_old_one(project)
         keep_current(Preview("", published.append), project, make_world(project), report)
     decks = [catalogue(site.catalogue.decode()) for site in published if not isinstance(site, str)]
     seen = [("= 11" in str(deck["notes"]), deck["notes"][0][-1]) for deck in decks]
-    assert seen == [(False, ["proved"]), (True, []), (True, ["refuted"])]
+    assert seen == [(False, "verified"), (True, ""), (True, "refuted")]
 
 
 def test_scripts_run_only_when_allowed(project, serve):

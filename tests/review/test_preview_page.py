@@ -54,7 +54,7 @@ def test_an_export_for_review_opened_from_disk_shows_each_card(project, page, ca
     page.goto((project.parent / "site/index.html").as_uri())
     expect(card.locator("mjx-container")).to_have_count(1)
     expect(page.locator("#details")).to_contain_text("1-algebra.md:7")
-    expect(page.locator("#details .badge")).to_have_text("proved")
+    expect(page.locator("#details .badge")).to_have_text(["verified", "proved"])
     page.keyboard.press("Space")
     expect(card.locator(".answer mjx-container[display=true]")).to_be_visible()
     expect(card.locator("img")).to_have_js_property("naturalWidth", 30)
@@ -80,7 +80,7 @@ def test_an_export_for_review_opened_from_disk_shows_each_card(project, page, ca
     expect(card).to_have_js_property("clientWidth", 375)
 
 
-def test_search_tree_and_verdicts_narrow_the_list(project, serve, page, card):
+def test_search_tree_and_statuses_narrow_the_list(project, serve, page, card):
     write(project, FILES)
     page.goto(serve() + "#words/c2")
     rows = page.locator(".row")
@@ -100,7 +100,7 @@ def test_search_tree_and_verdicts_narrow_the_list(project, serve, page, card):
     page.get_by_role("button", name="<b>Text</b> 1").click()
     expect(rows).to_have_count(1)
     page.get_by_role("button", name="Course 5").click()
-    page.get_by_role("button", name="1 proved").click()
+    page.get_by_role("button", name="1 verified").click()
     expect(rows).to_have_count(1)
     expect(card).to_contain_text("Expand")
 
@@ -127,6 +127,8 @@ def test_edits_and_errors_appear_without_losing_the_place(project, serve, page, 
 
     edit("2-text.md", "Zebra", "Giraffe")
     expect(page.locator("#status a")).to_have_text("odd")
+    page.evaluate("receiveNews({ version: deck.version, activity: '' })")  # news may come late
+    expect(page.locator("#status a")).to_be_visible()
     page.keyboard.press("e")
     expect(page.locator("#details")).to_contain_text("2-text.md:3")
 
@@ -204,7 +206,7 @@ def test_the_card_stays_when_an_edit_takes_it_out_of_the_filter(project, serve, 
     write(
         project, FILES | {"3-more.md": "## Twice\n<!-- id: twice -->\n$x + x = 2x$\n```check\n```"}
     )
-    page.goto(serve() + "#square?verdict=proved")
+    page.goto(serve() + "#square?status=verified")
     expect(page.locator(".row")).to_have_count(2)
     edit("1-algebra.md", "2x + 1", "2x + 2")
     expect(page.locator(".claim .badge")).to_have_text("false")
@@ -240,12 +242,14 @@ wrong (a + b)^2 = a^2 + b^2
 """
 
 
-def test_a_card_shows_its_least_verified_formula(project, serve, page):
+def test_each_card_shows_its_status(project, serve, page):
     unchecked = "## Unchecked\n<!-- id: off -->\n$1 + 1 = 2$"
     write(project, {"deck.toml": "id = 'd'\ncheck = false", "a.md": MIXED, "b.md": unchecked})
     page.goto(serve() + "#slip")
-    expect(page.locator(".row .dot")).to_have_class(["dot definition", "dot wrong", "dot skipped"])
-    expect(page.locator("#verdicts")).to_contain_text("1 false on purpose")
+    expect(page.locator(".row .dot")).to_have_class(["dot partial", "dot ", "dot unchecked"])
+    expect(page.locator("#statuses button")).to_have_text(
+        ["2 not verified", "1 unchecked", "1 partial"]
+    )
     expect(page.locator(".claim details .muted")).to_be_hidden()  # the counterexample
     page.keyboard.press("v")
     expect(page.locator(".row")).to_have_text([re.compile("Mixed"), re.compile("Unchecked")])
@@ -287,8 +291,8 @@ def test_all_is_reached_by_keyboard(project, serve, page, card):
     for key in ("a", "l", "ArrowDown", "Enter", "Space"):
         page.keyboard.press(key)
     expect(card.locator(".answer")).to_contain_text("2x+1")
-    page.get_by_role("button", name="1 proved").press("Enter")
-    expect(page.get_by_role("button", name="1 proved")).to_be_focused()
+    page.get_by_role("button", name="1 verified").press("Enter")
+    expect(page.get_by_role("button", name="1 verified")).to_be_focused()
     page.set_viewport_size({"width": 500, "height": 650})
     expect(page.locator("#sidebar")).to_be_hidden()
     page.keyboard.press("/")
@@ -312,7 +316,7 @@ def test_without_its_settings_the_deck_is_marked_as_stale(
     edit("1-algebra.md", "2x + 1", "2x + 2")
     expect(page.locator("#problems")).to_contain_text(message)
     expect(page.locator("#notices")).to_contain_text("out of date")
-    expect(page.locator(".claim, #verdicts *")).to_have_count(0)
+    expect(page.locator(".claim, #statuses *")).to_have_count(0)
     write(project, {"deck.toml": settings})
     expect(page.locator(".claim .badge")).to_have_text("false")
     expect(page.locator("#notices")).to_be_empty()

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from proofdeck.cli.printing import inert, make_world, print_diagnostics
-    from proofdeck.review.diff.changes import compare
+    from proofdeck.review.diff.changes import compare, holding_verified
     from proofdeck.review.diff.report import make_report
     from proofdeck.review.diff.sides import ReleaseDays, open_sides
 
@@ -38,7 +38,8 @@ def run(args: argparse.Namespace) -> int:
     days = ReleaseDays(args.released, date.today()) if is_notes else None
     sides = open_sides(args.old, args.new, lambda root: make_world(root, args.allow_scripts), days)
     with sides as (old, new):
-        comparison = compare(old, new)
+        # A release is past review, and its notes must not fail the job that publishes it.
+        comparison = compare(old, new) if is_notes else holding_verified(compare(old, new))
         # The old side's errors are past mending, so the report only counts them.
         errors = [error.diagnostic for error in comparison.new.errors]
         print_diagnostics(errors, new.root if in_place else None)

@@ -26,7 +26,12 @@ def render(report: DiffReport) -> str:
         "limitations": wording.limitations(comparison),
         "verdicts": VERDICT_DATA,
         "statuses": STATUS_MEANINGS,
-        "titles": {"caveats": wording.FOR_LEARNERS, "unverified": wording.NOT_VERIFIED},
+        "titles": {
+            "caveats": wording.FOR_LEARNERS,
+            "unverified": wording.NOT_VERIFIED,
+            "shortfalls": wording.ANSWERS_NOT_VERIFIED,
+        },
+        "shortfalls": [answer.data() for answer in report.shortfalls],
         "errors": [
             error.data() | {"ids": _ids(error.notes), "tex": _formula_of(error, comparison.new)}
             for error in comparison.new.errors
@@ -38,7 +43,7 @@ def render(report: DiffReport) -> str:
         "unverified": [
             {"id": one.note.id, "state": wording.unverified_state(one), "isLost": bool(one.earlier)}
             | claim_data(one.claim)
-            for one in report.unverified
+            for one in report.formulas
         ],
         "groups": [
             {
@@ -69,7 +74,7 @@ class _Entries:
         self._old, self._new = report.comparison.old, report.comparison.new
         self._errors = _by_note(error.notes for error in self._new.errors)
         self._caveats = _by_note(one.notes if one.risks_history else () for one in report.caveats)
-        self._unverified = _by_note([one.note] for one in report.unverified)
+        self._unverified = _by_note([one.note] for one in report.formulas)
 
     def changed(self, entry: ChangeEntry) -> dict[str, object]:
         change = entry.change

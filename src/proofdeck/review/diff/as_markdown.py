@@ -42,8 +42,8 @@ def render(report: DiffReport) -> str:
         _escaped(wording.totals(report)),
         *(f"> {_escaped(sentence)}" for sentence in wording.limitations(comparison)),
     ]
-    lost = [one for one in report.unverified if one.earlier]
-    others = [one for one in report.unverified if not one.earlier]
+    lost = [one for one in report.formulas if one.earlier]
+    others = [one for one in report.formulas if not one.earlier]
     sections = {
         "Errors": _section(_error, comparison.new.errors),
         wording.FOR_LEARNERS: _section(_caveat, report.caveats),

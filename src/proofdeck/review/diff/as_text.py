@@ -63,7 +63,7 @@ def _signed(lines: Iterable[DiffLine]) -> Iterator[str]:
 
 
 def _unverified(report: DiffReport) -> Iterator[str]:
-    for one in report.unverified:
+    for one in report.formulas:
         yield f"  {one.note.id}  {' '.join(one.claim.source.split())}"
         yield f"      {wording.unverified_state(one)}: {one.claim.detail}".removesuffix(": ")
 

@@ -80,7 +80,6 @@ def compare(old: Version, new: Version) -> DeckComparison:
         aspects += ["verdicts"] * bool(verdicts or statuses)
         if aspects:
             changed.append(Change(before, after, aspects, verdicts, figures, statuses))
-    new = new._replace(errors=[*new.errors, *_no_longer_verified(changed, new)])
     moved = [pair for pair in pairs if _has_moved(*pair)]
     old_decks, new_decks = deck_names(old.notes), deck_names(new.notes)
     renamed = _renamed_decks(moved, old_decks - new_decks, new_decks - old_decks)
@@ -108,15 +107,16 @@ def _statuses(old: Answer | None, new: Answer | None) -> tuple[str, ...]:
     return (old.status, new.status) if old and new and old.status != new.status else ()
 
 
-def _no_longer_verified(changed: list[Change], new: Version) -> list[PlacedProblem]:
-    """A card that has an error already needs no second one."""
-    faulty = {note for error in new.errors for note in error.notes}
-    lost = (change.new for change in changed if change.statuses[:1] == ("verified",))
-    return [
+def holding_verified(comparison: DeckComparison) -> DeckComparison:
+    """With an error for each card that was verified and is not, unless it has one already."""
+    new, faulty = comparison.new, comparison.new.faulty
+    lost = (change.new for change in comparison.changed if change.statuses[:1] == ("verified",))
+    errors = (
         PlacedProblem(no_longer_verified(answer), ("", "", ""), [note])
         for note in lost
         if note not in faulty and (answer := new.answers[note.span]).excuse != "skip"
-    ]
+    )
+    return comparison._replace(new=new._replace(errors=[*new.errors, *errors]))
 
 
 def changes_note_type(old: Note, new: Note) -> bool:

@@ -42,30 +42,36 @@ class DiffReport(NamedTuple):
     outcome: Readiness
     answer: str  # to "can I merge this?"
     caveats: list[Caveat]
+    shortfalls: list[Answer]  # the new or edited ones that pass without being verified
     unverified: list[Unverified]
+    formulas: list[Unverified]  # of `unverified`, those that a reader is not told of otherwise
     groups: list[EditGroup]  # every changed card, the worst first
     moves: dict[tuple[str, str], list[NotePair]]  # by where from and where to
-
-    @property
-    def shortfalls(self) -> list[Answer]:
-        """The new or edited answers that pass without being verified."""
-        return _shortfalls(self.comparison)
-
-
-def _shortfalls(comparison: DeckComparison) -> list[Answer]:
-    faulty = {note for error in comparison.new.errors for note in error.notes}
-    edited = (change.new for change in comparison.changed if change.old.fields != change.new.fields)
-    notes = (note for note in (*comparison.added, *edited) if note not in faulty)
-    answers = filter(None, (comparison.new.answers.get(note.span) for note in notes))
-    return [answer for answer in answers if answer.status not in ("verified", "prose")]
 
 
 def make_report(comparison: DeckComparison) -> DiffReport:
     caveats = find_caveats(comparison)
-    unverified = _unverified(comparison)
-    outcome, answer = _answer(comparison, caveats, unverified)
-    groups = _groups(comparison, caveats)
-    return DiffReport(comparison, outcome, answer, caveats, unverified, groups, _moves(comparison))
+    shortfalls, unverified = _shortfalls(comparison), _unverified(comparison)
+    faulty, listed = comparison.new.faulty, {answer.span for answer in shortfalls}
+    formulas = [
+        one
+        for one in unverified
+        if one.note not in faulty
+        and (one.earlier or not (one.note.span in listed or one.claim.verdict == "definition"))
+    ]
+    outcome, answer = _answer(comparison, caveats, shortfalls, formulas)
+    groups, moves = _groups(comparison, caveats), _moves(comparison)
+    return DiffReport(
+        comparison, outcome, answer, caveats, shortfalls, unverified, formulas, groups, moves
+    )
+
+
+def _shortfalls(comparison: DeckComparison) -> list[Answer]:
+    faulty = comparison.new.faulty
+    edited = (new for old, new, *_ in comparison.changed if old.fields != new.fields)
+    notes = (note for note in (*comparison.added, *edited) if note not in faulty)
+    answers = filter(None, (comparison.new.answers.get(note.span) for note in notes))
+    return [answer for answer in answers if answer.status not in ("verified", "prose")]
 
 
 def _unverified(comparison: DeckComparison) -> list[Unverified]:
@@ -104,7 +110,10 @@ def _unclaimed(was: Claim, note: Note, version: Version) -> Claim | None:
 
 
 def _answer(
-    comparison: DeckComparison, caveats: list[Caveat], unverified: list[Unverified]
+    comparison: DeckComparison,
+    caveats: list[Caveat],
+    shortfalls: list[Answer],
+    unverified: list[Unverified],
 ) -> tuple[Readiness, str]:
     errors = len(comparison.new.errors)
     at_risk = {note for one in caveats if one.risks_history for note in one.notes}
@@ -126,14 +135,14 @@ def _answer(
         return "error", f"Not {ready}: {reasons}."
     if reasons:
         return "caution", f"Needs a look: {reasons}."
-    answers, formulas = len(_shortfalls(comparison)), len(unverified)
+    answers, formulas = len(shortfalls), len(unverified)
     doubts = counted(answers or formulas, f"new or edited {'answer' if answers else 'formula'}")
     answer = f"{ready.capitalize()}: no errors, and no history at risk."
     return "ready", answer + f" Not verified: {doubts}." * bool(answers or formulas)
 
 
 def _groups(comparison: DeckComparison, caveats: list[Caveat]) -> list[EditGroup]:
-    faulty = {note for error in comparison.new.errors for note in error.notes}
+    faulty = comparison.new.faulty
     warned = {one.notes[0] for one in caveats if one.risks_history and len(one.notes) == 1}
     entries = [ChangeEntry(change, edits_of(comparison, change)) for change in comparison.changed]
     entries.sort(key=lambda one: (one.change.new not in faulty, one.change.new not in warned))

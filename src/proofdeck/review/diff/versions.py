@@ -75,6 +75,10 @@ class Version(NamedTuple):
     answers: Mapping[Span, Answer] = {}  # by their note's place; a package has none
     answers_in_brief: str = ""
 
+    @property
+    def faulty(self) -> set[Note]:
+        return {note for error in self.errors for note in error.notes}
+
     def claims_of(self, note: Note) -> list[Claim]:
         return self.claims.get(note.span, []) if self.claims else []
 

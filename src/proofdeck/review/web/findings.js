@@ -62,7 +62,7 @@ function claimBox({ verdict, line, tex, detail, assumptions, steps, remedy, vari
     div("", span("badge", label), forAuthor && span("muted", ` line ${line}`)),
     div("formula", formula(tex.trim(), "\\displaystyle ")),
     variant && div("muted", variant),
-    div("meaning", meaning),
+    verdict !== "proved" && div("meaning", meaning),
     // The counterexample to a mistake that is shown on purpose would look like an error.
     verdict === "wrong" ? make("details", {}, make("summary", {}, "Why it is false"), workings) : workings,
     forAuthor && remedy.length && part("To check it, paste into the card", copyBox(["```check", ...remedy, "```"].join("\n"))));
@@ -74,8 +74,8 @@ function answerBox({ status, statement, reason, remedy, lines }, meanings, forAu
   return meanings[status] && div(`answer-status ${status}`,
     div("", span("badge", status), " ", meanings[status]),
     part("Checked", statement),
-    part("Not verified", reason),
-    forAuthor && part("To verify it", remedy),
+    part("Why", reason),
+    forAuthor && part("Next step", remedy),
     forAuthor && lines.length && copyBox(["```check", ...lines, "```"].join("\n")));
 }
 

@@ -33,7 +33,8 @@ function claimsFor({ formulas, variants }, inView, deck) {
 
 function drawDetails(deck, note, answer, claims, searchFor) {
   const section = (title, parts) => parts.length && [make("h2", {}, title), parts];
-  const boxes = claims.map((claim) => claimBox(claim, deck.verdicts, deck.forAuthor));
+  // The lines that verify the whole answer are offered once.
+  const boxes = claims.map((claim) => claimBox(answer?.lines.length ? { ...claim, remedy: [] } : claim, deck.verdicts, deck.forAuthor));
   const waiting = deck.checking && !claims.length ? [div("muted", "Checking…")] : [];
   const status = answer && answerBox(answer, deck.statuses, deck.forAuthor);
   const facts = [section("Answer", status ? [status] : []), section("Formulas", [...boxes, ...waiting])];

@@ -26,10 +26,10 @@ function announceEdits(deck, earlier, current, go) {
   if (!edited.length && byId("edited")) return; // only that edit's verdicts have come
   const isInView = edited.includes(current?.note);
   lastEdited = (isInView ? current.note : edited[0])?.key ?? lastEdited;
-  byId("status").replaceChildren(`Updated at ${new Date().toLocaleTimeString()}`);
+  byId("edits").replaceChildren(`Updated at ${new Date().toLocaleTimeString()}`);
   if (edited.length && !isInView) {
     const link = noteLink(edited[0], edited[0].id, go);
     Object.assign(link, { id: "edited", title: "Go to it (E)" });
-    byId("status").append(": ", link, edited.length > 1 ? ` and ${counted(edited.length - 1, "other")}` : "");
+    byId("edits").append(": ", link, edited.length > 1 ? ` and ${counted(edited.length - 1, "other")}` : "");
   }
 }

@@ -15,11 +15,12 @@ let current = null;
 let back = false;
 let variant = 0; // of a drill, as the card's own script chose it
 let isOffline = false;
+let requested = null; // the version that was last asked for
 let shown = {}; // what the frame and the details hold
 const pages = new Map(); // the present version's sides and claims, by page number
 
 function loadScript(src, onDone) {
-  const script = make("script", { src });
+  const script = make("script", { src, async: false }); // in order, so that the newest deck comes last
   script.onload = script.onerror = () => {
     script.remove();
     onDone?.();
@@ -52,9 +53,10 @@ function receivePage(version, number, notes) {
 }
 
 function receiveNews({ version, activity }) {
-  byId("status").textContent = activity;
+  byId("activity").textContent = activity;
   setOffline(false);
-  if (version !== deck.version) loadScript(`deck.js?${version}`);
+  // An edit that is undone brings back the version in view, while the other may be on its way.
+  if (version !== deck.version || version !== (requested ?? version)) loadScript(`deck.js?${(requested = version)}`);
 }
 
 function setOffline(value) {

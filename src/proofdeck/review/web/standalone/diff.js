@@ -45,7 +45,7 @@ function errorBox(error, linked) {
   const cards = linked && error.ids.slice(0, NAMED_CARDS).map((id) => [cardLink(id), " "]);
   // On its card the formula is in view already.
   const box = problemBox({ ...error, tex: linked && error.tex }, cards, span("mono muted", `${error.path}:${error.line}`));
-  return whenNearby(box, () => typesetFindings(box));
+  return withTypesetting(box);
 }
 
 function caveatBox({ message, remedy, lines, notes, isLoss }, linked) {
@@ -53,11 +53,21 @@ function caveatBox({ message, remedy, lines, notes, isLoss }, linked) {
     div("", span("headline", message), linked && isLoss && cardLinks(notes)), div("", withCode(remedy)), lines.map(copyBox));
 }
 
+function withTypesetting(box) {
+  return box && whenNearby(box, () => typesetFindings(box));
+}
+
+function shortfallBox({ card, status, reason, remedy }) {
+  return withTypesetting(div("problem notice",
+    div("", span(`badge ${status}`, status), " ", cardLink(card), " ", withFormulas(sentence(reason))),
+    div("muted", withFormulas(sentence(remedy)))));
+}
+
 function unverifiedBox(claim, linked) {
   const box = div(`problem ${claim.isLost ? "caution" : "notice"}`,
     div("", linked && [cardLink(claim.id), " "], span("headline", sentence(claim.state))),
     claimBox(claim, report.verdicts, true));
-  return whenNearby(box, () => typesetFindings(box));
+  return withTypesetting(box);
 }
 
 // Cards
@@ -75,7 +85,7 @@ function badgesOf(entry) {
     span(`badge ${entry.status}`, entry.status),
     entry.errors.length && span("badge error", counted(entry.errors.length, "error")),
     entry.caveats.length && span("badge caution", "history at risk"),
-    entry.unverified.length && span(`badge ${lostClaims(entry).length ? "caution" : "definition"}`, "not verified"),
+    lostClaims(entry).length && span("badge caution", "no longer verified"),
     entry.withheld && span("badge definition", entry.withheld),
   ];
 }
@@ -91,7 +101,7 @@ function entryBox(entry) {
     entry.caveats.map((index) => caveatBox(report.caveats[index])),
     lostClaims(entry).map((claim) => unverifiedBox(claim)),
     sides,
-    entry.answer && answerBox(entry.answer, report.statuses, true),
+    entry.answer && !entry.errors.length && withTypesetting(answerBox(entry.answer, report.statuses, true)),
     edits.map(editBox),
     verdicts.length && div("edits mono muted", verdicts.map((line) => div("", line))));
 }
@@ -106,7 +116,7 @@ function comparedCards(entry) {
     // A note's only card has no label, and stands beside the first of the other side.
     const card = note.cards.find(([label]) => label === chosen || (!label && chosen === labels[0]));
     const content = card && cardContent(card[questionsOnly ? 1 : 2], embeddedMedia(note.media, report.media));
-    const name = note === entry.old ? "Before" : entry.errors.length ? "After: does not build" : "After";
+    const name = note === entry.old ? "Before" : entry.errors.length ? "After: has an error" : "After";
     return div(`side ${note === entry.new ? "new" : ""}`,
       notes[1] && div("label", name), div(chosen === "all" && !questionsOnly ? "card revealed" : "card", content ?? span("muted absent", `No card ${chosen}.`)));
   };
@@ -190,7 +200,8 @@ function sectionsOf() {
   return [
     ["Errors", "Errors", findings(report.errors, errorBox)],
     ["Learners", report.titles.caveats, findings(report.caveats, caveatBox)],
-    ["Not verified", report.titles.unverified, [...findings(lost, unverifiedBox), ...findings(others, unverifiedBox).map(folding)]],
+    ["Answers", report.titles.shortfalls, findings(report.shortfalls, shortfallBox)],
+    ["Formulas", report.titles.unverified, [...findings(lost, unverifiedBox), ...findings(others, unverifiedBox).map(folding)]],
     ["Index", "Index", entries.length > 2 ? [indexBox(worstFirst(singles), groups)] : []],
     ["Changed", "Changed", worstFirst(changed).map(entryBox)],
     ["Added", "Added", worstFirst(report.added).map(entryBox)],
@@ -274,7 +285,7 @@ addEventListener("keydown", (event) => {
   SHORTCUTS.get(event.key)();
 });
 addEventListener("hashchange", goToAddress);
-addEventListener("toggle", ({ target }) => target.querySelectorAll(".sides, .edits, .problem").forEach(paint), true);
+addEventListener("toggle", ({ target }) => target.querySelectorAll(".sides, .edits, .problem, .answer-status").forEach(paint), true);
 addEventListener("beforeprint", () => {
   document.body.classList.remove("large");
   [...unpainted.keys()].filter((element) => element.checkVisibility()).forEach(paint);
