@@ -9,7 +9,7 @@ from proofdeck.algebra.check.numeric import Numeric
 from proofdeck.algebra.core.errors import FormulaError, OutOfSteps
 from proofdeck.algebra.core.numbers import Undefined, real
 from proofdeck.algebra.core.terms import Op
-from proofdeck.algebra.refute.evaluator import Budget
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.tokens import tokenize
 from proofdeck.algebra.syntax.tree import label

@@ -4,10 +4,12 @@ from proofdeck.algebra.cards.card import FIRST_OPTION, Card, Judgement, Standing
 from proofdeck.algebra.cards.judging import Judged
 from proofdeck.algebra.cards.slips import Slip
 from proofdeck.algebra.core.results import Line
+from proofdeck.algebra.core.work import one_card
 from proofdeck.algebra.library.definitions import adopt
 from proofdeck.algebra.syntax.writing import replaced
 
 
+@one_card()
 def judge_card(card: Card) -> Judgement:
     adopt(card.library)
     judged = Judged(card)

@@ -1,6 +1,7 @@
 """Judges one answer: its working, its tie to the question, and what is left unverified."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from proofdeck.algebra.cards.card import ANSWER, EXTRA, IN_WORDS, QUESTION, Grade, Ruling
 from proofdeck.algebra.cards.inferences import (
@@ -143,6 +144,8 @@ class Answer:
             result = run.items[0]
             lead, _ = self.reading.prose.sentence(result.passage)
             items = [item for item in self.items if any(w.passage == item.passage for w in lead)]
+            clause = {word.passage for word in takewhile(lambda word: word.text != ",", lead)}
+            items = [item for item in items if item.signs or item.passage in clause]
             if items and first(lead[:1], "copula") and any(word.named("task:") for word in lead):
                 question = Question(self.reading, lead[::-1], items, self.working.known[result])
                 tie = Tie(question, asks_of(question), [run], [run])
@@ -223,7 +226,11 @@ class Answer:
             return False
         if any(engine.letters(side, facts) for side in item.chain.sides):
             has_numbers = any(
-                source.part == QUESTION and fact.is_equation and reading.is_closed(source.right)
+                source.part == QUESTION
+                and (
+                    r"\sim" in source.signs
+                    or (fact.is_equation and reading.is_closed(source.right))
+                )
                 for fact, source in sources
             )
             return not (reading.is_closed(item.right) and (item.name or has_numbers))

@@ -17,7 +17,7 @@ from proofdeck.algebra.cards.ties import Match, Tie
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.library.definitions import definitions
 from proofdeck.algebra.library.tasks import tasks
-from proofdeck.algebra.syntax.tokens import Tokens, spell, walk
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, walk
 from proofdeck.algebra.syntax.vocabulary import TRANSFORMS
 from proofdeck.algebra.syntax.writing import fill, related
 
@@ -223,6 +223,8 @@ class Miss:
                 return True
         if self.ask.task.name == "convert" and spell(self._subject).isdigit():
             return True  # from a base or a unit that it does not show
+        if self.ask.source == Source.GUESS and [t.kind for t in self._subject] == [Tok.NUMBER]:
+            return True  # nothing says that the number itself is asked for
         # The question may only mention an operation, as in "simplify the square root √50".
         is_mention = self._subject and not self.ask.task.is_plain and not self.values[1:]
         plain = put(self.question, tasks()["value"], Source.GUESS) if is_mention else []

@@ -159,7 +159,8 @@ class Tie:
         values = [value for run in runs for value in values_of(self.reading, run)]
         is_telling = any(not is_number(v.tokens) or len(v.tokens[-1].text) > 1 for v in values)
         items = {*self.question.items}
-        is_short = 0 < len(items) < _SHORT and len(self.question.words) < _SHORT**2
+        is_short = len(items) < _SHORT and len(self.question.words) < _SHORT**2
+        is_telling &= len(items) > 1 or not all(is_number(item.tokens) for item in items)
         for task in tasks().values() if is_telling and is_short else ():
             asks = put(self.question, task, Source.LINE) if task.method in ("", "solve") else []
             for ask in asks[:1]:

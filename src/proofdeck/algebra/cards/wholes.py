@@ -1,6 +1,6 @@
 """Judges a formula whole: one that has no links, or whose links leave it unsettled."""
 
-from proofdeck.algebra.cards.card import Grade, Ruling
+from proofdeck.algebra.cards.card import QUESTION, Grade, Ruling
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.items import Item
 from proofdeck.algebra.cards.reading.names import has_any, symbols_in
@@ -31,6 +31,9 @@ def judge_whole(working: Working, number: int) -> Ruling | None:
     if stated and (is_settled or not (reading.card.is_strict or is_compound)):
         return None
     facts = working.known[stated[0]] if stated else working.facts
+    is_given = passage.part == QUESTION and links == [DEFINITION] and not passage.exemption
+    if is_given and not is_compound and _is_explained(working, stated, facts):
+        return None
     result = _result(working, number, facts if stated or passage.exemption else [])
     if (
         result.is_verified
@@ -83,7 +86,9 @@ def _is_explained(working: Working, stated: list[Item], facts: list[Fact]) -> bo
     links = [ruling for item in stated for ruling in working.rulings[item]]
     is_reread = tokens != tokenize(reading.card.passages[number].tex)  # it has units, or long names
     if all(ruling.result.is_verified or ruling == DEFINITION for ruling in links):
-        is_premise = any(map(reading.is_supposed, stated))
+        part = stated[0].part  # a premise is there for something else that the card says
+        has_more = any(o.passage != number and not o.is_mention for o in reading.items_of(part))
+        is_premise = any(map(reading.is_supposed, stated)) and (part == QUESTION or has_more)
         is_own = any(map(reading.is_own, symbols_in(stated[0].left)))
         if not is_own and (is_premise or is_reread or any(one.is_implied for one in links)):
             return True

@@ -15,9 +15,9 @@ from proofdeck.algebra.core.goal import HIDDEN, Elaborated
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.results import VERIFIED, Result
 from proofdeck.algebra.core.terms import Op
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.library.relations import COMPARISONS
 from proofdeck.algebra.refute import premises
-from proofdeck.algebra.refute.evaluator import Budget
 from proofdeck.algebra.refute.points import Point
 from proofdeck.algebra.refute.rules import FullEvaluator
 from proofdeck.algebra.refute.search import BITS

@@ -14,7 +14,7 @@ from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Goal
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.core.terms import Op, Term
-from proofdeck.algebra.refute.evaluator import Budget
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.refute.points import Point
 from proofdeck.algebra.refute.rules import FullEvaluator
 from proofdeck.algebra.syntax.tokens import Tokens

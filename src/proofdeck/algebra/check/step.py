@@ -5,6 +5,7 @@ from proofdeck.algebra.core.goal import HIDDEN, Elaborated, Goal, Variable
 from proofdeck.algebra.core.proof import Proof, in_words, is_complete
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.core.terms import Op
+from proofdeck.algebra.core.work import account
 from proofdeck.algebra.prove.polynomials import by_multiplying_out
 from proofdeck.algebra.refute.counterexamples import plain_name
 from proofdeck.algebra.refute.domains import find_gap
@@ -20,6 +21,23 @@ _IN_WORDS = {
 
 
 def decide(elaborated: Elaborated, suggests: bool = True) -> Result:
+    """Rival readings and the tasks of a card often come to one goal, which is settled once."""
+    goal, known = elaborated.goal, account().known
+    doubts = (elaborated.doubt, elaborated.special_case)
+    key = (
+        goal._replace(variables=(), readable=None),  # type: ignore[arg-type]
+        *goal.variables.items(),
+        *(doubt and (doubt.message, doubt.at) for doubt in doubts),
+        elaborated._replace(goal=None, doubt=None, special_case=None, to_prove=None),  # type: ignore[arg-type]
+        suggests,
+    )
+    if key not in known:
+        known[key] = _decided(elaborated, suggests)
+    result: Result = known[key]
+    return result
+
+
+def _decided(elaborated: Elaborated, suggests: bool) -> Result:
     goal, search = elaborated.goal, Search(elaborated.goal)
     result = _searched(elaborated, search, suggests)._replace(work=search.budget.spent)
     is_written = (
@@ -102,6 +120,8 @@ def _refutation(elaborated: Elaborated, search: Search, suggests: bool) -> Resul
         return Result(
             "undecided", elaborated.doubt.message, elaborated.doubt.hint, elaborated.doubt.at
         )
+    if suggests:
+        search.shrink()
     where = f"for {search.divergence}, " if search.divergence.strip() else ""
     message = search.counterexample or f"{where}a side diverges, or has no limit"
     if elaborated.remark:

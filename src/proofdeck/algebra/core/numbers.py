@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from mpmath import mp, mpc, mpf
+from mpmath.libmp import fnan
 
 Number = Any  # an int, an mpf or an mpc
 
@@ -78,7 +79,7 @@ def multiply(values: Sequence[Number]) -> Number:
         result = narrowed(result * value)
     if type(result) is mpc:
         return _cleaned(result, magnitude(result) - mp.prec + GUARD_BITS)
-    if result != result:
+    if type(result) is mpf and result._mpf_ == fnan:
         raise Undefined
     return result
 
@@ -113,9 +114,8 @@ def power(base: Number, exponent: Number, is_complex: bool) -> Number:
     if type(exponent) is int and abs(exponent) < 64:
         if magnitude(magnitude(base)) > MAX_MAGNITUDE:
             raise Inconclusive
-        return multiply(
-            ((base if exponent >= 0 else mpf(base) if type(base) is int else base) ** exponent, 1)
-        )
+        is_whole = type(base) is int and exponent < 0
+        return multiply((narrowed((mpf(base) if is_whole else base) ** exponent),))
     if magnitude(exponent) + magnitude(magnitude(base)) > MAX_MAGNITUDE:
         raise Inconclusive
     if type(base) is not mpc and base < 0 and type(exponent) is not mpc:

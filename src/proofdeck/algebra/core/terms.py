@@ -5,21 +5,19 @@ Equal terms are one object, so comparing and hashing them costs nothing. A binde
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from enum import Enum
 from fractions import Fraction
 from weakref import WeakValueDictionary
 
 from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.core.kinds import Kind
 
 MAX_HEIGHT = 200
 DOMAIN = "domain"  # names the one case in which a function has a value
 TRANSFORM = "transform"  # names an integral that is stated only where it converges
 
 
-class Op(Enum):
+class Op(Kind):
     """What a term is. Each comment lists the arguments."""
-
-    __hash__ = object.__hash__  # Enum's own runs in Python, and this is a hot key
 
     NUMBER = "number"
     CONSTANT = "constant"
@@ -73,12 +71,15 @@ BINDERS = LOOPS | ANALYTIC | {Op.BUILD, Op.INVERSE_TRANSFORM, Op.OUTCOMES, Op.OB
 Shape = tuple["Term", ...]  # rows and columns, or nothing for a scalar
 
 
+_NO_VALUE = Fraction(0)
+
+
 class Term:
     __slots__ = ("__weakref__", "args", "free", "height", "name", "op", "shape", "value")
 
     def __init__(self, op: Op, args: tuple["Term", ...], name: str, shape: Shape) -> None:
         self.op, self.args, self.name, self.shape = op, args, name, shape
-        self.value = Fraction(name) if op == Op.NUMBER else Fraction(0)
+        self.value = Fraction(name) if op is Op.NUMBER else _NO_VALUE
         self.height: int = 1 + max((arg.height for arg in args), default=0)
         if self.height > MAX_HEIGHT:
             raise Unreadable("the formula nests too deeply once its definitions are filled in")

@@ -9,6 +9,7 @@ from sympy.core.function import AppliedUndef
 from proofdeck.algebra.core.errors import Unprovable
 from proofdeck.algebra.prove.atoms import Atoms, Expr, Range, ordered
 from proofdeck.algebra.prove.facts import UNDEFINED, solved_for
+from proofdeck.algebra.prove.metering import metered
 
 _CONVERGES = "each series and integral converges"
 _MAX_TERMS = 5000
@@ -49,18 +50,21 @@ class ClosedForms:
             return Add(
                 *(
                     coefficient
-                    * (sympy.bernoulli(k + 1, span[1] + 1) - sympy.bernoulli(k + 1, span[0]))
+                    * (
+                        metered(sympy.bernoulli, k + 1, span[1] + 1)
+                        - metered(sympy.bernoulli, k + 1, span[0])
+                    )
                     / (k + 1)
                     for (k,), coefficient in sympy.Poly(body, index).terms()
                 )
             )
         if body.func is sympy.log and body.args[0].is_positive and span[1].is_finite:
-            product = sympy.product(body.args[0], (index, *span))
+            product = metered(sympy.product, body.args[0], (index, *span))
             return None if product.has(sympy.Product) else sympy.log(product)
         if span[1].is_Integer and span[1] > _MAX_TERMS:
             raise Unprovable
         known = len(self.conditions)
-        result = self._convergent(sympy.summation(body, (index, *span)))
+        result = self._convergent(metered(sympy.summation, body, (index, *span)))
         if span[1].is_finite and span[0].is_finite:
             del self.conditions[known:]  # they come from the series that sympy went through
         return None if result.has(*_UNFINISHED, sympy.hyper, S.NaN, S.ComplexInfinity) else result
@@ -70,7 +74,7 @@ class ClosedForms:
             return _by_hopital(body, variable, target)
         direction = side if side in ("+", "-") else "+-" if target.is_finite else "-"
         result = self._knowing_ranges(
-            lambda f: sympy.limit(f, variable, target, direction).doit(), body
+            lambda f: metered(sympy.limit, f, variable, target, direction).doit(), body
         )
         if result.has(*_UNFINISHED, S.ComplexInfinity):
             raise Unprovable
@@ -115,7 +119,7 @@ class ClosedForms:
             return Add(*(c * value for (c, _), value in zip(parts, found, strict=True)))
         if _may_cross_pole(body, x, lower, upper):
             raise Unprovable
-        result = self._convergent(sympy.integrate(body, (x, lower, upper)))
+        result = self._convergent(metered(sympy.integrate, body, (x, lower, upper)))
         if result.has(*_UNFINISHED):
             return Add(*(c * self._of_unknown(f, x, lower, upper) for c, f in parts))
         return result
@@ -123,7 +127,7 @@ class ClosedForms:
     def _of_unknown(self, body: Expr, x: Symbol, lower: Expr, upper: Expr) -> Expr:
         """F(upper) − F(lower), for an antiderivative F of which nothing else is known."""
         if (body.func is sympy.Derivative and body.variables[-1] == x) or not body.has(x):
-            primitive = sympy.integrate(body, x)
+            primitive = metered(sympy.integrate, body, x)
             return primitive.subs(x, upper) - primitive.subs(x, lower)
         if not (upper - lower).is_finite and not body.atoms(AppliedUndef):
             self.conditions.append((_CONVERGES, S.false))
@@ -147,7 +151,9 @@ def _may_cross_pole(body: Expr, x: Symbol, lower: Expr, upper: Expr) -> bool:
     # With no letter left open, the search has already integrated it numerically.
     is_open = bool(sympy.Tuple(body, lower, upper).free_symbols - {x})
     return is_open and not all(
-        sympy.factor(base.subs(x, inside)).is_zero is False for base in below if base.has(x)
+        metered(sympy.factor, base.subs(x, inside)).is_zero is False
+        for base in below
+        if base.has(x)
     )
 
 
@@ -188,7 +194,11 @@ def _standard(
     ):
         conditions.append((_CONVERGES, sympy.re(-a - b) > 0))
         n = 2 if a else 1
-        return sympy.exp(c) * sympy.gamma((k + 1) / n) / (n * sympy.factor(-a - b) ** ((k + 1) / n))
+        return (
+            sympy.exp(c)
+            * sympy.gamma((k + 1) / n)
+            / (n * metered(sympy.factor, -a - b) ** ((k + 1) / n))
+        )
     if (
         (lower, upper) == (-S.Infinity, S.Infinity)
         and a.is_negative
@@ -198,5 +208,9 @@ def _standard(
         moments = [S.One, -b / (2 * a)]
         for n in range(2, k + 1):
             moments.append(moments[1] * moments[-1] - (n - 1) * moments[-2] / (2 * a))
-        return sympy.sqrt(-S.Pi / a) * sympy.exp(sympy.factor(c - b**2 / (4 * a))) * moments[k]
+        return (
+            sympy.sqrt(-S.Pi / a)
+            * sympy.exp(metered(sympy.factor, c - b**2 / (4 * a)))
+            * moments[k]
+        )
     return None

@@ -6,6 +6,7 @@ import sympy
 from sympy import Function, Piecewise, S
 
 from proofdeck.algebra.prove.atoms import Atoms, Delta, Expr, UnitStep, ordered
+from proofdeck.algebra.prove.metering import metered
 
 _SPLIT = (Delta, UnitStep, sympy.Abs, sympy.sign, sympy.Max, sympy.Min, Piecewise)
 UNDEFINED = (S.NaN, S.ComplexInfinity)
@@ -25,8 +26,8 @@ class Facts(NamedTuple):
 
     def is_impossible(self) -> bool:
         return (
-            any(sympy.factor(expr).is_nonpositive for expr in self.positive)
-            or any(sympy.factor(expr).is_negative for expr in self.nonnegative)
+            any(metered(sympy.factor, expr).is_nonpositive for expr in self.positive)
+            or any(metered(sympy.factor, expr).is_negative for expr in self.nonnegative)
             or any(expr.is_zero for expr in self.nonzero)
             or any(expr.is_zero is False for expr in self.zero)
         )
@@ -50,7 +51,7 @@ def reparametrised(atoms: Atoms, expr: Expr, kind: str) -> dict[Expr, Expr]:
     """A change of one symbol that makes a fact plain to sympy, as b = a + s does for a < b."""
     for symbol in ordered(expr.free_symbols)[::-1]:
         line = solved_for(expr, symbol) if symbol.is_real and symbol not in atoms.outcomes else None
-        line = line and (sympy.factor(line[0]), line[1])
+        line = line and (metered(sympy.factor, line[0]), line[1])
         if (
             line is None
             or line[0].is_zero is not False

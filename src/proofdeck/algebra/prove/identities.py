@@ -15,6 +15,7 @@ from sympy.functions.elementary.trigonometric import (
 from proofdeck.algebra.library.properties import combined
 from proofdeck.algebra.prove.atoms import Expr, Range, UnitStep, ordered
 from proofdeck.algebra.prove.facts import UNDEFINED, Facts, branches, generators, solved_for
+from proofdeck.algebra.prove.metering import metered
 from proofdeck.algebra.prove.noncommutative import Rewriter
 from proofdeck.algebra.prove.translation import Translator
 
@@ -121,7 +122,7 @@ class Identities:
         )
         expr = expr.replace(
             lambda p: p.is_Pow and p.base.is_Add and not p.exp.is_Integer,
-            lambda p: sympy.factor(p.base) ** p.exp,
+            lambda p: metered(sympy.factor, p.base) ** p.exp,
         )
         expr = expr.replace(sympy.log, self.sums.logarithm)
         if expr.has(InverseTrigonometricFunction):
@@ -149,8 +150,8 @@ class Identities:
         plain = {g: self.atoms.symbol() for expr in (top, *equations) for g in generators(expr)}
         if len(plain) > 14:
             return False
-        basis = sympy.groebner(
-            [e.xreplace(plain) for e in equations], *plain.values(), order="grevlex"
+        basis = metered(
+            sympy.groebner, [e.xreplace(plain) for e in equations], *plain.values(), order="grevlex"
         )
         return bool(basis.exprs != [1] and basis.contains(top.xreplace(plain)))
 
@@ -178,8 +179,12 @@ class Identities:
         if expr.has(InverseTrigonometricFunction) and self._is_constant_zero(expr):
             return True
         return bool(
-            sympy.simplify(expr) == 0
-            or (expr.is_number and expr.is_algebraic and sympy.minimal_polynomial(expr).is_Symbol)
+            metered(sympy.simplify, expr) == 0
+            or (
+                expr.is_number
+                and expr.is_algebraic
+                and metered(sympy.minimal_polynomial, expr).is_Symbol
+            )
         )
 
     def _is_constant_zero(self, expr: Expr) -> bool:
@@ -199,7 +204,7 @@ class Identities:
             or any(p.exp.q > 1 for p in expr.atoms(sympy.Pow) if p.has(x) and p.exp.is_Rational)
         ):
             return False
-        return bool(expr.subs(x, 1) == 0 and sympy.simplify(expr.diff(x)) == 0)
+        return bool(expr.subs(x, 1) == 0 and metered(sympy.simplify, expr.diff(x)) == 0)
 
     def summands(self, polynomial: Expr, most: int) -> Iterator[Expr]:
         """For each range, an h such that the polynomial is a positive multiple of Σ h.

@@ -11,6 +11,7 @@ import sympy
 from sympy import Add, Mul, S
 
 from proofdeck.algebra.prove.atoms import Delta, Expr
+from proofdeck.algebra.prove.metering import metered
 from proofdeck.algebra.prove.translation import Translator
 
 _MAX_RULES = 60
@@ -198,7 +199,9 @@ class Rewriter:
             word = max(waiting, key=self._order)
             coefficient = waiting.pop(word)
             if not (
-                coefficient := coefficient if coefficient.is_Atom else sympy.cancel(coefficient)
+                coefficient := coefficient
+                if coefficient.is_Atom
+                else metered(sympy.cancel, coefficient)
             ):
                 continue
             spans = ((s, e) for s in range(len(word)) for e in range(s + 1, len(word) + 1))

@@ -13,6 +13,7 @@ from proofdeck.algebra.library.functions import Smoothness, smoothness_of
 from proofdeck.algebra.prove.atoms import Delta, Expr, UnitStep
 from proofdeck.algebra.prove.facts import Facts
 from proofdeck.algebra.prove.identities import numerator
+from proofdeck.algebra.prove.metering import metered
 from proofdeck.algebra.prove.signs import Signs
 from proofdeck.algebra.prove.translation import Bindings
 
@@ -54,7 +55,7 @@ class Optima:
             self.translator.scalar(self.calculus.inner_product(direction, image), {})
             for image in images
         )
-        is_strict = any(sympy.cancel(curvature / form).is_nonzero for form in forms)
+        is_strict = any(metered(sympy.cancel, curvature / form).is_nonzero for form in forms)
         return is_strict and self.signs.holds(curvature, False, self.facts)
 
     def solved(self, optimum: Term, bound: Bindings) -> Term | Expr:
@@ -199,9 +200,10 @@ class _Line:
                 parts = Add.make_args(sympy.expand_mul(self.slope / (sign * value), deep=False))
                 self.slope = Add(*(sympy.powsimp(part, combine="exp") for part in parts))
         poles = Mul.make_args(
-            sympy.factor(
+            metered(
+                sympy.factor,
                 sympy.together(value).as_numer_denom()[1]
-                * sympy.together(self.slope).as_numer_denom()[1]
+                * sympy.together(self.slope).as_numer_denom()[1],
             )
         )
         for base in (pole.as_base_exp()[0] for pole in poles if pole.has(x)):
@@ -217,18 +219,22 @@ class _Line:
 
     def is_never_flat(self, place: Expr) -> bool:
         """Whether no values of the other symbols make the slope zero everywhere."""
-        divisors = Mul.make_args(sympy.factor(sympy.together(place).as_numer_denom()[1]))
+        divisors = Mul.make_args(metered(sympy.factor, sympy.together(place).as_numer_denom()[1]))
         nonzero = [divisor.as_base_exp()[0] for divisor in divisors]
 
         def is_nonzero(expr: Expr) -> bool:
-            bases = (factor.as_base_exp()[0] for factor in Mul.make_args(sympy.factor(expr)))
+            bases = (
+                factor.as_base_exp()[0] for factor in Mul.make_args(metered(sympy.factor, expr))
+            )
             return all(
                 base in nonzero
                 or any(self.signs.holds(s * base, True, self.facts) for s in (1, -1))
                 for base in bases
             )
 
-        for factor in Mul.make_args(sympy.factor(sympy.together(self.slope).as_numer_denom()[0])):
+        for factor in Mul.make_args(
+            metered(sympy.factor, sympy.together(self.slope).as_numer_denom()[0])
+        ):
             base = factor.as_base_exp()[0]
             coefficients = (
                 base.as_poly(self.x).all_coeffs() if base.is_polynomial(self.x) else [base]
@@ -240,13 +246,13 @@ class _Line:
     def least(self) -> Expr:
         factors = [
             f.as_base_exp()[0]
-            for f in Mul.make_args(sympy.factor(numerator(self.slope)))
+            for f in Mul.make_args(metered(sympy.factor, numerator(self.slope)))
             if f.has(self.x)
         ]
         for factor in factors:
             if factor.is_polynomial(self.x) and sympy.degree(factor, self.x) > 2:
                 continue
-            for root in sympy.solve(factor, self.x, simplify=False, check=False):
+            for root in metered(sympy.solve, factor, self.x, simplify=False, check=False):
                 if self.is_least_at(root):
                     return root
         raise Unprovable

@@ -115,10 +115,26 @@ class _Expander:
             case Op.SUM if not term.shape:
                 each = (terms.substitute(args[0], {args[1].name: k}) for k in _span(*args[2:]))
                 return self.entry(terms.add(*each))
-            case Op.VAR | Op.CONSTANT | Op.POW | Op.FUNCTION | Op.APPLY:
+            case Op.INTEGRAL if not term.shape:
+                return self._integral(*args)
+            case Op.VAR | Op.BOUND | Op.CONSTANT | Op.POW | Op.FUNCTION | Op.APPLY:
                 if term is not terms.INFINITY and not any(part.shape for part in (term, *args)):
                     return {(self._unknown(term),): Fraction(1)}, _UNIT
         raise Unprovable
+
+    def _integral(self, body: Term, variable: Term, *limits: Term) -> _Quotient:
+        """Of a polynomial in the variable, which has no pole to cross."""
+        x, (above, below) = self._unknown(variable), self.entry(body)
+        others = {n for monomial in above for n in monomial if n != x}.union(*below)
+        if any(variable.name in self._unknowns[n][0].free for n in others):
+            raise Unprovable
+        ends, total = list(map(self.entry, limits)), (_Polynomial(), below)
+        for monomial, size in above.items():
+            rest, power = tuple(n for n in monomial if n != x), monomial.count(x) + 1
+            for end, sign in zip(ends, (-1, 1), strict=True):
+                factor = ({rest: sign * size / power}, below)
+                total = self._add(total, self._multiply(factor, self._power(end, power)))
+        return total
 
     def _unknown(self, term: Term) -> int:
         values = [self.entry(arg) for arg in term.args]

@@ -1,25 +1,26 @@
 """Tries to prove a problem's claim, within a fixed number of steps."""
 
-import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
-from types import FrameType
 
 import sympy
 from sympy.core.cache import clear_cache
+from sympy.core.random import seed
 
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import OutOfSteps, Unprovable
 from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.proof import Obligation, Proof, ProofStep
 from proofdeck.algebra.core.terms import Op, Term
+from proofdeck.algebra.core.work import account
+from proofdeck.algebra.prove.metering import within
 from proofdeck.algebra.prove.state import ProofState
 from proofdeck.algebra.prove.tactics import TACTICS, Explanation
 
-MAX_CALLS = 1_200_000
-_MAX_CALLS_TO_EXPLAIN = 150_000
+MAX_STEPS = 120_000
+_MAX_STEPS_TO_EXPLAIN = 15_000
 _MAX_CASES = 16
 _MAX_DEGREE = 300
 
@@ -28,8 +29,11 @@ def prove(goal: Goal) -> Proof:
     """The steps of the first tactic that succeeds in each case, or none."""
     if any(map(_is_vast_power, terms.walk(goal.claim, *goal.premises))):
         return []
-    clear_cache()  # or the steps that a proof takes would depend on the proofs before it
-    with _attempt(MAX_CALLS):
+    if not (card := account()).has_used_sympy:  # or its steps would depend on the cards before it
+        card.has_used_sympy = True
+        clear_cache()
+        seed(0)
+    with _attempt(MAX_STEPS):
         found = [_by_any_tactic(case) for case in _cases(goal)]
         if None in found:
             return []
@@ -53,16 +57,16 @@ def _by_any_tactic(goal: Goal) -> tuple[Explanation, tuple[Obligation, ...]] | N
 
 def _explained(explain: Explanation) -> list[ProofStep]:
     """A proof stands even if its steps cannot be put into a card's notation."""
-    with _attempt(_MAX_CALLS_TO_EXPLAIN):
+    with _attempt(_MAX_STEPS_TO_EXPLAIN):
         return explain()
     return [ProofStep("The steps are too long to show")]
 
 
 @contextmanager
-def _attempt(calls: int) -> Iterator[None]:
+def _attempt(steps: int) -> Iterator[None]:
     """sympy raises all kinds of error at what it cannot do. Any other error is a bug of ours."""
     try:
-        with _counting_calls(calls):
+        with within(steps):
             yield
     except (Unprovable, OutOfSteps, RecursionError):
         pass
@@ -78,27 +82,6 @@ def warm_up() -> None:
     """Has sympy load the modules that it puts off until their first use."""
     x = sympy.Symbol("x")
     sympy.simplify(sympy.sin(x) / x + 1)
-
-
-@contextmanager
-def _counting_calls(limit: int) -> Iterator[None]:
-    """sympy has no budget of its own, so its function calls are the steps."""
-    calls = 0
-
-    def count(frame: FrameType, event: str, argument: object) -> None:
-        nonlocal calls
-        calls += 1
-        if (
-            calls > limit and frame.f_code.co_flags & 0x21 == 0x01
-        ):  # not in an import or a generator
-            raise OutOfSteps
-
-    before = sys.gettrace()
-    sys.settrace(count)
-    try:
-        yield
-    finally:
-        sys.settrace(before)
 
 
 def _cases(goal: Goal) -> list[Goal]:

@@ -8,6 +8,7 @@ from proofdeck.algebra.core.terms import Op, Term
 from proofdeck.algebra.prove.atoms import Expr, ordered
 from proofdeck.algebra.prove.facts import UNDEFINED, Facts, branches, generators
 from proofdeck.algebra.prove.identities import Identities
+from proofdeck.algebra.prove.metering import metered
 
 _MAX_DEPTH = 7
 _BY_SLOPE = "since it falls towards such a value and rises after it"
@@ -126,7 +127,7 @@ class Signs:
                 p.base ** p.exp.as_coeff_Add()[0] * self._opaque(p.base ** p.exp.as_coeff_Add()[1])
             ),
         )
-        for factor in Mul.make_args(sympy.factor(whole)):
+        for factor in Mul.make_args(metered(sympy.factor, whole)):
             base, exponent = factor.as_base_exp()
             needed = strict and not exponent.is_negative  # a denominator is not zero
             if _plainly(factor, needed):
@@ -135,7 +136,7 @@ class Signs:
             if (exponent.is_even or is_root) and not needed:
                 continue
             if exponent.is_even and any(
-                sympy.cancel(base / other).is_number for other in facts.nonzero
+                metered(sympy.cancel, base / other).is_number for other in facts.nonzero
             ):
                 continue
             if self._is_irreducibly(base, needed, facts, depth):
@@ -148,7 +149,7 @@ class Signs:
     def _opaque(self, power: Expr) -> Expr:
         """A positive power as a symbol, which `factor` cannot merge with its neighbours."""
         base, exponent = power.as_base_exp()
-        if not sympy.factor(base).is_positive or not exponent.is_real:
+        if not metered(sympy.factor, base).is_positive or not exponent.is_real:
             return power
         return self._symbols.setdefault(power, self.atoms.symbol("positive"))
 
@@ -285,7 +286,7 @@ class Signs:
             ),
             *(g.args[0] for g in f.atoms(sympy.log)),
         ]
-        if not all(sympy.factor(edge).is_positive for edge in edges):
+        if not all(metered(sympy.factor, edge).is_positive for edge in edges):
             return False
         slope = f.diff(x)
         for point in (S.Zero, S.One):
@@ -319,7 +320,7 @@ class Signs:
             and (combined := sympy.logcombine(sympy.factor_terms(logs))).count(sympy.log) == 1
         ):
             (log,) = combined.atoms(sympy.log)
-            weight, u = sympy.cancel(combined / log), log.args[0]
+            weight, u = metered(sympy.cancel, combined / log), log.args[0]
             bound = 1 - 1 / u if weight.is_nonnegative else u - 1 if weight.is_nonpositive else None
             return (
                 bound is not None

@@ -11,6 +11,7 @@ from sympy import Add, Mul, S, Symbol
 
 from proofdeck.algebra.core.errors import Unprovable
 from proofdeck.algebra.prove.atoms import Accumulation, Atoms, Delta, Expr, Range, ordered
+from proofdeck.algebra.prove.metering import metered
 
 _MAX_POWER = 8
 _MAX_PEELED = 3
@@ -62,7 +63,7 @@ class Sums:
         if expr.is_Pow or expr.func is sympy.exp:
             base, exponent = expr.as_base_exp()
             if base.is_Add and exponent.is_Integer:
-                return [sympy.factor(base) ** exponent]
+                return [metered(sympy.factor, base) ** exponent]
             return [Mul(*(base**part for part in Add.make_args(sympy.expand_mul(exponent))))]
         return [expr]
 
@@ -76,9 +77,9 @@ class Sums:
         if argument.func is sympy.Abs:
             return self.logarithm(argument.args[0])
         if argument.is_Add:
-            argument = sympy.factor(argument)
+            argument = metered(sympy.factor, argument)
         if argument.is_Rational:
-            primes = sympy.factorrat(abs(argument), limit=1000)
+            primes = metered(sympy.factorrat, abs(argument), limit=1000)
             return Add(*(count * sympy.log(prime) for prime, count in primes.items()))
         if argument.is_Mul:
             return Add(*map(self.logarithm, argument.args))
@@ -192,7 +193,7 @@ class Sums:
     def product(self, body: Expr, index: Symbol) -> Expr:
         first, last = self.atoms.ranges[index]
         if not any(atom.has(index) for atom in self.atoms.within(body)):
-            closed = sympy.product(sympy.factor(body), (index, first, last))
+            closed = metered(sympy.product, metered(sympy.factor, body), (index, first, last))
             if not closed.has(sympy.Product):
                 return closed
         bits = [atom for atom in self.atoms.within(body) if self.atoms.has(atom, "binary")]
@@ -200,7 +201,7 @@ class Sums:
             off, on = (sympy.expand(body.xreplace({bits[0]: value})) for value in (S.Zero, S.One))
             body = off ** (1 - bits[0]) * on ** bits[0]
         found = []
-        for factor in Mul.make_args(sympy.factor(body) if body.is_Add else body):
+        for factor in Mul.make_args(metered(sympy.factor, body) if body.is_Add else body):
             base, exponent = factor.as_base_exp()
             if not base.has(index):
                 found.append(base ** self.total(exponent, index))

@@ -14,6 +14,7 @@ from proofdeck.algebra.core.proof import ProofStep
 from proofdeck.algebra.core.terms import Op, Term
 from proofdeck.algebra.library.printing import Unprintable, formula
 from proofdeck.algebra.library.relations import RELATIONS
+from proofdeck.algebra.prove.metering import metered
 from proofdeck.algebra.prove.state import ProofState
 from proofdeck.algebra.prove.wording import equation, step, verb
 
@@ -68,7 +69,7 @@ def known_sign(state: ProofState) -> Explanation | None:
     subject = "Its quadratic form" if record.definiteness else "That"
 
     def explain() -> list[ProofStep]:
-        value = state.reflector.value(gap, sympy.factor)
+        value = state.reflector.value(gap, partial(metered, sympy.factor))
         first = equation(
             "The left side less the right is {}", gap, value, "Take the right side from the left"
         )

@@ -15,6 +15,7 @@ from proofdeck.algebra.library.relations import RELATIONS
 from proofdeck.algebra.prove.atoms import Atoms, Delta, Expr, UnitStep, assumptions_of, ordered
 from proofdeck.algebra.prove.closed_forms import ClosedForms
 from proofdeck.algebra.prove.derivatives import Derivatives
+from proofdeck.algebra.prove.metering import metered
 from proofdeck.algebra.prove.sums import Sums
 
 Bindings = Mapping[str, Expr]
@@ -386,5 +387,5 @@ def _power(base: Expr, exponent: Expr) -> Expr:
         if abs(count) * max(sizes, default=1) > _MAX_BITS:
             raise Unprovable
     if base.is_Add and not exponent.is_Integer:
-        base = sympy.factor(base)
+        base = metered(sympy.factor, base)
     return base**exponent

@@ -10,9 +10,9 @@ from proofdeck.algebra.core.errors import OutOfSteps
 from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Goal
 from proofdeck.algebra.core.numbers import Divergent, Inconclusive, Undefined
 from proofdeck.algebra.core.terms import Op, Term
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.refute import premises
 from proofdeck.algebra.refute.counterexamples import describe_point
-from proofdeck.algebra.refute.evaluator import Budget
 from proofdeck.algebra.refute.points import Point
 from proofdeck.algebra.refute.rules import FullEvaluator
 

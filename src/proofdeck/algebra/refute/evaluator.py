@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from mpmath import mp, mpc
 
 from proofdeck.algebra.core import matrices, numbers, terms
-from proofdeck.algebra.core.errors import OutOfSteps
 from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Goal, Variable
 from proofdeck.algebra.core.matrices import Matrix
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import INFINITY, E, Op, Term, walk
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.library import functions
 from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
 from proofdeck.algebra.library.properties import combined
@@ -21,17 +22,6 @@ from proofdeck.algebra.refute.points import Point, Value
 MAX_TERMS = 20_000  # of a finite sum
 MAX_SIZE = 64  # rows or columns of a matrix that is sampled
 _FREE_MEMBERS = 12
-
-
-class Budget:
-    def __init__(self, steps: int) -> None:
-        self.steps = steps
-        self.spent = 0
-
-    def spend(self, steps: int) -> None:
-        self.spent += steps
-        if self.spent > self.steps:
-            raise OutOfSteps
 
 
 class Evaluator:
@@ -48,9 +38,9 @@ class Evaluator:
 
     def value(self, term: Term) -> Any:
         """A number, a matrix, or for a condition, a truth value."""
-        if term.op == Op.BOUND:
+        if term.op is Op.BOUND:
             return self._bound[term.name][1]
-        if term.op == Op.NUMBER and term.value.denominator == 1:
+        if term.op is Op.NUMBER and term.value.denominator == 1:
             return numbers.narrowed(term.value.numerator)
         age = 0
         for name, (since, _) in self._bound.items():
@@ -148,6 +138,9 @@ class Evaluator:
 
     def _variable(self, term: Term) -> Any:
         variable = self.goal.variables[term.name]
+        is_real_number = not (term.args or term.shape or variable.domain == "complex")
+        if is_real_number and (cell := self.point.cells.get((term.name, ()))) is not None:
+            return as_number(cell)
         place = tuple(map(self.integer, term.args))
         for index, length in zip(place, variable.lengths, strict=False):
             if length is not None and not 1 <= index <= self.integer(length):
@@ -178,14 +171,10 @@ class Evaluator:
             as_number(self.point.cell(term.name, (_FREE_MEMBERS + n,), variable, []))
             for n in (1, 2)
         )
-        has_limit = any(p.op == Op.LIMIT and term.name in p.free for p in walk(self.goal.claim))
-        is_series = any(
-            p.op == Op.SUM and INFINITY in p.args and term.name in p.free
-            for p in walk(self.goal.claim)
-        )
-        if variable.domain in INTEGER_DOMAINS or not (has_limit or is_series):
+        endless = _endless_uses(self.goal.claim, term.name)
+        if variable.domain in INTEGER_DOMAINS or not endless:
             return as_number(self.point.cell(term.name, (index,), variable, []))
-        if is_series:
+        if Op.SUM in endless:
             return mp.ldexp(size, -3 * index)
         return numbers.add((level, mp.ldexp(size * (2 + index % 2), -index.bit_length())))
 
@@ -348,8 +337,14 @@ class Evaluator:
         raise Undefined
 
 
+@lru_cache(maxsize=16)
+def _endless_uses(claim: Term, name: str) -> set[Op]:
+    uses = (part for part in walk(claim) if name in part.free)
+    return {p.op for p in uses if p.op == Op.LIMIT or (p.op == Op.SUM and INFINITY in p.args)}
+
+
 def as_number(cell: Value) -> Number:
-    return numbers.from_fraction(cell) if isinstance(cell, Fraction) else +cell
+    return numbers.from_fraction(cell) if type(cell) is Fraction else +cell
 
 
 def _constant(term: Term) -> Number:

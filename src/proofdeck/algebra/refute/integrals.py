@@ -41,11 +41,12 @@ def integral(evaluator: Evaluator, term: Term) -> Number:
         cuts |= {x for x in _peak(f, lower, upper) if lower < x < upper}
     centres = _centres(evaluator, body, variable)
     cuts |= {x for centre in centres for x in centre if lower < x < upper}
-    total = 0
+    total, is_polynomial = 0, degree(body, {variable.name}) is not None
     for start, end in pairwise(sorted({lower, upper, *cuts})):
         period = _period(evaluator, body, variable) if mp.isinf(end - start) else None
         try:
-            value, error = _piece(f, start, end, bits, period, bool(centres))
+            is_gentle = end - start < (mp.inf if is_polynomial else _SHORT) and not centres
+            value, error = _piece(f, start, end, bits, period, is_gentle)
         except Divergent as divergence:
             raise Divergent(divergence.sign * sign) from None
         evaluator.error = max(evaluator.error, 1000 * error / max(1, abs(value)), mpf(10) ** -13)
@@ -54,7 +55,7 @@ def integral(evaluator: Evaluator, term: Term) -> Number:
 
 
 def _piece(
-    f: _Function, start: Number, end: Number, bits: int, period: Number, is_peaked: bool
+    f: _Function, start: Number, end: Number, bits: int, period: Number, is_gentle: bool
 ) -> tuple[Number, Number]:
     def tolerant(x: Number) -> Number:
         """Passes over a lone undefined point, such as that of sin(x)/x."""
@@ -69,7 +70,7 @@ def _piece(
         return bool(mp.isfinite(value) and error < worst * max(1, abs(value)))
 
     with mp.workprec(bits):
-        if end - start < _SHORT and not is_peaked:
+        if is_gentle:
             found = mp.quad(
                 tolerant,
                 [start, end],

@@ -11,7 +11,8 @@ from proofdeck.algebra.core.degrees import degree
 from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.numbers import Inconclusive, Undefined
 from proofdeck.algebra.core.terms import Op, Term
-from proofdeck.algebra.refute.evaluator import Budget, Evaluator
+from proofdeck.algebra.core.work import Budget
+from proofdeck.algebra.refute.evaluator import Evaluator
 from proofdeck.algebra.refute.points import Point, Value
 
 _ARITHMETIC = (Op.NUMBER, Op.CONSTANT, Op.ADD, Op.MUL, Op.POW, Op.FUNCTION)

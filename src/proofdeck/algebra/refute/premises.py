@@ -10,8 +10,9 @@ from proofdeck.algebra.core import matrices, numbers, terms
 from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Goal, Variable
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, Term
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.library.relations import RELATIONS
-from proofdeck.algebra.refute.evaluator import Budget, Evaluator, as_number
+from proofdeck.algebra.refute.evaluator import Evaluator, as_number
 from proofdeck.algebra.refute.points import Cell, Point, allows
 from proofdeck.algebra.refute.rules import FullEvaluator
 
@@ -135,8 +136,11 @@ def _solve(goal: Goal, point: Point, budget: Budget, equations: list[Term]) -> N
     slopes: list[list[Number]] = []
     size = previous = max(map(abs, current))
     for iteration in range(_MAX_ITERATIONS if cells else 0):
-        if size < mp.ldexp(1, 40 - SOLVED_BITS) or (iteration > 12 and size > 1e-4):
+        is_stuck = iteration and abs(size - previous) < size / 1000
+        if size < mp.ldexp(1, 40 - SOLVED_BITS) or (iteration > 12 and size > 1e-4) or is_stuck:
             break
+        if size < 1e-7 <= previous and _snaps(goal, point, cells, residuals):
+            return
         if not slopes or size > previous * 1e-12:
             slopes = matrices.transpose([_slope(point, cell, residuals, current) for cell in cells])
             budget.spend(len(slopes) ** 2 * len(cells) // 3)
@@ -191,6 +195,24 @@ def _step(
         if all(map(allows, variables, moved)):
             point.cells.update(zip(cells, moved, strict=True))
             return all(abs(x) < 10**9 for x in moved)
+    return False
+
+
+def _snaps(
+    goal: Goal, point: Point, cells: list[Cell], residuals: Callable[[], list[Number]]
+) -> bool:
+    """Whether simple fractions nearby solve it exactly. To a double root, Newton only creeps."""
+    before = {cell: point.cells[cell] for cell in cells}
+    near = {cell: Fraction(float(x)).limit_denominator(100) for cell, x in before.items()}
+    if all(
+        abs(x - float(before[c])) < 1e-3 and allows(variable_at(goal, c), x)
+        for c, x in near.items()
+    ):
+        point.cells |= near
+        with suppress(Undefined):
+            if not any(residuals()):
+                return True
+        point.cells |= before
     return False
 
 

@@ -13,13 +13,14 @@ from proofdeck.algebra.core.errors import OutOfSteps
 from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.numbers import Divergent, Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, Term
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.library.functions import Smoothness, smoothness_of
 from proofdeck.algebra.library.matrix_functions import MATRIX_FUNCTIONS
 from proofdeck.algebra.library.properties import combined
 from proofdeck.algebra.refute import landmarks, premises
 from proofdeck.algebra.refute.counterexamples import describe_point, digits_for, show, show_apart
 from proofdeck.algebra.refute.coverage import Coverage
-from proofdeck.algebra.refute.evaluator import Budget, Evaluator
+from proofdeck.algebra.refute.evaluator import Evaluator
 from proofdeck.algebra.refute.optima import Objective
 from proofdeck.algebra.refute.points import STYLES, Point, Value, allows
 from proofdeck.algebra.refute.rules import FullEvaluator
@@ -34,6 +35,8 @@ _ENOUGH_POINTS = 5
 _SHRINKING_STEPS = 2500
 _FEW_NUMBERS = 3
 _HOPELESS = 300  # tries without meeting the premises
+_MANY_TRIES = 16
+_FUTILE = 200_000  # tries times steps, with no point at which the claim has a value
 
 
 class Effort(NamedTuple):
@@ -67,6 +70,9 @@ class Search:
         self.alone: set[int] = set()  # the alternatives that were somewhere the only true one
         self.is_exhausted = False
         self._tries = 0
+        self._solutions: set[object] = set()  # of the premises, which may have only a few
+        self._repeats = 0  # solutions in a row that were known
+        self._failing: Point | None = None
         self._is_closed = False
         parts = list(terms.walk(goal.claim, *goal.premises))
         self._is_slow = any(_is_slow(part) for part in parts)
@@ -117,7 +123,8 @@ class Search:
         return self._is_slow and any(part.value.denominator >= 10**9 for part in parts)
 
     def run(self, effort: Effort) -> None:
-        self.budget.steps, self.is_exhausted = effort.limit, False
+        self.budget.allow(effort.limit)
+        self.is_exhausted = False
         with mp.workprec(BITS):
             try:
                 while not self._is_done(effort):
@@ -130,9 +137,13 @@ class Search:
             return True
         if not self.satisfied and (self._tries >= _HOPELESS or self.budget.spent > QUICK.limit):
             return True
+        if not self.held and self._tries * self.budget.spent > _FUTILE:
+            return True
         enough = 3 if effort.points <= QUICK.points else _ENOUGH_POINTS * (2 - self._is_analytic)
         steps = effort.steps // 3 if self._is_analytic and effort is THOROUGH else effort.steps
-        is_costly = self.budget.spent > (steps if self.held >= enough else effort.steps * 8)
+        is_failing = self._tries > _MANY_TRIES + 8 * self.held
+        patience = steps if self.held >= enough else effort.steps * (2 if is_failing else 8)
+        is_costly = self.budget.spent > patience or self._repeats > _MANY_TRIES
         return self.held >= effort.points or self._tries >= effort.tries or is_costly
 
     def _next_point(self) -> Point:
@@ -202,14 +213,22 @@ class Search:
         if not (found := self._counterexample_at(point, is_first=not self.held)):
             self.held += 1
             self._coverage.note(point)
+            if point.is_solved:
+                values = frozenset((cell, f"{float(x):.9}") for cell, x in point.cells.items())
+                self._repeats = self._repeats + 1 if values in self._solutions else 0
+                self._solutions.add(values)
             return
         self.counterexample = found
-        self.budget.steps = self.budget.spent + _SHRINKING_STEPS
-        with suppress(OutOfSteps):
-            self._shrink(point)
+        self._failing = point
+
+    def shrink(self) -> None:
+        """Looks for a counterexample with fewer and plainer numbers, for a reader."""
+        self.budget.allow(self.budget.spent + _SHRINKING_STEPS)
+        with mp.workprec(BITS), suppress(OutOfSteps):
+            if self._failing:
+                self._shrink(self._failing)
 
     def _shrink(self, point: Point) -> None:
-        """Looks for a counterexample with fewer and plainer numbers."""
 
         def refutes(other: Point) -> bool:
             with suppress(Undefined, Inconclusive):

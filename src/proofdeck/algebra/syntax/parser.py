@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.core.work import account
 from proofdeck.algebra.syntax import operators, vocabulary
 from proofdeck.algebra.syntax.cursor import END, IsFunction, Reader, unexpected
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, walk
@@ -34,6 +35,11 @@ _ENCLOSURES = {
     "<>": Node.INNER,
 }
 
+_JOINTS = (
+    (Tok.CONNECTIVE, ("or",), Node.OR),
+    (Tok.CONNECTIVE, ("and",), Node.AND),
+    (Tok.OP, (",", ";"), Node.LIST),
+)
 _MARKS = {"*", "+", "-", r"\dagger", r"\top", r"\circ", r"\complement", r"\perp"}
 _FACTORIAL_POWERS = {r"\underline": "falling", r"\overline": "rising"}
 _ENTRY_INDICES = ("i", "j", "k", "n", "d", "ij", "ii")
@@ -54,7 +60,16 @@ _ATOMS = {
 
 
 def parse(tokens: Tokens, is_function: IsFunction) -> Syntax:
-    return Parser(tokens, is_function).whole()
+    """A card reads a side many times. Its tree is kept with the answers on which it rests."""
+    key = (parse, tokens, *(token.at for token in tokens))
+    readings: list[tuple[dict[tuple[str, str], bool], Syntax]] = account().known.setdefault(key, [])
+    for answers, tree in readings:
+        if all(is_function(*symbol) == answer for symbol, answer in answers.items()):
+            return tree
+    asked: dict[tuple[str, str], bool] = {}
+    tree = Parser(tokens, lambda *symbol: asked.setdefault(symbol, is_function(*symbol))).whole()
+    readings.append((asked, tree))
+    return tree
 
 
 class Parser(Reader):
@@ -75,12 +90,9 @@ class Parser(Reader):
         if not self.tokens:
             raise Unreadable("a side of the relation is missing", hint="write both sides")
         at = self.peek().at
-        for kind, texts, op in (
-            (Tok.CONNECTIVE, ("or",), Node.OR),
-            (Tok.CONNECTIVE, ("and",), Node.AND),
-            (Tok.OP, (",", ";"), Node.LIST),
-        ):
-            if len(pieces := split(self.tokens, kind, *texts)) > 1:
+        present = {token.text for token in self.tokens}
+        for kind, texts, op in _JOINTS:
+            if not present.isdisjoint(texts) and (pieces := split(self.tokens, kind, *texts))[1:]:
                 return Syntax(op, tuple(self.inner(piece) for piece in pieces), at=at)
         if relations := [token.text for token in self.tokens if token.kind == Tok.RELATION]:
             sides = tuple(self.inner(side) for side in split(self.tokens, Tok.RELATION))

@@ -5,9 +5,10 @@ Spacing, colour, sizes and bare braces leave no trace, since `2{a+b}` shows as 2
 
 import re
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from functools import lru_cache
 
 from proofdeck.algebra.core.errors import Unreadable
+from proofdeck.algebra.core.kinds import Kind
 from proofdeck.algebra.library.relations import NEGATIONS, SPELLINGS
 from proofdeck.algebra.syntax import vocabulary
 
@@ -35,10 +36,8 @@ _SEPARATORS = {"&": "cell", "\\\\": "row", r"\cr": "row", r"\quad": "gap", r"\qq
 _BARS = {"|": "|", r"\|": "‖"}
 
 
-class Tok(Enum):
+class Tok(Kind):
     """What a token is."""
-
-    __hash__ = object.__hash__  # Enum's own runs in Python, and this is a hot key
 
     END = "end"  # no token at all
     NUMBER = "number"
@@ -63,7 +62,7 @@ class Tok(Enum):
     CELL = "cell"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is slow to make
 class Token:
     kind: Tok
     text: str = ""
@@ -72,13 +71,14 @@ class Token:
     spaced: bool = field(default=False, compare=False)  # a visible space comes before it
 
     def is_op(self, *texts: str) -> bool:
-        return self.kind == Tok.OP and self.text in texts
+        return self.kind is Tok.OP and self.text in texts
 
 
 Tokens = tuple[Token, ...]
 _IN_DIFFERENTIAL = (Tok.NAME, Tok.SCRIPT, Tok.GROUP, Tok.WORD)
 
 
+@lru_cache(maxsize=4096)
 def tokenize(tex: str) -> Tokens:
     if len(tex) > MAX_LENGTH:
         message = f"the formula is longer than {MAX_LENGTH:,} characters"
@@ -98,7 +98,12 @@ def split(tokens: Tokens, kind: Tok, *texts: str) -> list[Tokens]:
 
 
 def walk(tokens: Tokens) -> list[Token]:
-    return [t for token in tokens for t in (token, *(u for p in token.parts for u in walk(p)))]
+    found = []
+    for token in tokens:
+        found.append(token)
+        for part in token.parts:
+            found += walk(part)
+    return found
 
 
 def spell(tokens: Tokens) -> str:

@@ -1,15 +1,14 @@
 """The tree of a formula as it is written."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum
+
+from proofdeck.algebra.core.kinds import Kind
 
 
-class Node(Enum):
+class Node(Kind):
     """What a piece of syntax is. Each comment lists the arguments."""
-
-    __hash__ = object.__hash__  # Enum's own runs in Python, and this is a hot key
 
     NOTHING = "nothing"
     NUMBER = "number"
@@ -73,17 +72,18 @@ FIELD_NODES = (Node.DIVERGENCE, Node.CURL)
 LOOP_NODES = (Node.SUM, Node.PROD, Node.BIGCUP, Node.BIGCAP)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is slow to make
 class Syntax:
     op: Node
     args: tuple["Syntax", ...] = ()
     text: str = ""
     at: int = field(default=0, compare=False)
 
-    def walk(self) -> Iterator["Syntax"]:
-        yield self
+    def walk(self) -> list["Syntax"]:
+        found = [self]
         for arg in self.args:
-            yield from arg.walk()
+            found += arg.walk()
+        return found
 
     def replaced(self, values: Mapping[str, "Syntax"]) -> "Syntax":
         """With these in place of the symbols that they are keyed by."""

@@ -17,7 +17,7 @@ from proofdeck.algebra.context.givens import read_context
 from proofdeck.algebra.core.errors import FormulaError, OutOfSteps
 from proofdeck.algebra.core.numbers import Number
 from proofdeck.algebra.core.results import Line, Result
-from proofdeck.algebra.refute.evaluator import Budget
+from proofdeck.algebra.core.work import Budget
 from proofdeck.algebra.refute.search import BITS
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk

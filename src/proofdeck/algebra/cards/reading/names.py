@@ -29,6 +29,7 @@ UNKNOWN_FUNCTION = "()"  # ends the name of one, among an expression's letters
 _SQUARED_NAMES = ("S", "s", "R", r"\sigma", r"\chi", r"\tau", r"\hat{\sigma}")
 _KNOWN_HEADS = {*vocabulary.STATISTICS, *SPECIAL_FUNCTIONS, r"\Phi", r"\mathcal{L}"}
 _OPERATORS = {
+    Node.BINOM: "binomial",
     **dict.fromkeys((Node.DERIVATIVE, Node.PRIME, *FIELD_NODES), "derivative"),
     **dict.fromkeys((Node.INTEGRAL, Node.CONTOUR), "integral"),
     **dict.fromkeys((Node.SUM, Node.PROD), "sum"),

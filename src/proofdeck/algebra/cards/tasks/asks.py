@@ -39,7 +39,7 @@ from proofdeck.algebra.library.tasks import Task, task_named, tasks
 from proofdeck.algebra.library.words import Word
 from proofdeck.algebra.refute.search import BITS
 from proofdeck.algebra.syntax.parser import parse
-from proofdeck.algebra.syntax.tokens import Tokens, tokenize
+from proofdeck.algebra.syntax.tokens import Tokens, spell, tokenize
 from proofdeck.algebra.syntax.tree import Syntax
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 from proofdeck.algebra.syntax.writing import fill, slots_in
@@ -227,6 +227,8 @@ def put(question: Question, task: Task, source: Source, word: Word | None = None
         return plain
     find = shown_subjects if source == Source.GUESS else SLOTS["e"]
     subjects = find(question) if any("#e" in form for form in task.forms) else []
+    if task.name == "value":  # a whole number is a label or a count, and has no other value
+        subjects = [part for part in subjects if not spell(part.tokens).isdigit()]
     fixed: list[dict[str, list[Part]]] = [{"e": [part]} for part in subjects]
     if not subjects or (subjects[1:] and any(_goals(question, task, {"e": []}))):
         fixed = [{"e": []}]  # one form takes them all

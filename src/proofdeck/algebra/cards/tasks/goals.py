@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.items import Item
-from proofdeck.algebra.cards.reading.names import symbols_in
+from proofdeck.algebra.cards.reading.names import is_number, symbols_in
 from proofdeck.algebra.cards.tasks.question import Question
 from proofdeck.algebra.cards.tasks.slots import components, without_step
 from proofdeck.algebra.check.chain import worst
@@ -79,6 +79,9 @@ def by_substitution(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt
     (value,) = values
     slots = goal.slots | _of_result(goal, value)
     if not all(slots.get(name) for name in slots_in(goal.form)):
+        return None
+    is_arithmetic = "given" not in slots and all(map(is_number, goal.slots.values()))
+    if is_arithmetic and goal.question.letters(value.tokens) - {*goal.task.fresh.split(), "i", "j"}:
         return None
     tokens = fill(goal.form, slots)
     if not has_relation(tokens):
