@@ -42,7 +42,7 @@ def prove(form: Syntax, variant: Variant) -> Result:
     letters = dict(zip(used, _LETTERS, strict=False))
     left, right = _tex(form, letters), _tex(variant.placed, letters)
     if left == right:
-        return Result("proved", steps=("it is that form, letter for letter",))
+        return Result("proved")
     lines = [line for name in used for line in _declaration(letters[name], setting.roles[name])]
     for condition in (*_premises(setting, used), *_off_the_joints(variant.placed)):
         lines.append(Line("given", _tex(condition, letters)))

@@ -105,7 +105,7 @@ def _verified(match: Match) -> Result | None:
     if result.verdict == "refuted":  # at a point that the screening did not try, or ill-shaped
         return None
     name = variant.setting.definition.name
-    steps = (f"the {name} is ${variant.tex}$", *result.steps[:1])
+    steps = (f"The {name} is ${variant.tex}$.", "The card's formula is that, in its own letters.")
     if result.verdict == "proved":
         return Result(
             "proved",
@@ -113,7 +113,7 @@ def _verified(match: Match) -> Result | None:
             assumptions=_reading(match),
             steps=steps,
         )
-    steps = (steps[0], f"the two agreed at {POINTS} sampled points")
+    steps = (steps[0], f"The two agreed at {POINTS} sampled points.")
     return Result("tested", f"it agrees with the {name}", assumptions=_reading(match), steps=steps)
 
 

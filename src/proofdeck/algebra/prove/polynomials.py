@@ -44,11 +44,11 @@ def by_multiplying_out(goal: Goal) -> Proof:
         else expander.term(cells[0])
         for cells in values
     )
+    if left is right and (steps := wording.both_sides(claim, left)):
+        return steps
     steps = wording.equation(
         wording.verb(claim.args[0]) + ", the left side is {}", claim.args[0], left
     )
-    if left is right and steps:
-        return [*steps, ProofStep("The right side comes to the same", claim)]
     steps += wording.equation("The right side is {}", claim.args[1], right)
     return [*steps, ProofStep("Over a common denominator, the sides have the same terms", claim)]
 

@@ -59,7 +59,7 @@ def _explained(explain: Explanation) -> list[ProofStep]:
     """A proof stands even if its steps cannot be put into a card's notation."""
     with _attempt(_MAX_STEPS_TO_EXPLAIN):
         return explain()
-    return [ProofStep("The steps are too long to show")]
+    return [ProofStep("Computer algebra derives it from the premises, for all values")]
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from sympy import Mul, S
 from sympy.core.function import AppliedUndef
 
 from proofdeck.algebra.core import terms
+from proofdeck.algebra.core.goal import Goal
 from proofdeck.algebra.core.terms import ONE, Op, Term, make
 from proofdeck.algebra.library import functions
 from proofdeck.algebra.library.printing import Unprintable
@@ -31,8 +32,11 @@ _Bound = Mapping[Expr, Term]
 
 
 class Reflector:
-    def __init__(self, translator: Translator, readable: Callable[[Term], Term]) -> None:
-        self._readable = readable
+    def __init__(self, translator: Translator, goal: Goal) -> None:
+        self._readable = goal.readable
+        loops = (part for part in terms.walk(goal.claim) if part.op in (Op.SUM, Op.PROD))
+        own = {loop.args[1].name.partition("#")[0] for loop in loops}
+        self._letters = sorted("ijklmnpq", key=lambda letter: letter not in own - {"i"})
         self.translator, self.atoms = translator, translator.atoms
 
     def value(self, term: Term, form: Callable[[Expr], Expr] = lambda expr: expr) -> Term | None:
@@ -138,7 +142,7 @@ class Reflector:
         if op == Op.SUM:
             with suppress(Unprintable):
                 return self._chain(expr, S.One, S.One, bound)
-        letters = (letter for letter in "ijklmpq" if letter not in self.translator.variables)
+        letters = (letter for letter in self._letters if letter not in self.translator.variables)
         own = zip(indices, islice(letters, len(bound), None), strict=False)
         bound = {**bound, **{index: self.translator.calculus.fresh(name) for index, name in own}}
         found = self._term(body, bound)

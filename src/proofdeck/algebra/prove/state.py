@@ -35,7 +35,7 @@ class ProofState:
         premises += [] if goal.is_complex else _domain(self.claim)
         self.facts = Facts()
         self._may_diverge = goal.may_diverge
-        self.reflector = Reflector(self.translator, goal.readable)
+        self.reflector = Reflector(self.translator, goal)
         self._note_vectors(premises)
         self._reparametrise(premises)
         for premise in premises:

@@ -16,7 +16,7 @@ from proofdeck.algebra.library.printing import Unprintable, formula
 from proofdeck.algebra.library.relations import RELATIONS
 from proofdeck.algebra.prove.metering import metered
 from proofdeck.algebra.prove.state import ProofState
-from proofdeck.algebra.prove.wording import equation, step, verb
+from proofdeck.algebra.prove.wording import both_sides, equation, step, verb
 
 Explanation = Callable[[], list[ProofStep]]
 Tactic = Callable[[ProofState], Explanation | None]
@@ -104,15 +104,10 @@ def stationary_point(state: ProofState) -> Explanation | None:
         )
         if not variable.shape:
             moves = ("falls", "rises")[:: 1 if is_least else -1]
-            words = f"The objective {moves[0]} until {{}} and {moves[1]} after it{ending}"
-            return steps + step(words, place, otherwise=words.format("the stated value"))
+            words = f"The objective {moves[0]} until the stated value and {moves[1]} after it"
+            return [*steps, ProofStep(words + ending)]
         flat = terms.compare("=", there, terms.zeros(there.shape))
-        steps += step(
-            "It vanishes at {}",
-            place,
-            otherwise="The gradient vanishes at the stated point",
-            claim=flat,
-        )
+        steps.append(ProofStep("The gradient vanishes at the stated point", flat))
         hessian = (
             state.optima.hessian(body, variable, point) if variable.columns is terms.ONE else None
         )
@@ -154,13 +149,9 @@ def same_normal_form(state: ProofState) -> Explanation | None:
 
     def explain() -> list[ProofStep]:
         one, other = map(state.reflector.value, state.claim.args)
+        if (one is other or not reason) and (steps := both_sides(state.stated, one)):
+            return [*_parts(state), *steps]
         steps = equation(verb(left) + ", the left side is {}", left, one)
-        if steps and (one is other or not reason):
-            return [
-                *_parts(state),
-                *steps,
-                ProofStep("The right side comes to the same", state.stated),
-            ]
         steps += equation(verb(right) + ", the right side is {}", right, other)
         last = f"The difference of the sides is 0, {reason or 'term by term'}"
         return [*_parts(state), *steps, ProofStep(last, state.stated)]

@@ -23,6 +23,11 @@ def equation(words: str, term: Term, value: Term | None, otherwise: str = "") ->
     return step(words, value, otherwise=otherwise, claim=value and terms.compare("=", term, value))
 
 
+def both_sides(claim: Term, value: Term | None) -> list[ProofStep]:
+    sides = "the left side" if value is claim.args[1] else "each side"
+    return equation(f"{verb(claim.args[0])}, {sides} is {{}}", claim.args[0], value)
+
+
 def verb(side: Term) -> str:
     """What was done to a side, to begin a sentence with."""
     ops = {part.op for part in terms.walk(side)}
