@@ -79,7 +79,7 @@ def multiply(values: Sequence[Number]) -> Number:
         result = narrowed(result * value)
     if type(result) is mpc:
         return _cleaned(result, magnitude(result) - mp.prec + GUARD_BITS)
-    if type(result) is mpf and result._mpf_ == fnan:
+    if getattr(result, "_mpf_", None) == fnan:
         raise Undefined
     return result
 
