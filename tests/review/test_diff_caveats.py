@@ -180,7 +180,7 @@ def test_a_reverse_card_that_is_taken_away(project, commit, diff):
     ("after", "codes"),
     [
         ("{{c1::bias}} + variance + {{c3::noise}}", ["cloze-removed"]),
-        ("{{c2::bias}} + {{c1::variance}} + {{c3::noise}}", ["cloze-reused"] * 2),
+        ("{{c2::bias}} + {{c1::variance}} + {{c3::noise}}", ["cloze-reused"]),
         ("{{c1::bias}} + variance + {{c2::noise}}", ["cloze-reused", "cloze-removed"]),
         ("{{c1::bias}} + {{c2::entropy}} + {{c3::noise}}", ["cloze-reused"]),
         ("{{c1::squared bias}} + {{c2::variances}} + {{c3::noise::hint}}", []),
@@ -291,3 +291,60 @@ def test_another_case_in_a_title_costs_learners_nothing(project, commit, diff, l
     assert diff()["warnings"] == []
     import_deck(project, learner)
     assert len({card.did for card in learner.cards()}) == 1
+
+
+MASKS = "## Parts\n<!-- id: x -->\n![](p.svg)\n```masks\nc%d : %s\nc%d : %s\n```"
+LEFT, NUDGED, RIGHT = "10%, 20%, 9%, 9%", "12%, 21%, 9%, 9%", "60%, 20%, 9%, 9%"
+DRILL = (
+    "## Sum\n<!-- id: x -->\n{{c%d::$\\val{a}$}} and {{c%d::$\\val{7a}$}}\n```drill\na : %s\n```"
+)
+
+
+@pytest.mark.parametrize("old", ["HEAD", "../deck.apkg"])
+@pytest.mark.parametrize(
+    ("before", "harmless", "swapped"),
+    [
+        [
+            MASKS % one
+            for one in [(1, LEFT, 2, RIGHT), (1, NUDGED, 2, RIGHT), (2, NUDGED, 1, RIGHT)]
+        ],
+        [
+            MASKS % (a, f"{LEFT} : {label}", b, f"{RIGHT} : soma")
+            for a, label, b in [(1, "axon", 2), (1, "an axon", 2), (2, "axon", 1)]
+        ],
+        [DRILL % one for one in [(1, 2, "2 .. 4"), (1, 2, "12 .. 15"), (2, 1, "12 .. 15")]],
+    ],
+    ids=["masks", "labelled masks", "a drill with a new range"],
+)
+def test_swapped_numbers_swap_histories(project, commit, diff, old, before, harmless, swapped):
+    commit({"a.md": before, "p.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'})
+    assert run("build", "-o", "../deck.apkg").code == 0
+    write(project, {"a.md": harmless})
+    assert diff(old)["codes"] == []
+    write(project, {"a.md": swapped})
+    (warning,) = diff(old)["warnings"]
+    assert "swap histories" in warning["message"]
+
+
+def test_the_labels_of_a_script_are_compared_whether_or_not_it_runs(project, commit, diff):
+    script = (
+        "import matplotlib.pyplot as plt\n"
+        "plt.text(0.1, 0.1, '{{c%d::slope}}')\nplt.text(0.7, %s, '{{c%d::target}}')"
+    )
+    source = "## Parts\n<!-- id: x; kind: occlusion -->\n![A fit](f.py)"
+    commit({"a.md": source, "f.py": script % (1, 0.7, 2)})
+    assert run("build", "--allow-scripts", "-o", "../deck.apkg").code == 0
+    assert diff("../deck.apkg")["codes"] == []
+    write(project, {"f.py": script % (1, 0.5, 2)})
+    assert diff()["codes"] == []
+    write(project, {"f.py": script % (2, 0.7, 1)})
+    assert "c1 (“slope”) and c2 (“target”)" in diff()["warnings"][0]["message"]
+    assert diff("../deck.apkg")["codes"] == ["masks-unknown"]
+    assert diff("../deck.apkg", "--allow-scripts")["codes"] == ["cloze-reused"]
+
+
+def test_a_new_range_is_a_change_to_the_drill_alone(project, commit, diff):
+    commit({"a.md": DRILL % (1, 2, "2 .. 4")})
+    write(project, {"a.md": DRILL % (1, 2, "5 .. 9")})
+    report = diff()
+    assert (report["changed"][0]["what"], report["rewritten"]) == (["drill"], 1)

@@ -210,6 +210,17 @@ def test_a_derivation_and_a_diagram_are_shown_whole(project, commit, page, show,
     expect(entry(page, "parts").locator(".new").get_by_text("Oryx")).to_be_visible()
 
 
+def test_a_card_that_only_moved_is_in_the_index_and_is_found(project, commit, page, show):
+    cards = [card(name, f"{name}s graze") for name in ("okapi", "zebu", "gnu")]
+    commit({"a.md": card("a", "A") + "".join(cards), "b.md": card("b", "B")})
+    write(project, {"a.md": card("a", "A"), "b.md": card("b", "B") + "".join(cards)})
+    show()
+    expect(page.locator("#index .badge")).to_have_text(["moved"] * 3)
+    page.fill("#search", "zebus")
+    expect(page.locator("#matches")).to_have_text("1 of 3 notes")
+    expect(page.locator("#Moved li:visible")).to_have_text(["zebu About zebu?"])
+
+
 def test_small_edits_get_plain_entries(project, commit, page, show):
     kept = card("kept", "A")
     commit(

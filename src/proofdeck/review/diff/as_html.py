@@ -55,7 +55,7 @@ def render(report: DiffReport) -> str:
         "added": [entries.whole("added", note) for note in comparison.added],
         "removed": [entries.whole("removed", note) for note in comparison.removed],
         "moves": [
-            (source, target, [(new.id, title_of(new)) for _, new in pairs])
+            (source, target, [_summary("moved", new) for _, new in pairs])
             for (source, target), pairs in report.moves.items()
         ],
         "descriptions": [
@@ -94,12 +94,7 @@ class _Entries:
 
     def _about(self, status: str, note: Note) -> dict[str, object]:
         answer = self._new.answers.get(note.span)
-        return {
-            "status": status,
-            "id": note.id,
-            "title": title_of(note),
-            "text": searchable_text(note),
-            "place": wording.place_of(note),
+        return _summary(status, note) | {
             "withheld": (self._old if status == "removed" else self._new).withheld.get(note.id),
             "errors": self._errors.get(note, []),
             "caveats": self._caveats.get(note, []),
@@ -109,6 +104,11 @@ class _Entries:
 
     def _side(self, note: Note, cards: list[RenderedCard], version: Version) -> dict[str, object]:
         return {"cards": cards, "media": self.media.of(first_variant(note), version.read_media)}
+
+
+def _summary(status: str, note: Note) -> dict[str, object]:
+    words = {"title": title_of(note), "text": searchable_text(note)}
+    return {"status": status, "id": note.id, "place": wording.place_of(note)} | words
 
 
 def _cards(note: Note) -> list[RenderedCard]:

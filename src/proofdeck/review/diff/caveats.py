@@ -11,8 +11,8 @@ from proofdeck.diagnostics import counted
 from proofdeck.kinds import Kind
 from proofdeck.model import Note
 from proofdeck.project import source_lines
-from proofdeck.review.diff.blanks import is_correction, rightful_numbers
-from proofdeck.review.diff.changes import DeckComparison, changes_maker, changes_note_type
+from proofdeck.review.diff.blanks import Hidden, hidden_by, is_correction, rightful_numbers
+from proofdeck.review.diff.changes import Change, DeckComparison, changes_maker, changes_note_type
 from proofdeck.review.diff.pairing import NotePair
 from proofdeck.review.diff.searches import anki_searches
 from proofdeck.review.diff.versions import Version
@@ -53,13 +53,19 @@ def find_caveats(comparison: DeckComparison) -> list[Caveat]:
     ]
     foreign = [pair for pair in differing if changes_maker(comparison, *pair)]
     pairs = [pair for pair in differing if not changes_maker(comparison, *pair)]
-    edited = [pair for pair in pairs if pair.old.fields != pair.new.fields]
+    edited = [
+        change
+        for change in comparison.changed
+        if _was_packed(comparison, change.old)
+        and not changes_maker(comparison, change.old, change.new)
+        if change.figures or change.old.fields != change.new.fields
+    ]
     restore = _Restorer(new)
     return [
         *_other_note_type(foreign),
         *_changed_identities(pairs, old, new, restore),
         *_mixed_up(comparison, restore),
-        *(caveat for pair in edited for caveat in _lost_cards(comparison, *pair, restore)),
+        *(caveat for change in edited for caveat in _lost_cards(comparison, change, restore)),
         *_changed_decks(comparison),
         *_left_behind(comparison),
     ]
@@ -159,17 +165,16 @@ class _Restorer:
         return own._replace(tags=own.tags.strip())
 
 
-def _lost_cards(
-    comparison: DeckComparison, old: Note, new: Note, restore: _Restorer
-) -> Iterator[Caveat]:
+def _lost_cards(comparison: DeckComparison, change: Change, restore: _Restorer) -> Iterator[Caveat]:
+    old, new = change.old, change.new
     if changes_note_type(old, new):
         was = f", which was “{old.id}”," if old.id != new.id else ""
-        change = f"{_named(new)}{was} turned from {old.kind} to {new.kind}"
+        turn = f"{_named(new)}{was} turned from {old.kind} to {new.kind}"
         if old.guid == new.guid:
-            message = f"{change} but keeps its GUID: Anki skips it, and learners keep the old card."
+            message = f"{turn} but keeps its GUID: Anki skips it, and learners keep the old card."
             yield Caveat("kind-changed", [new], message, "Remove `guid:` to make it a new note.")
         else:
-            message = f"{change}: Anki takes it as a new note, without the learner's history."
+            message = f"{turn}: Anki takes it as a new note, without the learner's history."
             remedy = (
                 f"To keep the history, leave “{old.id}” a {old.kind} card. Otherwise the add-on "
                 "retires the old note; after a plain import, learners suspend what this finds:"
@@ -177,10 +182,11 @@ def _lost_cards(
             yield Caveat("kind-changed", [new], message, remedy, anki_searches(comparison, [old]))
     elif old.kind == new.kind == Kind.STEPS:
         yield from _changed_steps(old, new, restore)
+    elif new.kind.is_cloze and (hidden := hidden_by(comparison, change)):
+        yield from _changed_blanks(new, *hidden)
     elif new.kind.is_cloze:
-        asks_the_same = _asks_the_same(comparison, old, new)
-        changes = _changed_blanks(old, new)
-        yield from (one for one in changes if one.code != "cloze-reused" or not asks_the_same)
+        message = f"{_named(new)} gets its masks from a script: they may have swapped histories."
+        yield Caveat("masks-unknown", [new], message, "--allow-scripts draws and compares them.")
     elif old.kind == Kind.REVERSED != new.kind:
         yield Caveat(
             "reverse-removed",
@@ -188,12 +194,6 @@ def _lost_cards(
             f"{_named(new)} is no longer reversed: learners lose its reverse card.",
             _RETIRED,
         )
-
-
-def _asks_the_same(comparison: DeckComparison, old: Note, new: Note) -> bool:
-    """A drill's blanks change with its numbers, and any blank with a macro."""
-    was, now = comparison.old.source_of(old), comparison.new.source_of(new)
-    return old.variants != new.variants or bool(was and now and was.text == now.text)
 
 
 def _changed_steps(old: Note, new: Note, restore: _Restorer) -> Iterator[Caveat]:
@@ -211,8 +211,7 @@ def _changed_steps(old: Note, new: Note, restore: _Restorer) -> Iterator[Caveat]
         yield Caveat("step-removed", [new], message, _RETIRED)
 
 
-def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
-    before, after = hidden_texts(old), hidden_texts(new)
+def _changed_blanks(new: Note, before: Hidden, after: Hidden) -> Iterator[Caveat]:
     for number, was in sorted(before.items()):
         now = after.get(number)
         if now == was:
@@ -227,6 +226,13 @@ def _changed_blanks(old: Note, new: Note) -> Iterator[Caveat]:
                 "that card.",
                 renumber if moved_to else _RETIRED,
             )
+        elif moved_to and before.get(moved_to) == now:
+            if number < moved_to:
+                message = (
+                    f"{_named(new)} swaps c{number} (“{_quote(was)}”) and c{moved_to} "
+                    f"(“{_quote(now)}”): their cards swap histories."
+                )
+                yield Caveat("cloze-reused", [new], message, renumber)
         elif moved_to or now in before.values() or not is_correction(was, now):
             yield Caveat(
                 "cloze-reused",

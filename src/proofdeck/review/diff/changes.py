@@ -1,5 +1,6 @@
 """Says how the notes of two versions differ."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -9,12 +10,13 @@ from typing import NamedTuple
 from proofdeck.model import Answer, Claim, Note, deck_names, no_longer_verified
 from proofdeck.review.diff.pairing import NotePair, pair_notes
 from proofdeck.review.diff.scripts import still_draws
-from proofdeck.review.diff.versions import Version
+from proofdeck.review.diff.versions import SourceText, Version
 from proofdeck.review.plain import MEDIA, media_names, parts_of
 from proofdeck.review.problems import PlacedProblem
 
 _SAME_FORMULA = 0.5  # one that stays this alike was edited, not replaced
 _MAX_FORMULA_PAIRS = 400
+_DRILL = re.compile(r"(?s)(```+|~~~+) *drill\b(.*?)\1")
 
 
 class ClaimPair(NamedTuple):
@@ -75,6 +77,8 @@ def compare(old: Version, new: Version) -> DeckComparison:
         if old.claims is not None and new.claims is not None:
             verdicts = _verdicts(old.claims_of(before), new.claims_of(after))
         aspects = [] if before == after else list(_aspects(before, after))
+        if aspects and before.variants and after.variants:
+            aspects = _of_drill(aspects, old.source_of(before), new.source_of(after), after)
         statuses = _statuses(old.answers.get(before.span), new.answers.get(after.span))
         aspects += ["figure"] * bool(figures or _is_reordered(before, after))
         aspects += ["verdicts"] * bool(verdicts or statuses)
@@ -162,6 +166,16 @@ def _aspects(old: Note, new: Note) -> Iterator[str]:
         yield "id"
     elif old.guid != new.guid and not changes_note_type(old, new):
         yield "identity"
+
+
+def _of_drill(
+    aspects: list[str], old: SourceText | None, new: SourceText | None, note: Note
+) -> list[str]:
+    """New numbers alone change no question or answer."""
+    if not (old and new) or _DRILL.findall(old.text) == _DRILL.findall(new.text):
+        return aspects
+    was, now = (_DRILL.sub("", source.text).split() for source in (old, new))
+    return [*(one for one in aspects if was != now or one not in parts_of(note)), "drill"]
 
 
 def _is_reordered(before: Note, after: Note) -> bool:

@@ -66,7 +66,10 @@ def read_script(root: Path, path: str) -> Script:
 
 
 def _named_files(root: Path, script: Path) -> Iterator[Path]:
-    modules, texts = _names_in(script)
+    modules, strings = names_in(script)
+    # On Windows, to look for a path that starts with backslashes is to ask another machine.
+    paths = (one for one in strings if one.strip("./") and one.isprintable() and one[0] != "\\")
+    texts = {path.strip("/") for path in paths}  # as from f"{folder}/data.csv"
     bases = [folder for folder in script.parents if folder.is_relative_to(root)]
     found = [
         base.joinpath(*module.split("."), ending).with_suffix(".py")
@@ -89,7 +92,7 @@ def _named_files(root: Path, script: Path) -> Iterator[Path]:
             yield file.resolve()
 
 
-def _names_in(script: Path) -> tuple[set[str], set[str]]:
+def names_in(script: Path) -> tuple[set[str], set[str]]:
     """The modules that a script imports, and its strings."""
     modules: set[str] = set()
     texts: set[str] = set()
@@ -104,9 +107,7 @@ def _names_in(script: Path) -> tuple[set[str], set[str]]:
                     modules.update(".".join(parts[: end + 1]) for end in range(len(parts)))
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 texts.add(node.value)
-    # On Windows, to look for a path that starts with backslashes is to ask another machine.
-    paths = (text for text in texts if text.strip("./") and text.isprintable() and text[0] != "\\")
-    return modules, {path.strip("/") for path in paths}  # as from f"{folder}/data.csv"
+    return modules, texts
 
 
 def _folders_named(root: Path, bases: list[Path], texts: set[str]) -> list[Path]:

@@ -23,6 +23,7 @@ from proofdeck.review.assets import media_content
 from proofdeck.review.claims import claims_of_notes
 from proofdeck.review.diff.scripts import Script, read_script
 from proofdeck.review.drafts import withheld_labels
+from proofdeck.review.plain import media_names
 from proofdeck.review.problems import SCRIPT_NOT_RUN, PlacedProblem, placed
 from proofdeck.tex.macros import Macros
 from proofdeck.updates.figures import file_digest
@@ -78,6 +79,9 @@ class Version(NamedTuple):
     @property
     def faulty(self) -> set[Note]:
         return {note for error in self.errors for note in error.notes}
+
+    def scripts_of(self, note: Note) -> list[Script]:
+        return [self.scripts[name] for name in media_names(note) if name in self.scripts]
 
     def claims_of(self, note: Note) -> list[Claim]:
         return self.claims.get(note.span, []) if self.claims else []

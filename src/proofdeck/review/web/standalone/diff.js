@@ -5,7 +5,10 @@ const report = JSON.parse(byId("data").textContent);
 const SIGNS = { error: "✗", caution: "!", ready: "✓" };
 const MANY_ENTRIES = 1000;
 const NAMED_CARDS = 12; // in one finding
-const entries = [...report.groups.flatMap((group) => group.entries), ...report.added, ...report.removed];
+const edited = [...report.groups.flatMap((group) => group.entries), ...report.added, ...report.removed];
+const editedIds = new Set(edited.map((entry) => entry.id));
+const onlyMoved = report.moves.flatMap(([, , notes]) => notes).filter(({ id }) => !editedIds.has(id));
+const entries = [...edited, ...onlyMoved];
 const entryIds = new Set(entries.map((entry) => entry.id));
 let questionsOnly = false;
 
@@ -77,6 +80,7 @@ function lostClaims({ unverified }) {
 }
 
 function toneOf(entry) {
+  if (entry.status === "moved") return "";
   return entry.errors.length ? "error" : entry.caveats.length || lostClaims(entry).length ? "caution" : "";
 }
 
@@ -168,9 +172,10 @@ function groupBox({ title, entries: [first, ...others] }, index) {
 }
 
 function moveBox([source, target, notes]) {
+  const line = (entry) => make("li", { entry, id: editedIds.has(entry.id) ? "" : `card/${entry.id}` }, titleLine(cardLink(entry.id), entry.title));
   return make("article", { className: "box" },
     make("header", {}, span("badge moved", "moved"), `${source} → ${target}`),
-    make("ul", {}, notes.map(([id, title]) => make("li", {}, titleLine(cardLink(id), title)))));
+    make("ul", {}, notes.map(line)));
 }
 
 function descriptionBox([deck, lines]) {
@@ -180,7 +185,7 @@ function descriptionBox([deck, lines]) {
 // The page
 
 function indexBox(singles, groups) {
-  const badge = (entry) => span(`badge ${toneOf(entry) || entry.status}`, entry.errors.length ? "error" : entry.status);
+  const badge = (entry) => span(`badge ${toneOf(entry) || entry.status}`, toneOf(entry) === "error" ? "error" : entry.status);
   const line = (entry) => make("li", { entry }, badge(entry), titleLine(cardLink(entry.id), entry.title));
   const groupLine = ({ title }, index) => make("li", {}, span("badge changed", "changed"), make("a", { href: `#group/${index}` }, withCode(title)));
   const worst = singles.filter(toneOf);
@@ -191,7 +196,7 @@ function indexBox(singles, groups) {
 function sectionsOf() {
   const changed = report.groups.filter((group) => !group.title).map((group) => group.entries[0]);
   const groups = report.groups.filter((group) => group.title);
-  const singles = [...changed, ...report.added, ...report.removed];
+  const singles = [...changed, ...report.added, ...report.removed, ...onlyMoved];
   const rank = (entry) => ["error", "caution", ""].indexOf(toneOf(entry));
   const worstFirst = (list) => list.toSorted((a, b) => rank(a) - rank(b));
   const findings = (items, box) => (items.length ? [div("box", items.map((item) => box(item, true)))] : []);
@@ -215,15 +220,16 @@ function sectionsOf() {
 /** Leaves the cards whose text, formulas, id or file have all these words. */
 function narrowTo(text) {
   const words = folded(text).split(/\s+/).filter(Boolean);
-  const matching = new Set(entries.filter((entry) => {
+  const matches = (entry) => {
     entry.searchable ??= folded([entry.id, entry.place, entry.text, ...(entry.edits ?? []).flat(3)].join(" "));
     return words.every((word) => entry.searchable.includes(word));
-  }));
-  for (const element of document.querySelectorAll("article, .folded, #index li")) {
-    element.hidden = element.entry ? !matching.has(element.entry) : words.length > 0;
+  };
+  for (const element of document.querySelectorAll("article, .folded, #index li, #Moved li")) {
+    const own = [element, ...element.querySelectorAll("li")].flatMap(({ entry }) => entry ?? []);
+    element.hidden = words.length > 0 && !own.some(matches);
   }
   document.body.classList.toggle("narrowed", words.length > 0);
-  byId("matches").textContent = words.length ? `${spelled(matching.size)} of ${counted(entries.length, "note")}` : "";
+  byId("matches").textContent = words.length ? `${spelled(entries.filter(matches).length)} of ${counted(entries.length, "note")}` : "";
 }
 
 function step(direction) {
