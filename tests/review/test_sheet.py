@@ -61,13 +61,17 @@ ANSWERS = ["Okapi", "Quagga", "Zebu", "Ibex", "Kudu", "✓", "Eland", "Oryx", "G
 
 @pytest.fixture
 def show(project, page):
-    def show(*arguments):
+    def show(*arguments, name="sheet.html"):
         result = run("print", *arguments, "-o", "../sheet.html")
         assert result.code == 0, result.err
-        page.goto((project.parent / "sheet.html").as_uri())
+        page.goto((project.parent / name).as_uri())
         expect(page.locator("body.finished")).to_be_attached()
 
     return show
+
+
+def data_of(file):
+    return json.loads(re.search(r'application/json">(.*?)</script>', file.read_text("utf-8"))[1])
 
 
 def answers_in(part):
@@ -84,16 +88,79 @@ def test_a_revision_sheet_has_each_note_once_with_its_answer(project, page, show
     expect(page.locator("img")).to_have_js_property("naturalWidth", 300)
 
 
-def test_a_worksheet_keeps_its_answers_for_the_end(project, page, show):
+def test_a_worksheet_has_its_answers_in_another_file(project, page, show):
     write(project, FILES)
     show("--questions")
-    questions = page.locator("main > div")
-    assert answers_in(questions) == []
-    expect(questions).to_contain_text("[a cow]")
-    expect(questions.locator(".steps .gap:visible")).to_have_count(2)
-    assert answers_in(page.locator("#answers")) == ANSWERS
-    for part in (questions, page.locator("#answers")):
-        expect(part.locator(".item-number")).to_have_text([f"{n}." for n in range(1, 7)])
+    main, numbers = page.locator("main"), [f"{n}." for n in range(1, 7)]
+    assert answers_in(main) == []
+    expect(main).to_contain_text("[a cow]")
+    expect(main.locator(".steps .gap:visible")).to_have_count(2)
+    expect(main.locator(".item-number")).to_have_text(numbers)
+    show("--questions", name="sheet.answers.html")
+    assert answers_in(main) == ANSWERS
+    expect(main.locator(".item-number")).to_have_text(numbers)
+
+
+def test_a_worksheet_has_no_later_text_or_folded_hint_and_a_line_in_a_formula(project, page, show):
+    steps = (
+        "## Go\n<!-- id: s; kind: steps -->\nFirst:\n\n$$a = b$$\n\nOkapi:\n\n$$c = d$$\n\nZebu\n\n"
+    )
+    hint = "## Q\n\n<details><summary>Hint</summary>Kudu</details>\n\n---\n\nA\n\n"
+    drill = "## Sum\n<!-- id: d -->\n$\\val{a} + 1 = {{c1::\\val{a+1}}}$\n```drill\na : 2 .. 9\n```"
+    write(project, {"deck.toml": "id = 'd'\ncheck = false", "a.md": steps + hint + drill})
+    show("--questions", "--seed", "plum")
+    assert answers_in(page.locator("main")) == []
+    expect(page.locator("main")).to_contain_text(re.compile("Seed plum.*First:", re.DOTALL))
+    expect(page.locator("details")).to_have_count(0)
+    expect(page.locator("math mspace[mathbackground]")).to_have_count(1)
+
+
+def test_a_question_that_shows_the_answer_to_another_is_named(project):
+    loss = "$J = \\lVert t - Xw \\rVert^2$"
+    cards = f"## Loss?\n<!-- id: a -->\n{loss}\n\n## Why is {loss} convex?\n<!-- id: b -->\nSquares"
+    write(project, {"deck.toml": "id = 'd'\ncheck = false", "a.md": cards})
+    lines = run("print", "--questions", "-o", "s.html").out.splitlines()
+    assert lines[2:] == ["Question 2 shows a formula from the answer to 1 (b, a)"]
+
+
+@pytest.mark.parametrize(
+    ("options", "kinds"),
+    [
+        ("--kind steps --kind choice", ["steps", "choice"]),
+        ("--tag Exam", ["basic", "typed"]),
+        ("--tag exam::final --tag quiz", ["cloze", "typed"]),
+        ("--tag exam --kind typed", ["typed"]),
+        ("--tag exa", None),
+        ("--kind drill", None),
+        ("--kind essay", None),
+    ],
+)
+def test_cards_are_picked_by_tag_and_kind(project, edit, options, kinds):
+    write(project, FILES)
+    for name, tag in ("basic", "exam"), ("typed", "exam::final"), ("blanks", "quiz"):
+        edit("a.md", f"id: {name}", f"tags: {tag}; id: {name}")
+    result = run("print", *options.split(), "-o", "s.html")
+    assert (result.code, (project / "s.html").exists()) == ((0, True) if kinds else (2, False))
+    if kinds:
+        assert [one["kind"] for one in data_of(project / "s.html")["topics"][0]["items"]] == kinds
+
+
+@pytest.mark.parametrize("width", [560, 1366])
+def test_a_wide_row_is_whole_in_its_column_from_any_window(project, page, show, width):
+    row = " + ".join(f"{n}0 a^{n} b^{n} c^{n}" for n in range(2, 8))
+    steps = f"$$\\begin{{aligned}} f(a, b, c) &= {row} \\\\ &= 1 + {row} \\end{{aligned}}$$"
+    cards = f"## Go\n<!-- id: s; kind: steps -->\n{steps}\n\n## Wide\n\n$${row} + {row}$$"
+    write(project, {"deck.toml": "id = 'd'\ncheck = false", "a.md": cards})
+    page.set_viewport_size({"width": width, "height": 700})
+    show()
+    page.set_viewport_size({"width": 688, "height": 700})  # A4 within its margins
+    page.emulate_media(media="print")
+    spare = page.locator("mjx-container > svg").evaluate_all(
+        "all => all.map((one) => one.closest('article').getBoundingClientRect().right"
+        " - one.getBoundingClientRect().right)"
+    )
+    page.emulate_media(media="null")
+    assert 0 <= min(spare) < 30
 
 
 def test_no_printed_page_splits_a_card(project, page, show, find_tool):
@@ -120,12 +187,12 @@ def test_no_printed_page_splits_a_card(project, page, show, find_tool):
 def test_a_drill_gets_fresh_numbers_unless_a_seed_is_named(project):
     def numbers(*arguments):
         result = run("print", "--questions", "-o", "s.html", *arguments)
-        page = (project / "s.html").read_text(encoding="utf-8")
-        (item,) = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["topics"][0][
-            "items"
-        ]
-        asked, answer = re.findall(r"\\\((\d+)\\\)", item["answer"].replace("\\,", ""))
-        assert asked in item["question"]
+        question, answers = (
+            data_of(project / name)["topics"][0]["items"][0]["html"].replace("\\,", "")
+            for name in ("s.html", "s.answers.html")
+        )
+        asked, answer = re.findall(r"\\\((\d+)\\\)", answers)
+        assert asked in question
         assert int(answer) == 2 * int(asked)
         return asked, result.out.split()[-1]
 
@@ -143,7 +210,7 @@ def test_several_paths_are_printed_and_no_others(project):
     write(project, {f"{name}.md": f"## About {name * 5}\n\nA" for name in "xyz"})
     assert run("print", "x.md", "z.md", "-o", "s.html").code == 0
     assert re.findall(r"About (\w)\1+", (project / "s.html").read_text(encoding="utf-8")) == list(
-        "xxzz"
+        "xz"
     )
 
 
