@@ -28,6 +28,12 @@ def find_tool():
     return find
 
 
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    """One for all these tests, so that a formula or a figure that recurs is worked out once."""
+    monkeypatch.setenv("PROOFDECK_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "review-cache"))
+
+
 @pytest.fixture(scope="module")
 def browser(find_tool):
     """Stopped after each module, since other tests fork and expect no helper to be running."""
@@ -41,9 +47,9 @@ def browser(find_tool):
         browser.close()
 
 
-@pytest.fixture
-def page(browser, request):
-    """Fails the test if the page logs an error, opens a dialog or asks another host for a file."""
+@pytest.fixture(scope="module")
+def tab(browser, request):
+    """One for a module: a new one costs a process, in which MathJax is compiled again."""
     from playwright.sync_api import expect
 
     expect.set_options(timeout=20_000)
@@ -54,8 +60,20 @@ def page(browser, request):
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: local.match(request.url) or faults.append(request.url))
-    yield page
-    page.close()
+    return page
+
+
+@pytest.fixture
+def page(tab):
+    """Fails the test if the page logs an error, opens a dialog or asks another host for a file."""
+    size = tab.viewport_size
+    tab.faults.clear()
+    yield tab
+    faults = list(tab.faults)
+    tab.evaluate("try { localStorage.clear(); sessionStorage.clear(); } catch {}")
+    tab.goto("about:blank")
+    tab.unroute_all()
+    tab.set_viewport_size(size)
     assert faults == []
 
 

@@ -191,7 +191,8 @@ def test_an_installed_copy_works_outside_the_checkout(tmp_path, way):
     git(source, "commit", "--quiet", "--message=Source")
 
     def call(*command):
-        environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+        unset = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+        environment = {key: value for key, value in os.environ.items() if key not in unset}
         done = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )

@@ -48,6 +48,12 @@ Zebra
 }
 
 
+def review(project, page, files, key=""):
+    write(project, files)
+    run("preview", "--export", "../site", "--review")
+    page.goto(f"{(project.parent / 'site/index.html').as_uri()}#{key}")
+
+
 def test_an_export_for_review_opened_from_disk_shows_each_card(project, page, card):
     write(project, FILES)
     assert run("preview", "--export", "../site", "--review").code == 0
@@ -80,9 +86,8 @@ def test_an_export_for_review_opened_from_disk_shows_each_card(project, page, ca
     expect(card).to_have_js_property("clientWidth", 375)
 
 
-def test_search_tree_and_statuses_narrow_the_list(project, serve, page, card):
-    write(project, FILES)
-    page.goto(serve() + "#words/c2")
+def test_search_tree_and_statuses_narrow_the_list(project, page, card):
+    review(project, page, FILES, "words/c2")
     rows = page.locator(".row")
     expect(rows).to_have_count(5)
     expect(card).to_contain_text("alpha and [a letter]")
@@ -144,18 +149,21 @@ def test_a_card_without_an_id_is_followed_through_edits(project, serve, page, ca
         expect(card.locator(".answer")).to_have_text(new)
 
 
-def test_a_long_list_holds_only_the_rows_in_view(project, serve, page, card):
-    write(project, {"a.md": "".join(f"## Number {n}\n<!-- id: n{n} -->\nA\n" for n in range(2000))})
-    page.goto(serve() + "#n1500")
+def test_a_long_list_holds_only_the_rows_in_view(project, page, card):
+    review(
+        project,
+        page,
+        {"a.md": "".join(f"## Number {n}\n<!-- id: n{n} -->\nA\n" for n in range(2000))},
+        "n1500",
+    )
     expect(card).to_contain_text("Number 1500")
     expect(page.locator(".row[aria-current=true]")).to_be_in_viewport()
     assert page.locator(".row").count() < 50
 
 
-def test_on_a_phone_the_list_is_a_drawer(project, serve, page, card):
-    write(project, FILES)
+def test_on_a_phone_the_list_is_a_drawer(project, page, card):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(serve())
+    review(project, page, FILES)
     page.get_by_role("button", name="Topics", exact=True).click()
     page.locator(".row", has_text="Six sides?").click()
     expect(page.locator("#sidebar")).to_be_hidden()
@@ -242,10 +250,14 @@ wrong (a + b)^2 = a^2 + b^2
 """
 
 
-def test_each_card_shows_its_status(project, serve, page):
+def test_each_card_shows_its_status(project, page):
     unchecked = "## Unchecked\n<!-- id: off -->\n$1 + 1 = 2$"
-    write(project, {"deck.toml": "id = 'd'\ncheck = false", "a.md": MIXED, "b.md": unchecked})
-    page.goto(serve() + "#slip")
+    review(
+        project,
+        page,
+        {"deck.toml": "id = 'd'\ncheck = false", "a.md": MIXED, "b.md": unchecked},
+        "slip",
+    )
     expect(page.locator(".row .dot")).to_have_class(["dot partial", "dot ", "dot unchecked"])
     expect(page.locator("#statuses button")).to_have_text(
         ["2 not verified", "1 unchecked", "1 partial"]
@@ -278,9 +290,12 @@ def test_a_verdict_comes_with_its_assumptions_steps_and_remedy(project, page, tm
     expect(box.locator("pre")).to_have_text("```check\nlet n : integer\n```")
 
 
-def test_all_is_reached_by_keyboard(project, serve, page, card):
-    write(project, FILES | {"0-long.md": "## Long\n<!-- id: long -->\n" + "Line\n\n" * 40 + "End"})
-    page.goto(serve())
+def test_all_is_reached_by_keyboard(project, page, card):
+    review(
+        project,
+        page,
+        FILES | {"0-long.md": "## Long\n<!-- id: long -->\n" + "Line\n\n" * 40 + "End"},
+    )
     expect(card).to_contain_text("Long")
     page.keyboard.press("a")
     expect(card.get_by_text("End")).not_to_be_in_viewport()
@@ -322,13 +337,13 @@ def test_without_its_settings_the_deck_is_marked_as_stale(
     expect(page.locator("#notices")).to_be_empty()
 
 
-def test_a_pasted_card_has_its_own_verdicts(project, serve, page):
+def test_a_pasted_card_has_its_own_verdicts(project, page):
     pasted = "## Q\n<!-- id: x -->\n$x + x = %dx$\n"
-    write(
+    review(
         project,
+        page,
         {"deck.toml": "id = 'd'\ncheck = true", "a.md": "# One two\n" + pasted % 2 + pasted % 3},
     )
-    page.goto(serve())
     expect(page.locator(".claim .badge")).to_have_text(["proved"])
     page.keyboard.press("ArrowRight")
     page.reload()
@@ -337,16 +352,46 @@ def test_a_pasted_card_has_its_own_verdicts(project, serve, page):
     expect(page.locator("#position")).to_have_text("2 / 2")
 
 
-def test_an_option_is_ticked_by_its_number(project, serve, page, card):
-    write(project, {"a.md": "## Q\n<!-- id: x; kind: choice -->\n- [x] Paris\n- [ ] Lyon"})
-    page.goto(serve())
+def test_an_option_is_ticked_by_its_number(project, page, card):
+    review(project, page, {"a.md": "## Q\n<!-- id: x; kind: choice -->\n- [x] Paris\n- [ ] Lyon"})
     expect(card.locator(".tappable")).to_have_count(2)
     page.keyboard.press("2")
     expect(card.locator(".option").nth(1)).to_have_attribute("aria-checked", "true")
 
 
-def test_a_draft_is_shown_as_one(project, serve, page):
-    write(project, {"a.md": "## Q\n<!-- id: x; draft: true -->\nA\n## R\n<!-- id: y -->\nB"})
-    page.goto(serve())
+def test_a_draft_is_shown_as_one(project, page):
+    review(project, page, {"a.md": "## Q\n<!-- id: x; draft: true -->\nA\n## R\n<!-- id: y -->\nB"})
     expect(page.locator("#notices")).to_have_text("Not in the package: draft.")
     expect(page.locator(".row .badge")).to_have_text(["draft"])
+
+
+def test_a_drill_opens_on_its_failing_variant_and_steps_through_all(project, page, card):
+    drill = "## Root of $\\val{a}$\n<!-- id: x -->\n$\\sqrt{(\\val{a})^2} = \\val{a}$\n```drill\na : 3, 4, -5, 6\n```"
+    review(project, page, {"deck.toml": "id = 'd'\ncheck = true", "a.md": drill})
+    number = card.locator(".heading math")
+    expect(number).to_have_text("−5")
+    seen = []
+    for _ in range(3):
+        seen.append(number.text_content())
+        page.keyboard.press("r")
+        expect(number).not_to_have_text(seen[-1])
+    assert {*seen, number.text_content()} == {"3", "4", "−5", "6"}
+    page.locator("#problems a").first.click()
+    expect(number).to_have_text("−5")
+
+
+def test_premises_are_shown_and_no_exemption_is_offered_for_a_false_formula(project, page):
+    given = "## Root\n<!-- id: a -->\n$\\sqrt{x^2} = -x$\n```check\ngiven x < 0\n```\n"
+    false = "## Square\n<!-- id: b -->\n$(a + b)^2 = a^2 + b^2$\n"
+    tasks = "## Pick\n<!-- id: c -->\n- [x] Yes\n- [ ] No\n"
+    page.set_viewport_size({"width": 375, "height": 700})
+    review(project, page, {"a.md": given + false + tasks + MIXED})
+    expect(page.locator(".answer-status.verified")).to_contain_text("x<0")
+    expect(page.locator("#problems")).to_contain_text("kind: choice")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".answer-status.refuted")).to_contain_text("Next step")
+    expect(page.locator("#details")).not_to_contain_text(re.compile("ignore|skip"))
+    page.get_by_role("button", name="Topics", exact=True).click()
+    assert page.locator("#statuses button").evaluate_all(
+        "all => all.length > 3 && all.every((one) => one.scrollWidth <= one.clientWidth)"
+    )

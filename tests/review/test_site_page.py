@@ -120,12 +120,77 @@ def test_a_drill_has_the_same_numbers_on_its_back_and_in_its_proof(visit, page, 
             "a.md": "## Double $\\val{a}$\n<!-- id: x -->\n\n$\\val{a} + \\val{a} = \\val{2a}$\n\n```drill\na : 11 .. 15\n```"
         }
     )
-    asked = []
     for _ in range(2):
         expect(card.locator(".answer")).to_have_count(0)
-        asked.append(a := int(card.locator(".heading math").text_content()))
+        a = int(card.locator(".heading math").text_content())
         page.locator("#flip").tap()
         expect(card.locator(".answer math")).to_have_text(f"{a}+{a}={2 * a}")
         expect(page.locator(".claim")).to_contain_text([f"For a = {a}: one of 5 variants"])
-        page.locator("#flip").tap()
-    assert asked[0] != asked[1]
+        card.locator(".answer").tap()
+        expect(card.locator(".answer")).to_have_count(0)
+        expect(card.locator(".heading math")).to_have_text(str(a))
+        page.get_by_role("button", name="New numbers").tap()
+        expect(card.locator(".heading math")).not_to_have_text(str(a))
+
+
+TOPICS = {
+    "1.md": "# One\n" + "".join(f"## Card 1{x}\n<!-- id: {x}1 -->\nA\n" for x in "abc"),
+    "2.md": "# Two\n## Card 2a\n<!-- id: a2 -->\nBayes' rule has $\\lambda$\n"
+    "## What is Bayes' rule?\n<!-- id: b2 -->\nA",
+}
+
+
+def choose(page, topic):
+    page.get_by_role("button", name="Topics").tap()
+    page.get_by_role("button", name=topic).last.tap()
+
+
+def test_a_student_goes_on_from_where_they_stopped_and_into_the_next_topic(visit, page, card, edit):
+    visit(TOPICS)
+    home = page.url.partition("#")[0]
+    choose(page, "One 3")
+    page.locator("#next").tap()
+    page.goto(home)
+    expect(card).to_contain_text("Card 1b")
+    expect(page.locator("#position")).to_have_text("2 / 3")
+    choose(page, "Two 2")
+    choose(page, "One 3")
+    expect(card).to_contain_text("Card 1b")
+    page.locator("#next").tap()
+    page.get_by_role("button", name="Next topic").tap()
+    expect(card).to_contain_text("Card 2a")
+    expect(page.locator("#position")).to_have_text("1 / 2")
+    edit("2.md", "id: a2", "id: other")
+    assert run("preview", "--export", "../site").code == 0
+    page.goto(home)
+    expect(card).to_contain_text("Card 2a")  # the topic's first, as that card has gone
+
+
+def test_a_search_covers_all_topics_with_questions_first_and_keeps_the_place(visit, page, card):
+    visit(TOPICS, "b1?deck=Course::One")
+    page.get_by_role("button", name="Topics").tap()
+    page.fill("#search", "λ")
+    expect(page.locator(".row")).to_have_text(["Card 2a"])
+    page.fill("#search", "bayes’ rule")
+    expect(page.locator(".row")).to_have_text(["What is Bayes' rule?", "Card 2a"])
+    page.locator(".row").first.tap()
+    page.get_by_role("button", name="Topics").tap()
+    page.fill("#search", "")
+    expect(card).to_contain_text("Card 1b")
+    expect(page.locator("#position")).to_have_text("2 / 3")
+
+
+def test_a_step_says_that_it_is_cut_off_only_if_it_is(visit, page, card):
+    def steps(name, tex):
+        return f"## Go\n<!-- id: {name}; kind: steps -->\n$$R = {tex}$$\n\nSo\n\n$$S = 1$$\n\n"
+
+    near = r"\mathbf{t}^\top \mathbf{t} - 2 \mathbf{w}^\top \mathbf{X}^\top \mathbf{t} + \mathbf{w}^\top \mathbf{X}^\top \mathbf{X} \mathbf{w}"
+    cards = steps("wide", f"{near} + {near}") + steps("near", near)
+    visit({"deck.toml": "id = 'd'\ncheck = false", "a.md": cards}, "wide/c2")
+    expect(card.locator(".cut")).to_be_visible()
+    page.locator("#next").tap()
+    page.locator("#next").tap()
+    expect(card.locator(".card-id, .steps").first).to_be_attached()
+    expect(page.locator("#position")).to_have_text("4 / 4")
+    card.evaluate("() => document.fonts.ready")
+    assert card.locator(".text").evaluate("box => box.scrollWidth - box.clientWidth") <= 3

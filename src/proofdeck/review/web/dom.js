@@ -23,6 +23,10 @@ function isShortcut(event) {
   return !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
 }
 
+const GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon phi chi psi omega".split(" ");
+
+/** For searching: what a keyboard or TeX spells otherwise comes to the same. */
 function folded(text) {
-  return text.normalize().toLowerCase();
+  return text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").replace(/[‘’ʼ]/g, "'").replace(/[‐–—−]/g, "-")
+    .replace(/[α-ω]/g, (letter) => GREEK[letter.charCodeAt(0) - "α".charCodeAt(0)]);
 }

@@ -22,6 +22,16 @@ function unveiled(key) {
   return /^~([0-9a-f]{2})+$/.test(key) ? new TextDecoder().decode(Uint8Array.from(key.match(/\w\w/g), (pair) => parseInt(pair, 16))) : key;
 }
 
+/** What the browser keeps under this name, after storing any new `value`. */
+function stored(name, value) {
+  try {
+    if (value) localStorage.setItem(name, JSON.stringify(value));
+    return JSON.parse(localStorage.getItem(name));
+  } catch {
+    return null; // the browser keeps nothing for this page
+  }
+}
+
 /** To open a panel is a step too, so Back closes it. */
 function writeAddress({ key, filters, panel }, isStep) {
   const openedAt = panel && (isStep ? location.hash : history.state?.openedAt);

@@ -45,12 +45,15 @@ function isWithin(name, parent) {
   return `${name}::`.startsWith(`${parent}::`);
 }
 
-/** The cards that pass the search and the status filter, in whichever deck. */
+/** The cards that pass the search and the status filter, in whichever deck. Those that ask about the words come first. */
 function search(deck, { text, status }) {
   const terms = searchTerms(text);
-  return deck.cards.filter(({ note }) => (
+  const found = deck.cards.filter(({ note }) => (
     (!status || hasStatus(note, status)) && terms.every((term) => matches(note, term))
   ));
+  const lacking = (words) => terms.filter((term) => !words.includes(term)).length;
+  const rank = ({ note }) => lacking((note.asked ??= folded(note.title))) * 100 + lacking((note.said ??= folded(note.text)));
+  return terms.length ? found.map((card) => [rank(card), card]).sort(([a], [b]) => a - b).map(([, card]) => card) : found;
 }
 
 /** As in Anki's browser, quotes keep words together. */

@@ -3,17 +3,8 @@
 
 const SMALL_WINDOW = matchMedia("(max-width: 900px), (max-height: 420px)");
 const SCROLL_KEYS = ["arrowup", "arrowdown", "pageup", "pagedown", "home", "end"];
-const chosenView = stored() ?? {};
+const chosenView = stored("proofdeck") ?? {};
 const view = { night: matchMedia("(prefers-color-scheme: dark)").matches, phone: false, answers: false, ...chosenView };
-
-function stored(settings) {
-  try {
-    if (settings) localStorage.setItem("proofdeck", JSON.stringify(settings));
-    return JSON.parse(localStorage.getItem("proofdeck"));
-  } catch {
-    return null; // the browser keeps nothing for this page
-  }
-}
 
 /** The card has the window to itself, and the list and the details open over it. */
 function isCompact() {
@@ -42,7 +33,7 @@ function applyView() {
 function toggle(name) {
   chosenView[name] = view[name] = !view[name];
   if (name === "answers") back = opensOnAnswer();
-  stored(chosenView);
+  stored("proofdeck", chosenView);
   applyView();
   showCard();
 }
@@ -76,7 +67,8 @@ function focusRow() {
 const ACTIONS = {
   flip,
   previous: () => go(move(-1)),
-  next: () => go(move(1)),
+  next: goOn,
+  numbers: nextVariant,
   night: () => toggle("night"),
   phone: () => toggle("phone"),
   answers: () => toggle("answers"),
@@ -91,6 +83,7 @@ const SHORTCUTS = new Map(Object.entries({
   arrowright: ACTIONS.next,
   j: ACTIONS.next,
   n: ACTIONS.night,
+  r: nextVariant,
   escape: () => (panel ? closePanel() : document.activeElement.blur()),
   l: () => enter("menu", focusRow),
   d: () => shown.details && enter("details", () => byId("details")),
@@ -141,7 +134,6 @@ addEventListener("keydown", (event) => {
 addEventListener("message", ({ source, data }) => {
   if (source !== byId("card").contentWindow || !deck) return;
   if (data.ready) showCard();
-  else if ("variant" in data) setVariant(data.variant);
   else if (data.tap) (panel ? closePanel : flip)();
   else shortcutFor(data.key.toLowerCase())?.();
 });
@@ -158,7 +150,7 @@ SMALL_WINDOW.addEventListener("change", () => {
 });
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = action;
 for (const button of document.querySelectorAll(".close")) button.onclick = closePanel;
-byId("search").oninput = (event) => setFilters({ text: event.target.value });
+byId("search").oninput = (event) => searchFor(event.target.value);
 byId("list").onscroll = byId("browser").onscroll = showRows;
 
 byId("card").src = "frame.html"; // only now, so that its "ready" is heard

@@ -6,6 +6,7 @@ const KEYS = [
   ["← →", "previous, next"],
   ["↑ ↓", "scroll the card"],
   ["1 2 3", "tick an option"],
+  ["R", "a drill's next numbers"],
   ["/", "search"],
   ["V", "all that is not verified"],
   ["L D", "to the list, to the details"],

@@ -15,8 +15,8 @@ async function showCard(card) {
   document.body.classList.toggle("fits", card.fits);
   if (card.style !== earlier.style) showStyle(card.style);
   const isSameCard = card.key === earlier.key;
-  if (isSameCard && card.side === earlier.side && `${card.media}` === `${earlier.media}`) return;
-  if (!isSameCard || (earlier.back && !card.back)) typed = "";
+  if (isSameCard && card.side === earlier.side && card.variant === earlier.variant && `${card.media}` === `${earlier.media}`) return;
+  if (!isSameCard || card.variant !== earlier.variant || (earlier.back && !card.back)) typed = "";
   const isSameSide = isSameCard && card.back === earlier.back;
   const place = isSameSide ? scrollY : 0;
   qa.replaceChildren(cardContent(card.side, mediaUrl));
@@ -34,10 +34,13 @@ function showStyle(name) {
   if (name) document.head.append(make("link", { id: "deck-style", rel: "stylesheet", href: `media/${name}` }));
 }
 
-/** The script leaves one variant of a drill, and the page shows the verdicts of that one. */
+/** The page chooses a drill's variant, so the script is left only that one to draw. */
 function runCardScript() {
   const card = qa.querySelector(".proofdeck");
-  parent.postMessage({ variant: showProofdeckCard(card) }, "*");
+  for (const box of qa.querySelectorAll(".variants")) {
+    box.replaceChildren(Object.assign(box.children[shown.variant] ?? box.children[0], { hidden: false }));
+  }
+  showProofdeckCard(card);
   proofdeckTyping.showTyped(card);
 }
 

@@ -13,7 +13,8 @@ let listed = []; // the cards that pass the filters, and the current one even if
 let matching = new Set();
 let current = null;
 let back = false;
-let variant = 0; // of a drill, as the card's own script chose it
+let variant = null; // of a drill; chosen once its page has come
+let bookmark = { topic: "", keys: {} }; // where the reader is when not searching, and was in each topic
 let isOffline = false;
 let requested = null; // the version that was last asked for
 let shown = {}; // what the frame and the details hold
@@ -38,6 +39,8 @@ function receiveDeck(data) {
   if (!earlier) {
     applyView();
     back = opensOnAnswer();
+    if (!deck.forAuthor) bookmark = stored(bookmarkName()) ?? bookmark;
+    if (!location.hash) returnToBookmark();
     if (deck.live) followServer(receiveNews, () => setOffline(true));
   }
   drawProblems(deck, goToKey);
@@ -94,13 +97,35 @@ function settle(earlier) {
 }
 
 function select(card) {
+  if (card?.key !== current?.key) variant = null;
   current = card;
-  listed = deck.cards.filter((one) => matching.has(one) || one === current);
+  const order = filters.text ? new Set([...matching, ...deck.cards]) : deck.cards;
+  listed = [...order].filter((one) => matching.has(one) || one === current);
 }
 
 function remember(formerKey) {
   const { key, note } = current;
   place = { key, note, position: listed.indexOf(current), formerKey: formerKey || (key === place.key && place.formerKey) };
+  if (!filters.text) setBookmark();
+}
+
+function bookmarkName() {
+  return `proofdeck ${location.pathname.replace(/index\.html$/, "")}`; // one host may have several decks
+}
+
+function setBookmark() {
+  bookmark = { topic: filters.deck, keys: { ...bookmark.keys, [filters.deck]: current.key } };
+  if (!deck.forAuthor) stored(bookmarkName(), bookmark);
+}
+
+function bookmarked(topic) {
+  const card = Object.hasOwn(bookmark.keys, topic) && findCard(deck, bookmark.keys[topic]);
+  return card && (!topic || isWithin(card.note.deck, topic)) ? card : null;
+}
+
+function returnToBookmark() {
+  filters = { ...filters, text: "", deck: bookmark.topic };
+  place = { key: bookmarked(bookmark.topic)?.key ?? "" };
 }
 
 function go(card, { keepsPanel = false } = {}) {
@@ -108,8 +133,10 @@ function go(card, { keepsPanel = false } = {}) {
   const isMove = card !== current && !panel; // an open panel has taken the step already
   if (card !== current) back = opensOnAnswer();
   if (!keepsPanel) panel = "";
+  variant = null;
   select(card);
   remember();
+  if (deck.forAuthor) setBookmark(); // who searched in order to get here
   show(isMove);
   scrollToRow(place.position);
 }
@@ -135,10 +162,36 @@ function setFilters(change) {
   scrollToRow(listed.indexOf(current));
 }
 
-/** In the drawer, to choose a topic is to start on it. Beside the card, a second click lists all. */
+/** A search is of the whole deck. To clear it is to go back to where it began. */
+function searchFor(text) {
+  if (text) return setFilters({ text, deck: filters.text ? filters.deck : "" });
+  returnToBookmark();
+  if (place.key !== current?.key) back = opensOnAnswer();
+  applyFilters();
+  settle();
+  scrollToRow(listed.indexOf(current));
+}
+
+/** In the drawer, to choose a topic is to go on with it, or to start it again. Beside the card, a second click lists all. */
 function chooseDeck(name) {
+  const left = bookmarked(name);
   setFilters({ deck: name === filters.deck && !panel ? "" : name });
-  if (panel) go(listed[0]);
+  if (panel) go(matching.has(left) && left !== listed.at(-1) ? left : listed[0]);
+}
+
+/** At the end of a topic, the first card of the one after it. */
+function afterTopic() {
+  const isAtEnd = filters.deck && !filters.text && !filters.status && current && !move(1);
+  return isAtEnd ? deck.cards.slice(deck.cards.indexOf(current)).find(({ note }) => !isWithin(note.deck, filters.deck)) : undefined;
+}
+
+function goOn() {
+  const first = afterTopic();
+  if (first) {
+    filters.deck = first.note.deck.split("::").slice(0, filters.deck.split("::").length).join("::");
+    applyFilters();
+  }
+  go(first ?? move(1));
 }
 
 function setPanel(name) {
@@ -158,9 +211,17 @@ function followAddress() {
   scrollToRow(listed.indexOf(current));
 }
 
-function setVariant(index) {
-  if (index === variant) return;
-  variant = index;
+/** An author starts at the variant that an error names, and a student at any. */
+function firstVariant({ variants }) {
+  if (!deck.forAuthor) return Math.floor(Math.random() * variants.length);
+  const messages = deck.problems.filter(({ note }) => note === current.note).map(({ message }) => message).join();
+  return Math.max(0, variants.findIndex((numbers) => messages.includes(`with ${numbers},`)));
+}
+
+function nextVariant() {
+  if (byId("numbers").hidden) return;
+  variant++;
+  back &&= deck.forAuthor;
   showCard();
 }
 
@@ -178,7 +239,9 @@ function show(isStep) {
   showPanel(panel);
   byId("position").textContent = `${current ? spelled(listed.indexOf(current) + 1) : "–"} / ${spelled(listed.length)}`;
   byId("previous").disabled = !move(-1);
-  byId("next").disabled = !move(1);
+  const isOnward = Boolean(afterTopic());
+  Object.assign(byId("next"), { disabled: !move(1) && !isOnward, textContent: isOnward ? "Next topic" : "›" });
+  Object.assign(byId("next"), { className: isOnward ? "onward" : "", ariaLabel: isOnward ? "Next topic" : "Next card" });
   showCard();
   showRows();
 }
@@ -209,6 +272,10 @@ function showCard() {
   showNotices();
   if (note === LOADING && shown.key === current.key) return; // a newer version, in a moment
   const isReady = Boolean(note?.cards);
+  const count = isReady ? note.variants.length : 0;
+  if (isReady) variant = (variant ?? firstVariant(note)) % (count || 1);
+  byId("numbers").hidden = count < 2;
+  byId("numbers").textContent = deck.forAuthor ? `Variant ${variant + 1} of ${count} ›` : "New numbers";
   byId("stage").classList.toggle("empty", !isReady);
   byId("empty").replaceChildren(div("", !isReady && absence(note)));
   // A proof holds the answer, so a student sees it only after that.
@@ -217,12 +284,12 @@ function showCard() {
   showAboutButton(details?.formulas);
   if (!details) byId("facts").replaceChildren();
   else if (details !== shown.details || variant !== shown.variant) {
-    drawDetails(deck, current.note, note.answer, claimsFor(note, variant, deck), (text) => setFilters({ text }));
+    drawDetails(deck, current.note, note.answer, claimsFor(note, variant, deck), searchFor);
   }
   if (shown.key !== current?.key) byId("details").scrollTop = 0;
   shown = isReady ? { key: current.key, details, variant } : {};
   const side = isReady ? note.cards[current.number][Number(back)] : "";
-  tellFrame({ card: { key: shown.key, side, back, media: note?.media ?? [], style: deck.style, ...frameSettings() } });
+  tellFrame({ card: { key: shown.key, side, back, variant, media: note?.media ?? [], style: deck.style, ...frameSettings() } });
 }
 
 function absence(page) {
