@@ -108,7 +108,7 @@ class _Entries:
 
 def _summary(status: str, note: Note) -> dict[str, object]:
     words = {"title": title_of(note), "text": searchable_text(note)}
-    return {"status": status, "id": note.id, "place": wording.place_of(note)} | words
+    return {"status": status, "id": note.id, "place": wording.place_of(note), **words}
 
 
 def _cards(note: Note) -> list[RenderedCard]:
