@@ -1,8 +1,9 @@
-"""What the peers do not have: checking by default, drills, `sync` and `print`."""
+"""What the peers do not have: checking by default, drills, `sync`, `pull` and `print`."""
 
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def time_features(scratch: Path, scale: float) -> None:
     count, drills = int(10_000 * scale), int(200 * scale)
     print_header("Work", "Seconds")
     project = scratch / "checked"
-    _write(project, [cards.as_proofdeck(*one) for one in enumerate(cards.make_cards(count))])
+    _write(project, list(_cards(count)))
     print_row(f"Check and build {count:,} cards, cold", seconds(PROOFDECK, "build", folder=project))
     edit_one_card(project)
     print_row("The same, one edit of words", seconds(PROOFDECK, "build", folder=project))
@@ -70,8 +71,12 @@ def time_features(scratch: Path, scale: float) -> None:
     print_row(f"`print` of the {count:,} cards", sheet)
     if find_spec("anki"):
         _time_sync(project, count)
+        _time_pull(project, count, max(1, count // 100))
+        _write(small := scratch / "small", list(_cards(100)))
+        seconds(PROOFDECK, "build", folder=small)
+        _time_pull(small, 100, 1)
     else:
-        print_row("`sync`, which needs `pip install anki`", "–")
+        print_row("`sync` and `pull`, for which the benchmark needs `pip install anki`", "–")
     forget_cache()
     imported = seconds(
         PROOFDECK, "import", project / "dist/Benchmark.apkg", "-o", "in", folder=scratch
@@ -85,6 +90,10 @@ def time_features(scratch: Path, scale: float) -> None:
     worksheet = seconds(PROOFDECK, "print", "--questions", "-o", "sheet.html", folder=project)
     print_row(f"`print --questions` of the {drills} drills, with new numbers", worksheet)
     shutil.rmtree(project)
+
+
+def _cards(count: int) -> Iterator[str]:
+    return (cards.as_proofdeck(*one) for one in enumerate(cards.make_cards(count)))
 
 
 def _write(project: Path, texts: list[str]) -> None:
@@ -119,3 +128,18 @@ def _time_sync(project: Path, count: int) -> None:
         edit_one_card(project, file.name)
     seconds(PROOFDECK, "build", folder=project)
     print_row(f"`sync` of the same, {len(files)} changed", seconds(*sync, folder=project))
+
+
+def _time_pull(project: Path, count: int, edits: int) -> None:
+    from anki.collection import Collection
+
+    path = project / "dist/author.anki2"
+    Collection(str(path)).close()
+    seconds(PROOFDECK, "sync", "dist/Benchmark.apkg", "--collection", path, folder=project)
+    with closing(Collection(str(path))) as collection:
+        notes = list(map(collection.get_note, collection.find_notes("")[:: count // edits]))
+        for note in notes:
+            note["Extra"] += "<div>Added in Anki</div>"
+        collection.update_notes(notes)
+    pulled = seconds(PROOFDECK, "pull", path, folder=project)
+    print_row(f"`pull` of {count:,} notes, {len(notes):,} edited", pulled)
