@@ -119,25 +119,13 @@ class Decks:
 
         A deck whose notes went to a new one is renamed, so that it keeps the learner's options.
         """
-        heirs: Counter[tuple[str, str]] = Counter()
-        for (old, new), notes in Counter(moves).items() if package.is_whole else ():
-            heirs.update(dict.fromkeys(zip(lineage(old), lineage(new), strict=False), notes))
         gone = self.homes.keys() - package.decks.keys()
-        # A sync can put back a deck's old title and leave those below it, which then tell of it.
-        title_at = {self.names[self.homes[old]]: old for old in gone}
-        for name in sorted(self.homes.keys() - gone) if package.is_whole else ():
-            for ours, theirs in zip(lineage(name), lineage(self.name_for(name)), strict=False):
-                if ours not in self.homes and theirs in title_at:
-                    heirs[title_at[theirs], ours] += 1
         keep_name = set(filter(self.is_renamed_by_learner, gone))
-        forebears, bequeathed = defaultdict(list), set()
-        for (old, new), _ in heirs.most_common():
-            if old not in bequeathed:
-                forebears[new].append(old)
-                bequeathed |= {old} if new not in self.homes else set()
+        forebears = self._forebears(moves, gone) if package.is_whole else {}
         for name in top_down(package.decks):
             there = self._ids.get(self._usual_name(name).casefold())
-            likely = [*(one for one in sorted(gone) if self.homes[one] == there), *forebears[name]]
+            likely = [one for one in sorted(gone) if self.homes[one] == there]
+            likely += forebears.get(name, ())
             old = next((one for one in likely if one in gone), "")
             if old and name not in self.homes and self._can_take_name(self.homes[old], name):
                 gone.remove(old)
@@ -150,6 +138,24 @@ class Decks:
             self._adopt_by_name(name)
         for home in self.homes.values():
             self.strays.pop(home, None)
+
+    def _forebears(self, moves: Iterable[tuple[str, str]], gone: set[str]) -> dict[str, list[str]]:
+        """By each new name, the old ones that it may stand for, the likeliest first."""
+        heirs: Counter[tuple[str, str]] = Counter()
+        for (old, new), notes in Counter(moves).items():
+            heirs.update(dict.fromkeys(zip(lineage(old), lineage(new), strict=False), notes))
+        # A sync can put back a deck's old title and leave those below it, which then tell of it.
+        title_at = {self.names[self.homes[old]]: old for old in sorted(gone)}
+        for name in sorted(self.homes.keys() - gone):
+            for ours, theirs in zip(lineage(name), lineage(self.name_for(name)), strict=False):
+                if ours not in self.homes and theirs in title_at:
+                    heirs[title_at[theirs], ours] += 1
+        forebears, bequeathed = defaultdict(list), set()
+        for (old, new), _ in heirs.most_common():
+            if old not in bequeathed:
+                forebears[new].append(old)
+                bequeathed |= {old} if new not in self.homes else set()
+        return forebears
 
     def _usual_name(self, name: str) -> str:
         parent, _, leaf = name.rpartition("::")

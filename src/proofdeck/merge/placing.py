@@ -56,21 +56,27 @@ def place_cards(
         decks_by_key[note_key(note.guid)] = first
         if {(card.deck, card.put_in) for card in one.cards} == {(decks.homes.get(note.deck), 0)}:
             settled[note_key(note.guid)] = one.cards[0].deck
-        likely = {first, by_base, *(card.put_in for card in one.cards)}
-        for card in one.cards:
-            if card.deck == decks.homes.get(note.deck):
-                continue
-            key = note_key(str(card.id))
-            put_in = card.put_in or delivered.get(key)
-            is_in_place = card.deck == put_in if put_in else card.deck in likely
-            is_stray = card.deck in decks.strays or card.deck not in decks.names
-            if is_in_place or is_stray:
-                plan.moves[note.deck].append(card)
-                if not put_in and card.deck != first:  # a later card, which came elsewhere
-                    decks_by_key[key] = card.deck
-            if card.deck in decks.strays and card.deck < by_base:  # it has the title before
-                decks.strays[card.deck], decks.heirs[card.deck] = True, note.deck
+        decks_by_key |= _move_cards(plan, one, note.deck, first, by_base)
     return decks_by_key | delivered | settled
+
+
+def _move_cards(plan: Plan, note: HeldNote, name: str, first: int, by_base: int) -> dict[str, int]:
+    """To the deck of that name. Returns where those came that did not come with their note."""
+    decks, later = plan.decks, {}
+    likely = {first, by_base, *(card.put_in for card in note.cards)}
+    for card in note.cards:
+        if card.deck == decks.homes.get(name):
+            continue
+        key = note_key(str(card.id))
+        put_in = card.put_in or plan.ledger.delivered.get(key)
+        is_in_place = card.deck == put_in if put_in else card.deck in likely
+        if is_in_place or card.deck in decks.strays or card.deck not in decks.names:
+            plan.moves[name].append(card)
+            if not put_in and card.deck != first:
+                later[key] = card.deck
+        if card.deck in decks.strays and card.deck < by_base:  # it has the title before
+            decks.strays[card.deck], decks.heirs[card.deck] = True, name
+    return later
 
 
 def _came_at(card: HeldCard, note: HeldNote, base: Base, time: int) -> int:

@@ -120,7 +120,7 @@ def _edited_notes(
     others = sum(one.deck in decks and one.guid not in guids for one in notes)
     for count, what, hint in (
         (retagged, "with other tags in Anki", "tags are not pulled; set them in the Markdown"),
-        (others, "in this deck that no build gave it", "`proofdeck import` adds new notes"),
+        (others, "in this deck without a build's checksums", "`proofdeck import` adds new notes"),
     ):
         if count:
             message = f"left as they are: {counted(count, 'note')} {what}"
@@ -128,7 +128,7 @@ def _edited_notes(
 
 
 def _is_edited(held: reading.Note, base: Base) -> bool:
-    return tuple(map(checksum, map(without_kept_text, held.fields[:2]))) != base.fields[:2]
+    return tuple(map(checksum, map(without_kept_text, held.fields[:-3]))) != base.fields[:-2]
 
 
 def _compared(held: reading.Note, base: Base, note: Note) -> _Edited:

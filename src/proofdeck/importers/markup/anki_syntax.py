@@ -5,6 +5,7 @@ Each becomes an element or a piece of markup, so that the field can then be pars
 
 import html
 import re
+from collections.abc import Iterator
 
 from proofdeck.apkg.syntax import BLANK_OPENING, SOUND
 from proofdeck.importers.markup.from_latex import formula_element, latex_as_html
@@ -47,7 +48,7 @@ _BREAKS_BEFORE_CLOSING = re.compile(rf"({_BREAKS})({OPEN}\}}\}}{CLOSE})", re.IGN
 def as_html(field: str, *, blanks: bool) -> str:
     """The field with <anki-mathjax> for formulas, <audio> for sounds, and blanks as markup."""
     pieces: list[str] = []
-    open_blanks: list[list[int]] = []  # where in `pieces` each one's opening and hint are
+    marks: list[tuple[str, int]] = []  # of blanks, with their places in `pieces`
     closed = {name.lower() for name in re.findall(r"</([\w:-]+)", field)}
     unended: set[str] = set()
     code_depth = position = 0
@@ -70,23 +71,29 @@ def as_html(field: str, *, blanks: bool) -> str:
             else:
                 unended.add(opening)
                 text = html.escape(text)
-        elif kind == "sound":
-            text = _audio(token["sound"])
-        elif kind == "speech":
-            text = ""
-        elif kind == "opening" and blanks:
-            open_blanks.append([len(pieces)])
-        elif kind == "hint" and open_blanks and len(open_blanks[-1]) == 1:
-            open_blanks[-1].append(len(pieces))
-        elif kind == "closing" and open_blanks:
-            for index in open_blanks.pop():
-                pieces[index] = markup(pieces[index])
-            text = markup(text)
+        elif kind in ("sound", "speech"):
+            text = _audio(token["sound"]) if token["sound"] else ""
+        elif blanks and kind in ("opening", "hint", "closing"):
+            marks.append((kind, len(pieces)))
         pieces.append(text)
+    for index in _of_closed_blanks(marks):
+        pieces[index] = markup(pieces[index])
     result = "".join(pieces) + field[position:]
     if OPEN in result:  # the editor leaves line breaks just inside a blank
         result = _BREAKS_BEFORE_CLOSING.sub(r"\2\1", _BREAKS_AFTER_OPENING.sub(r"\2\1", result))
     return result
+
+
+def _of_closed_blanks(marks: list[tuple[str, int]]) -> Iterator[int]:
+    """Any other mark is only text."""
+    open_blanks: list[list[int]] = []
+    for kind, index in marks:
+        if kind == "opening":
+            open_blanks.append([index])
+        elif kind == "hint" and open_blanks and len(open_blanks[-1]) == 1:
+            open_blanks[-1].append(index)
+        elif kind == "closing" and open_blanks:
+            yield from (*open_blanks.pop(), index)
 
 
 def tex_without_blanks(tex: str) -> str:
