@@ -270,7 +270,7 @@ def test_the_course_deck_survives_build_import_and_build(tmp_path, imported, vis
     # Checking changes nothing that a card shows, and has its own tests.
     texts = {f"content/{name}": data for name, data in snapshot(REPOSITORY / "content").items()}
     settings = (REPOSITORY / "deck.toml").read_bytes()
-    texts["deck.toml"] = settings.replace(b"check = true", b"check = false")
+    texts["deck.toml"] = re.sub(rb"(?m)^check = .*", b"check = false", settings)
     checks = re.compile(rb"^```check.*?^```", re.DOTALL | re.MULTILINE)
     source = write(tmp_path / "course", {name: checks.sub(b"", texts[name]) for name in texts})
     write(source / "media", snapshot(REPOSITORY / "media"))
