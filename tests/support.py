@@ -11,6 +11,7 @@ from typing import NamedTuple
 from proofdeck.cli.main import main
 
 REPOSITORY = Path(__file__).parents[1]
+SCALE = int(os.environ.get("PROOFDECK_FUZZ", "1"))  # of the seeded random tests
 
 
 class Result(NamedTuple):

@@ -3,7 +3,7 @@
 `check`, `check_text` and `build` each return a `Report`. They load on first use.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Answer", "Claim", "Diagnostic", "Report", "UsageError", "build", "check", "check_text"]
 
 TYPE_CHECKING = False  # even `typing` takes time to load

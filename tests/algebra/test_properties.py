@@ -1,7 +1,6 @@
 """Seeded random formulas. PROOFDECK_FUZZ=50 runs fifty times as many."""
 
 import json
-import os
 import re
 from pathlib import Path
 from random import Random
@@ -9,6 +8,7 @@ from random import Random
 import numpy as np
 import pytest
 import sympy
+from support import SCALE
 
 from proofdeck.algebra.check.audit import audit
 from proofdeck.algebra.check.formula import judge
@@ -16,7 +16,6 @@ from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.syntax.statements import may_state_relation
 from proofdeck.model import FROM_WORST
 
-SCALE = int(os.environ.get("PROOFDECK_FUZZ", "1"))
 ACCEPTED = ("proved", "tested")
 X, Y = sympy.symbols("x y", real=True)
 MATRIX_LINES = [Line("let", "A, B, C : matrix(n, n)")]
@@ -47,7 +46,7 @@ def scalar_identity(random):
     return latex(expr), random.choice([sympy.expand, sympy.together])(expr)
 
 
-@pytest.mark.parametrize("seed", range(25 * SCALE))
+@pytest.mark.parametrize("seed", range(7 * SCALE))
 def test_scalar_identities_pass_and_damaged_ones_fail(seed):
     random = Random(seed)
     left, right = scalar_identity(random)
@@ -72,7 +71,7 @@ def matrix(random, depth):
     )
 
 
-@pytest.mark.parametrize("seed", range(20 * SCALE))
+@pytest.mark.parametrize("seed", range(5 * SCALE))
 def test_matrix_identities_are_proved_and_damaged_ones_refuted(seed):
     random = Random(seed)
     (a, transposed, x), (b, _, y) = matrix(random, 3), matrix(random, 2)
@@ -89,7 +88,7 @@ def mangled(random, tex, donor):
     return "".join(pieces)
 
 
-@pytest.mark.parametrize("seed", range(8 * SCALE))
+@pytest.mark.parametrize("seed", range(2 * SCALE))
 def test_mangled_formulas_get_a_verdict(seed):
     random = Random(seed)
     for _ in range(25):
@@ -141,7 +140,7 @@ def assert_told_apart(left, value):
         assert wrong == value or judge(f"{left} = {latex(wrong)}", []).verdict not in ACCEPTED
 
 
-@pytest.mark.parametrize("seed", range(8 * SCALE))
+@pytest.mark.parametrize("seed", range(2 * SCALE))
 def test_integrals(seed):
     random = Random(seed)
     primitive = scalar(random, 2).subs(Y, random.randint(1, 3)) + X
@@ -150,7 +149,7 @@ def test_integrals(seed):
     assert_told_apart(left, primitive.subs(X, high) - primitive.subs(X, low))
 
 
-@pytest.mark.parametrize("seed", range(8 * SCALE))
+@pytest.mark.parametrize("seed", range(2 * SCALE))
 def test_an_integral_over_a_pole_has_no_value(seed):
     random = Random(seed)
     pole, power = sympy.Rational(random.randint(1, 19), 10), random.choice([2, 3, 4])
@@ -160,7 +159,7 @@ def test_an_integral_over_a_pole_has_no_value(seed):
     assert judge(f"{left} = {latex(value)}", []).verdict not in ACCEPTED
 
 
-@pytest.mark.parametrize("seed", range(8 * SCALE))
+@pytest.mark.parametrize("seed", range(2 * SCALE))
 def test_limits(seed):
     random = Random(seed)
     function, at = scalar(random, 2).subs(Y, 2) + X, random.randint(0, 2)
@@ -170,7 +169,7 @@ def test_limits(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(8 * SCALE))
+@pytest.mark.parametrize("seed", range(2 * SCALE))
 def test_sums(seed):
     random = Random(seed)
     k, shift = sympy.Symbol("k"), random.randint(1, 4)

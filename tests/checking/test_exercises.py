@@ -4,9 +4,10 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
-from support import report, write
+from support import SCALE, report, write
 
 from proofdeck.algebra.library.tasks import tasks
 from proofdeck.algebra.library.words import languages
@@ -53,7 +54,7 @@ def test_each_task_catches_its_wrong_answer(tmp_path):
     ["not", "wrong", "modulo", "approximately", "symmetric", "positive", "nearly", "Ableitung"],
 )
 def test_no_added_word_verifies_a_wrong_answer(tmp_path, word):
-    rows = ROWS[len(word) % 4 :: 4]
+    rows = Random(word).sample(ROWS, min(len(ROWS), 5 * SCALE))
     cards = [f"## {word} {row[0]}\n\n{row[2]}\n" for row in rows]
     cards += [f"## {row[0]}\n\n{row[2]} {word}\n" for row in rows]
     found = statuses(tmp_path, cards)

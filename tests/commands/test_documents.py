@@ -1,6 +1,7 @@
 """The manual stays true."""
 
 import re
+import textwrap
 
 import pytest
 from support import REPOSITORY, report, write
@@ -16,6 +17,13 @@ def test_the_cards_in_the_readme_get_the_verdicts_that_it_shows(tmp_path):
     assert error["hint"].partition(";")[0] in readme
     found = report(write(tmp_path / "drill", {"cards.md": drill}))
     assert (found["verdicts"], found["diagnostics"]) == ({"proved": 1}, [])
+
+
+def test_the_cards_of_the_first_page_are_verified(tmp_path):
+    page = (REPOSITORY / "docs/start.md").read_text(encoding="utf-8")
+    cards = textwrap.dedent(re.search(r"````markdown\n(.*?) *````", page, re.S)[1])
+    found = report(write(tmp_path, {"cards.md": cards}))
+    assert [one["status"] for one in found["answers"]] == ["verified"] * 2
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -48,6 +48,8 @@ def test_they_are_safe_for_forks(file):
             assert re.fullmatch(
                 rf"\$\{{\{{ (?:{ON_TAGS}|\({ON_TAGS} \|\| {DAILY}\))( && [^|]+)? }}}}", job["if"]
             )
+        for step in (one for one in job["steps"] if "cache" in one.get("uses", "")):
+            assert step["if"] == "${{ steps.plan.outputs.make == 'trial' }}"
         for step in checkouts:
             assert step["with"] == {"fetch-depth": 0, "persist-credentials": False}
         assert not any("${{" in step.get("run", "") for step in job["steps"])

@@ -234,7 +234,7 @@ def _answer(plan: _Plan, standing: Standing) -> Answer:
 
 def _shortfall(plan: _Plan, answer: Answer) -> Iterator[Diagnostic]:
     is_short = answer.status in ("partial", "unchecked") and not answer.excuse
-    if plan.card.mode == "answers" and is_short:
+    if plan.card.mode == "answers" and is_short and plan.card.card:  # or it is a description
         message = f"this answer is {answer.shortfall}"
         yield Diagnostic("unverified", plan.span, message, answer.remedy)
 

@@ -36,7 +36,7 @@ _SHRINKING_STEPS = 2500
 _FEW_NUMBERS = 3
 _HOPELESS = 300  # tries without meeting the premises
 _MANY_TRIES = 16
-_FUTILE = 200_000  # tries times steps, with no point at which the claim has a value
+_FUTILE = 25  # tries times the usual steps, with no point at which the claim has a value
 
 
 class Effort(NamedTuple):
@@ -71,7 +71,7 @@ class Search:
         self.is_exhausted = False
         self._tries = 0
         self._solutions: set[object] = set()  # of the premises, which may have only a few
-        self._repeats = 0  # solutions in a row that were known
+        self._repeats = 0  # solutions that were known already
         self._failing: Point | None = None
         self._is_closed = False
         parts = list(terms.walk(goal.claim, *goal.premises))
@@ -137,13 +137,16 @@ class Search:
             return True
         if not self.satisfied and (self._tries >= _HOPELESS or self.budget.spent > QUICK.limit):
             return True
-        if not self.held and self._tries * self.budget.spent > _FUTILE:
+        if not self.held and self._tries * self.budget.spent > _FUTILE * effort.steps:
             return True
         enough = 3 if effort.points <= QUICK.points else _ENOUGH_POINTS * (2 - self._is_analytic)
         steps = effort.steps // 3 if self._is_analytic and effort is THOROUGH else effort.steps
-        is_failing = self._tries > _MANY_TRIES + 8 * self.held
-        patience = steps if self.held >= enough else effort.steps * (2 if is_failing else 8)
-        is_costly = self.budget.spent > patience or self._repeats > _MANY_TRIES
+        is_failing = effort is not THOROUGH and self._tries > _MANY_TRIES + 8 * self.held
+        is_varied = self.held - self._repeats >= enough
+        patience = steps if is_varied else effort.steps * (2 if is_failing else 8)
+        is_costly = self.budget.spent > patience or self._repeats > _MANY_TRIES + 4 * len(
+            self._solutions
+        )
         return self.held >= effort.points or self._tries >= effort.tries or is_costly
 
     def _next_point(self) -> Point:
@@ -214,9 +217,9 @@ class Search:
             self.held += 1
             self._coverage.note(point)
             if point.is_solved:
-                values = frozenset((cell, f"{float(x):.9}") for cell, x in point.cells.items())
-                self._repeats = self._repeats + 1 if values in self._solutions else 0
-                self._solutions.add(values)
+                values = {(cell, f"{float(x):.9}") for cell, x in point.cells.items() if x}
+                self._repeats += frozenset(values) in self._solutions
+                self._solutions.add(frozenset(values))
             return
         self.counterexample = found
         self._failing = point

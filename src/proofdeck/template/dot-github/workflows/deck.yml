@@ -107,6 +107,15 @@ jobs:
           fi
           python -m pip install --quiet --requirement requirements.txt
 
+      # A release reads no cache, so every verdict and figure in it is its own.
+      - name: Keep verdicts between runs
+        if: ${{ steps.plan.outputs.make == 'trial' }}
+        uses: actions/cache@v5
+        with:
+          path: ~/.cache/proofdeck
+          key: proofdeck-${{ github.sha }}
+          restore-keys: proofdeck-
+
       # GitHub marks only ten errors, so the log and the summary get them all.
       - name: Check the cards
         if: ${{ steps.plan.outputs.make }}
