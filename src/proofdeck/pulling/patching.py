@@ -13,6 +13,7 @@ from proofdeck.importers.markup.segments import segments
 from proofdeck.source.addresses import DEFINITION
 
 _UNSHOWN, _PARAGRAPH = "\0", "\n\n"
+_MOST_ALIGNED = 8_000  # tokens: aligning them all takes quadratic time
 _CHECK_BLOCK = re.compile(r"[\s>]*[`~]{3,}[ \t{.]*check\b", re.IGNORECASE)
 _SPACING = r"(?P<attached>(?:[ \t]*\n?\0+)+)|(?P<gap>(?:\n[ \t>]*|[ \t\0])+)"
 # From the finest: words and signs, whole formulas, and whole paragraphs.
@@ -62,7 +63,8 @@ def _masked(markdown: str) -> str:
 
 
 def _matches(first: list[str], second: list[str]) -> dict[int, int]:
-    blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
+    is_long = len(first) > _MOST_ALIGNED
+    blocks = SequenceMatcher(None, first, second, autojunk=is_long).get_matching_blocks()
     return {a + step: b + step for a, b, size in blocks for step in range(size)}
 
 
