@@ -109,9 +109,7 @@ def test_to_turn_checking_off_loses_each_verification(project, commit, diff):
     commit({"deck.toml": "id = 'd'\ncheck = true", "a.md": card("x", "$x + x = 2x$")})
     write(project, {"deck.toml": "id = 'd'\ncheck = false"})
     report = diff(code=1)
-    assert report["not_verified"] == [
-        {"id": "x", "tex": "x + x = 2x", "old": "proved", "new": "skipped"}
-    ]
+    assert "checking is off" in report["errors"][0]["message"]
     assert (report["outcome"], report["rewritten"]) == ("error", 0)
 
 
@@ -137,7 +135,7 @@ def test_an_answer_whose_question_is_no_longer_understood_is_no_longer_verified(
     commit({})
     notes = run("diff", "HEAD~1", "HEAD", "--format", "markdown")
     assert (notes.code, notes.err) == (0, "")
-    assert "Needs a look: 1 formula no longer verified." in notes.out
+    assert "answer: verified → partial" in notes.out
     assert run("diff", "HEAD~1", "HEAD", "--format", "markdown", "--review").code == 1
 
 

@@ -190,7 +190,18 @@ def test_a_step_says_that_it_is_cut_off_only_if_it_is(visit, page, card):
     expect(card.locator(".cut")).to_be_visible()
     page.locator("#next").tap()
     page.locator("#next").tap()
-    expect(card.locator(".card-id, .steps").first).to_be_attached()
+    expect(card.locator(".cut")).to_have_count(0)
     expect(page.locator("#position")).to_have_text("4 / 4")
     card.evaluate("() => document.fonts.ready")
     assert card.locator(".text").evaluate("box => box.scrollWidth - box.clientWidth") <= 3
+
+
+def test_a_proof_says_where_it_is_cut_off(visit, page, card):
+    square = "a^2 + b^2 + c^2 + d^2 + 2ab + 2ac + 2ad + 2bc + 2bd + 2cd"
+    visit({"a.md": f"## Square\n\n$$(a + b + c + d)^2 = {square}$$"})
+    card.locator(".heading").tap()
+    page.get_by_role("button", name="Proof").tap()
+    formula = page.locator(".claim .formula .tex")
+    expect(formula).to_have_class("tex cut")
+    formula.evaluate("box => { box.scrollLeft = 9999; }")
+    expect(formula).to_have_class("tex")

@@ -1,15 +1,10 @@
 """Each note's claims, and the words in which the pages give their verdicts."""
 
-import html
 from collections import Counter
-from functools import lru_cache
 from typing import NamedTuple
 
-from proofdeck.apkg.syntax import FORMULA, filled, parse_cloze
-from proofdeck.model import Claim, Deck, Note, Status, Verdict
-from proofdeck.review.plain import first_variant
+from proofdeck.model import Claim, Deck, Status, Verdict
 from proofdeck.review.problems import NoteIndex
-from proofdeck.tex.formula import states_relation
 
 
 class Wording(NamedTuple):
@@ -41,7 +36,7 @@ STATUS_MEANINGS: dict[Status, str] = {
 
 
 def claims_of_notes(deck: Deck) -> list[list[Claim]]:
-    """In the order of `deck.notes`. An equation of an unchecked file is a skipped claim."""
+    """In the order of `deck.notes`."""
     holders = Counter(note.id for note in deck.notes)
     positions = {note.id: position for position, note in enumerate(deck.notes)}
     index = NoteIndex(deck.notes)
@@ -51,11 +46,6 @@ def claims_of_notes(deck: Deck) -> list[list[Claim]]:
         position = index.at(claim.span) if is_pasted else positions.get(claim.card)
         if position is not None:
             claims[position].append(claim)
-    if deck.unchecked_equations:
-        checked = {claim.span.path for claim in deck.claims}
-        for note, own in zip(deck.notes, claims, strict=True):
-            if note.path not in checked:
-                own += _unchecked(note)
     return claims
 
 
@@ -70,16 +60,3 @@ def claim_data(claim: Claim) -> dict[str, object]:
         "steps": claim.steps,
         "remedy": claim.remedy,
     }
-
-
-def _unchecked(note: Note) -> list[Claim]:
-    detail = "checking is off for this file"
-    equations = _equations(first_variant(note).fields, note.kind.is_cloze)
-    return [Claim(note.id, tex, note.span, "skipped", detail) for tex in equations]
-
-
-@lru_cache(maxsize=1 << 17)  # the preview asks again after each save
-def _equations(fields: tuple[str, ...], is_cloze: bool) -> tuple[str, ...]:
-    text = "\n".join(fields)
-    formulas = FORMULA.findall(filled(parse_cloze(text)) if is_cloze else text)
-    return tuple(dict.fromkeys(filter(states_relation, map(html.unescape, formulas))))

@@ -42,16 +42,13 @@ def render(report: DiffReport) -> str:
         _escaped(wording.totals(report)),
         *(f"> {_escaped(sentence)}" for sentence in wording.limitations(comparison)),
     ]
-    lost = [one for one in report.formulas if one.earlier]
-    others = [one for one in report.formulas if not one.earlier]
     sections = {
         "Errors": _section(_error, comparison.new.errors),
         wording.FOR_LEARNERS: _section(_caveat, report.caveats),
-        "Formulas that are no longer verified": _section(_unverified, lost),
+        wording.NOT_VERIFIED: _section(_unverified, report.formulas),
         "Changed": _section(_group, report.groups),
         "Added": _section(_entry, comparison.added),
         wording.ANSWERS_NOT_VERIFIED: _section(_shortfall, report.shortfalls),
-        "New or edited formulas that are not verified": _section(_unverified, others),
         "Moved": _section(lambda move: _move(*move), list(report.moves.items())),
         "Removed": _section(_entry, comparison.removed),
         "Deck descriptions": _section(partial(_description, comparison), comparison.descriptions),

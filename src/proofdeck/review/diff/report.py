@@ -10,7 +10,7 @@ from proofdeck.review.diff.caveats import Caveat, find_caveats
 from proofdeck.review.diff.changes import Change, DeckComparison, spelling
 from proofdeck.review.diff.edits import Edit, edits_of
 from proofdeck.review.diff.pairing import NotePair
-from proofdeck.review.diff.versions import WORKING_TREE, Version
+from proofdeck.review.diff.versions import WORKING_TREE
 from proofdeck.review.plain import shortened
 
 Readiness = Literal["error", "caution", "ready"]
@@ -80,9 +80,8 @@ def _unverified(comparison: DeckComparison) -> list[Unverified]:
     lost = {
         now: Unverified(change.new, now, was)
         for change in comparison.changed
-        for was, paired in change.verdicts
-        if was and (now := paired or _unclaimed(was, change.new, new))
-        if VERDICTS[was.verdict].verified and not VERDICTS[now.verdict].verified
+        for was, now in change.verdicts
+        if was and now and VERDICTS[was.verdict].verified and not VERDICTS[now.verdict].verified
     }
     known: dict[Note, set[str]] = {note: set() for note in comparison.added}
     if old.claims is not None:
@@ -96,17 +95,6 @@ def _unverified(comparison: DeckComparison) -> list[Unverified]:
     # Outside drafts, what fails the build is among the errors.
     failed = {(note, error.diagnostic.code) for error in new.errors for note in error.notes}
     return [one for one in (*lost.values(), *others) if (one.note, one.claim.verdict) not in failed]
-
-
-def _unclaimed(was: Claim, note: Note, version: Version) -> Claim | None:
-    """A formula that is still on its card, where the checker no longer sees a claim in it."""
-    source, tex = version.source_of(note), spelling(was)
-    is_shown = source is not None and f"${tex}$" in "".join(source.text.split())
-    if not is_shown or any(tex in spelling(claim) for claim in version.claims_of(note)):
-        return None
-    return Claim(
-        note.id, was.source, note.span, "skipped", "the card no longer reads as claiming it"
-    )
 
 
 def _answer(

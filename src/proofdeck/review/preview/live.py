@@ -62,7 +62,7 @@ def keep_current(
             deck, is_stale = rebuilt(), False
         except Exception as error:  # the next save may well avoid it, so the preview stays up
             deck = deck._replace(diagnostics=_explained(error), claims=[], answers=[])
-            deck = deck._replace(unchecked=frozenset(), unchecked_equations=0)
+            deck = deck._replace(unchecked=frozenset())
             is_stale = bool(deck.notes)
         cache.forget_unused()
         preview.publish(maker.make(deck, "stale" if is_stale else "current"))

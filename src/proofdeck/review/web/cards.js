@@ -17,6 +17,7 @@ window.MathJax = {
 
 const NOT_CONTENT = "script, style, link, meta, base, iframe, frame, object, embed, form, template";
 const DISPLAYED = 'mjx-container[display="true"]';
+const SCROLLING = `.question, .answer, .text, .extra, .table, pre, .option > div, .tex, ${DISPLAYED}`;
 
 /** Display formulas become inline ones, and those of several rows an ellipsis. */
 function oneLine(title) {
@@ -43,6 +44,15 @@ function fitFormulas(card, least) {
     return [formula, share < 1 && parseFloat(getComputedStyle(formula).fontSize) * Math.max(least, share - 0.01)];
   });
   for (const [formula, size] of sizes) if (size) formula.style.fontSize = `${size}px`;
+}
+
+/** A formula that is cut off may read as a whole one, and a phone shows no scroll bar. */
+function markCuts(box) {
+  const mark = () => box.querySelectorAll(SCROLLING).forEach((part) => {
+    part.classList.toggle("cut", part.scrollWidth - part.clientWidth - Math.abs(part.scrollLeft) > 3);
+  });
+  box.addEventListener("scroll", mark, true);
+  new ResizeObserver(mark).observe(box);
 }
 
 /** One side of a card, not yet typeset. `mediaUrl` gives the address of a media name, if it has one. */

@@ -28,6 +28,7 @@ function typesetFindings(box) {
     const failed = element.querySelector('mjx-merror, merror, [mathcolor="red"]');
     if (failed || !element.firstElementChild) element.replaceChildren(span("mono", element.tex));
   }
+  markCuts(box);
 }
 
 function sentence(text) {

@@ -37,7 +37,8 @@ function drawDetails(deck, note, answer, claims, searchFor) {
   // The lines that verify the whole answer are offered once.
   const boxes = claims.map((claim) => claimBox(answer?.lines.length ? { ...claim, remedy: [] } : claim, deck.verdicts, deck.forAuthor));
   const waiting = deck.checking && !claims.length ? [div("muted", "Checking…")] : [];
-  const status = answer && answerBox(answer, deck.statuses, deck.forAuthor);
+  // A drill's statement has one variant's numbers, which may not be those in view.
+  const status = answer && answerBox(claims.some(({ variant }) => variant) ? { ...answer, statement: "" } : answer, deck.statuses, deck.forAuthor);
   const facts = [section("Answer", status ? [status] : []), section("Formulas", [...boxes, ...waiting])];
   const hasDescription = Object.hasOwn(deck.descriptions, note.deck);
   const description = div("description", hasDescription && cardContent(deck.descriptions[note.deck], () => null));
@@ -51,7 +52,7 @@ function drawDetails(deck, note, answer, claims, searchFor) {
     );
   }
   byId("facts").replaceChildren(div("", facts));
-  typesetFindings(byId("facts"));
+  typesetFindings(byId("facts").firstChild);
   typeset([description]);
 }
 

@@ -240,8 +240,8 @@ function show(isStep) {
   byId("position").textContent = `${current ? spelled(listed.indexOf(current) + 1) : "–"} / ${spelled(listed.length)}`;
   byId("previous").disabled = !move(-1);
   const isOnward = Boolean(afterTopic());
-  Object.assign(byId("next"), { disabled: !move(1) && !isOnward, textContent: isOnward ? "Next topic" : "›" });
-  Object.assign(byId("next"), { className: isOnward ? "onward" : "", ariaLabel: isOnward ? "Next topic" : "Next card" });
+  const [textContent, ariaLabel, className] = isOnward ? ["Next topic", null, "onward"] : ["›", "Next card", ""];
+  Object.assign(byId("next"), { textContent, ariaLabel, className, disabled: !move(1) && !isOnward });
   showCard();
   showRows();
 }
@@ -281,7 +281,7 @@ function showCard() {
   // A proof holds the answer, so a student sees it only after that.
   const isOpen = isReady && (deck.forAuthor || (back && !note.hidesLaterSteps[current.number]));
   const details = isOpen ? note : null;
-  showAboutButton(details?.formulas);
+  showAboutButton(details);
   if (!details) byId("facts").replaceChildren();
   else if (details !== shown.details || variant !== shown.variant) {
     drawDetails(deck, current.note, note.answer, claimsFor(note, variant, deck), searchFor);
@@ -325,12 +325,12 @@ function showNotices() {
   document.body.classList.toggle("stale", deck.stale);
 }
 
-function showAboutButton(formulas) {
-  const hasProof = formulas?.flat().some(({ verdict }) => verdict === "proved");
+function showAboutButton(details) {
+  const hasProof = details?.formulas.flat().some(({ verdict }) => verdict === "proved");
   const button = byId("about");
   button.textContent = deck.forAuthor ? "Details" : hasProof ? "Proof" : "Checks";
   button.className = (deck.forAuthor && current && stateOf(current.note)) || "";
-  button.style.visibility = formulas && (deck.forAuthor || formulas.length) ? "" : "hidden";
+  button.style.visibility = details && (deck.forAuthor || details.answer || details.formulas.length) ? "" : "hidden";
 }
 
 function tellFrame(message) {

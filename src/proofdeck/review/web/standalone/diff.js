@@ -143,6 +143,7 @@ function paintCards(cards) {
   for (const card of cards) {
     typeset([card]);
     fitFormulas(card, 0.75);
+    markCuts(card);
   }
   if (cards[1] && !cards.some((card) => card.querySelector(".absent"))) {
     markDifferences(...cards);
@@ -188,9 +189,8 @@ function indexBox(singles, groups) {
   const badge = (entry) => span(`badge ${toneOf(entry) || entry.status}`, toneOf(entry) === "error" ? "error" : entry.status);
   const line = (entry) => make("li", { entry }, badge(entry), titleLine(cardLink(entry.id), entry.title));
   const groupLine = ({ title }, index) => make("li", {}, span("badge changed", "changed"), make("a", { href: `#group/${index}` }, withCode(title)));
-  const worst = singles.filter(toneOf);
   return make("ul", { className: "box", id: "index" },
-    worst.map(line), groups.map(groupLine), singles.filter((entry) => !toneOf(entry)).map(line));
+    singles.filter(toneOf).map(line), groups.map(groupLine), singles.filter((entry) => !toneOf(entry)).map(line));
 }
 
 function sectionsOf() {
@@ -200,13 +200,11 @@ function sectionsOf() {
   const rank = (entry) => ["error", "caution", ""].indexOf(toneOf(entry));
   const worstFirst = (list) => list.toSorted((a, b) => rank(a) - rank(b));
   const findings = (items, box) => (items.length ? [div("box", items.map((item) => box(item, true)))] : []);
-  const [lost, others] = [true, false].map((isLost) => report.unverified.filter((claim) => claim.isLost === isLost));
-  const folding = (box) => make("details", {}, make("summary", {}, counted(others.length, "new or edited formula")), box);
   return [
     ["Errors", "Errors", findings(report.errors, errorBox)],
     ["Learners", report.titles.caveats, findings(report.caveats, caveatBox)],
     ["Answers", report.titles.shortfalls, findings(report.shortfalls, shortfallBox)],
-    ["Formulas", report.titles.unverified, [...findings(lost, unverifiedBox), ...findings(others, unverifiedBox).map(folding)]],
+    ["Formulas", report.titles.unverified, findings(report.unverified, unverifiedBox)],
     ["Index", "Index", entries.length > 2 ? [indexBox(worstFirst(singles), groups)] : []],
     ["Changed", "Changed", worstFirst(changed).map(entryBox)],
     ["Added", "Added", worstFirst(report.added).map(entryBox)],

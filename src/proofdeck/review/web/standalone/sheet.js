@@ -52,7 +52,7 @@ function topicBox({ title, items }) {
 
 /** How much of its size a card can keep, to be no taller than a page and no wider than its column. */
 function shareThatFits(card) {
-  const parts = [...card.querySelectorAll(`.question, .answer, .text, .extra, .table, pre, .option > div, ${DISPLAYED}`)];
+  const parts = [...card.querySelectorAll(SCROLLING)];
   const wide = parts.filter((part) => part.scrollWidth > part.clientWidth);
   return Math.min(TALLEST / card.getBoundingClientRect().height, ...wide.map((part) => part.clientWidth / part.scrollWidth));
 }
