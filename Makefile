@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: deck check preview test lint bench clean
+.PHONY: deck check preview test lint bench vscode clean
 
 deck: .venv/.runtime
 	@$(BIN)/python build.py $(ARGS)
@@ -26,9 +26,12 @@ lint: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
+vscode:
+	cd editors/vscode && npm install && npm run package
+
 # Keeps .proofdeck/, the record of what this working copy last built.
 clean:
-	rm -rf .venv dist/* .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv dist/* editors/vscode/node_modules editors/vscode/dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
 	find src tests benchmarks media -name __pycache__ -prune -exec rm -rf {} +
 
 .venv/.runtime: pyproject.toml constraints.txt

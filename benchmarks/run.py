@@ -6,6 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import editing
 import features
 import peers
 import shapes
@@ -15,11 +16,15 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["peers", "shapes", "features", "course"])
+    parser.add_argument("--only", choices=["peers", "shapes", "features", "editing", "course"])
     parser.add_argument("--sizes", nargs="+", type=int, default=[100, 1_000, 10_000, 100_000])
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--scale", type=float, default=1, help="of the shapes and features")
-    text = "give the peers this project's cards, repeated, in place of the seeded ones"
+    parser.add_argument(
+        "--scale", type=float, default=1, help="of the shapes, features and editing"
+    )
+    text = (
+        "give the peers and the editor this project's cards, repeated, in place of the seeded ones"
+    )
     parser.add_argument("--cards", type=Path, metavar="FOLDER", help=text)
     parser.add_argument("--md2anki-python", default="python3.12", metavar="PROGRAM")
     options = parser.parse_args()
@@ -35,6 +40,8 @@ def main() -> None:
             shapes.time_shapes(scratch, options.scale)
         if options.only in (None, "features"):
             features.time_features(scratch, options.scale)
+        if options.only in (None, "editing"):
+            editing.time_editing(scratch, options.scale, options.cards)
         if options.only in (None, "course"):
             shapes.time_course(scratch, REPOSITORY, options.runs)
 

@@ -16,6 +16,7 @@ _COMMANDS = {
     "build": ("build", "check and render the cards, and write the Anki package"),
     "check": ("check", "run the same checks, and write nothing"),
     "preview": ("preview", "see the cards in a browser as you edit them"),
+    "lsp": ("lsp", "serve an editor, on standard input and output"),
     "diff": ("diff", "say what changes for a learner between two versions"),
     "print": ("sheet", "write a revision sheet or a worksheet to print"),
     "definitions": ("definitions", "list the standard definitions that cards are compared with"),
