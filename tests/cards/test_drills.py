@@ -7,6 +7,7 @@ import sys
 
 import pytest
 import sympy
+from anki.utils import strip_html
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import REPOSITORY, report, run
@@ -192,10 +193,34 @@ def test_fitting_in_never_changes_the_value(template, data):
     assert abs(sympy.N(tidy - exact)) < 1e-9 * (1 + abs(sympy.N(exact)))
 
 
-def test_the_answer_takes_the_form_that_the_question_asks_for():
-    (note,) = compiled("## Expand $\\val{(x+a)^2}$\n$\\val{(x+a)^2}$\n```drill\na : 1\n```").notes
-    assert r"\((x + 1)^{2}\)" in note.front
-    assert r"\(x^{2} + 2x + 1\)" in note.back
+@pytest.mark.parametrize(
+    ("words", "tex", "shown"),
+    [("Expand", "(x+a)^2", "x^{2} + 2x + 1"), ("Développer", "(x+a)^2", "x^{2} + 2x + 1"), ("Faktorisiere", "x^2+ax", "x(x + 1)"),
+     ("Simplify", "(x^2-a)/(x+1)", "x - 1"), ("Combine", "x^2+ax", "x^{2} + x"), ("Find the factor in", "x^2+ax", "x^{2} + x")],
+)  # fmt: skip
+def test_the_answer_takes_the_form_that_the_question_asks_for(words, tex, shown):
+    assert backs(drill(rf"{words} $f(\val{{a}})$", rf"$\val{{{tex}}}$", "a : 1")) == [shown]
+
+
+MATRIX = r"A = \begin{pmatrix} 1 & 2 \\ 3 & 2 \end{pmatrix}"
+
+
+@pytest.mark.parametrize(
+    ("val", "lines", "value"),
+    [("[derivative]{a x^3}", "a : 2", "6x^{2}"), ("[derivative t]{a x t^2}", "a : 0.3", "0.6tx"), (r"[second derivative]{\theta^3, a}", "a : 2", "12"),
+     ("[antiderivative]{a x^2}", "a : 3", "x^{3}"), ("[integral, 2]{x^2, 0, a}", "a : 2", "2.67"), (r"[limit]{\frac{\sin a x}{x}, 0}", "a : 3", "3"),
+     ("[derivative, factor]{x^3 - a x}", "a : 3", "3(x - 1)(x + 1)"), ("[critical points]{x^3 - a x}", "a : 3", "-1, 1"),
+     ("[gradient]{a x y, (1, 2)}", "a : 2", r"\begin{pmatrix} 4 \\ 2 \end{pmatrix}"), ("[hessian]{a x y}", "a : 2", r"\begin{pmatrix} 0 & 2 \\ 2 & 0 \end{pmatrix}"),
+     ("[divergence]{(a x y, y)}", "a : 2", "2y + 1"), ("[curl]{(a y, 0, 0)}", "a : 2", r"\begin{pmatrix} 0 \\ 0 \\ -2 \end{pmatrix}"), ("[jacobian]{(a x, x y)}", "a : 2", r"\begin{pmatrix} 2 & 0 \\ y & x \end{pmatrix}"),
+     ("[cross product]{(a, 0, 0), (0, 1, 0)}", "a : 2", r"\begin{pmatrix} 0 \\ 0 \\ 2 \end{pmatrix}"),
+     ("[determinant]{A}", MATRIX, "-4"), ("[eigenvalues]{A}", MATRIX, "4, -1"), ("[characteristic polynomial]{A}", MATRIX, r"\lambda^{2} - 3\lambda - 4"),
+     ("[inverse]{A/4}", MATRIX, r"\begin{pmatrix} -2 & 2 \\ 3 & -1 \end{pmatrix}"), ("[row reduce]{A}", MATRIX, r"\begin{pmatrix} 1 & 0 \\ 0 & 1 \end{pmatrix}"),
+     ("[partial fractions]{a/(x^2 + x)}", "a : 1", r"-\frac{1}{x + 1} + \frac{1}{x}"), ("[completed square]{a x^2 + 4x}", "a : 2", "2(x + 1)^{2} - 2"),
+     ("[mean]{t}", "t : [1, 2, 9]", "4"), ("[median]{a, 9, 2}", "a : 1", "2"), ("[sample variance]{t}", "t : [1, 2, 9]", "19"), ("[population standard deviation]{1, a}", "a : 5", "2"),
+     ("[gcd]{a, 12}", "a : 8", "4"), ("[slope]{(1, a), (3, 8)}", "a : 2", "3"), ("[angle, degrees]{(a, 0), (1, 1)}", "a : 2", r"45^\circ"), ("[conjugate]{a + 2j}", "a : 1", "1 - 2j")],
+)  # fmt: skip
+def test_a_task_is_worked_out(val, lines, value):
+    assert questions(card(rf"\val{val}", lines)) == [value]
 
 
 def test_blanks_stay_whole():
@@ -273,6 +298,13 @@ def test_a_plot_may_use_the_parameters():
         (r"\val[solve]{x^2 = a}", "a : -1", 0, "no real solution"),
         (r"\val[solve]{\sin x = a}", "a : 1", 0, "cannot list"),
         (r"\val[solve]{x + y = a}", "a : 1", 0, "[solve x]"),
+        (r"\val[inverse]{x + a}", "a : 1", 0, "`inverse` cannot be worked out"),
+        (r"\val[radians]{a}", "a : 1", 0, "`radians` cannot be worked out"),
+        (r"\val[maximum]{a - x^2}", "a : 1", 0, "`maximum` cannot be worked out"),
+        (r"\val[derivative]{a s t}", "a : 1", 0, "name its variable"),
+        (r"\val[variance]{a, 2}", "a : 1", 0, "[sample variance]"),
+        (r"\val[complete the square]{a x^3}", "a : 1", 0, "no quadratic"),
+        (r"\val[determinnt]{a}", "a : 1", 0, "did you mean `determinant`"),
         (r"\val[solve]{x + a}", "a : 1", 0, "needs an equation"),
     ],
 )
@@ -375,6 +407,17 @@ def test_options_that_coincide_name_the_numbers():
         "error",
         "with a = 2,",
     )
+
+
+def test_anki_reads_one_variant_as_text_and_yet_finds_every_blank_and_picture(imported, learner):
+    question = r"Go --> $\val{a} --> {{c1::\val{2a}}}$ `-->` ![-->](a.png) {{c2::on}}"
+    plot = "```plot\ny = a x\n```"
+    cards = imported({"content/a.md": drill(question, plot, "a : 11, 12"), "content/a.png": "png"})
+    assert [strip_html(one.question()).count("Go -->") for one in cards] == [1, 1]
+    assert [one.question().count("[...]") for one in cards] == [2, 2]
+    media = learner.collection.media
+    assert len(media.files_in_str(cards[0].note().mid, cards[0].note()["Text"])) == 4
+    assert (list(media.check().missing), list(media.check().unused)) == ([], [])
 
 
 def test_a_sound_plays_once(imported):

@@ -156,6 +156,20 @@ def test_what_a_learner_wrote_beside_the_variants_stays(show, anki):
     assert show("worded", "answer").endswith("here My hint")
 
 
+@pytest.mark.parametrize(("pattern", "count"), [("<!--|-->", 2), ("<!--.*-->", 1)])
+def test_an_answer_fits_its_question_in_an_older_or_a_damaged_note(show, anki, pattern, count):
+    note = anki.note("worded")
+    whole, note["Back"] = note["Back"], re.sub(pattern, "", note["Back"])
+    anki.collection.update_note(note)
+    shown = []
+    for _ in range(2):
+        show("worded", "question")
+        shown.append(frozenset(re.findall(r"\d\d", show("worded", "answer"))))
+    note["Back"] = whole
+    anki.collection.update_note(note)
+    assert ([len(one) for one in shown], len(set(shown))) == ([1, 1], count)
+
+
 def test_a_front_that_is_shown_again_keeps_its_numbers_and_its_tap(show, page):
     front = show("choice", "question")
     page.get_by_role("radio").nth(1).click()

@@ -12,17 +12,24 @@ function showProofdeckCard(card) {
   const name = keyed && "proofdeck-" + keyed.dataset.key;
   const store = () => sessionStorage.setItem(name, JSON.stringify(state));
   let state;
+  const boxes = all(".variants");
+  for (const box of boxes) {
+    const later = Array.from(box.childNodes).find((node) => node.nodeType === Node.COMMENT_NODE);
+    if (later) box.insertAdjacentHTML("beforeend", box.removeChild(later).data);
+  }
   try {
     if (keyed) recall();
   } catch (error) {
     state = null;
   }
   if (state) {
+    // An edit in Anki may have cost one field its later variants, and an answer must fit its question.
+    if (!boxes.every((box) => box.children[state.variant])) state.variant = 0;
     // Taking the others out spares MathJax from typesetting them.
-    for (const box of all(".variants")) {
+    for (const box of boxes) {
       const variants = Array.from(box.children);
       variants.forEach((variant) => variant.remove());
-      box.insertBefore(variants[state.variant] || variants[0], box.firstChild).hidden = false;
+      box.insertBefore(variants[state.variant], box.firstChild).hidden = false;
     }
     all(".options").forEach(showOptions);
   }
@@ -33,8 +40,7 @@ function showProofdeckCard(card) {
   // Anki shows a front again when the editor closes, so only an answer ends a draw.
   function recall() {
     state = JSON.parse(sessionStorage.getItem(name));
-    const box = card.querySelector(".variants");
-    const count = box ? box.children.length : 1;
+    const count = boxes.length ? boxes[0].children.length : 1;
     const list = card.querySelector(".options");
     const options = Array.from(list ? list.children : []);
     const fits = state && state.variant < count && state.order.length === options.length;

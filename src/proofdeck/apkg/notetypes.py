@@ -11,7 +11,7 @@ from typing import NamedTuple
 from proofdeck.kinds import BASIC_FIELDS, CLOZE_FIELDS, Kind
 
 # Anki updates a note type only if this is newer than its copy. A test holds it to the text.
-MODIFIED = 1_799_105_100
+MODIFIED = 1_799_136_000
 
 
 class Template(NamedTuple):

@@ -16,7 +16,7 @@ from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.core.terms import Term
 from proofdeck.algebra.syntax.tokens import tokenize
-from proofdeck.algebra.syntax.tree import label, names_in
+from proofdeck.algebra.syntax.tree import FIELD_NODES, label, names_in
 from proofdeck.drills.arithmetic import Unworkable, exact_value, holds
 from proofdeck.drills.writing import DrillValue, Expr, exact_tex
 
@@ -188,6 +188,8 @@ def _meaning(tex: str, lines: tuple[Line, ...], is_condition: bool) -> _Meaning:
         tokens = tokenize(tex)
         context = read_context(lines, tokens)
         node = context.parse(tokens)
+        if any(part.op in FIELD_NODES for part in node.walk()):
+            context.coordinates = ("x", "y", "z")
         elab = FullElaborator(context, [node])
         term = elab.condition(node, {}) if is_condition else elab.term(node, {})
         term = elab.shapes.settled(term, terms.ONE)

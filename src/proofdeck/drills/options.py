@@ -1,46 +1,97 @@
 r"""What stands in the square brackets of a `\val`, and what that does to its value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import sympy
 
+from proofdeck.algebra.library.tasks import Task, task_named, unknown_task
+from proofdeck.algebra.library.words import ENGLISH, words_in
 from proofdeck.drills.arithmetic import Unworkable
+from proofdeck.drills.evaluation import symbol_of
 from proofdeck.drills.writing import DrillValue, Expr, Notation, NoValue, written
 from proofdeck.source.accept import Precision, read_precision
 
-_FORMS = {"expand": sympy.expand, "factor": sympy.factor, "simplify": sympy.simplify}
-_STYLES = (*_FORMS, "mixed", "degrees")
-_SOLVE = re.compile(r"solve(?: +(?:for +)?(\S+))?")
+_STYLES = ("mixed", "degrees")
+_LETTER = re.compile(r"(.+?)(?: +for)? +(\S+)")
+_LOST = {"sample": 1, "population": 0}  # degrees of freedom
 
 
 class Options(NamedTuple):
-    style: str = ""
+    style: str = ""  # of a number, or the form in which a task's result is written
     precision: Precision | None = None
-    unknown: str | None = None  # to solve for; empty if the equation has only one
+    task: Task | None = None  # that takes more than rewriting
+    letter: str = ""  # its unknown or variable, if that is named
+    lost: int | None = None
 
 
 def read_options(text: str) -> Options:
     options = Options()
     for word in filter(None, map(str.strip, text.split(","))):
-        if word in _STYLES and not options.style:
-            options = options._replace(style=word)
-        elif (precision := read_precision(word)) and not options.precision:
+        if (precision := read_precision(word)) and not options.precision:
             options = options._replace(precision=precision)
-        elif solve := _SOLVE.fullmatch(word):
-            options = options._replace(unknown=solve[1] or "")
+            continue
+        first, _, rest = word.partition(" ")
+        name, letter = rest if first in _LOST else word, ""
+        if not _task(name) and (found := _LETTER.fullmatch(name)):
+            name, letter = found.groups()
+        task = _task(name)
+        style = word if word in _STYLES else task.written if task else ""
+        if style and not options.style:
+            options = options._replace(style=style, letter=letter or options.letter)
+        elif task and not (style or options.task):
+            options = options._replace(task=task, letter=letter, lost=_LOST.get(first))
         else:
-            known = f"a number of decimals, `3 s.f.`, solve, or one of {', '.join(_STYLES)}"
-            raise Unworkable(f"`[{text}]` is not {known}")
+            known = "a number of decimals, `3 s.f.`, mixed, a task, or one of each"
+            raise Unworkable(f"`[{text}]` is not {known}; {unknown_task(word)}".strip("; "))
     return options
+
+
+def _task(name: str) -> Task | None:
+    """By its name, or by any other that a question could give it."""
+    words = words_in(name, ENGLISH)
+    names = words[0].named("task:") if len(words) == 1 else []
+    task = task_named(name) or (task_named(names[0]) if len(names) == 1 else None)
+    return None if task and task.is_plain and not task.written else task  # `[round]` would not
+
+
+def _variable(expr: Expr, letter: str) -> Expr:
+    letters = [one for one in expr.free_symbols if letter in ("", one.name)]
+    if len(letters) != 1:
+        raise Unworkable("it needs one variable; name it after the task")
+    return letters[0]
+
+
+def _one_square(expr: Expr, letter: str) -> Expr:
+    x = _variable(expr, letter)
+    if not expr.is_polynomial(x) or sympy.degree(expr, x) != 2:
+        raise NoValue("it is no quadratic")
+    a, b, c = sympy.Poly(expr, x).all_coeffs()
+    return a * (x + b / (2 * a)) ** 2 + (c - b**2 / (4 * a))
+
+
+_WRITTEN: dict[str, Callable[..., Expr]] = {
+    "expanded": lambda expr, letter: sympy.expand(expr),
+    "factored": lambda expr, letter: sympy.factor(expr),
+    "simplest": lambda expr, letter: sympy.simplify(expr),
+    "lowest terms": lambda expr, letter: sympy.cancel(expr),
+    "partial fractions": lambda expr, letter: sympy.apart(expr, _variable(expr, letter)),
+    "one square": _one_square,
+}
 
 
 def styled(value: DrillValue, options: Options, notation: Notation) -> str:
     """Raises NoValue or Unworkable."""
     expr, style = value.expr, options.style
-    if style in _FORMS:
-        expr = expr.applyfunc(_FORMS[style]) if expr.is_Matrix else _FORMS[style](expr)
+    if style in _WRITTEN:
+        rewrite = partial(_WRITTEN[style], letter=options.letter and symbol_of(options.letter))
+        expr = expr.applyfunc(rewrite) if expr.is_Matrix else rewrite(expr)
+    elif style == "echelon":
+        if not expr.is_Matrix:
+            raise Unworkable("`[row reduce]` needs a matrix")
+        expr = expr.rref(pivots=False)
     elif style and not (expr.is_number and expr.is_real):
         raise Unworkable(f"`[{style}]` needs a real number")
     elif style == "degrees":

@@ -17,7 +17,8 @@ from proofdeck.drills.evaluation import Calculator, Values, imaginary_unit, symb
 from proofdeck.drills.faults import letters_in
 from proofdeck.drills.neighbours import Filling
 from proofdeck.drills.options import Options, read_options, solutions, styled
-from proofdeck.drills.slots import ParameterNames, Slot, parts_of, slots_in
+from proofdeck.drills.slots import ParameterNames, Slot, parts_of, sides_of, slots_in
+from proofdeck.drills.tasks import form_of
 from proofdeck.drills.tidying import filled
 from proofdeck.drills.writing import DrillValue, Notation, NoValue, written
 from proofdeck.figures.plot_blocks import without_label
@@ -167,27 +168,34 @@ class Variants:
 
     def _values(self, tex: str, options: Options, values: Values) -> list[str | list[DrillValue]]:
         r"""With the TeX between them. A `\pm` or an equation may have several in one place."""
-        if options.unknown is None:
+        if not (task := options.task):
             return [
                 one
                 if isinstance(one, str)
                 else [self._value(tex, values) for tex in with_each_sign(one.tex)]
                 for one in _expressions(tex)
             ]
-        sides = [_expressions(equation) for equation in split(tex, ",")]
-        if any(len(one) != 3 or one[1] != " = " for one in sides):
+        letter, given = options.letter and symbol_of(options.letter), []
+        if task.name != "solve":
+            given = [self._value(one.strip(), values) for one in split(tex, ",")]
+            tex, values = form_of(task, [one.expr for one in given], letter, options.lost), {}
+        is_decimal = any(one.is_decimal for one in given)
+        is_scientific = any(one.is_scientific for one in given)
+        if task.method != "solve":
+            result = Calculator({}).value(tex.strip(), {})
+            return [[result._replace(is_decimal=is_decimal, is_scientific=is_scientific)]]
+        if any(len(sides_of(one)) != 2 or len(split(one, "=")) != 2 for one in split(tex, ",")):
             raise Unworkable("`[solve]` needs an equation, or several with commas between")
         gaps = [
             self._value("{} - ({})".format(*split(one, "=")), values) for one in split(tex, ",")
         ]
-        unknown = options.unknown and symbol_of(options.unknown)
-        solved = solutions([gap.expr for gap in gaps], unknown)
-        like = max(gaps, key=lambda gap: gap[1:])
+        solved = solutions([gap.expr for gap in gaps], letter)
+        like = max([*gaps, *given], key=lambda gap: gap[1:])
         if len(gaps) == 1:
             return [[like._replace(expr=root) for _, root in solved]]
         parts: list[str | list[DrillValue]] = []
-        for letter, root in solved:
-            parts += [f"{', ' * bool(parts)}{letter.name} = ", [like._replace(expr=root)]]
+        for unknown, root in solved:
+            parts += [f"{', ' * bool(parts)}{unknown.name} = ", [like._replace(expr=root)]]
         return parts
 
     def _value(self, tex: str, values: Values) -> DrillValue:

@@ -1,8 +1,8 @@
 """Fills a drill's card with each draw of its numbers, and passes over those not worth asking."""
 
-import re
 from typing import NamedTuple
 
+from proofdeck.algebra.library.words import language_of, words_in
 from proofdeck.diagnostics import Diagnostic, InputError, Span
 from proofdeck.drills import faults
 from proofdeck.drills.block import drill_error, read_drill
@@ -22,7 +22,6 @@ from proofdeck.source.outline import Setting
 from proofdeck.source.pieces import Embed, Math, pieces_in
 from proofdeck.tex.formula import Prepared
 
-_ASKS_FORM = re.compile(r"(expand|factor|simplify)(?:i[sz]e)?\b", re.IGNORECASE)
 _MOST_TRIVIAL = 200  # variants that are passed over before the search ends
 
 Formulas = dict[int, Prepared]  # by their pieces
@@ -97,10 +96,18 @@ class Filler:
     def _forms_asked(self) -> dict[int, str]:
         """The answer to "Expand …" is to be expanded, and so on. By the piece of each formula."""
         card = self._card
-        if card.kind.is_cloze or not (asked := _ASKS_FORM.match(card.summary)):
+        opening = words_in(card.summary, language_of([card.summary]))[:1]
+        # The other words for "simplify", such as "combine", ask for less than sympy would do.
+        asked = [
+            name
+            for word in opening
+            for name in word.named("task:")
+            if name in ("expand", "factor") or name == word.text == "simplify"
+        ]
+        if card.kind.is_cloze or not asked:
             return {}
         blocks = [block for option in card.options for block in option.blocks] or card.answer
-        return {index: asked[1].lower() for index, _ in pieces_in(blocks, card.pieces)}
+        return {index: asked[0] for index, _ in pieces_in(blocks, card.pieces)}
 
     def _with_plots(self, values: Values) -> Card:
         pieces = list(self._card.pieces)

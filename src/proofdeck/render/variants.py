@@ -1,4 +1,9 @@
-"""A drill's variants, side by side in each field. All but the first are hidden."""
+"""A drill's variants, side by side in each field.
+
+All but the first are in a comment, which Anki leaves out of a note's text and card.js opens. Anki
+still finds the blanks and the pictures there. No variant can end it, since each `>` of its text is
+escaped. Earlier releases wrote the same without the comment.
+"""
 
 import hashlib
 import re
@@ -8,8 +13,8 @@ from proofdeck.model import Note
 
 _OPENING = re.compile(r'<div class="variants" data-key="\w+"><div class="variant">')
 _SOUND = re.compile(r"\[sound:[^\[\]]*\]")
-_BETWEEN = '</div><div class="variant" hidden="">'
-_CLOSING = "</div></div>"
+_LATER = '<div class="variant" hidden="">'
+_COMMENT_MARK = re.compile(rf"<!--(?={_LATER})|(?<=</div>)-->")
 
 
 def state_key(card_id: str) -> str:
@@ -23,7 +28,12 @@ def joined(card_id: str, variants: Sequence[str]) -> str:
         return variants[0]
     opening = f'<div class="variants" data-key="{state_key(card_id)}"><div class="variant">'
     sounds = "".join(_SOUND.findall(variants[0]))  # Anki would play those of every variant
-    return sounds + opening + _SOUND.sub("", _BETWEEN.join(variants)) + _CLOSING
+    later = "".join(f"{_LATER}{variant}</div>" for variant in variants[1:])
+    return sounds + opening + _SOUND.sub("", f"{variants[0]}</div><!--{later}--></div>")
+
+
+def uncommented(field: str) -> str:
+    return _COMMENT_MARK.sub("", field)
 
 
 def variants_of(note: Note) -> list[Note]:
@@ -42,5 +52,5 @@ def variants_of(note: Note) -> list[Note]:
 def _parted(field: str) -> list[str]:
     if not (opening := _OPENING.search(field)):
         return [field]
-    variants = field[opening.end() :].removesuffix(_CLOSING).split(_BETWEEN)
-    return [field[: opening.start()] + variant for variant in variants]
+    variants = uncommented(field[opening.end() :]).removesuffix("</div></div>")
+    return [field[: opening.start()] + variant for variant in variants.split(f"</div>{_LATER}")]

@@ -35,6 +35,13 @@ _MARKUPS = (
         "write one backslash, or dollars",
     ),
     _Markup(
+        r"\\begin\s*\{[^{}\n]{1,50}\}|\\(?:xymatrix|tikz)(?![A-Za-z])",
+        "foreign-syntax",
+        "starts no formula here, so the TeX after it is shown as typed",
+        "put a formula between `$$`, and TeX that is to be read in backticks; a diagram needs"
+        " `\\begin{CD}` between `$$`, or a picture",
+    ),
+    _Markup(
         r"\[\^[0-9]{1,3}\]|\[\^[-\w]{1,50}\](?=:\s)|(?<=[a-z.,]\^)\[[^\[\]\n]{9,200}\]",
         "foreign-syntax",
         "is a footnote, which a card shows as typed",

@@ -188,6 +188,7 @@ class InlineScanner(Findings):
         if starts_line and not self._elements.in_code():
             end = definition_end(self._text, token.start())
         if end is None:
+            self._warn_of_foreign(token)
             return self._keep(token)
         self.definitions.append(self._text[token.start() : end])
         if line_above := self._out.pop().rstrip(" "):
