@@ -53,7 +53,8 @@ def _slots(
         slots |= dict.fromkeys(_PLACES[kind][place].split(), (tex, [place]))
         if kind == "vector" and len(value) == 2:
             slots |= {"uvw"[place] + "AB"[n]: (_enclosed(value[n]), [place]) for n in (0, 1)}
-    slots |= {"t": (fresh, []) for fresh in task.fresh.split()[:1]}
+    if task.fresh:
+        slots["t"] = task.fresh.split()[0], []
     axes = sorted(map(exact_tex, given[0].free_symbols), key=lambda one: (one not in "xyz", one))
     if x := letter or ("x" if "x" in axes or not axes else "" if axes[1:] else axes[0]):
         slots["x"] = x, []
