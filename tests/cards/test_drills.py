@@ -7,7 +7,6 @@ import sys
 
 import pytest
 import sympy
-from anki.utils import strip_html
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import REPOSITORY, report, run
@@ -216,7 +215,7 @@ MATRIX = r"A = \begin{pmatrix} 1 & 2 \\ 3 & 2 \end{pmatrix}"
      ("[determinant]{A}", MATRIX, "-4"), ("[eigenvalues]{A}", MATRIX, "4, -1"), ("[characteristic polynomial]{A}", MATRIX, r"\lambda^{2} - 3\lambda - 4"),
      ("[inverse]{A/4}", MATRIX, r"\begin{pmatrix} -2 & 2 \\ 3 & -1 \end{pmatrix}"), ("[row reduce]{A}", MATRIX, r"\begin{pmatrix} 1 & 0 \\ 0 & 1 \end{pmatrix}"),
      ("[partial fractions]{a/(x^2 + x)}", "a : 1", r"-\frac{1}{x + 1} + \frac{1}{x}"), ("[completed square]{a x^2 + 4x}", "a : 2", "2(x + 1)^{2} - 2"),
-     ("[mean]{t}", "t : [1, 2, 9]", "4"), ("[median]{a, 9, 2}", "a : 1", "2"), ("[sample variance]{t}", "t : [1, 2, 9]", "19"), ("[population standard deviation]{1, a}", "a : 5", "2"),
+     ("[mean]{t}", "t = [1, 2, 9]", "4"), ("[median]{a, 9, 2}", "a : 1", "2"), ("[sample variance]{t}", "t = [1, 2, 9]", "19"), ("[population standard deviation]{1, a}", "a : 5", "2"),
      ("[gcd]{a, 12}", "a : 8", "4"), ("[slope]{(1, a), (3, 8)}", "a : 2", "3"), ("[angle, degrees]{(a, 0), (1, 1)}", "a : 2", r"45^\circ"), ("[conjugate]{a + 2j}", "a : 1", "1 - 2j")],
 )  # fmt: skip
 def test_a_task_is_worked_out(val, lines, value):
@@ -407,17 +406,6 @@ def test_options_that_coincide_name_the_numbers():
         "error",
         "with a = 2,",
     )
-
-
-def test_anki_reads_one_variant_as_text_and_yet_finds_every_blank_and_picture(imported, learner):
-    question = r"Go --> $\val{a} --> {{c1::\val{2a}}}$ `-->` ![-->](a.png) {{c2::on}}"
-    plot = "```plot\ny = a x\n```"
-    cards = imported({"content/a.md": drill(question, plot, "a : 11, 12"), "content/a.png": "png"})
-    assert [strip_html(one.question()).count("Go -->") for one in cards] == [1, 1]
-    assert [one.question().count("[...]") for one in cards] == [2, 2]
-    media = learner.collection.media
-    assert len(media.files_in_str(cards[0].note().mid, cards[0].note()["Text"])) == 4
-    assert (list(media.check().missing), list(media.check().unused)) == ([], [])
 
 
 def test_a_sound_plays_once(imported):

@@ -156,10 +156,9 @@ def test_what_a_learner_wrote_beside_the_variants_stays(show, anki):
     assert show("worded", "answer").endswith("here My hint")
 
 
-@pytest.mark.parametrize(("pattern", "count"), [("<!--|-->", 2), ("<!--.*-->", 1)])
-def test_an_answer_fits_its_question_in_an_older_or_a_damaged_note(show, anki, pattern, count):
+def test_an_answer_fits_its_question_in_a_damaged_note(show, anki):
     note = anki.note("worded")
-    whole, note["Back"] = note["Back"], re.sub(pattern, "", note["Back"])
+    whole, note["Back"] = note["Back"], re.sub('<div class="variant" hidden.*', "</div>", note["Back"])
     anki.collection.update_note(note)
     shown = []
     for _ in range(2):
@@ -167,7 +166,7 @@ def test_an_answer_fits_its_question_in_an_older_or_a_damaged_note(show, anki, p
         shown.append(frozenset(re.findall(r"\d\d", show("worded", "answer"))))
     note["Back"] = whole
     anki.collection.update_note(note)
-    assert ([len(one) for one in shown], len(set(shown))) == ([1, 1], count)
+    assert ([len(one) for one in shown], len(set(shown))) == ([1, 1], 1)
 
 
 def test_a_front_that_is_shown_again_keeps_its_numbers_and_its_tap(show, page):

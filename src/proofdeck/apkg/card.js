@@ -13,10 +13,6 @@ function showProofdeckCard(card) {
   const store = () => sessionStorage.setItem(name, JSON.stringify(state));
   let state;
   const boxes = all(".variants");
-  for (const box of boxes) {
-    const later = Array.from(box.childNodes).find((node) => node.nodeType === Node.COMMENT_NODE);
-    if (later) box.insertAdjacentHTML("beforeend", box.removeChild(later).data);
-  }
   try {
     if (keyed) recall();
   } catch (error) {

@@ -51,6 +51,8 @@ def _slots(
         else:
             kind, tex = "number" if value.is_number else "formula", _enclosed(value)
         slots |= dict.fromkeys(_PLACES[kind][place].split(), (tex, [place]))
+        if kind == "vector" and not place:  # a field, whose rates are taken one by one
+            slots["f"] = f"({', '.join(map(exact_tex, value))})", [place]
         if kind == "vector" and len(value) == 2:
             slots |= {"uvw"[place] + "AB"[n]: (_enclosed(value[n]), [place]) for n in (0, 1)}
     if task.fresh:

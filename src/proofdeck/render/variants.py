@@ -1,9 +1,4 @@
-"""A drill's variants, side by side in each field.
-
-All but the first are in a comment, which Anki leaves out of a note's text and card.js opens. Anki
-still finds the blanks and the pictures there. No variant can end it, since each `>` of its text is
-escaped. Earlier releases wrote the same without the comment.
-"""
+"""A drill's variants, side by side in each field. All but the first are hidden."""
 
 import hashlib
 import re
@@ -13,8 +8,8 @@ from proofdeck.model import Note
 
 _OPENING = re.compile(r'<div class="variants" data-key="\w+"><div class="variant">')
 _SOUND = re.compile(r"\[sound:[^\[\]]*\]")
-_LATER = '<div class="variant" hidden="">'
-_COMMENT_MARK = re.compile(rf"<!--(?={_LATER})|(?<=</div>)-->")
+_BETWEEN = '</div><div class="variant" hidden="">'
+_CLOSING = "</div></div>"
 
 
 def state_key(card_id: str) -> str:
@@ -28,12 +23,7 @@ def joined(card_id: str, variants: Sequence[str]) -> str:
         return variants[0]
     opening = f'<div class="variants" data-key="{state_key(card_id)}"><div class="variant">'
     sounds = "".join(_SOUND.findall(variants[0]))  # Anki would play those of every variant
-    later = "".join(f"{_LATER}{variant}</div>" for variant in variants[1:])
-    return sounds + opening + _SOUND.sub("", f"{variants[0]}</div><!--{later}--></div>")
-
-
-def uncommented(field: str) -> str:
-    return _COMMENT_MARK.sub("", field)
+    return sounds + opening + _SOUND.sub("", _BETWEEN.join(variants)) + _CLOSING
 
 
 def variants_of(note: Note) -> list[Note]:
@@ -52,5 +42,5 @@ def variants_of(note: Note) -> list[Note]:
 def _parted(field: str) -> list[str]:
     if not (opening := _OPENING.search(field)):
         return [field]
-    variants = uncommented(field[opening.end() :]).removesuffix("</div></div>")
-    return [field[: opening.start()] + variant for variant in variants.split(f"</div>{_LATER}")]
+    variants = field[opening.end() :].removesuffix(_CLOSING).split(_BETWEEN)
+    return [field[: opening.start()] + variant for variant in variants]

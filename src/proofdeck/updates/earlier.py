@@ -13,7 +13,6 @@ Figures = Mapping[str, Mapping[str, str]]  # a digest of each input, by the figu
 
 # Today's form and the earlier one, the latest change first.
 _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-    (r'<!--(?=<div class="variant")|(?<=</div>)-->', ""),
     (r'<span hidden="" data-answer="[^"]*"></span>', ""),
     (r'<li><div dir="\w+">(.*?)</div>', r"<li>\1"),
     (r'(<(?:p|div|[uo]l|blockquote|h\d|pre|hr)(?: class="[^"]*")?) dir="(?:rtl|ltr)"', r"\1"),

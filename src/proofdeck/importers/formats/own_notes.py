@@ -23,7 +23,6 @@ from proofdeck.importers.markup.segments import segments
 from proofdeck.kinds import Kind, kind_of
 from proofdeck.notes.look import bare_topic
 from proofdeck.render.choices import packed_order
-from proofdeck.render.variants import uncommented
 from proofdeck.source.accept import ANTIDERIVATIVE, EQUAL, FORMS, TEXT
 
 _PADDED_BLANK = re.compile(r"\{ (\{\{c[0-9,]+::(?:(?!\}\}).)*\}\}) \}")
@@ -39,7 +38,7 @@ _TEXT_FIELDS = ("Front", "Text", "Back", "Extra")
 def _variants(field: str) -> list[str]:
     if not field.startswith('<div class="variants"'):
         return [field]
-    return [one.inner_html or "" for one in _body(uncommented(field)).css(".variant")] or [field]
+    return [one.inner_html or "" for one in _body(field).css(".variant")] or [field]
 
 
 def is_own(note_type: NoteType) -> bool:
