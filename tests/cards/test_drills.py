@@ -215,7 +215,7 @@ MATRIX = r"A = \begin{pmatrix} 1 & 2 \\ 3 & 2 \end{pmatrix}"
      ("[determinant]{A}", MATRIX, "-4"), ("[eigenvalues]{A}", MATRIX, "4, -1"), ("[characteristic polynomial]{A}", MATRIX, r"\lambda^{2} - 3\lambda - 4"),
      ("[inverse]{A/4}", MATRIX, r"\begin{pmatrix} -2 & 2 \\ 3 & -1 \end{pmatrix}"), ("[row reduce]{A}", MATRIX, r"\begin{pmatrix} 1 & 0 \\ 0 & 1 \end{pmatrix}"),
      ("[partial fractions]{a/(x^2 + x)}", "a : 1", r"-\frac{1}{x + 1} + \frac{1}{x}"), ("[completed square]{a x^2 + 4x}", "a : 2", "2(x + 1)^{2} - 2"),
-     ("[mean]{t}", "t = [1, 2, 9]", "4"), ("[median]{a, 9, 2}", "a : 1", "2"), ("[sample variance]{t}", "t = [1, 2, 9]", "19"), ("[population standard deviation]{1, a}", "a : 5", "2"),
+     ("[mean]{t}", "t : [1, 2, 9], [2, 9, 1]; variants : 1", "4"), ("[median]{a, 9, 2}", "a : 1", "2"), ("[sample variance]{t}", "t : [1, 2, 9], [2, 9, 1]; variants : 1", "19"), ("[population standard deviation]{1, a}", "a : 5", "2"),
      ("[gcd]{a, 12}", "a : 8", "4"), ("[slope]{(1, a), (3, 8)}", "a : 2", "3"), ("[angle, degrees]{(a, 0), (1, 1)}", "a : 2", r"45^\circ"), ("[conjugate]{a + 2j}", "a : 1", "1 - 2j")],
 )  # fmt: skip
 def test_a_task_is_worked_out(val, lines, value):

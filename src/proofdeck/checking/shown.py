@@ -16,6 +16,7 @@ _OPEN_END = re.compile(
     rf"(?:{_RELATION})({_SPACE}(?:(?:{_BLANK}){_SPACE}){{0,2}}[.?]?\s*)(\\end\{{[a-z]+\*?\}}\s*)?$"
 )
 _OPEN_START = re.compile(rf"\s*(?:{_RELATION})")
+_EXTREMUM = re.compile(r"(?:^|[,;])\s*\\(?:min|max)\s*$")
 _TAIL = 200  # characters in which to look for the open end
 
 _JOINT = re.compile(rf"\s*({RELATION}|)\s*")
@@ -77,7 +78,13 @@ def _runs(
     found: list[Shown] = []
     prose = [first]
     for number, after in zip(map(int, rest[::2]), rest[1::2], strict=True):
-        one = Shown(texs[number], part, number, ((0, number),))
+        tex = texs[number]
+        if after[:2].strip().isalpha() and (word := _EXTREMUM.search(tex)):  # as in "$\min$ at"
+            tex, after = tex[: word.start()], word[0].replace("\\", " ") + after
+        if not tex.strip():
+            prose[-1] += after
+            continue
+        one = Shown(tex, part, number, ((0, number),))
         goes_on = is_derivation and _OPEN_START.match(one.tex)  # whatever words come between
         joint = _JOINT.fullmatch("" if goes_on else prose[-1]) if found else None
         end = _open_end(found[-1].tex) if joint else None
@@ -86,6 +93,8 @@ def _runs(
         if joint and (joint[1] or is_open):
             one = _joined(found.pop(), RELATIONS.get(joint[1], ""), one)
             prose.pop()
+        elif found and prose[-1].strip() in ("and", "or") and _is_in_braces(found[-1].tex):
+            one = _joined(found.pop(), rf"\text{{ {prose.pop().strip()} }}", one)
         elif left := _LEFT_IN_PROSE.search(prose[-1][-_TAIL:]):
             one = _joined(one._replace(tex=as_tex(left[1]), pieces=()), RELATIONS[left[2]], one)
             prose[-1] = prose[-1].removesuffix(left[0])
@@ -95,6 +104,11 @@ def _runs(
         found.append(one)
         prose.append(after)
     return found, prose
+
+
+def _is_in_braces(tex: str) -> bool:
+    r"""Whether a set goes on after it, as `$\{x \mid x < 0$ or $x > 1\}$` does."""
+    return tex.count(r"\{") > tex.count(r"\}") and r"\right." not in tex
 
 
 def _with_numbers(shown: list[Shown], prose: list[str], part: int) -> tuple[list[Shown], list[str]]:

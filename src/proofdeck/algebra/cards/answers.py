@@ -11,11 +11,18 @@ from proofdeck.algebra.cards.inferences import (
     judge_inferences,
 )
 from proofdeck.algebra.cards.misses import Miss
+from proofdeck.algebra.cards.parts import lettered_parts
 from proofdeck.algebra.cards.reading.facts import Fact, bearing_on
 from proofdeck.algebra.cards.reading.items import Item
 from proofdeck.algebra.cards.reading.names import has_any, operator_of, symbols_in
 from proofdeck.algebra.cards.reading.prose import first
-from proofdeck.algebra.cards.results import final_runs, runs_of, said_in_words, values_of
+from proofdeck.algebra.cards.results import (
+    final_runs,
+    is_restated,
+    runs_of,
+    said_in_words,
+    values_of,
+)
 from proofdeck.algebra.cards.tasks.asks import Ask, Source, asks_of
 from proofdeck.algebra.cards.tasks.question import Question
 from proofdeck.algebra.cards.ties import Match, Tie
@@ -50,8 +57,10 @@ class Answer:
         is_explanation = part == ANSWER and bool(reading.card.marked)  # of a choice
         asks = [] if is_explanation else asks_of(question)
         said = said_in_words(reading, part) if asks else []
-        self.tie = Tie(question, asks, said + self.runs, said or self.final)
-        self.is_tied = self._take(self.tie)
+        parts = [] if is_explanation else lettered_parts(question, part)
+        runs = ([], []) if parts else (said + self.runs, said or self.final)
+        self.tie = Tie(question, asks, *runs)
+        self.is_tied = all(list(map(self._take, parts or [self.tie])))  # each part is judged
         self._tie_sentences()
         if not self.is_tied:
             self._hold_to_working()
@@ -71,6 +80,8 @@ class Answer:
             self.obstacle = self.obstacle or tie.doubt(match)
         for ask in tie.unanswered()[:1] if tie.met and not self.obstacle else ():
             self.obstacle = f"no result is tied to the question's “{ask.wording}”"
+        for value in tie.left_over[:1] if not self.obstacle else ():
+            self.obstacle = f"nothing ties ${self.reading.shown(value.tokens)}$ to the question"
         is_amiss = [self._blame(tie, one) for one in tie.missed if not self._is_overruled(tie, one)]
         self._try_cases(tie)
         return bool(tie.met) and not any(is_amiss)
@@ -253,7 +264,7 @@ class Answer:
                 yield item, ruling
             elif not item.signs and not ruling and not self._is_quoted(item):
                 yield item, None
-            elif not self._is_premise(item):
+            elif not self._is_premise(item) and not is_restated(self.reading, item):
                 yield from (
                     (item, r) for r in self.working.rulings[item] if not r.result.is_verified
                 )

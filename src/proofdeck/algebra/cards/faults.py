@@ -25,6 +25,7 @@ from proofdeck.algebra.cards.slips import Slip, find_slip
 from proofdeck.algebra.context.usage import is_bold
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.library.relations import FLIPPED, ORDERS
+from proofdeck.algebra.library.tasks import tasks
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, tokenize, walk
 from proofdeck.algebra.syntax.tree import Node
@@ -35,6 +36,7 @@ _BROUGHT_BY_OPERATORS = {"C", "c", "K", "s", "t", r"\omega"}  # a constant, or a
 _ROUNDING, _ESTIMATING = 0.02, 0.3  # relative errors
 _MODULUS = re.compile(r"(?:\\pmod|\\mathbb\{[ZF]\}_)\s*\{?(\d+)")
 _OWN_OPERATION = re.compile(r"(?<![\^{])\\(?:star|diamond|[a-z]+suit|bowtie|odot)\b")
+_OF_EQUATIONS = ("eigen", "equation", "polar", "zeros")  # methods whose results are equations
 _LONG_WORKING = 5  # relations
 
 
@@ -105,9 +107,15 @@ class Failure:
     def grade(self, result: Result) -> Grade:
         if self.sign == r"\ne" or self._renames or self._is_in_own_notation:
             return Grade.OPEN
+        if re.match(r"[a-z]\^\{-1\}\(", spell(self.left)) and self._has_bound:
+            return Grade.OPEN  # an inverse may be of one branch
         if result.is_ill_shaped:
             return self._of_shapes()
         return self._of_letters() if self.letters else self._of_numbers(result)
+
+    @property
+    def _has_bound(self) -> bool:
+        return any(sign in ORDERS for item in self.reading.items for sign in item.signs)
 
     @property
     def _renames(self) -> bool:
@@ -297,7 +305,8 @@ class Failure:
         """Whether its letters are unknowns, which the card goes on to give values."""
         solved = {name for name, items in self.reading.values.items() if items[-1].part != QUESTION}
         asked = self.reading.prose.parts[QUESTION]
-        is_solving = any(word.means("task:solve", "task:eigenvalues") for word in asked)
+        named = (tasks()[name] for word in asked for name in word.named("task:"))
+        is_solving = any(task.name == "solve" or task.method in _OF_EQUATIONS for task in named)
         return not self.is_asked and (
             is_solving or not solved.isdisjoint(symbols_in(tokens_of(self.step)))
         )

@@ -16,6 +16,7 @@ from proofdeck.algebra.cards.tasks.laws import LAW
 from proofdeck.algebra.cards.ties import Match, Tie
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.library.definitions import definitions
+from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.library.tasks import tasks
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, walk
 from proofdeck.algebra.syntax.vocabulary import TRANSFORMS
@@ -59,9 +60,9 @@ class Miss:
         ):
             return Grade.OPEN
         is_named, diversion = self._is_named, self.tie.diversion(ask)
-        is_diverted = (
-            diversion or self.tie.unused(ask) or len(strays) > _FEW_WORDS or self._has_other_object
-        )
+        # A bound on a letter that plays no part, such as r ≥ 0, only narrows what is right.
+        unused = [one for one in self.tie.unused(ask) if {*one.signs} - {*ORDERS} or not one.signs]
+        is_diverted = diversion or unused or len(strays) > _FEW_WORDS or self._has_other_object
         if self.attempt.result.reason == "incomplete":
             is_bare = is_named and not (strays or is_diverted or self._may_be_narrowed)
             return Grade.REFUTED if is_bare else Grade.OPEN
@@ -145,7 +146,7 @@ class Miss:
     def _has_foreign_letters(self) -> bool:
         """ "What is mc²?" is well answered by E."""
         method, facts, known = self.ask.task.method, self.goal.facts, {*self.question.symbols}
-        if method in ("differential", "equation", "convergence"):
+        if method in ("differential", "equation", "convergence", "polar", "zeros"):
             return False
         parts = self.goal.slots.values()
         taken = tuple(token for part in parts for token in part)
@@ -164,7 +165,10 @@ class Miss:
     def _is_about_another(self) -> bool:
         """Whether the result is of something that the answer has brought in."""
         item = self.values[0].item
-        own = symbols_in(self.values[0].label) - self.question.symbols
+        label = self.values[0].label
+        if spell(self._subject).startswith(f"({spell(label).strip('()')})\\div"):
+            return True  # the dividend, as divisor times quotient plus remainder
+        own = symbols_in(label) - self.question.symbols
         defined = {
             one.name
             for one in self.reading.items_of(item.part)

@@ -10,12 +10,13 @@ from proofdeck.algebra.cards.reading.names import listed, name_of
 from proofdeck.algebra.cards.reading.prose import JOINTS, first
 from proofdeck.algebra.cards.reading.reading import Reading
 from proofdeck.algebra.cards.tasks.goals import Value
+from proofdeck.algebra.cards.tasks.series import BEHAVIOURS
 from proofdeck.algebra.cards.tasks.slots import components
 from proofdeck.algebra.library.words import Word
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, tokenize
 
-_SAID = {"none": r"\emptyset", "everything": r"\mathbb{R}", "converges": "", "diverges": ""}
+_SAID = {"none": r"\emptyset", "everything": r"\mathbb{R}"} | dict.fromkeys(BEHAVIOURS, "")
 _LONGEST_LIST = 4
 _SHORT = 3  # words that may come before an answer that opens with its result
 
@@ -49,11 +50,17 @@ def runs_of(reading: Reading, items: Sequence[Item]) -> list[Run]:
 def _may_be_result(reading: Reading, item: Item) -> bool:
     """A lone name may be, where it is all that a clause says, or one of a list that is."""
     if not item.is_mention:
-        return True
+        return not is_restated(reading, item)
     lead, rest = reading.prose.sentence(item.passage)
     opening = (word for word in lead if not word.means("formula", "and", "or") and word.text != ",")
     is_opened = all(word.means("copula", "punctuation") for word in islice(opening, 1))
     return is_opened and all(word.means(*JOINTS) for word in rest[:1])
+
+
+def is_restated(reading: Reading, item: Item) -> bool:
+    """Whether it is the question's equation, as in "sin t = 0 when t = kπ"."""
+    is_asked = any(item.tokens == one.tokens for one in reading.items_of(QUESTION) if one.signs)
+    return is_asked and bool(first(reading.prose.after(item.passage)[:1], "supposes"))
 
 
 def said_in_words(reading: Reading, part: int) -> list[Run]:

@@ -44,6 +44,7 @@ class Tie:
         self.question, self.reading, self.asks = question, question.reading, asks
         self.met: list[Match] = []
         self.missed: list[Match] = []
+        self.left_over: list[Value] = []  # of a list whose other members fit
         if len({ask.task.name for ask in asks}) > 1:
             final = [run for run in runs if self._labelled(run)] or final
         for run in final:
@@ -76,6 +77,8 @@ class Tie:
         if together and together[-1].is_met:
             self.met.append(together[-1])
             return []
+        fitted = {value.item for match in self.met for value in match.values}
+        self.left_over += [value for value in left if value.item in fitted]
         # The first value that is left answers the first of the questions that are left.
         questions = list(dict.fromkeys((id(ask.word), ask.subject) for ask in unmet))
         is_paired = len(questions) == len(left)
@@ -98,13 +101,14 @@ class Tie:
             return [word for word in self.question.words if word.means("alters", "negates")]
         is_listing = any(map(self._follows_and, self.asks))
         heeded = {id(one.word) for one in self.asks if is_listing or _goes_with(one, ask)}
+        asides = self.question.asides if ask.source == Source.WORD else []
         harmless = (*_HARMLESS, *((*SIGN_WORDS, "kind:complex") * (ask.task.method == "solve")))
         return [
             word
             for word in self.question.words
             if id(word) not in heeded and not self.reading.descriptions.is_heeded(word)
             if not word.means(*harmless) or (word.means("diverts") and not word.means("filler"))
-            if not _names_a_form(word)
+            if not _names_a_form(word) and not any(word is one for one in asides)
         ]
 
     def diversion(self, ask: Ask) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, takewhile
 
-from proofdeck.algebra.cards.reading.facts import Fact
+from proofdeck.algebra.cards.reading.facts import BASE_TEN, Fact
 from proofdeck.algebra.cards.reading.names import has_any, listed, name_of, symbols_in
 from proofdeck.algebra.cards.reading.prose import Prose, first
 from proofdeck.algebra.library.properties import PROPERTIES
@@ -177,7 +177,7 @@ class Descriptions:
             if not is_valued and (is_said or (is_usual and "k" not in letters)):
                 yield Fact((Token(Tok.NAME, letter),), "imaginary unit")
         if self._prose.says("ten") and has_any(tuple(self._everything), "log"):
-            yield Fact(tokenize(r"\log x = \log_{10} x"))
+            yield BASE_TEN
 
 
 def _is_link(word: Word) -> bool:

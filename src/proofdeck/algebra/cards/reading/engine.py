@@ -132,7 +132,7 @@ class Engine:
         self, step: Chain, facts: Sequence[Fact], brief: bool = False, may_define: bool = False
     ) -> Result:
         """A bare number takes the unit, percent sign or degree sign of its neighbour."""
-        facts = self.bearing_on(tokens_of(step), facts)
+        facts, step = self.bearing_on(tokens_of(step), facts), _in_degrees(step)
 
         def judged(one: Chain, system: System, is_brief: bool = brief) -> Result:
             left, right = self.quantities.sides_in(one.sides[0], one.sides[1], system)
@@ -183,6 +183,17 @@ class Engine:
         premises = bearing_on(tokens, [*self.own_facts, *facts])
         assumed = (self.quantities.unmasked(fact.in_words()) for fact in premises)
         return result._replace(assumptions=tuple(dict.fromkeys((*assumed, *result.assumptions))))
+
+
+def _in_degrees(step: Chain) -> Chain:
+    """An angle that is rounded has its digits in degrees."""
+    (left, right), sign = step.sides, step.relations[0].text
+    if sign != r"\approx" or not is_number(right) or spell(right[-1:]) != _DEGREE:
+        return step
+    is_angle = spell(left).strip("()").endswith(_DEGREE)
+    return (
+        related(fill(r"\frac{180}{\pi} \cdot (#x)", x=left), sign, right[:-1]) if is_angle else step
+    )
 
 
 def _with_other_signs(step: Chain) -> list[Chain]:

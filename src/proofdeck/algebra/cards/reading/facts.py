@@ -10,7 +10,7 @@ from proofdeck.algebra.cards.reading.names import (
     name_of,
     symbols_in,
 )
-from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens
+from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, tokenize
 from proofdeck.algebra.syntax.writing import tex_of
 
 _EQUALS = Token(Tok.RELATION, "=")
@@ -54,6 +54,9 @@ class Fact(NamedTuple):
     def in_words(self) -> str:
         tex = tex_of(self.tokens)
         return f"${tex}$: {self.kind}" if self.kind else f"${tex}$"
+
+
+BASE_TEN = Fact(tokenize(r"\log x = \log_{10} x"))
 
 
 def definition(subject: Tokens, value: Tokens, source: Item | None = None) -> Fact:

@@ -15,6 +15,7 @@ from proofdeck.algebra.syntax.writing import tokens_of
 NAMING = ("=", r"\approx")
 _WITH_RULES = frozenset({*"pHID", "KL"})
 _BOX = re.compile(r"\\(?:boxed|fbox)\b")
+_DEFINED_ON = re.compile(r"[a-z]\([a-z]\)=[^\[].*,\[.*\]")
 _HYPOTHESIS = re.compile(r"H_\{(?:[01aA]|null|alt)\}:")
 
 
@@ -86,7 +87,10 @@ def _leading(found: list[Statement]) -> list[Statement]:
 
 
 def _pieces(tokens: Tokens) -> Iterator[Tokens]:
-    """`x > 2 : (2, \\infty)` and `R = 1; [0, 2]` are two things each."""
+    """`x > 2 : (2, \\infty)` and `R = 1; [0, 2]` are two things each, as `f(x) = x, [0, 1]` is."""
+    *_, last = members = split(tokens, Tok.OP, ",")
+    if len(members) == 2 and _DEFINED_ON.fullmatch(spell(tokens)) and len(last) == 1:
+        tokens = (*members[0], Token(Tok.OP, ";"), *last)
     pieces = [piece for one in split(tokens, Tok.OP, ";", ":") if (piece := trimmed(one))]
     is_mixed = len({has_relation(piece) for piece in pieces}) > 1
     is_labelled = bool(pieces) and pieces[0][0].kind in (Tok.WORD, Tok.TEXT, Tok.CONNECTIVE)
@@ -113,11 +117,19 @@ def _statements(tokens: Tokens) -> list[Statement]:
         is_beside = all(one.role == "condition" for one in found)
         rest = [one._replace(role="condition") if is_beside else one for one in rest]
         return [Statement(Chain((head,), ()), "claim", 0), *rest]
-    return [one._replace(chain=_without_open_ends(one.chain)) for one in found]
+    return [one._replace(chain=_name_first(_without_open_ends(one.chain))) for one in found]
 
 
 def _is_break(token: Token) -> bool:
     return token.kind in (Tok.GAP, Tok.CONNECTIVE) or token.is_op(",")
+
+
+def _name_first(chain: Chain) -> Chain:
+    """`3 = x` says what x is."""
+    left, right = chain.sides[0], chain.sides[-1]
+    is_letter = [t.kind for t in right] == [Tok.NAME] and right[0].text not in (*"eij", r"\pi")
+    is_value = is_letter and not symbols_in(left) and [r.text for r in chain.relations] == ["="]
+    return Chain((right, left), chain.relations) if is_value else chain
 
 
 def _without_open_ends(chain: Chain) -> Chain:

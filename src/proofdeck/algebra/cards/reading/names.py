@@ -154,6 +154,9 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
         name = _undotted(label(head))
         if rule := context.functions.get(name):
             return through(name, rule.body) - set(rule.parameters) | of(*node.args[1:])
+        if not name and (heads := names_in(head)) and heads <= context.functions.keys():
+            calls = (Syntax(Node.CALL, (Syntax(Node.NAME, text=f), *node.args[1:])) for f in heads)
+            return of(*calls)  # as of (f + g)(2)
         if name in context.values:
             return of(head, *node.args[1:])
         is_known = (

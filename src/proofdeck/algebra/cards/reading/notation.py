@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby, pairwise
 
+from proofdeck.algebra.cards.reading.names import CONSTANT_LETTERS, inside, listed, symbols_in
+from proofdeck.algebra.cards.reading.prose import Prose
 from proofdeck.algebra.cards.reading.quantities import Quantities
 from proofdeck.algebra.context.usage import is_bold
 from proofdeck.algebra.core.errors import FormulaError
 from proofdeck.algebra.syntax import vocabulary
 from proofdeck.algebra.syntax.statements import trimmed
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
-from proofdeck.algebra.syntax.writing import rewritten
+from proofdeck.algebra.syntax.writing import fill, joined, rewritten
 
 _RATIO = re.compile(r"(?:^|(?<==))\s*\d+\s*:\s*\d+\s*(?==|$)")
 _DECORATION = re.compile(  # a label such as "2)", a sign of currency, or a hypothesis's name
@@ -24,14 +27,21 @@ _ABBREVIATIONS = frozenset(
     """TP FP TN FN TPR FPR TNR FNR PPV NPV MSE RMSE MAE SSE SSR SST RSS TSS ESS AIC BIC AUC IQR SNR
     MR MC TR TC ATC AVC AFC MU MRS MRTS MPL MPK GDP""".split()
 )
+_MINUTES = re.compile(
+    r"(-?)(\d+)\^\{\\circ\}([\d.]+)(?:'|\^\{\\prime\})(?:([\d.]+)(?:''|\^\{\\prime\\prime\}))?"
+)
 _TRANSPOSE = Token(Tok.SCRIPT, "^", ((Token(Tok.OP, r"\top"),),))
 
 
 def read_formulas(
-    texs: Sequence[str], quantities: Quantities, names: Collection[str], has_decimal_comma: bool
+    texs: Sequence[str], quantities: Quantities, names: Collection[str], prose: Prose | None = None
 ) -> list[Tokens]:
     """`names` are declared. A formula that cannot be read has no tokens."""
-    formulas = [_tokens(quantities.masked(_plain(tex, has_decimal_comma))) for tex in texs]
+    has_comma = bool(prose and prose.has_decimal_comma)
+    formulas = [_tokens(quantities.masked(_plain(tex, has_comma))) for tex in texs]
+    formulas = [rewritten(tokens, _with_plain_numbers) for tokens in formulas]
+    if prose and prose.says("point"):
+        formulas = list(map(_with_named_points, formulas))
     for rule in (_joining_capitals, _parting_letters, _transposing_primes):
         if rewrite := rule(formulas, names):
             formulas = [rewritten(tokens, rewrite) for tokens in formulas]
@@ -52,6 +62,35 @@ def _tokens(tex: str) -> Tokens:
     with suppress(FormulaError):
         return tokenize(tex)
     return ()
+
+
+def _are_coordinates(group: Token, brackets: str) -> bool:
+    members = inside((group,), brackets)
+    return len(members) > 1 and symbols_in((group,)) <= CONSTANT_LETTERS
+
+
+def _with_plain_numbers(row: Tokens) -> Tokens:
+    """⟨3, 4⟩ is a vector and no inner product, and 12° 30′ is one angle."""
+    if row[3:] and row[-1].text in "^'" and (angle := _MINUTES.fullmatch(spell(row))):
+        sign, degrees, minutes, seconds = angle.groups("0")
+        tex = rf"{sign}({degrees} + {minutes}/60 + {seconds}/3600)^\circ"
+        return tuple(replace(token, at=row[0].at) for token in tokenize(tex))
+    return tuple(
+        replace(token, text="()") if token.text == "<>" and _are_coordinates(token, "<>") else token
+        for token in row
+    )
+
+
+def _with_named_points(tokens: Tokens) -> Tokens:
+    """Where the card speaks of points, `P(1, 2)` is `P = (1, 2)`."""
+
+    def is_point(one: Tokens) -> bool:
+        is_capital = bool(re.fullmatch("[A-Z]", one[0].text))
+        return is_capital and len(one) == 2 and _are_coordinates(one[1], "()")
+
+    members = listed(tokens)
+    named = ((one[0], *fill("="), one[1]) if is_point(one) else one for one in members)
+    return joined(named) if any(map(is_point, members)) else tokens
 
 
 _Rewrite = Callable[[Tokens], Tokens] | None

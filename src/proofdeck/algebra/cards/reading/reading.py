@@ -38,9 +38,7 @@ class Reading:
         self.card, self.prose, self.quantities = card, Prose(card.words), Quantities()
         self.own = read_context(card.lines)
         texs = [*(passage.tex for passage in card.passages), *card.said("answer")]
-        formulas = read_formulas(
-            texs, self.quantities, self.own.types, self.prose.has_decimal_comma
-        )
+        formulas = read_formulas(texs, self.quantities, self.own.types, self.prose)
         self.formulas = formulas[: len(card.passages)]
         self.expected = formulas[len(card.passages) :]  # by the `answer` lines
         self.items = [

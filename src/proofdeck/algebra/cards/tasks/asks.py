@@ -1,5 +1,6 @@
 """Which tasks a question asks, by its `check` lines or its words, and how each is judged."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from mpmath import mp
 
 from proofdeck.algebra.cards.reading.engine import failure
-from proofdeck.algebra.cards.reading.facts import Fact
+from proofdeck.algebra.cards.reading.facts import BASE_TEN, Fact
 from proofdeck.algebra.cards.reading.items import NAMING, Item
 from proofdeck.algebra.cards.reading.names import operator_of
 from proofdeck.algebra.cards.tasks import (
@@ -34,7 +35,7 @@ from proofdeck.algebra.cards.tasks.laws import LAW, by_law, goals_by_law
 from proofdeck.algebra.cards.tasks.question import Part, Question
 from proofdeck.algebra.cards.tasks.slots import SLOTS, intervals, shown_subjects
 from proofdeck.algebra.core.errors import FormulaError, OutOfSteps
-from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.core.results import Line, Result
 from proofdeck.algebra.library.tasks import Task, task_named, tasks
 from proofdeck.algebra.library.words import Word
 from proofdeck.algebra.refute.search import BITS
@@ -42,7 +43,7 @@ from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.tokens import Tokens, spell, tokenize
 from proofdeck.algebra.syntax.tree import Syntax
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
-from proofdeck.algebra.syntax.writing import fill, slots_in
+from proofdeck.algebra.syntax.writing import fill, slots_in, tex_of
 
 METHODS: dict[str, Method] = {
     "": by_substitution,
@@ -58,6 +59,10 @@ METHODS: dict[str, Method] = {
     "radius": series.by_radius,
     "interval": series.by_interval,
     "sequence": series.by_members,
+    "members": series.by_listing,
+    "set": regions.by_set,
+    "zeros": equations.by_zeros,
+    "polar": geometry.by_polar,
     "equation": geometry.by_equation,
     "eigen": geometry.by_eigen,
     "vectors": geometry.by_vectors,
@@ -130,16 +135,28 @@ def _attempt(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None
     except Exception as error:  # which costs this task alone
         return Attempt(failure(error), values[0].tokens)
     if not attempt or not attempt.result.is_verified:
-        return attempt
-    if (
-        goal.slots.get("e") == values[0].tokens
-        and goal.form == "#e"
-        and goal.task.name != "simplify"
-    ):
+        return attempt and (_in_base_ten(goal, values, attempt) or attempt)
+    is_same = goal.form in ("#e", "#lone") and values[0].tokens in goal.slots.values()
+    if is_same and goal.task.name != "simplify" and not goal.task.method:
         return None  # it only repeats the question
     tree = goal.question.engine.tree(values[0].tokens, goal.facts) if goal.task.written else None
     fault = tree and FORMS[goal.task.written](tree, bool(goal.question.says("fully")))
     return attempt._replace(result=fault) if fault else attempt
+
+
+def _in_base_ten(goal: Goal, values: Sequence[Value], attempt: Attempt) -> Attempt | None:
+    """A search takes `\\log` to be natural, so what fits the common one is no mistake."""
+    reached = (goal.question.engine.reach(one, goal.facts) for one in goal.slots.values())
+    is_open = re.search("log(?!_)", " ".join(map(spell, reached))) and BASE_TEN not in goal.facts
+    if attempt.result.verdict != "refuted" or not goal.task.method or not is_open:
+        return None
+    found = _attempt(goal._replace(facts=(*goal.facts, BASE_TEN)), values, True)
+    if not found or not found.result.is_verified:
+        return None
+    remedy = (Line("given", tex_of(BASE_TEN.tokens)),)
+    return attempt._replace(
+        result=Result("undecided", "it fits if `\\log` is to base 10", remedy=remedy)
+    )
 
 
 def asks_of(question: Question) -> list[Ask]:
@@ -158,9 +175,9 @@ def asks_of(question: Question) -> list[Ask]:
 
 
 def _in_words(question: Question) -> list[Ask]:
-    named = [
-        (tasks()[name], word) for word in _asking(question.words) for name in word.named("task:")
-    ]
+    words = [word for word in _asking(question.words) if word.named("task:")]
+    words = [word for word in words if not any(word is one for one in question.asides)] or words
+    named = [(tasks()[name], word) for word in words for name in word.named("task:")]
     asks = [ask for task, word in named for ask in put(question, task, Source.WORD, word)]
     for name in question.named_by_formulas:
         asks += put(question, tasks()[name], Source.WORD)
@@ -242,7 +259,7 @@ def _goals(question: Question, task: Task, fixed: dict[str, list[Part]]) -> Iter
         names = [name for name in slots_in(form) if name not in RESULT_SLOTS]
         found = (fixed[n] if n in fixed else question.slot(n, SLOTS[n]) for n in names)
         readings = list(takewhile(bool, found))
-        is_solved = "E" in names or "F" in names or task.method == "equation"
+        is_solved = not {"E", "F", "rise"}.isdisjoint(names) or task.method in ("equation", "polar")
         for parts in islice(product(*readings), _MAX_READINGS * (len(readings) == len(names))):
             used = frozenset[Item]().union(*(part.used for part in (*parts, *limits)))
             facts = [

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Sequence
 
+from mpmath import mp
+
 from proofdeck.algebra.cards.reading.facts import Fact, apart_from, definition
 from proofdeck.algebra.cards.reading.names import has_any, inside, name_of, symbols_in
-from proofdeck.algebra.cards.tasks.goals import Attempt, Goal, Value, all_of, incomplete
+from proofdeck.algebra.cards.tasks.goals import Attempt, Goal, Value, all_of, confirmed, incomplete
 from proofdeck.algebra.cards.tasks.regions import each_sign
+from proofdeck.algebra.cards.tasks.zeros import cells
 from proofdeck.algebra.check.chain import worst
+from proofdeck.algebra.core import matrices
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.syntax.statements import Chain, chain_of
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize, walk
-from proofdeck.algebra.syntax.writing import fill, joined, related, replaced, tokens_of
+from proofdeck.algebra.syntax.writing import fill, joined, related, replaced, rewritten, tokens_of
 
+_NEARBY, _SERIES_BITS = mp.mpf(2) ** -50, 900  # a step from a centre, and room for its powers
 _RATE = re.compile(r"\\d?dot\{(\w)\}|\\frac\{d(?:\^\{\d\})?(\\?\w+)\}")
 _ORDER = re.compile(r"'|\^\{(?:\\prime|\(\d\))|_\{[a-z][-+]\d\}")
 
@@ -31,8 +36,11 @@ def by_differentiating(goal: Goal, values: Sequence[Value], brief: bool) -> Atte
     unknowns = _unknowns(goal.tokens)
     goal = goal._replace(facts=tuple(apart_from(unknowns, goal.facts)))
     if unknowns[1:]:
-        return _of_system(goal, chains, unknowns, values, brief)
+        stated = {name_of(value.label): value.tokens for value in values}
+        return _of_system(goal, chains, stated, brief) if {*stated} == {*unknowns} else None
     (name,) = unknowns
+    if not values[1:] and min(goal.question.size(values[0].tokens)) == 1:
+        return _of_system(goal, chains, {name: values[0].tokens}, brief)
     is_named = all(not v.label or (name_of(v.label) and v.label[0].text == name) for v in values)
     if is_named and name not in symbols_in(values[0].tokens):
         return _explicit(goal, chains, name, values, brief)
@@ -41,7 +49,7 @@ def by_differentiating(goal: Goal, values: Sequence[Value], brief: bool) -> Atte
 
 def _explicit(
     goal: Goal, chains: list[Chain], name: str, values: Sequence[Value], brief: bool
-) -> Attempt:
+) -> Attempt | None:
     """Several solutions of one equation are meant as a basis."""
     members = [one for value in values for one in inside(value.tokens, "{}") or [value.tokens]]
     for value in values[:-1]:  # y₂ may be written in terms of y₁
@@ -49,10 +57,12 @@ def _explicit(
             replaced(one, value.label, fill("(#x)", x=value.tokens)) if value.label[1:] else one
             for one in members
         ]
+    if all(has_any(one, r"\dots") and not has_any(one, r"\sum", r"\prod") for one in members):
+        return _truncated(goal, chains, name, members)
     if members[1:]:
         terms = (fill(rf"c_{n} \cdot (#y)", y=one) for n, one in enumerate(members, 1))
         members = [joined(terms, "+")]
-    index = re.search(rf"{name}_\{{([a-z])", spell(goal.tokens))
+    index = re.search(rf"{re.escape(name)}_\{{([a-z])", spell(goal.tokens))
     label = (
         values[0].label if values[0].label[-1:] and values[0].label[-1].kind == Tok.GROUP else ()
     )
@@ -94,28 +104,62 @@ def _variable(goal: Goal, formulas: Sequence[Tokens]) -> Tokens:
     return tokenize("t" if "t" in letters or "x" not in letters else "x")
 
 
-def _of_system(
-    goal: Goal, chains: list[Chain], unknowns: list[str], values: Sequence[Value], brief: bool
-) -> Attempt | None:
-    stated = {name_of(value.label): value.tokens for value in values}
-    if {*stated} != {*unknowns}:
-        return None
-    t = _variable(goal, list(stated.values()))
-    facts = [
-        definition(fill("#y(#t)", y=tokenize(name), t=t), value) for name, value in stated.items()
-    ]
+def _truncated(goal: Goal, chains: list[Chain], name: str, members: list[Tokens]) -> Attempt | None:
+    """Near its centre, what a series leaves of the equation is far less with its last term."""
+    engine, (equation, *starts) = goal.question.engine, chains
+    x, gap = _variable(goal, members), fill("#l - #r", l=equation.sides[0], r=equation.sides[1])
+    centre = engine.number(starts[0].sides[0][-1].parts[0]) if starts else 0
+    head, results = fill("#y(#x)", y=tokenize(name), x=x), []
+    for member in members:
+        whole, shorter = (definition(head, _cut_off(member, count)) for count in (1, 2))
+        left = [engine.function(gap, [spell(x)], [*goal.facts, one]) for one in (whole, shorter)]
+        with mp.workprec(_SERIES_BITS):
+            rests = [one(centre + _NEARBY) for one in left if one and centre is not None]
+        if not rests[1:] or None in rests:
+            return None
+        if abs(rests[0]) >= abs(rests[1]) * mp.sqrt(_NEARBY):
+            results.append(Result("refuted", "its terms do not meet the equation to their order"))
+        else:
+            results.append(confirmed("it meets the equation to the order of its last term"))
+        results += [all_of(goal, starts, True, [whole]).result] if starts else []
+    if not starts and not members[1:] and not goal.question.says("one"):
+        results.append(Result("undecided", "it is a solution, but there may be others"))
+    claim = (*goal.tokens, *fill(r"\iff #y =", y=head), *joined(members))
+    return Attempt(worst(results), claim, reads_labels=True)
+
+
+def _cut_off(series: Tokens, count: int) -> Tokens:
+    """Without its dots, or with a `count` of 2, without the term before its last dots too."""
+    rows = (series, *(part for token in walk(series) for part in token.parts))
+    last = [row for row in rows if row and row[-1].is_op(r"\dots")][-1:]
+
+    def cut(row: Tokens, terms: int) -> Tokens:
+        signs = [0, *(n for n, token in enumerate(row) if token.is_op("+", "-"))]
+        is_open = row[1:] and row[-1].is_op(r"\dots") and len(signs) > terms
+        return (row[: signs[-terms]] or tokenize("0")) if is_open else row
+
+    for row in last:
+        series = replaced(series, row, cut(row, count))
+    return rewritten(series, lambda row: cut(row, 1))
+
+
+def _of_system(goal: Goal, chains: list[Chain], stated: dict[str, Tokens], brief: bool) -> Attempt:
+    """Its functions may be the entries of one vector."""
+    question, t = goal.question, _variable(goal, list(stated.values()))
+    facts = [definition(fill("#y(#t)", y=tokenize(y), t=t), value) for y, value in stated.items()]
     result = all_of(goal, chains, brief, facts).result
-    constants = (
-        frozenset[str]().union(*map(symbols_in, stated.values()))
-        - goal.question.symbols
-        - {"e", spell(t)}
-    )
-    if (
-        result.is_verified
-        and len(constants) + len(chains) < 2 * len(unknowns)
-        and not goal.question.says("one")
-    ):
-        result = incomplete("it is a solution, but there are others")
+    letters = set[str]().union(*(question.engine.letters(one) for one in stated.values()))
+    constants = sorted(letters - question.symbols - {spell(t)})
+    size = max(len(stated), *question.size(facts[0].value))
+    lacking = size - (len(chains) - len(stated)) * size // len(stated)
+    if result.is_verified and lacking > 0 and not question.says("one"):
+        vector = fill("(#y)", y=joined(stated.values()))
+        function = question.engine.function(vector, constants, goal.facts)
+        units = matrices.identity(len(constants)) if function else []
+        ends = [cells(function(*row)) for row in ([0] * len(constants), *units) if function]
+        spans = [[a - b for a, b in zip(end, ends[0], strict=True)] for end in ends[1:]]
+        if len(spans) < lacking or matrices.rank(spans) < lacking:
+            result = incomplete("it is a solution, but there are others")
     claim = (*goal.tokens, *fill(r"\iff"), *joined(fact.tokens for fact in facts))
     return Attempt(result, claim, reads_labels=True)
 

@@ -1,8 +1,9 @@
 """Puts the stated solutions of equations in, and looks for one that is missing."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from dataclasses import replace
 from random import Random
 
 from mpmath import mp, mpc
@@ -13,6 +14,7 @@ from proofdeck.algebra.cards.reading.names import (
     CONSTANT_LETTERS,
     has_any,
     inside,
+    listed,
     name_of,
     symbols_in,
 )
@@ -20,7 +22,14 @@ from proofdeck.algebra.cards.tasks.goals import Attempt, Goal, Value, all_of, co
 from proofdeck.algebra.cards.tasks.question import INTERVALS
 from proofdeck.algebra.cards.tasks.regions import by_region, each_sign, last_digit
 from proofdeck.algebra.cards.tasks.slots import components
-from proofdeck.algebra.cards.tasks.zeros import all_zeros, breaks, is_near, is_periodic, zeros
+from proofdeck.algebra.cards.tasks.zeros import (
+    all_zeros,
+    breaks,
+    cells,
+    is_near,
+    is_periodic,
+    zeros,
+)
 from proofdeck.algebra.check.chain import worst
 from proofdeck.algebra.check.numeric import Numeric
 from proofdeck.algebra.core import matrices
@@ -30,7 +39,7 @@ from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.refute.counterexamples import show
 from proofdeck.algebra.syntax.statements import Chain, chain_of
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize
-from proofdeck.algebra.syntax.writing import fill, joined, steps_of, tokens_of
+from proofdeck.algebra.syntax.writing import fill, joined, rewritten, steps_of, tokens_of
 
 Solution = dict[str, Tokens]
 
@@ -38,6 +47,7 @@ _WHOLE = ("k", "n", "m")  # as in x = kπ
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": r"\ge"}
 SIGN_WORDS = tuple(f"kind:{sign}" for sign in _SIGNS)
 _TURNS = range(-14, 15)
+_ODD_ROOT = re.compile(r"\\frac\{(\d+)\}\{(\d*[13579])\}|(\d+)/(\d*[13579])")
 _STARTS = 8  # of Newton's method
 
 
@@ -51,7 +61,39 @@ def by_solving(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | No
         return None  # a margin of error
     system = _System(goal, equations, [step for step in steps if step not in equations])
     solutions = system.read(values)
-    return None if solutions is None else system.judge(solutions, values, brief)
+    attempt = None if solutions is None else system.judge(solutions, values, brief)
+    rooted = {name: rewritten(part, _with_odd_roots) for name, part in goal.slots.items()}
+    if attempt and attempt.result.reason == "domain" and rooted != goal.slots:
+        return by_solving(goal._replace(slots=rooted), values, brief)
+    return attempt
+
+
+def _with_odd_roots(row: Tokens) -> Tokens:
+    """An answer may take (−8)^{2/3} to be 4."""
+    for place, token in enumerate(row):
+        power = _ODD_ROOT.fullmatch(spell(token.parts[0])) if token.text == "^" else None
+        if power and place:
+            above, below = filter(None, power.groups())
+            root = fill(rf"\sqrt[{below}]{{#x^{{{above}}}}}", x=row[place - 1 : place])
+            return (*row[: place - 1], *root, *_with_odd_roots(row[place + 1 :]))
+    return row
+
+
+def by_zeros(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
+    """The question lists the solutions, and the result is their equation or polynomial."""
+    (value, *others), roots = values, listed(goal.slots["roots"])
+    unknowns = symbols_in(value.tokens if value.item.name else value.item.tokens)
+    unknowns -= symbols_in(goal.slots["roots"]) | {"i"}
+    if others or len(unknowns) != 1:
+        return None
+    is_equation = value.label and not value.item.name
+    slots = {"l": value.label if is_equation else tokenize("0"), "r": value.tokens}
+    slots["x"] = tokenize(min(unknowns))
+    facts = tuple(apart_from([*unknowns, value.item.name], goal.facts))
+    bare = replace(value.item, chain=Chain((roots[0],), ()))
+    stated = [Value(bare, root) for root in roots]
+    attempt = by_solving(goal._replace(form="#l = #r", slots=slots, facts=facts), stated, brief)
+    return attempt and attempt._replace(cases=())
 
 
 class _System:
@@ -69,11 +111,12 @@ class _System:
         named: dict[str, list[Tokens]] = {}
         stated = [name for name in self.question.names if name in self.letters]
         default = [name_of(self.goal.slots["x"])] if "x" in self.goal.slots else stated
-        default = default if len(default) == len(self.equations) else _in_order(self.letters)
+        default = default if len(default) == len(self.equations) else self._in_order()
         for value in values:
             label = [name_of(one) for one in components(value.label) or [value.label]]
             names = [self._meant(name) for name in label] if value.label else [[n] for n in default]
-            for member in inside(value.tokens, "{}") or [value.tokens]:
+            members = inside(value.tokens, "{}") or [value.tokens]
+            for member in (signed for one in members for signed in each_sign(one)):
                 parts = components(member) if names[1:] else [member]
                 if spell(member) == r"\emptyset":
                     named |= {name: [] for name in default}
@@ -81,8 +124,8 @@ class _System:
                     return None
                 else:
                     for own, part in zip(names, parts, strict=True):
-                        for name, signed in product(own, each_sign(part)):
-                            named.setdefault(name, []).append(signed)
+                        for name in own:
+                            named.setdefault(name, []).append(part)
         self.unknowns = list(named)
         self._equated = sum(len(self._meant(name_of(v.label))[1:]) for v in values if v.label)
         self._set_parameters()
@@ -98,6 +141,12 @@ class _System:
         if len(named) < len(self.equations) and not {*named} >= self.letters:
             return None
         return [dict(zip(named, row, strict=True)) for row in zip(*columns, strict=True)]
+
+    def _in_order(self) -> list[str]:
+        """As a point lists them: w comes after z, unless the equations put it first."""
+        written = [token.text for token in self.goal.tokens if token.text in self.letters]
+        last = "" if written[:1] == ["w"] else "w"
+        return sorted(self.letters, key=lambda name: (name == last, name))
 
     def _meant(self, name: str) -> list[str]:
         """The x of x₁ or x*, and both Q_d and Q_s for Q."""
@@ -186,7 +235,7 @@ class _System:
         if not result.is_verified and any(rooms) and None not in point:
             result = self._near_solution(point, rooms) or result
         elif result.verdict == "undecided" and None not in point and self._is_undefined(point):
-            return Result("refuted", f"at `{shown}` the equation is undefined")
+            return Result("refuted", f"at `{shown}` the equation is undefined", reason="domain")
         if result.verdict == "refuted":
             equation = self.question.reading.shown(attempt.claim)
             return result._replace(
@@ -316,7 +365,7 @@ class _System:
         free -= {*gaps.parameters}
         if degree(gaps.term, {one.name for one in gaps.arguments}) == 1:
             self._is_algebraic = True
-            origin, *others = (_cells(gaps(*row)) for row in ([0] * size, *matrices.identity(size)))
+            origin, *others = (cells(gaps(*row)) for row in ([0] * size, *matrices.identity(size)))
             rates = [[a - b for a, b in zip(other, origin, strict=True)] for other in others]
             rank = matrices.rank(rates)
             if not solutions and matrices.rank([*rates, origin]) == rank:
@@ -342,19 +391,10 @@ class _System:
         return confirmed("no other solution was found")
 
 
-def _in_order(letters: set[str]) -> list[str]:
-    """As a point lists them: w comes after z."""
-    return sorted(letters, key=lambda name: name.replace("w", "{"))
-
-
-def _cells(value: Number) -> list[Number]:
-    return [cell for row in value for cell in row] if isinstance(value, list) else [value]
-
-
 def _newton(gaps: Numeric, start: list[Number]) -> list[Number] | None:
     with suppress(ValueError, TypeError, ZeroDivisionError):  # mpmath's ways to say "none found"
         found = mp.findroot(
-            lambda *point: _cells(gaps(*point)), start, solver="mdnewton", maxsteps=25, tol=1e-30
+            lambda *point: cells(gaps(*point)), start, solver="mdnewton", maxsteps=25, tol=1e-30
         )
         point = list(found) if hasattr(found, "rows") else [found]
         return [mp.nint(x) if type(x) is not mpc and is_near(x, mp.nint(x)) else x for x in point]

@@ -12,7 +12,7 @@ from proofdeck.algebra.cards.tasks.slots import table
 from proofdeck.algebra.check.chain import worst
 from proofdeck.algebra.syntax.statements import Chain, chain_of, has_relation
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, split, tokenize
-from proofdeck.algebra.syntax.writing import fill, joined, related
+from proofdeck.algebra.syntax.writing import fill, joined, related, replaced
 
 
 def by_equation(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
@@ -38,6 +38,23 @@ def by_equation(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | N
             chain_of(fill(at, l=equation.sides[0], r=value.tokens, A=a, B=b)) for a, b in points
         ]
         attempts.append(all_of(goal, steps, brief))
+    return _together(attempts)
+
+
+def by_polar(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
+    """The rectangular equation has to hold on the polar one's curve, whichever is the question."""
+    goal = goal._replace(facts=tuple(apart_from([*"xyr", r"\theta"], goal.facts)))
+    attempts = []
+    for value in values:
+        pair = [goal.tokens, (*value.label, *fill("="), *value.tokens)]
+        polar, plane = pair[::-1] if has_any(goal.tokens, *"xy") else pair
+        if not value.label or has_any(polar, *"xy") or has_any(plane, "r", r"\theta"):
+            return None
+        for axis, wave in (("x", "cos"), ("y", "sin")):
+            plane = replaced(plane, tokenize(axis), tokenize(rf"(r \{wave} \theta)"))
+        if goal.question.engine.holds(chain_of(plane), goal.facts):
+            return None
+        attempts.append(all_of(goal, [chain_of(plane)], brief, [Fact(polar)]))
     return _together(attempts)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.items import Item
-from proofdeck.algebra.cards.reading.names import is_number, symbols_in
+from proofdeck.algebra.cards.reading.names import has_decimals, is_number, symbols_in
 from proofdeck.algebra.cards.tasks.question import Question
 from proofdeck.algebra.cards.tasks.slots import components, without_step
 from proofdeck.algebra.check.chain import worst
@@ -84,9 +84,17 @@ def by_substitution(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt
     if is_arithmetic and goal.question.letters(value.tokens) - {*goal.task.fresh.split(), "i", "j"}:
         return None
     tokens = fill(goal.form, slots)
-    if not has_relation(tokens):
-        return all_of(goal, [related(tokens, value.sign, value.tokens)], brief)
-    return all_of(goal, [chain_of(one) for one in split(tokens, Tok.OP, ";")], brief)
+    if has_relation(tokens):
+        return all_of(goal, [chain_of(one) for one in split(tokens, Tok.OP, ";")], brief)
+    attempt = all_of(goal, [related(tokens, value.sign, value.tokens)], brief)
+    has_digits = has_decimals(value.tokens) or goal.question.reading.quantities.is_quantity(
+        value.tokens
+    )
+    is_loose = value.sign != "=" and not has_digits and attempt.result.is_verified
+    if is_loose and not goal.question.engine.holds(related(tokens, "=", value.tokens), goal.facts):
+        message = "it is near, but has no last digit to say how near it should be"
+        return attempt._replace(result=Result("undecided", message))
+    return attempt
 
 
 def _of_result(goal: Goal, value: Value) -> dict[str, Tokens]:

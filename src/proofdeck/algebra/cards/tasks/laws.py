@@ -54,7 +54,7 @@ def _goals(question: Question, law: Definition) -> Iterator[Goal]:
 
 def _read(question: Question, law: Definition, tex: str) -> Tokens:
     """A role before a bracket is a factor."""
-    (tokens,) = read_formulas([tex], question.reading.quantities, law.roles, False)
+    (tokens,) = read_formulas([tex], question.reading.quantities, law.roles)
 
     def with_dots(row: Tokens) -> Iterator[Token]:
         for before, token in pairwise((Token(Tok.END), *row)):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from mpmath import mp
@@ -52,6 +53,12 @@ def _task_named_by(item: Item) -> str:
     return next((name for name, form in _NAMING_A_TASK.items() if re.fullmatch(form, spelled)), "")
 
 
+def _goes_on(pair: tuple[Word, Word]) -> bool:
+    word, following = pair
+    is_command = following.means("asks", "task:solve", "task:simplify")
+    return not word.means("punctuation") and not (word.means("and", "filler") and is_command)
+
+
 class Question:
     def __init__(
         self, reading: Reading, words: Sequence[Word], items: Sequence[Item], facts: Sequence[Fact]
@@ -73,6 +80,18 @@ class Question:
 
     def says(self, *senses: str) -> Word | None:
         return first(self.words, *senses)
+
+    @cached_property
+    def asides(self) -> list[Word]:
+        """Those that say how to work, or what to do besides: "use … to", "or state that …"."""
+        found: list[Word] = []
+        for place in (n for n, word in enumerate(self.words) if word.means("aside")):
+            rest = [*self.words[place:], Word("", frozenset())]
+            clause = [word for word, _ in takewhile(_goes_on, pairwise(rest))]
+            formulas = {word.passage for word in clause}
+            if all(item.passage not in formulas for item in self.items):
+                found += [word for word in clause if not word.means("diverts", "estimate")]
+        return found
 
     def _is_form(self, item: Item) -> bool:
         return bool(first(self.reading.prose.before(item.passage)[:1], "terms"))
@@ -220,4 +239,5 @@ class Question:
         is_rate = re.search(r"'|\\prime|\\d?dot\{|\\frac\{d|\^\{\(\d\)\}|d[xyt]", spelled)
         is_recurrence = re.search(r"_\{[a-z][-+]\d\}", spelled)
         has_unknown = any(name.endswith(UNKNOWN_FUNCTION) for name in letters) or "d" in letters
+        has_unknown |= len({*re.findall("d[xyt]", spelled)}) > 1
         return item.signs[0] == "=" and bool(is_recurrence or (is_rate and has_unknown))

@@ -72,6 +72,8 @@ class _Reader:
     def of_set(self, tokens: Tokens) -> Region:
         if len(parts := split(tokens, Tok.OP, r"\cup")) > 1:
             return _any([self.of_set(part) for part in parts])
+        if len(parts := split(tokens, Tok.OP, r"\cap")) > 1:
+            return _any([self.of_set(part) for part in parts], all)
         if len(parts := split(tokens, Tok.OP, r"\setminus", "-")) == 2 and all(parts):
             whole, gap = map(self.of_set, parts)
             return Region(lambda x: whole.holds(x) and not gap.holds(x), whole.ends + gap.ends)
@@ -218,6 +220,19 @@ def by_region(
     claim = fill(r"#f \text{ is defined}", goal.slots) if is_domain else goal.tokens
     answer = joined(item.tokens for item in dict.fromkeys(value.item for value in values))
     return Attempt(result, (*claim, *fill(r"\iff"), *answer), reads_labels=True)
+
+
+def by_set(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
+    """The question's set, in other notation."""
+    try:
+        asked = _Reader(goal).of_set(goal.slots["lone"])
+    except _NoRegion:
+        return None
+    if not (stated := stated_regions(goal, values)):
+        return None
+    result = compared(stated, asked.holds, [end for end, _ in asked.ends], grid(None)[::9])
+    claim = (*goal.slots["lone"], *fill("="), *values[-1].item.right)
+    return Attempt(result, claim, reads_labels=True)
 
 
 def by_stretches(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:

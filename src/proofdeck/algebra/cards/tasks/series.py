@@ -1,5 +1,6 @@
 """Power series, the convergence of series, and the members of a sequence."""
 
+import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
@@ -21,6 +22,8 @@ from proofdeck.algebra.refute.counterexamples import show
 from proofdeck.algebra.syntax.tokens import spell, tokenize
 from proofdeck.algebra.syntax.writing import fill, related, replaced
 
+BEHAVIOURS = ("absolutely", "conditionally", "converges", "diverges")  # senses of words
+_FIRST_INDEX = re.compile(r"(?:\\ge|_\{)(\d)")
 _LATE = 10**12  # a term by which a series has settled into its manner
 
 
@@ -106,17 +109,18 @@ def _converges(term: Callable[[int], Number | None]) -> bool | None:
 
 def by_convergence(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
     found, said = _terms_of(goal), spell(values[0].tokens)
-    if not found or found[1].arguments or said not in ("converges", "diverges"):
+    if not found or found[1].arguments or said not in BEHAVIOURS:
         return None
     converges, claim = _converges(found[0]), (*goal.tokens, *values[0].tokens)
-    if converges is None:
+    is_absolute = _converges(lambda n: (term := found[0](n)) and abs(term)) if converges else False
+    if converges is None or (is_absolute is None and said in ("absolutely", "conditionally")):
         return Attempt(
             Result("undecided", "its late terms do not tell whether it converges"), claim
         )
-    truth = f"by its late terms it {'converges' if converges else 'diverges'}"
-    return Attempt(
-        confirmed(truth) if converges == (said == "converges") else Result("refuted", truth), claim
-    )
+    manner = {True: ["absolutely"], False: ["conditionally"], None: []}[is_absolute]
+    facts = ["converges", *manner] if converges else ["diverges"]
+    truth = f"by its late terms it {' '.join(facts)}"
+    return Attempt(confirmed(truth) if said in facts else Result("refuted", truth), claim)
 
 
 def _interval(term: Callable[..., Number | None]) -> tuple[Number, Number] | None:
@@ -193,3 +197,16 @@ def by_members(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | No
         if values[1:]
         else next((one for one in attempts if one.result.is_verified), attempts[0])
     )
+
+
+def by_listing(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
+    """The first members of a sequence, from the least index that the question shows, or from 1."""
+    members = [value for value in values if spell(value.tokens) != r"\dots"]
+    shown = " ".join(spell(item.tokens) for item in goal.question.items)
+    start = min(map(int, _FIRST_INDEX.findall(shown)), default=1)
+    facts = tuple(goal.question.facts)
+    steps = [
+        related(fill(f"#a_{{{n}}}", a=goal.tokens), value.sign, value.tokens)
+        for n, value in enumerate(members, start)
+    ]
+    return all_of(goal._replace(facts=facts), steps, brief) if members[1:] else None

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, takewhile
 
 from mpmath import mp
 
@@ -22,6 +22,7 @@ from proofdeck.algebra.cards.reading.prose import first
 from proofdeck.algebra.cards.tasks.question import INTERVALS, Part, Question
 from proofdeck.algebra.cards.tasks.zeros import zeros
 from proofdeck.algebra.library.distributions import NAMES
+from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, tokenize, walk
 from proofdeck.algebra.syntax.writing import fill, joined, replaced, rewritten
 
@@ -29,6 +30,7 @@ Slot = Callable[[Question], list[Part]]
 
 _USUAL_VARIABLES = ("x", "t", "z", r"\theta", "u", "y", "w", "s", "n", "q", "Q", "P", "p")
 _AXES = ("x", "y", "z")
+_NEAR = 3  # words before a formula that may say what it is
 _RATE = r"\frac{\partial}{\partial #x}[#f]"
 
 
@@ -271,7 +273,7 @@ def _space(q: Question) -> list[Tokens]:
         letters = q.engine.letters(curve.tokens, [f for f in q.facts if f.is_function])
         own = [name for name in (*_parameters(q), *_AXES) if name in letters]
         return [tokenize(name) for name in dict.fromkeys(own if own[1:] else sorted(letters))]
-    return []
+    return list(map(tokenize, _AXES)) if any(3 in q.size(v.tokens) for v in q.vectors) else []
 
 
 def _of_curve(template: str) -> Slot:
@@ -279,7 +281,7 @@ def _of_curve(template: str) -> Slot:
 
     def slot(q: Question) -> list[Part]:
         axes = _space(q)
-        if len(axes) not in ((2, 3) if "#all" in template else (2,)):
+        if len(axes) not in ((2, 3) if "#all" in template else (2,)) or not _curve(q):
             return []
         (curve,) = _curve(q)
         rates = [fill(_RATE, f=curve.tokens, x=x) for x in axes]
@@ -471,6 +473,33 @@ def _with(*texts: str) -> Slot:
     )
 
 
+def _called(sense: str, kind: str = "numbers") -> Slot:
+    """The number or vector that such a word brings in, as "slope" does."""
+
+    def slot(q: Question) -> list[Part]:
+        def is_called(part: Part) -> bool:
+            words = (q.reading.prose.before(item.passage)[:_NEAR] for item in part.used)
+            clauses = (takewhile(lambda word: word.text not in ",;:", one) for one in words)
+            return any(first(clause, sense) for clause in clauses)
+
+        return _only(list(filter(is_called, getattr(q, kind))))
+
+    return slot
+
+
+def _roots(q: Question) -> list[Part]:
+    stated = [Part(i.right, frozenset({i})) for i in q.relations if i.name and i.signs == ("=",)]
+    parts = q.expressions + stated
+    return _made(joined(part.tokens for part in parts), *parts)
+
+
+def _sequence(q: Question) -> list[Part]:
+    """The letter of the one sequence that the question defines."""
+    members = (item.left for item in q.items if item.signs == ("=",))
+    letters = {left[:1] for left in members if [token.text for token in left[1:]] == ["_"]}
+    return _only([Part(letter, frozenset(q.relations)) for letter in letters])
+
+
 def _closed(parts: list[Part], q: Question) -> list[Part]:
     return [part for part in parts if q.reading.is_closed(part.tokens)]
 
@@ -496,9 +525,19 @@ SLOTS: dict[str, Slot] = {
     "parting": lambda q: _only(_crossings(q), 2, 1),
     "below": _denominator,
     "series": lambda q: _with(r"\sum")(q),
-    "members": lambda q: (
-        _made(joined(p.tokens for p in q.numbers), *q.numbers) * bool(q.numbers[2:])
+    "members": lambda q: _made(
+        joined(p.tokens for p in q.numbers if q.numbers[2:] and spell(p.tokens) != r"\dots"),
+        *q.numbers,
     ),
+    "sequence": _sequence,
+    "roots": _roots,
+    "lone": lambda q: _only(q.expressions) if len(q.items) == 1 else [],
+    "unbounded": lambda q: [] if any({*i.signs} & {*ORDERS} for i in q.items) else _function(q),
+    "slope": _called("task:slope"),
+    "intercept": _called("task:y-intercept"),
+    "point": _called("point", "vectors"),
+    "direction": _called("kind:vector", "vectors"),
+    "rise": _of_curve(r"-\frac{#A}{#B}"),
     "x": _variables,
     "xs": lambda q: [
         Part(fill("(#x)", x=joined(axes)))

@@ -25,6 +25,10 @@ def is_near(one: Number, other: Number, within: float = _NEAR) -> bool:
     return bool(one == other or abs(one - other) <= within * max(1, abs(one)) != mp.inf)
 
 
+def cells(value: Number) -> list[Number]:
+    return [cell for row in value for cell in row] if isinstance(value, list) else [value]
+
+
 def beside(x: Number) -> list[Number]:
     step = mpf(_NEAR) * 100 * max(1, abs(x))
     return [x - step, x + step]
