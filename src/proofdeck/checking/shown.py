@@ -17,6 +17,7 @@ _OPEN_END = re.compile(
 )
 _OPEN_START = re.compile(rf"\s*(?:{_RELATION})")
 _EXTREMUM = re.compile(r"(?:^|[,;])\s*\\(?:min|max)\s*$")
+_AT_LEAST = re.compile(r"^ at least (?=\d)")
 _TAIL = 200  # characters in which to look for the open end
 
 _JOINT = re.compile(rf"\s*({RELATION}|)\s*")
@@ -131,6 +132,7 @@ def _with_numbers(shown: list[Shown], prose: list[str], part: int) -> tuple[list
 def _with_prose(one: Shown, after: str) -> tuple[Shown, str]:
     """Takes in the "= 2" and the unit that follow a formula."""
     tex = one.tex
+    after = _AT_LEAST.sub(" ≥ ", after) if len(tex) == 1 else after
     if _open_end(tex) and (right := _RIGHT_IN_PROSE.match(f"={after}")) and "?" not in tex[-8:]:
         tex, after = f"{tex} {as_tex(right[2])}", after[right.end() - 1 :]
     while right := _RIGHT_IN_PROSE.match(after):

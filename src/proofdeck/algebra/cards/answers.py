@@ -71,7 +71,9 @@ class Answer:
         supposed = [f for f in working.facts if f.source and self.reading.is_supposed(f.source)]
         known = (f for run in self.final for item in run.items for f in working.known[item])
         beside = [fact for fact in known if fact not in working.facts]
-        return [fact for fact in supposed + beside if fact not in premises and not fact.is_value]
+        results = {item.name for run in self.final for item in run.items if not run.is_bare} - {""}
+        own = (fact for fact in supposed + beside if fact.name not in results)
+        return [fact for fact in own if fact not in premises and not fact.is_value]
 
     def _take(self, tie: Tie) -> bool:
         """Records its rulings, and tells whether the answer has what is asked and nothing amiss."""
@@ -140,7 +142,7 @@ class Answer:
     def _try_cases(self, tie: Tie) -> None:
         """An equation of the working has to hold at each solution."""
         cases = tie.cases[:_MAX_CASES]
-        names = {fact.name for case in cases for fact in case}
+        names = {name for case in cases for f in case for name in [f.name, *symbols_in(f.subject)]}
         for item, place, link in list(self.working.unsettled(self.part)):
             if not names.isdisjoint(symbols_in(tokens_of(link))):
                 known = self.working.known[item]

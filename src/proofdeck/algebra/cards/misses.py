@@ -166,7 +166,7 @@ class Miss:
         """Whether the result is of something that the answer has brought in."""
         item = self.values[0].item
         label = self.values[0].label
-        if spell(self._subject).startswith(f"({spell(label).strip('()')})\\div"):
+        if spell(self._subject).startswith(f"({spell(label).strip('()')})/"):
             return True  # the dividend, as divisor times quotient plus remainder
         own = symbols_in(label) - self.question.symbols
         defined = {

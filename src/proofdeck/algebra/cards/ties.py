@@ -9,6 +9,7 @@ from proofdeck.algebra.cards.reading.names import is_number
 from proofdeck.algebra.cards.results import Run, values_of
 from proofdeck.algebra.cards.tasks.asks import Ask, Source, put
 from proofdeck.algebra.cards.tasks.equations import SIGN_WORDS
+from proofdeck.algebra.cards.tasks.extrema import NOTHING
 from proofdeck.algebra.cards.tasks.goals import Attempt, Value
 from proofdeck.algebra.cards.tasks.laws import LAW
 from proofdeck.algebra.cards.tasks.question import Question
@@ -91,7 +92,8 @@ class Tie:
             )
             if is_paired or not any(ask.subject for ask in unmet)
         ]
-        return _meant(together + single if not left[1:] else together or single)
+        misses = together + single if not left[1:] else together or single
+        return _meant(sorted(misses, key=lambda miss: len(self.stray_words(miss.ask))))
 
     def stray_words(self, ask: Ask) -> list[Word]:
         """Those that this reading of the question does not account for."""
@@ -150,7 +152,15 @@ class Tie:
             if not any(_goes_with(ask, one) and ask.subject == one.subject for one in met)
             if id(ask.word) in several
             or (is_listing and not ask.task.is_plain and ask.task.method not in ("eigen", LAW))
+            if not self._has_no_answer(ask)
         ]
+
+    def _has_no_answer(self, ask: Ask) -> bool:
+        """An answer need not mention a maximum that does not exist."""
+        if ask.task.method not in ("maximum", "minimum") or not self.met:
+            return False
+        found = ask.judge([self.met[0].values[0]._replace(tokens=NOTHING)], brief=True)
+        return bool(found and found.result.is_verified)
 
     def _follows_and(self, ask: Ask) -> bool:
         words = self.question.words

@@ -14,6 +14,8 @@ _UNSURE = re.compile(
     "byte|bit$|gallon|pint|quart|cup|^ton$|ounce|year|month|calorie|horsepower|turn|revolution"
     "|atomic_mass|dalton|molar|gravity|speed_of_light|gauss"
 )
+# Nobody means an attohour by `ah`.
+_PREFIXED = re.compile(r"(?:yocto|zepto|atto|femto|pico|centi|deci)(?:hour|day|year|metric_ton)")
 _SPELLINGS = {"AU": "au", "Cal": "kcal", "yrs": "yr", "hrs": "hr", "kmh": "kph", "Nm": "(N*m)"}
 
 
@@ -41,6 +43,8 @@ def unit_named(factors: tuple[tuple[str, int], ...]) -> Unit | None:
             unit = _registry().Unit(_SPELLINGS.get(symbol, symbol))
             zero, one = (_registry().Quantity(Fraction(n), unit).to_base_units().m for n in (0, 1))
         except Exception:  # pint raises errors of many kinds for what it cannot parse
+            return None
+        if _PREFIXED.fullmatch(str(unit)):
             return None
         size *= Fraction(one - zero) ** power
         for dimension, prime in zip(_DIMENSIONS, _PRIMES, strict=True):

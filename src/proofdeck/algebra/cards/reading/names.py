@@ -80,7 +80,8 @@ def symbols_in(tokens: Tokens) -> frozenset[str]:
             if token.kind in _SYMBOLS and not _is_operator(token):
                 name = _undotted(token.text)
                 script = spell(after.parts[0]) if after.text == "_" else ""
-                found.add(name if set(script) <= COUNTERS else f"{name}_{script}")
+                is_index = set(re.sub(r"[-+]\d$", "", script)) <= COUNTERS
+                found.add(name if is_index else f"{name}_{script}")
     return frozenset(found)
 
 
@@ -147,6 +148,10 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
     def through(name: str, body: Syntax) -> set[str]:
         return {name} if name in seen else letters_of(context, body, seen | {name})
 
+    if node.op in (Node.CALL, Node.MUL) and node.args[0].op == Node.BRACKET:  # as (f + g)(2)
+        heads, arguments = names_in(node.args[0]), node.args[1:]
+        if heads and heads <= context.functions.keys():
+            return of(*(Syntax(Node.CALL, (Syntax(Node.NAME, text=f), *arguments)) for f in heads))
     if node.op == Node.CALL:
         head = node.args[0]
         while head.op in (Node.PRIME, Node.POW, Node.UPPER):
@@ -154,9 +159,6 @@ def letters_of(context: Context, node: Syntax, seen: frozenset[str] = frozenset(
         name = _undotted(label(head))
         if rule := context.functions.get(name):
             return through(name, rule.body) - set(rule.parameters) | of(*node.args[1:])
-        if not name and (heads := names_in(head)) and heads <= context.functions.keys():
-            calls = (Syntax(Node.CALL, (Syntax(Node.NAME, text=f), *node.args[1:])) for f in heads)
-            return of(*calls)  # as of (f + g)(2)
         if name in context.values:
             return of(head, *node.args[1:])
         is_known = (

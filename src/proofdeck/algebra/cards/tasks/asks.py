@@ -69,7 +69,13 @@ METHODS: dict[str, Method] = {
     LAW: by_law,
 }
 _ONE_VALUE = ("", "series", "radius", "sequence", "convergence", LAW)  # others take a list
-_WITHIN = ("solve", "maximum", "minimum", "range")  # heed an interval, wherever it stands
+_WITHIN = (
+    "solve",
+    "maximum",
+    "minimum",
+    "range",
+    "differential",
+)  # heed an interval, wherever it stands
 _GIVING = {*NAMING, r"\sim", r"\to"}  # relations that give a result
 _MAX_READINGS = 6
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mpmath import mp
 
@@ -18,6 +19,7 @@ from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize,
 from proofdeck.algebra.syntax.writing import fill, joined, related, replaced, rewritten, tokens_of
 
 _NEARBY, _SERIES_BITS = mp.mpf(2) ** -50, 900  # a step from a centre, and room for its powers
+_CONSTANT = re.compile(r"[cC](_\d)?")
 _RATE = re.compile(r"\\d?dot\{(\w)\}|\\frac\{d(?:\^\{\d\})?(\\?\w+)\}")
 _ORDER = re.compile(r"'|\^\{(?:\\prime|\(\d\))|_\{[a-z][-+]\d\}")
 
@@ -39,18 +41,33 @@ def by_differentiating(goal: Goal, values: Sequence[Value], brief: bool) -> Atte
         stated = {name_of(value.label): value.tokens for value in values}
         return _of_system(goal, chains, stated, brief) if {*stated} == {*unknowns} else None
     (name,) = unknowns
-    if not values[1:] and min(goal.question.size(values[0].tokens)) == 1:
-        return _of_system(goal, chains, {name: values[0].tokens}, brief)
+    if not values[1:] and any(token.kind == Tok.TABLE for token in walk(values[0].tokens)):
+        vector = rewritten(values[0].tokens, _with_products)
+        y, t = tokenize(name), _variable(goal, [vector])
+        rate, equation = fill(r"\frac{d}{d#t}[#y(#t)]", y=y, t=t), goal.tokens
+        for prime in ("#y'", r"#y^{\prime}"):  # which would be read as a transpose
+            equation = replaced(equation, fill(prime, y=y), rate)
+        chains = [chain_of(one) for one in split(equation, Tok.CONNECTIVE)]
+        return _of_system(goal, chains, {name: vector}, brief)
     is_named = all(not v.label or (name_of(v.label) and v.label[0].text == name) for v in values)
     if is_named and name not in symbols_in(values[0].tokens):
         return _explicit(goal, chains, name, values, brief)
     return _implicit(goal, chains, name, values[-1], brief) if not values[1:] else None
 
 
+def _with_products(row: Tokens) -> Tokens:
+    """A constant before a column is its factor."""
+    tokens = row[:1]
+    for before, token in pairwise(row):
+        is_factor = before.kind == Tok.SCRIPT and token.kind == Tok.GROUP
+        tokens += (*fill(r"\cdot"), token) if is_factor else (token,)
+    return tokens
+
+
 def _explicit(
     goal: Goal, chains: list[Chain], name: str, values: Sequence[Value], brief: bool
 ) -> Attempt | None:
-    """Several solutions of one equation are meant as a basis."""
+    """Several solutions with no constant are meant as a basis."""
     members = [one for value in values for one in inside(value.tokens, "{}") or [value.tokens]]
     for value in values[:-1]:  # y₂ may be written in terms of y₁
         members = [
@@ -59,6 +76,8 @@ def _explicit(
         ]
     if all(has_any(one, r"\dots") and not has_any(one, r"\sum", r"\prod") for one in members):
         return _truncated(goal, chains, name, members)
+    if members[1:] and any(map(_CONSTANT.fullmatch, symbols_in(members[0]))):
+        return _with_singular(goal, chains, name, values, brief) if values[1:] else None
     if members[1:]:
         terms = (fill(rf"c_{n} \cdot (#y)", y=one) for n, one in enumerate(members, 1))
         members = [joined(terms, "+")]
@@ -83,6 +102,16 @@ def _explicit(
     return Attempt(result, claim, reads_labels=True)
 
 
+def _with_singular(
+    goal: Goal, chains: list[Chain], name: str, values: Sequence[Value], brief: bool
+) -> Attempt | None:
+    """A family, and then the solutions that it lacks."""
+    head = fill("#y(#x)", y=tokenize(name), x=_variable(goal, [values[0].tokens]))
+    family = _explicit(goal, chains, name, values[:1], brief)
+    others = [all_of(goal, chains, brief, [definition(head, one.tokens)]) for one in values[1:]]
+    return family and family._replace(result=worst([one.result for one in (family, *others)]))
+
+
 def _locally(
     goal: Goal, chains: list[Chain], steps: list[Chain], value: Tokens, brief: bool
 ) -> Result | None:
@@ -91,7 +120,7 @@ def _locally(
     if not (has_root or has_any(value, r"\sum")):
         return None
     x = _variable(goal, [value])
-    constants = sorted(name for name in symbols_in(value) if re.fullmatch(r"[cC](_\d)?", name))
+    constants = sorted(name for name in symbols_in(value) if _CONSTANT.fullmatch(name))
     near = [fill(r"\frac{1}{10} < #x < \frac{1}{5}", x=x)]
     near += [tokenize(f"{name} > 20") for name in constants if has_root]
     facts = [Fact(tokens) for tokens in (*map(tokens_of, chains), *near)]
@@ -121,7 +150,7 @@ def _truncated(goal: Goal, chains: list[Chain], name: str, members: list[Tokens]
             results.append(Result("refuted", "its terms do not meet the equation to their order"))
         else:
             results.append(confirmed("it meets the equation to the order of its last term"))
-        results += [all_of(goal, starts, True, [whole]).result] if starts else []
+        results += [all_of(goal, starts, False, [whole]).result] if starts else []
     if not starts and not members[1:] and not goal.question.says("one"):
         results.append(Result("undecided", "it is a solution, but there may be others"))
     claim = (*goal.tokens, *fill(r"\iff #y =", y=head), *joined(members))

@@ -59,6 +59,8 @@ def by_solving(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | No
         return by_region(goal, values, brief)
     if has_any(goal.tokens, r"\pm"):
         return None  # a margin of error
+    if 2 < 2 * len({step.sides[0] for step in equations}) <= len(equations):
+        return None  # several systems, side by side
     system = _System(goal, equations, [step for step in steps if step not in equations])
     solutions = system.read(values)
     attempt = None if solutions is None else system.judge(solutions, values, brief)
@@ -126,6 +128,8 @@ class _System:
                     for own, part in zip(names, parts, strict=True):
                         for name in own:
                             named.setdefault(name, []).append(part)
+        if any(x in symbols_in(one) and spell(one) != x for x in named for one in named[x]):
+            return None
         self.unknowns = list(named)
         self._equated = sum(len(self._meant(name_of(v.label))[1:]) for v in values if v.label)
         self._set_parameters()

@@ -25,6 +25,7 @@ from proofdeck.algebra.refute.counterexamples import show
 from proofdeck.algebra.syntax.tokens import Tokens
 from proofdeck.algebra.syntax.writing import fill, joined
 
+NOTHING = fill(r"\emptyset")
 _FAR = mp.mpf(10) ** 12
 
 
@@ -82,6 +83,10 @@ def _by_extremum(sign: int, goal: Goal, values: Sequence[Value], brief: bool) ->
     claim = fill(
         rf"\mathrm{{{word[:3]}}} \, #f : #r", f=goal.tokens, r=joined(v.item.tokens for v in values)
     )
+    found = ", ".join(f"{show(y)} at {show(x)}" for x, y in peaks[:3])
+    truth = f"the {word} is {found}" if found else f"it has no {word}"
+    if values[0].tokens == NOTHING:
+        return Attempt(Result("refuted", truth) if peaks else confirmed(truth), claim)
     for value in values:
         is_place = name_of(value.label).partition("^")[0] == graph.variable or (
             not value.label and question.reading.prose.is_brought_in_by(value.item.passage, "at")
@@ -100,11 +105,7 @@ def _by_extremum(sign: int, goal: Goal, values: Sequence[Value], brief: bool) ->
             if None in fits:
                 return None
             if not any(fits):
-                found = ", ".join(f"{show(y)} at {show(x)}" for x, y in peaks[:3])
-                return Attempt(
-                    Result("refuted", f"the {word} is {found}" if found else f"it has no {word}"),
-                    claim,
-                )
+                return Attempt(Result("refuted", truth), claim)
     return Attempt(confirmed(f"a search finds that {word}"), claim, reads_labels=True)
 
 

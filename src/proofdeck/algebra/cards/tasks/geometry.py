@@ -12,7 +12,7 @@ from proofdeck.algebra.cards.tasks.slots import table
 from proofdeck.algebra.check.chain import worst
 from proofdeck.algebra.syntax.statements import Chain, chain_of, has_relation
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, split, tokenize
-from proofdeck.algebra.syntax.writing import fill, joined, related, replaced
+from proofdeck.algebra.syntax.writing import fill, joined, related, replaced, tokens_of
 
 
 def by_equation(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:
@@ -38,7 +38,8 @@ def by_equation(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | N
             chain_of(fill(at, l=equation.sides[0], r=value.tokens, A=a, B=b)) for a, b in points
         ]
         attempts.append(all_of(goal, steps, brief))
-    return _together(attempts)
+    on_curve = (Fact(tokens_of(equation)),)
+    return _together(attempts)._replace(cases=(on_curve,))
 
 
 def by_polar(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None:

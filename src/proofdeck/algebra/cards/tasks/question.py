@@ -35,6 +35,7 @@ _NAMING_A_TASK = {
     "projection": r"proj_\{.{1,14}\}.{1,16}",
     "line integral": r"\\o?int_\{C\}.{1,14}\\cdotd.{1,12}",
 }
+_SLOPE = re.compile(r"y'|y\^\{\\prime\}|\\frac\{dy\}\{dx\}|dy/dx")
 _SIZE = re.compile(r"\w+\\times\w+")
 _SPACE = re.compile(r"\\mathbb\{\w\}.{0,12}|\\triangle\w+")
 
@@ -48,9 +49,9 @@ class Part(NamedTuple):
     facts: tuple[Fact, ...] = ()  # that say what its symbols are
 
 
-def _task_named_by(item: Item) -> str:
-    spelled = spell(item.tokens)
-    return next((name for name, form in _NAMING_A_TASK.items() if re.fullmatch(form, spelled)), "")
+def _is_implicit(fact: Fact) -> bool:
+    is_plain = not re.search(r"'|\\prime|d[xy]", spell(fact.tokens))
+    return fact.is_equation and is_plain and symbols_in(fact.tokens) >= {"x", "y"}
 
 
 def _goes_on(pair: tuple[Word, Word]) -> bool:
@@ -63,9 +64,11 @@ class Question:
     def __init__(
         self, reading: Reading, words: Sequence[Word], items: Sequence[Item], facts: Sequence[Fact]
     ) -> None:
-        self.reading, self.engine, self.words, self.facts = reading, reading.engine, words, facts
+        self.reading, self.engine, self.words = reading, reading.engine, words
+        self.facts = facts = [f for f in facts if not (f.source and self._is_form(f.source))]
         self._slots: dict[str, list[Part]] = {}
-        self.named_by_formulas = [name for item in items if (name := _task_named_by(item))]
+        self._has_points = sum(bool(inside(item.right, "()")[1:]) for item in items) > 1
+        self.named_by_formulas = [name for item in items if (name := self._task_named_by(item))]
         self.items = [item for item in items if not self._is_idle(item)]
         stated = [fact.tokens for fact in (*facts, *self.engine.own_facts)]
         self.symbols = frozenset[str]().union(*map(symbols_in, stated + [i.tokens for i in items]))
@@ -93,6 +96,15 @@ class Question:
                 found += [word for word in clause if not word.means("diverts", "estimate")]
         return found
 
+    def _task_named_by(self, item: Item) -> str:
+        """A rate names one only along a curve: that of a defined function has a value."""
+        spelled = spell(item.tokens)
+        if _SLOPE.fullmatch(spelled) and any(map(_is_implicit, self.facts)):
+            return "derivative"
+        return next(
+            (name for name, way in _NAMING_A_TASK.items() if re.fullmatch(way, spelled)), ""
+        )
+
     def _is_form(self, item: Item) -> bool:
         return bool(first(self.reading.prose.before(item.passage)[:1], "terms"))
 
@@ -118,7 +130,8 @@ class Question:
             (item.is_mention and not is_constant and not self._is_call(item))
             or self._is_form(item)
             or bool(first(after, "digits") and spelled.isdigit())
-            or bool(_task_named_by(item) or _SPACE.fullmatch(spelled))
+            or bool(self._task_named_by(item) or _SPACE.fullmatch(spelled))
+            or (spelled in ("(x,y)", "(x,y,z)") and not self._has_points)
             or bool(_SIZE.fullmatch(spelled) and self.reading.prose.says("kind:matrix"))
         )
 

@@ -204,7 +204,7 @@ def by_listing(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | No
     members = [value for value in values if spell(value.tokens) != r"\dots"]
     shown = " ".join(spell(item.tokens) for item in goal.question.items)
     start = min(map(int, _FIRST_INDEX.findall(shown)), default=1)
-    facts = tuple(goal.question.facts)
+    facts = tuple(Fact(f.tokens, f.kind) for f in goal.question.facts)  # so a_1 bears on a_2
     steps = [
         related(fill(f"#a_{{{n}}}", a=goal.tokens), value.sign, value.tokens)
         for n, value in enumerate(members, start)
