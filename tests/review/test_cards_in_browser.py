@@ -158,7 +158,10 @@ def test_what_a_learner_wrote_beside_the_variants_stays(show, anki):
 
 def test_an_answer_fits_its_question_in_a_damaged_note(show, anki):
     note = anki.note("worded")
-    whole, note["Back"] = note["Back"], re.sub('<div class="variant" hidden.*', "</div>", note["Back"])
+    whole, note["Back"] = (
+        note["Back"],
+        re.sub('<div class="variant" hidden.*', "</div>", note["Back"]),
+    )
     anki.collection.update_note(note)
     shown = []
     for _ in range(2):

@@ -141,12 +141,18 @@ class Failure:
         is_inverse = bool(moduli) and "^{-1}" in spell(self.left + self.right)
         return (
             is_inverse
-            or bool(_OWN_OPERATION.search(passages[self.item.passage].tex))
+            or self._has_own_operation
             or any(
                 self.engine.holds(related(left, r"\equiv", right), self.facts)
                 for left, right in sides
             )
         )
+
+    @property
+    def _has_own_operation(self) -> bool:
+        tex, places = self.reading.card.passages[self.item.passage].tex, self.left + self.right
+        start = min(token.at for token in places)
+        return bool(_OWN_OPERATION.search(tex, start if self.left != self.item.left else 0))
 
     @property
     def _is_conditional(self) -> bool:

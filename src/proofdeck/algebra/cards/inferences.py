@@ -16,7 +16,7 @@ from proofdeck.algebra.cards.slips import find_slip
 from proofdeck.algebra.cards.working import Working, links_of
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tokens, spell
+from proofdeck.algebra.syntax.tokens import Tokens, spell, walk
 from proofdeck.algebra.syntax.writing import fill, related, tokens_of
 
 _LOOKED_BACK = 6  # equations
@@ -100,22 +100,32 @@ def against_equations(working: Working, result: Item) -> Ruling | None:
 
 
 def against_last_values(reading: Reading, result: Item) -> Ruling | None:
-    """A result that the working never reaches, but for one digit, was probably miscopied."""
+    """A result that the working never reaches, but ends close to, was probably miscopied."""
     items = [item for item in reading.items if item is not result]
     before = [item for item in items if item.part == result.part and item.passage <= result.passage]
     stated = _digits_of(reading, result.right)
     sides = {_digits_of(reading, side) for item in items for side in item.chain.sides}
-    if len(stated) < _FEW_DIGITS or stated in sides or result.signs[1:]:
+    if not stated or stated in sides or result.signs[1:]:
         return None
+    is_new = all(stated != token.text for item in items for token in walk(item.tokens))
     for item in [one for one in before if one.signs][::-1][:2]:
         worked = _digits_of(reading, item.right)
-        if len(worked) == len(stated) and sum(map(ne, worked, stated)) == 1:
-            message = (
-                f"the working ends on `{reading.shown(item.right)}`, which differs in one digit"
-            )
+        is_long = len(worked) == len(stated) >= _FEW_DIGITS
+        is_unsolved = bool(symbols_in(item.left)) and not name_of(item.left)
+        is_near = result.is_boxed and is_new and not is_unsolved and _is_beside(worked, stated)
+        if is_near or (is_long and sum(map(ne, worked, stated)) == 1):
+            message = f"the working ends on `{reading.shown(item.right)}`, and never reaches this"
             found = Result("refuted", message, at=result.right[0].at)
             return graded(reading, result.passage, found, Grade.SUSPECT)._replace(is_implied=True)
     return None
+
+
+def _is_beside(worked: str, stated: str) -> bool:
+    """Further than rounding or counting an end explains, but of the same size."""
+    if not (worked.isdigit() and stated.isdigit()):
+        return False
+    low, high = sorted((int(worked), int(stated)))
+    return low + 1 < high < 1.5 * low
 
 
 def _digits_of(reading: Reading, side: Tokens) -> str:

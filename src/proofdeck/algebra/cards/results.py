@@ -97,6 +97,7 @@ def _opens_with_result(reading: Reading, runs: Sequence[Run]) -> bool:
 def values_of(reading: Reading, run: Run) -> list[Value]:
     """Of its last items that give something a value; or of a short list; or else of its last."""
     items = [item for item in run.items if item.role != "condition"] or run.items
+    items = [item for item in items if item.is_boxed] or items
     simple = list(takewhile(_is_simple, reversed(items)))[::-1]
     is_alike = len({len(item.signs) for item in items}) == 1 and not reading.card.is_derivation
     is_list = is_alike and len({item.left for item in items}) == len(items) <= _LONGEST_LIST

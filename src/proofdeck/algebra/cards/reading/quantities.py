@@ -16,7 +16,7 @@ _UPRIGHT = r"\\(?:mathrm|text|textrm|operatorname)\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{
 _DEGREE = r"(?:\{\})?\^\s*(?:\\circ|\{\\circ\})"
 _ATOM = (
     rf"(?:(?:\\mu\b{_SPACE}|{_DEGREE}{_SPACE})?{_UPRIGHT}(?:\\Omega\b)?|{_DEGREE}{_SPACE}[CF]\b"
-    r"|(?<=[,; ])[kM]?\\Omega\b|\{\\rm\s[^{}]*\})(?:\^(?:\d|\{\s*-?\d\s*\}))?"
+    r"|\\AA\b|(?<=[,; ])[kM]?\\Omega\b|\{\\rm\s[^{}]*\})(?:\^(?:\d|\{\s*-?\d\s*\}))?"
 )
 _QUANTITY = re.compile(
     rf"(?:(?<=[\d}})])|(?<=\\pi)){_SPACE}({_ATOM}(?:{_SPACE}(?:/|\\cdot\b)?{_SPACE}{_ATOM})*)"
@@ -39,7 +39,7 @@ _PLAIN = (
 _FACTOR = re.compile(r"\s*(?:([/()])|([^\W\d_]+|°[CF])(?:\^\s*(-?\d))?)")
 _NOT_UNITS = {"e", "i", "j", "d", "a", "at", "as", "T", "mod", "pi", "π", "k", "c", "x", "E", "P"}
 _SCALES = re.compile(
-    r"illion|thousand|hundred|dozen|percent|cent|lakh|crore|\bk\b|\b[MB]n?\b|pp[mb]"
+    r"illion|thousand|hundred|dozen|percent|cents?\b|lakh|crore|\bk\b|\b[MB]n?\b|pp[mb]"
 )
 
 
@@ -61,7 +61,7 @@ class Quantities:
         """With a letter for each unit, and every offset as it was."""
         return (
             _QUANTITY.sub(self._mask, tex)
-            if re.search(r"\\(?:mathrm|text|Omega|rm|circ|op)", tex)
+            if re.search(r"\\(?:mathrm|text|Omega|rm|circ|op|AA)", tex)
             else tex
         )
 
