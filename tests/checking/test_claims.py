@@ -1,6 +1,7 @@
 """The labelled claims, through the command line."""
 
 import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 from support import report, write
 
 FILES = sorted((Path(__file__).parents[1] / "claims").glob("*.jsonl"))
+if not os.environ.get("PROOFDECK_MEASURE"):
+    FILES = [file for file in FILES if file.stem != "held-out"]
 ACCEPTED = ("proved", "tested")
 FAILS_BUILD = ("refuted", "undecided")
 

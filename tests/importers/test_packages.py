@@ -305,5 +305,6 @@ def test_the_course_deck_survives_build_import_and_build(tmp_path, imported, vis
     assert kept.items() <= packed.items()
     # A drill comes back as its first variant, and that is all that is lost.
     warnings = re.findall(r"warning\[([\w-]+)\]", result.err)
-    assert set(warnings) == {"drill"}
+    assert set(warnings) == {"drill", "suspect"}
+    assert warnings.count("suspect") == result.err.count("so it may be meant")  # had `wrong` lines
     original.close()

@@ -367,7 +367,11 @@ class Failure:
             for side in (self.left_letters, self.right_letters)
         )
         is_supposed = any(fact.is_equation or fact.is_declaration for fact in self.facts)
-        if not (left <= right or right <= left or is_supposed) or not left:
+        # A function that nothing explains would be taken for a constant.
+        unexplained = (left - self.left_letters - right).difference(
+            *(symbols_in(fact.tokens) for fact in self.facts)
+        )
+        if not (left <= right or right <= left or is_supposed) or not left or unexplained:
             return False
         if self.sign in ORDERS:
             small = sorted(name for name in self.letters if len(name) == 1 and name.islower())

@@ -83,6 +83,9 @@ def trimmed(tokens: Tokens) -> Tokens:
         tokens[end - 1].kind in (Tok.GAP, Tok.ROW, Tok.CELL) or tokens[end - 1].is_op(*_PUNCTUATION)
     ):
         end -= 1
+    ends_a_question = end - start > 1 and tokens[end - 1].is_op("?")
+    if ends_a_question and tokens[end - 2].kind in (Tok.NUMBER, Tok.NAME, Tok.GROUP):
+        end -= 1
     return tokens[start:end]
 
 

@@ -40,7 +40,7 @@ def read_formulas(
     has_comma = bool(prose and prose.has_decimal_comma)
     formulas = [_tokens(quantities.masked(_plain(tex, has_comma))) for tex in texs]
     formulas = [rewritten(tokens, _with_plain_numbers) for tokens in formulas]
-    if prose and prose.says("point"):
+    if prose and prose.says("point", "task:distance", "task:midpoint"):
         formulas = list(map(_with_named_points, formulas))
     for rule in (_joining_capitals, _parting_letters, _transposing_primes):
         if rewrite := rule(formulas, names):

@@ -435,7 +435,11 @@ def _data(q: Question) -> list[Part]:
     ]
     bare = [part for part in q.numbers if not part.name]
     found = bare if bare[1:] else members
-    return found if found[1:] and all(q.reading.is_closed(part.tokens) for part in found) else []
+    if not found[1:] or not all(q.reading.is_closed(part.tokens) for part in found):
+        return []
+    # The cells of a table may be weights or another variable's values.
+    passages = [item.passage for part in found for item in part.used]
+    return found if q.reading.prose.in_one_sentence(min(passages), max(passages)) else []
 
 
 def _of_data(make: Callable[[list[Tokens], Question], Sequence[Tokens]]) -> Slot:
