@@ -159,6 +159,9 @@ class CheckLine(NamedTuple):
     span: Span  # of the first character of `source`
 
 
+CELL_EDGE = "¦"  # in a card's words, between the cells of a table
+
+
 class CardFormulas(NamedTuple):
     """What the checker needs to know of one card."""
 

@@ -8,7 +8,7 @@ import pytest
 
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.definitions.comparison import compare
-from proofdeck.algebra.definitions.naming import names_definition
+from proofdeck.algebra.definitions.naming import candidates
 from proofdeck.cli.main import main
 
 CASES = [
@@ -57,9 +57,9 @@ def test_a_refutation_shows_the_standard_form_and_the_renaming():
 
 
 def test_a_question_names_a_definition_only_if_it_asks_for_it():
-    assert names_definition("How is the hinge loss defined?")
-    assert not names_definition("What is the gradient of the hinge loss?")
-    assert not names_definition("What is the capital of Peru?")
+    assert candidates(None, "How is the hinge loss defined?")
+    assert not candidates(None, "What is the gradient of the hinge loss?")
+    assert not candidates(None, "What is the capital of Peru?")
 
 
 def test_a_card_that_names_nothing_loads_no_comparison():

@@ -28,6 +28,7 @@ CARDS_WITH_DATA = {
     "bayes-drill",
     "base-rate-drill",
     "bernoulli-log-likelihood-choice",
+    "noise-model",
     "mle-weights-steps",
 }
 # Their answers are sizes, or are read off a picture.

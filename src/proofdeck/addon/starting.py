@@ -47,10 +47,11 @@ def _is_latest() -> bool:
     """Each course hands out its own version. The others are turned off."""
     addons = [one for one in mw.addonManager.all_addon_meta() if one.enabled and one.compatible()]
     ours = sorted((version_in(one.dir_name), one.dir_name) for one in addons)
-    *earlier, latest = (folder for version, folder in ours if version)
+    own = __name__.partition(".")[0]  # which has no version if the folder was renamed
+    *earlier, latest = [folder for version, folder in ours if version] or [own]
     for folder in earlier:
         mw.addonManager.toggleEnabled(folder, enable=False)
-    return __name__.startswith(f"{latest}.")
+    return own == latest
 
 
 def _take_over_imports(updater: Updater) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.model import CardFormulas, CheckLine
 
-_NEEDS = {
+ARGUMENTS = {
     "let": "symbols and a kind, as in `let x : positive`",
     "given": "a relation, as in `given x > 0`",
     "asks": "the name of a task, as in `asks derivative`",
@@ -32,17 +32,17 @@ class Directives(NamedTuple):
 def directives_of(card: CardFormulas) -> Directives:
     lines, diagnostics = [], []
     for line in (*card.file_lines, *card.card_lines):
-        if line.keyword not in _NEEDS:
-            close = difflib.get_close_matches(line.keyword.lower(), _NEEDS, 1)
+        if line.keyword not in ARGUMENTS:
+            close = difflib.get_close_matches(line.keyword.lower(), ARGUMENTS, 1)
             hint = (
                 f"did you mean `{close[0]}`?"
                 if close
-                else f"start with one of: {', '.join(_NEEDS)}"
+                else f"start with one of: {', '.join(ARGUMENTS)}"
             )
             message = f"a `check` line cannot start with `{line.keyword}`"
             diagnostics.append(Diagnostic("bad-check-line", _start_of(line), message, hint))
         elif not line.source.strip():
-            message, hint = f"nothing follows `{line.keyword}`", f"add {_NEEDS[line.keyword]}"
+            message, hint = f"nothing follows `{line.keyword}`", f"add {ARGUMENTS[line.keyword]}"
             diagnostics.append(Diagnostic("bad-check-line", _start_of(line), message, hint))
         else:
             lines.append(line)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofdeck.algebra.library.definitions import definitions
 from proofdeck.algebra.library.tasks import tasks
-from proofdeck.checking.directives import _NEEDS
+from proofdeck.checking.directives import ARGUMENTS
 from proofdeck.checking.library import adopt_definitions
 from proofdeck.lsp.fixes import CHECKING_NOTHING
 from proofdeck.source import accept, metadata
@@ -29,7 +29,7 @@ def choices_after(text: str, root: Path) -> tuple[str, Mapping[str, str]]:
     if line := _IN_CHECK.search(text):
         keyword, space, typed = line[1].partition(" ")
         if not space:
-            return keyword, {k: v for k, v in _NEEDS.items() if k not in CHECKING_NOTHING}
+            return keyword, {k: v for k, v in ARGUMENTS.items() if k not in CHECKING_NOTHING}
         if keyword == "asks":
             return typed.lstrip(), {task.name: task.about for task in tasks().values()}
         if keyword == "is":

@@ -13,7 +13,7 @@ from proofdeck.notes.compiling import compile_outline
 from proofdeck.source.body import Body
 from proofdeck.source.outline import Outline, Setting
 from proofdeck.source.sections import Section
-from proofdeck.tex.remedies import _closest
+from proofdeck.tex.remedies import closest
 
 CHECKING_NOTHING = ("ignore", "skip")  # keywords that are never offered
 
@@ -52,7 +52,7 @@ def respelt(setting: Setting, section: Section, problem: Diagnostic) -> Iterator
     command = re.compile(r"\\([A-Za-z]+)").match(section.text, _offset(section, problem.span))
     if problem.code == "unknown-command" and command and command[1] not in setting.macros:
         own = get_close_matches(command[1], setting.macros, 1, 0.74)
-        for name in filter(None, own or [_closest(command[1], "macro")]):
+        for name in filter(None, own or [closest(command[1], "macro")]):
             yield Fix(f"Write `\\{name}`", *command.span(), f"\\{name}")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from proofdeck.checking.plain import NUMBER, UNMARKED_FORMULA, as_tex
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.kinds import Kind
-from proofdeck.model import CardFormulas, CheckLine, Formula, MediaRequest
+from proofdeck.model import CELL_EDGE, CardFormulas, CheckLine, Formula, MediaRequest
 from proofdeck.source.blocks import Block, walk
 from proofdeck.source.body import RawCheckLine
 from proofdeck.source.cards import Card
@@ -124,7 +124,9 @@ def _prose(text: str, card: Card, prepared: Mapping[int, Prepared], formulas: li
 def _text(blocks: list[Block]) -> str:
     """A paragraph, or a cell of a table, to a line."""
     return "\n".join(
-        block.text.replace("|", "¦\n") if block.kind == "table" else block.text.replace("\n", " ")
+        block.text.replace("|", f"{CELL_EDGE}\n")
+        if block.kind == "table"
+        else block.text.replace("\n", " ")
         for block in walk(blocks)
         if block.text
     )

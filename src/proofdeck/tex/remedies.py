@@ -82,7 +82,7 @@ def rejection(error: str, message: str, token: Token) -> Problem:
     text, offset, _ = token
     if error == "UnknownEnv":
         name = message.partition("'")[2][:-1]
-        better = "array" if name == "tabular" else _closest(name, "environment")
+        better = "array" if name == "tabular" else closest(name, "environment")
         hint = f"did you mean `{better}`?" if better else "use `aligned`, `cases` or a matrix"
         if name.startswith("tikz"):
             hint = r"show it as a picture, or write a square as `\begin{CD} A @>f>> B … \end{CD}`"
@@ -118,7 +118,7 @@ def unknown_command(command: str, offset: int) -> Problem:
         hint = r"`\val` works on a card with a `drill` block"
     elif name in _EQUIVALENTS:
         hint = f"write `{_EQUIVALENTS[name]}`, or define `{name}` under [macros] in deck.toml"
-    elif better := _closest(name, "macro"):
+    elif better := closest(name, "macro"):
         hint = f"did you mean `\\{better}`?"
     elif name.isalpha():
         hint = r"define it with `\newcommand`, or under [macros] in deck.toml"
@@ -155,7 +155,7 @@ def literal_in_text(text: str, offset: int) -> Problem:
 
 
 @lru_cache(maxsize=1024)
-def _closest(name: str, kind: mathjax.NameClass) -> str:
+def closest(name: str, kind: mathjax.NameClass) -> str:
     known = [other.lstrip("\\") for other in mathjax.names(kind)]
     known += BUILT_IN if kind == "macro" else ()
     common = [other for other in known if "\\" + other in COMMON_TOKENS or other in BUILT_IN]

@@ -20,11 +20,6 @@ from proofdeck.algebra.library.definitions import Definition, definitions, per_l
 _NO_FREE_NAME = r"|.*\d.*|(arc|sin|cos|tan|cot|sec|csc|log|ln|exp|det).*"
 
 
-def names_definition(question: str) -> bool:
-    """Whether a bare expression that answers the question is worth comparing."""
-    return bool(candidates(None, question))
-
-
 def called(name: str) -> list[Definition]:
     """What `is NAME` refers to. An exact name wins over an alias."""
     found = by_name().get(squashed(name))

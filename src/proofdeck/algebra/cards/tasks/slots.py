@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 
 from mpmath import mp
 
+from proofdeck.algebra.cards.card import QUESTION
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.names import (
     UNKNOWN_FUNCTION,
@@ -25,6 +26,7 @@ from proofdeck.algebra.library.distributions import NAMES
 from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, split, tokenize, walk
 from proofdeck.algebra.syntax.writing import fill, joined, replaced, rewritten
+from proofdeck.model import CELL_EDGE
 
 Slot = Callable[[Question], list[Part]]
 
@@ -435,11 +437,9 @@ def _data(q: Question) -> list[Part]:
     ]
     bare = [part for part in q.numbers if not part.name]
     found = bare if bare[1:] else members
-    if not found[1:] or not all(q.reading.is_closed(part.tokens) for part in found):
-        return []
-    # The cells of a table may be weights or another variable's values.
-    passages = [item.passage for part in found for item in part.used]
-    return found if q.reading.prose.in_one_sentence(min(passages), max(passages)) else []
+    if CELL_EDGE in q.reading.card.words[QUESTION]:
+        return []  # a table may hold weights, or another variable's values
+    return found if found[1:] and all(q.reading.is_closed(part.tokens) for part in found) else []
 
 
 def _of_data(make: Callable[[list[Tokens], Question], Sequence[Tokens]]) -> Slot:
