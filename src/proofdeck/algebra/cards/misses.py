@@ -1,5 +1,7 @@
 """What it counts for when a result does not fit the task that its question seems to set."""
 
+from itertools import dropwhile, takewhile
+
 from proofdeck.algebra.cards.card import Grade, Ruling
 from proofdeck.algebra.cards.faults import graded, is_contradicted, is_excused
 from proofdeck.algebra.cards.reading.facts import bearing_on
@@ -18,6 +20,7 @@ from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.library.definitions import definitions
 from proofdeck.algebra.library.relations import ORDERS
 from proofdeck.algebra.library.tasks import tasks
+from proofdeck.algebra.library.words import Word
 from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, walk
 from proofdeck.algebra.syntax.vocabulary import TRANSFORMS
 from proofdeck.algebra.syntax.writing import fill, related
@@ -25,6 +28,16 @@ from proofdeck.algebra.syntax.writing import fill, related
 _FEW_WORDS = 3  # that are unknown; with more, the question is a story that may ask anything
 _MENDABLE = ("", "solve", "differential", "equation", "sequence")
 _WORK_OF_A_METHOD = 100
+
+
+def _is_thing(word: Word) -> bool:
+    """Whether a word that is mostly scenery could name something other than the formula."""
+    is_noun = word.means("filler") or bool(word.named("kind:"))
+    return is_noun and not word.means("article", "the", "same")
+
+
+def _belongs_to(link: Word, owner: Word) -> bool:
+    return link.text == "of" or (link.text == "in" and owner.means("formula"))
 
 
 class Miss:
@@ -56,6 +69,7 @@ class Miss:
             self._has_foreign_letters
             or self._is_unfinished
             or self._is_about_another
+            or self._asks_for_a_feature
             or self._is_excused
         ):
             return Grade.OPEN
@@ -198,6 +212,19 @@ class Miss:
         return has_head or bool(
             place and after and after[0].text == "of" and named and not named.senses
         )
+
+    @property
+    def _asks_for_a_feature(self) -> bool:
+        """As in "the angle of 1 + i", or "the mean of the fraction", where X is a count."""
+        words = self.question.words
+        if self.ask.source == Source.GUESS or self.ask.task.is_plain:
+            heads = zip(words, words[1:], words[2:], strict=False)
+            if any(_is_thing(head) and _belongs_to(link, owner) for head, link, owner in heads):
+                return True
+        after = list(dropwhile(lambda word: word is not self.ask.word, words))[1:]
+        phrase = takewhile(lambda word: word.means("filler"), after)
+        is_owned = bool(after) and after[0].text == "of" and any(map(_is_thing, phrase))
+        return is_owned and "X" in self.goal.slots
 
     @property
     def _may_be_narrowed(self) -> bool:
