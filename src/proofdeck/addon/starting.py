@@ -51,7 +51,7 @@ def _is_latest() -> bool:
     *earlier, latest = [folder for version, folder in ours if version] or [own]
     for folder in earlier:
         mw.addonManager.toggleEnabled(folder, enable=False)
-    return own == latest
+    return bool(own == latest)
 
 
 def _take_over_imports(updater: Updater) -> None:

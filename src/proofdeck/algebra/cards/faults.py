@@ -75,7 +75,9 @@ def is_excused(reading: Reading, step: Chain, facts: Sequence[Fact], is_first: b
 
 def is_contradicted(engine: Engine, step: Chain, facts: Sequence[Fact]) -> bool:
     """Whether no values that the facts allow make the two sides equal."""
-    return any(engine.holds(related(step.sides[0], sign, step.sides[1]), facts) for sign in "<>")
+    # A brief search may find no values that meet several equations at once.
+    orders = (related(step.sides[0], sign, step.sides[1]) for sign in "<>")
+    return any(engine.compare(order, facts).is_verified for order in orders)
 
 
 def _ratio(reading: Reading, step: Chain, facts: Sequence[Fact], system: System) -> float | None:
@@ -312,7 +314,8 @@ class Failure:
         solved = {name for name, items in self.reading.values.items() if items[-1].part != QUESTION}
         asked = self.reading.prose.parts[QUESTION]
         named = (tasks()[name] for word in asked for name in word.named("task:"))
-        is_solving = any(task.name == "solve" or task.method in _OF_EQUATIONS for task in named)
+        methods = _OF_EQUATIONS if self.reading.items_of(QUESTION) else ()
+        is_solving = any(task.name == "solve" or task.method in methods for task in named)
         return not self.is_asked and (
             is_solving or not solved.isdisjoint(symbols_in(tokens_of(self.step)))
         )

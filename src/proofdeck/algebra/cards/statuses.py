@@ -69,7 +69,9 @@ def _of_gap(answer: Answer, item: Item, ruling: Ruling | None) -> tuple[str, str
     if ruling is None:
         return f"nothing ties {shown} to the question", _TIE_IT
     if ruling.result.verdict == "definition":
-        return f"{shown} only gives a name its value", f"{_TIE_IT}, or its law with `is`"
+        is_chain = len(item.signs) > 1
+        reason = "has a link that only names a value" if is_chain else "only gives a name its value"
+        return f"{shown} {reason}", f"{_TIE_IT}, or its law with `is`"
     if ruling.is_implied and ruling.grade is not None:
         return (
             f"{shown} is not tied to the question: as that was read, {ruling.result.message}",
