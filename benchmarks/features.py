@@ -45,7 +45,7 @@ _DRILLS = (
     (
         r"Chance of $\val{k}$ heads in $\val{n}$ tosses at $\val{p}$?",
         r"$\binom{\val{n}}{\val{k}} \val{p}^{\val{k}} \val{1 - p}^{\val{n - k}}"
-        r" \approx \val[3]{\binom{n}{k} p^k (1 - p)^{n - k}}$",
+        r" \approx \val[3 s.f.]{\binom{n}{k} p^k (1 - p)^{n - k}}$",
         "n : 4 .. TOP\nk : 1 .. 3\np : 0.1 .. 0.9 by 0.1",
     ),
     (r"Expand $(x + \val{a})(x + \val{b})$", r"$\val[expand]{(x + a)(x + b)}$", "a, b : -9 .. TOP"),
