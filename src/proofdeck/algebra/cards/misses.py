@@ -1,6 +1,7 @@
 """What it counts for when a result does not fit the task that its question seems to set."""
 
-from itertools import dropwhile, takewhile
+from collections.abc import Sequence
+from itertools import takewhile
 
 from proofdeck.algebra.cards.card import Grade, Ruling
 from proofdeck.algebra.cards.faults import graded, is_contradicted, is_excused
@@ -201,17 +202,22 @@ class Miss:
         )
         return self.ask.source == Source.WORD and not is_loose
 
+    def _around_task(self) -> tuple[Sequence[Word], Sequence[Word]]:
+        """The words before the one that names the task, and those after it if "of" comes next."""
+        words = self.question.words
+        for place, word in enumerate(words):
+            if word is self.ask.word:
+                after = words[place + 1 :]
+                return words[:place], after if after and after[0].text == "of" else []
+        return [], []
+
     @property
     def _has_other_object(self) -> bool:
         """As in "the variance of the sample proportion", or "the Wronskian of the solutions"."""
-        words = self.question.words
-        place = next((n for n, word in enumerate(words) if word is self.ask.word), 0)
-        before, after = words[:place], words[place + 1 :]
+        before, after = self._around_task()
         has_head = any(word.text == "of" for word in before) and not all(w.senses for w in before)
         named = next((word for word in after if not word.means("filler")), None)
-        return has_head or bool(
-            place and after and after[0].text == "of" and named and not named.senses
-        )
+        return has_head or bool(before and named and not named.senses)
 
     @property
     def _asks_for_a_feature(self) -> bool:
@@ -221,10 +227,9 @@ class Miss:
             heads = zip(words, words[1:], words[2:], strict=False)
             if any(_is_thing(head) and _belongs_to(link, owner) for head, link, owner in heads):
                 return True
-        after = list(dropwhile(lambda word: word is not self.ask.word, words))[1:]
+        _, after = self._around_task()
         phrase = takewhile(lambda word: word.means("filler"), after)
-        is_owned = bool(after) and after[0].text == "of" and any(map(_is_thing, phrase))
-        return is_owned and "X" in self.goal.slots
+        return "X" in self.goal.slots and any(map(_is_thing, phrase))
 
     @property
     def _may_be_narrowed(self) -> bool:
