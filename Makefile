@@ -15,7 +15,7 @@ preview: .venv/.runtime
 	@$(BIN)/proofdeck preview --allow-scripts $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Runs a function over many items in other processes, which can be stopped at any moment."""
 
+import gc
 import os
 import signal
 import sys
@@ -135,6 +136,7 @@ class _Worker(Generic[Item, Result]):
 def _serve(task: Callable[[Any], object], pipe: "Connection") -> None:
     import traceback
 
+    gc.freeze()  # a collection would copy every page that the worker inherits
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     if sys.platform != "win32":
         os.setsid()  # so that whatever a task starts can be stopped with it
@@ -143,11 +145,22 @@ def _serve(task: Callable[[Any], object], pipe: "Connection") -> None:
         while True:
             item = pipe.recv()
             try:
-                answer = ("", task(item))
+                answer = ("", on_a_long_stack(task, item))
             except Exception:
                 answer = (traceback.format_exc(), None)
             pipe.send(answer)
     _kill_group(os.getpid())
+
+
+def on_a_long_stack(function: Callable[..., Result], *args: object) -> Result:
+    """CPython maps and unmaps 16 kB each time that recursion crosses the end of a piece of stack.
+
+    This frame claims just over a power of two, and leaves the other half to what it calls.
+    """
+    return function(*args)
+
+
+on_a_long_stack.__code__ = on_a_long_stack.__code__.replace(co_stacksize=2**16)
 
 
 def _exit_with_parent() -> None:

@@ -94,6 +94,18 @@ def test_the_statement_has_every_premise(tmp_path):
     assert answer["statement"] == "$n^2 = 9$, where $n = 3$"
 
 
+@pytest.mark.parametrize(
+    ("question", "status"),
+    [
+        ("What is the norm in case 215?", "unchecked"),
+        ("What is the square root in exercise 9?", "unchecked"),
+        ("What is the square root of 9?", "refuted"),
+    ],
+)
+def test_a_number_that_labels_something_is_no_subject(tmp_path, question, status):
+    assert outcome(project(tmp_path, f"## {question}\n\n$5$\n"))[0] == status
+
+
 def test_a_formula_without_dollars_is_counted(tmp_path):
     (answer,) = report(project(tmp_path, "## Weights?\n\nŵ = (XᵀX)⁻¹Xᵀt\n"))["answers"]
     assert answer["status"] == "unchecked"

@@ -16,6 +16,7 @@ from proofdeck import publishing
 from proofdeck.cache import Cache, cache_key
 from proofdeck.notes import loading
 
+pytestmark = pytest.mark.usefixtures("real_workers")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 CONFIG = {"deck.toml": 'id = "t"\nname = "T"\n'}
 

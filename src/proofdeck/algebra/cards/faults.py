@@ -27,7 +27,7 @@ from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.library.relations import FLIPPED, ORDERS
 from proofdeck.algebra.library.tasks import tasks
 from proofdeck.algebra.syntax.statements import Chain
-from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, tokenize, walk
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, tokenize
 from proofdeck.algebra.syntax.tree import Node
 from proofdeck.algebra.syntax.writing import fill, related, tokens_of
 
@@ -264,7 +264,6 @@ class Failure:
         if self.sign not in ("=", r"\propto") or not self._is_explicit or self._is_differential:
             return False
         is_series = has_any(self.right, r"\sum", r"\dots") or self.sign == r"\propto"
-        is_series &= not any(token.kind == Tok.TABLE for token in walk(self.right))  # or a binomial
         is_restated = self.left_letters == self.right_letters and (self.is_asked or is_series)
         is_within = self.right_letters - _BROUGHT_BY_OPERATORS <= self.left_letters
         is_drawn = self.letters <= {*self.engine.context(self.left, self.facts).laws}

@@ -35,7 +35,7 @@ class Judged:
         wholes = {n: judge_whole(working, n) for n in range(len(card.passages))} | {IN_WORDS: None}
         self._take_standards()
         found = ((n, self._of_passage(n, whole)) for n, whole in wholes.items())
-        self.rulings = {n: ruling for n, ruling in found if ruling}
+        self.rulings = {n: _with_hint(ruling) for n, ruling in found if ruling}
         if options:
             self.standing = of_options(options, self.rulings)
         else:
@@ -79,6 +79,11 @@ class Judged:
         """A claim that the author did not write out fails a strict card only if it is at fault."""
         is_open = ruling.is_implied and ruling.result.verdict == "undecided" and not ruling.is_fault
         return ruling.as_("skipped") if is_open and self.card.is_strict else ruling
+
+
+def _with_hint(ruling: Ruling) -> Ruling:
+    hint, find = ruling.result.hint, ruling.result.find_hint
+    return ruling.saying(hint=hint or (find() if find and ruling.is_fault else ""), find_hint=None)
 
 
 def _at_step(ruling: Ruling, place: int, count: int) -> Ruling:

@@ -28,7 +28,6 @@ from proofdeck.algebra.syntax.writing import fill, related
 
 _FEW_WORDS = 3  # that are unknown; with more, the question is a story that may ask anything
 _MENDABLE = ("", "solve", "differential", "equation", "sequence")
-_WORK_OF_A_METHOD = 100
 
 
 def _is_thing(word: Word) -> bool:
@@ -67,7 +66,8 @@ class Miss:
         if ask.task.method == LAW:
             return self._of_law()
         if (
-            self._has_foreign_letters
+            self._takes_a_label
+            or self._has_foreign_letters
             or self._is_unfinished
             or self._is_about_another
             or self._asks_for_a_feature
@@ -156,6 +156,13 @@ class Miss:
         own, given = (symbols_in(one) for one in (self._subject, self.values[0].tokens))
         has_operator = any(token.parts for token in self._subject) and not name_of(self._subject)
         return has_operator and bool(own & given) and not self.reading.qualifier
+
+    @property
+    def _takes_a_label(self) -> bool:
+        """Whether all that it works on is a number such as that of "in case 2" or "Theorem 5"."""
+        befores = (self.reading.prose.before(item.passage)[:1] for item in self.goal.used)
+        is_whole = all(spell(item.tokens).isdigit() for item in self.goal.used)
+        return is_whole and any(not w.senses or w.means("numbered") for ws in befores for w in ws)
 
     @property
     def _has_foreign_letters(self) -> bool:
@@ -278,8 +285,7 @@ class Miss:
                 mended = list(self.values)
                 mended[place] = mended[place]._replace(tokens=tokens)
                 found = self.ask.judge(mended, brief=True)
-                extra = _WORK_OF_A_METHOD * bool(self.ask.task.method)
-                return found.result._replace(work=found.result.work + extra) if found else None
+                return found and found.result
 
             is_plain = self.reading.quantities.is_quantity(value.tokens)
             if slip := find_slip(value.tokens, subject, judge, any_digit=not is_plain):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from proofdeck.algebra.cards.reading.names import has_any, symbols_in
 from proofdeck.algebra.core.results import Result
+from proofdeck.algebra.core.work import account
 from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize, walk
 from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, STATISTICS
 from proofdeck.algebra.syntax.writing import bracketed, tex_of
 
-_MAX_WORK = 12_000  # evaluations, for all the changes to one side
-_WORK_OF_A_TRY = 100
+_MAX_STEPS = 20_000  # for all the changes to one side
 _OPPOSITES = {
     "+": "-",
     "-": "+",
@@ -50,13 +50,12 @@ def find_slip(
     """One change to a side by which `judge` verifies it, other than by copying the other side."""
     letters = sorted(symbols_in(side + other) - {"e", "d", *STATISTICS})[:5]
     for found in (_slips(side, letters), _everywhere(side, _digits) if any_digit else ()):
-        work = 0
+        card = account()
+        floor = card.left - _MAX_STEPS
         for slip in (one for one in found if not _is_trivial(one.tokens, other)):
-            result = judge(slip.tokens)
-            if result and result.is_verified:
+            if (result := judge(slip.tokens)) and result.is_verified:
                 return slip._replace(old=side)
-            work += _WORK_OF_A_TRY + (result.work if result else 0)
-            if work > _MAX_WORK:
+            if card.left < floor:
                 break
     return None
 

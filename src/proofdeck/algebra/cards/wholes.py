@@ -34,6 +34,9 @@ def judge_whole(working: Working, number: int) -> Ruling | None:
     is_given = passage.part == QUESTION and links == [DEFINITION] and not passage.exemption
     if is_given and not is_compound and _is_explained(working, stated, facts):
         return None
+    is_certain = reading.card.is_strict or bool(passage.exemption)
+    if stated and not (is_certain or is_too_long) and _fails_at_once(working, number, facts):
+        return None  # which its links have said already
     result = _result(working, number, facts if stated or passage.exemption else [])
     if (
         result.is_verified
@@ -44,7 +47,6 @@ def judge_whole(working: Working, number: int) -> Ruling | None:
             rulings = working.rulings[item]
             rulings[:] = [one if one.result.is_verified else Ruling(result) for one in rulings]
         return Ruling(result)
-    is_certain = reading.card.is_strict or bool(passage.exemption)
     ruling = Ruling(result, grade=Grade.REFUTED if result.verdict == "refuted" else None)
     if not stated or is_too_long:
         return ruling if is_certain or not ruling.grade else Ruling(result).as_("undecided")
@@ -58,6 +60,12 @@ def judge_whole(working: Working, number: int) -> Ruling | None:
 def _has_open_end(items: list[Item], tokens: Tokens) -> bool:
     """As `≈ 3` has."""
     return bool(items) and len(items[0].tokens) == len(tokens) - 1 and tokens[0] != items[0].left[0]
+
+
+def _fails_at_once(working: Working, number: int, facts: list[Fact]) -> bool:
+    tokens = working.reading.formulas[number]
+    found = (working.engine.formula(tokens, some, brief=True) for some in ([], facts))
+    return all(one.verdict == "refuted" and not one.is_ill_shaped for one in found)
 
 
 def _result(working: Working, number: int, facts: list[Fact]) -> Result:

@@ -1,5 +1,7 @@
 """Settles one step: first a search for a counterexample, then a proof, then a longer search."""
 
+from functools import partial
+
 from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.goal import HIDDEN, Elaborated, Goal, Variable
 from proofdeck.algebra.core.proof import Proof, in_words, is_complete
@@ -38,11 +40,8 @@ def decide(elaborated: Elaborated, suggests: bool = True) -> Result:
 
 
 def _decided(elaborated: Elaborated, suggests: bool) -> Result:
-    goal, search = elaborated.goal, Search(elaborated.goal)
-    result = _searched(elaborated, search, suggests)._replace(work=search.budget.spent)
-    is_written = (
-        suggests and not elaborated.is_screening
-    )  # by the author, and not made up for a proof
+    goal, result = elaborated.goal, _searched(elaborated, Search(elaborated.goal), suggests)
+    is_written = suggests and not elaborated.is_screening  # and not made up for a proof
     if not result.is_verified or not is_written or not (gap := find_gap(goal)):
         return result
     message = f"for {gap}, the left side has a value but the right side has none"
@@ -126,8 +125,10 @@ def _refutation(elaborated: Elaborated, search: Search, suggests: bool) -> Resul
     message = search.counterexample or f"{where}a side diverges, or has no limit"
     if elaborated.remark:
         message += f" ({elaborated.remark})"
-    hint = _repair(elaborated.goal) if suggests and search.budget.spent < 20_000 else ""
-    return Result("refuted", message, hint, assumptions=elaborated.assumptions)
+    repair = (
+        partial(_repair, elaborated.goal) if suggests and search.budget.spent < 20_000 else None
+    )
+    return Result("refuted", message, assumptions=elaborated.assumptions, find_hint=repair)
 
 
 def _unsettled(search: Search) -> Result:

@@ -53,6 +53,8 @@ def reread(node: Syntax, reading: Reading) -> Syntax:
         if node.text in _WAVES:
             return replace(node, args=(Syntax(Node.MUL, (*node.args, _ANGLE)),))
         return Syntax(Node.DIV, (node, _ANGLE))
+    if reading is Reading.BINOMIALS and (pair := column_of_two(node)):
+        return Syntax(Node.BINOM, pair, at=node.at)
     if reading is Reading.WIDE_SUMS and (place := open_sum(node)) is not None:
         loop = node.args[place]
         body = Syntax(Node.ADD, (loop.args[0], *node.args[place + 1 :]))
@@ -64,6 +66,11 @@ def is_plain_angle(node: Syntax) -> bool:
     """Whether it is a sine or an arcsine of a plain number, which could be in degrees."""
     is_wave = node.op == Node.FUNCTION and node.text.removeprefix("a") in _WAVES
     return is_wave and not any(n.op in (Node.NAME, Node.MARK) for n in node.walk())
+
+
+def column_of_two(node: Syntax) -> tuple[Syntax, ...]:
+    is_one = node.op == Node.MATRIX and [len(row.args) for row in node.args] == [1, 1]
+    return tuple(row.args[0] for row in node.args) if is_one else ()
 
 
 def open_sum(node: Syntax) -> int | None:

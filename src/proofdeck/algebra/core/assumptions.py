@@ -10,6 +10,7 @@ class Reading(Enum):
     """A convention that no `let` or `given` line can state."""
 
     DEGREES = auto()
+    BINOMIALS = auto()  # a column of two is a binomial coefficient
     EINSTEIN = auto()  # a repeated index is summed over
     WIDE_SUMS = auto()  # a sum reaches past + and −
     LEXICAL = auto()  # a parameter does not reach into other functions

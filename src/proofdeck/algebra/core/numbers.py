@@ -48,12 +48,14 @@ def narrowed(value: Number) -> Number:
 
 def magnitude(value: Number) -> int:
     """About log₂ of its size."""
+    if type(value) is mpf:
+        _, mantissa, exponent, bits = value._mpf_
+        return int(exponent + bits) if mantissa else _VERY_SMALL if not value else -_VERY_SMALL
     if type(value) is int:
         return value.bit_length() if value else _VERY_SMALL
     if type(value) is mpc:
         return max(magnitude(value.real), magnitude(value.imag))
-    _, mantissa, exponent, bits = (value if type(value) is mpf else mpf(value))._mpf_
-    return int(exponent + bits) if mantissa else _VERY_SMALL if not value else -_VERY_SMALL
+    return magnitude(mpf(value))
 
 
 def add(values: Sequence[Number]) -> Number:
@@ -76,7 +78,9 @@ def _cleaned(value: Number, floor: int) -> Number:
 def multiply(values: Sequence[Number]) -> Number:
     result = values[0] if values else 1
     for value in values[1:]:
-        result = narrowed(result * value)
+        result *= value
+    if type(result) is int:
+        return narrowed(result)
     if type(result) is mpc:
         return _cleaned(result, magnitude(result) - mp.prec + GUARD_BITS)
     if getattr(result, "_mpf_", None) == fnan:
@@ -112,10 +116,10 @@ def power(base: Number, exponent: Number, is_complex: bool) -> Number:
             raise Undefined
         return 0 if exponent else 1
     if type(exponent) is int and abs(exponent) < 64:
-        if magnitude(magnitude(base)) > MAX_MAGNITUDE:
+        if magnitude(base).bit_length() > MAX_MAGNITUDE:
             raise Inconclusive
         is_whole = type(base) is int and exponent < 0
-        return multiply((narrowed((mpf(base) if is_whole else base) ** exponent),))
+        return multiply(((mpf(base) if is_whole else base) ** exponent,))
     if magnitude(exponent) + magnitude(magnitude(base)) > MAX_MAGNITUDE:
         raise Inconclusive
     if type(base) is not mpc and base < 0 and type(exponent) is not mpc:

@@ -1,5 +1,6 @@
 """What the algebra is asked, and what it answers. Light to import, since verdicts are cached."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from proofdeck.model import Verdict
@@ -34,7 +35,7 @@ class Result(NamedTuple):
     assumptions: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
     remedy: tuple[Line, ...] = ()  # lines under which it was tried, and is verified
-    work: int = 0  # the evaluations that its search took
+    find_hint: Callable[[], str] | None = None  # costly, and most counterexamples are never shown
 
     @property
     def is_verified(self) -> bool:

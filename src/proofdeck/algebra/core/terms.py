@@ -6,6 +6,7 @@ Equal terms are one object, so comparing and hashing them costs nothing. A binde
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from weakref import WeakValueDictionary
 
 from proofdeck.algebra.core.errors import Unreadable
@@ -108,6 +109,7 @@ class Term:
 _TERMS: "WeakValueDictionary[object, Term]" = WeakValueDictionary()
 
 
+@lru_cache(maxsize=1 << 14)  # a card makes the same terms again and again
 def make(op: Op, *args: Term, name: str = "", shape: Shape = ()) -> Term:
     if shape and shape[0] is shape[1] is ONE:
         shape = ()
@@ -115,8 +117,9 @@ def make(op: Op, *args: Term, name: str = "", shape: Shape = ()) -> Term:
     return _TERMS.get(key) or _TERMS.setdefault(key, Term(op, args, name, shape))
 
 
-def number(value: int | Fraction) -> Term:
-    return make(Op.NUMBER, name=str(value))
+@lru_cache(maxsize=1 << 10)
+def number(value: int | Fraction | str) -> Term:
+    return make(Op.NUMBER, name=str(Fraction(value)))
 
 
 ZERO, ONE, TWO, MINUS_ONE = map(number, (0, 1, 2, -1))

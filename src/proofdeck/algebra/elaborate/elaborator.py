@@ -10,6 +10,7 @@ from proofdeck.algebra.core import terms
 from proofdeck.algebra.core.errors import FormulaError, Unreadable
 from proofdeck.algebra.core.goal import Variable
 from proofdeck.algebra.core.terms import ONE, Op, Term
+from proofdeck.algebra.core.work import account
 from proofdeck.algebra.elaborate.shapes import Shapes
 from proofdeck.algebra.library.relations import DEFINITENESS
 from proofdeck.algebra.syntax.ellipsis import without_dots
@@ -28,6 +29,7 @@ _GAMMAS = {
     "!",
 }  # beside which ψ is Γ′/Γ
 MAX_STEPS = 20_000
+_STEPS_OF_A_NODE = 5  # reading one takes about as long as five evaluations
 MAX_DEFINITION_DEPTH = 30
 PLUS_OR_MINUS = "±"
 
@@ -65,11 +67,12 @@ class Elaborator(ABC):
         self.twins: dict[str, Term] = {}  # second values of letters, with the same premises
         self.members: dict[tuple[str, Term], Term] = {}  # of the recurrences, once worked out
         self.has_entropy = False
-        self._steps = 0
+        self._steps, self._card = 0, account()
         self._open: list[tuple[str, int]] = []  # the definitions being filled in, and their uses
 
     def term(self, node: Syntax, scope: Scope) -> Term:
         self._steps += 1
+        self._card.left -= _STEPS_OF_A_NODE
         if self._steps > MAX_STEPS:
             raise Unreadable("the formula is too large once its definitions are filled in")
         return self.by_rule(without_dots(node), scope)

@@ -1,7 +1,5 @@
 """Turns syntax into typed terms, filling in definitions and checking shapes on the way."""
 
-from fractions import Fraction
-
 from proofdeck.algebra.context.context import transform_of
 from proofdeck.algebra.context.types import Type
 from proofdeck.algebra.context.usage import is_word
@@ -33,7 +31,7 @@ def expression(elab: Elaborator, node: Syntax, scope: Scope) -> Term:
         return _DELEGATED[node.op](elab, node, scope)
     match node.op:
         case Node.NUMBER:
-            return terms.number(Fraction(node.text))
+            return terms.number(node.text)
         case Node.INFTY:
             return terms.INFINITY
         case Node.ADD:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from types import FrameType
 from typing import Any
 
@@ -17,6 +18,13 @@ from proofdeck.algebra.core.work import Budget
 
 _CALLS_IN_A_STEP = 10
 _STEPS_OF_AN_EXPRESSION = 4
+# Each runs once in a process. The card that came first would pay, or leave a table half made.
+_TABLE_MAKERS = (
+    ("sympy.integrals.meijerint", "_create_lookup_table"),
+    ("sympy.simplify.hyperexpand", "FormulaCollection"),
+    ("sympy.simplify.hyperexpand", "MeijerFormulaCollection"),
+    ("sympy.simplify.trigsimp", "_trigpats"),
+)
 _BUDGET: ContextVar[Budget | None] = ContextVar("budget", default=None)
 _new_expression = sympy.Basic.__new__
 
@@ -27,7 +35,29 @@ def _counted_new(cls: type, *args: object) -> object:
     return _new_expression(cls, *args)
 
 
+def _free_of_charge(function: Callable[..., Any]) -> Callable[..., Any]:
+    def run(*args: object) -> Any:
+        with _traced_by(None):
+            return function(*args)
+
+    return run
+
+
+@contextmanager
+def _traced_by(tracer: Callable[..., Any] | None) -> Iterator[None]:
+    before, token = sys.gettrace(), _BUDGET.set(None)
+    sys.settrace(tracer)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+        _BUDGET.reset(token)
+
+
 sympy.Basic.__new__ = staticmethod(_counted_new)
+for _path, _name in _TABLE_MAKERS:
+    _module = import_module(_path)
+    setattr(_module, _name, _free_of_charge(getattr(_module, _name)))
 
 
 @contextmanager
@@ -50,10 +80,5 @@ def metered(algorithm: Callable[..., Any], *args: object, **options: object) -> 
             calls = 0
             budget.spend(100)
 
-    before, token = sys.gettrace(), _BUDGET.set(None)
-    sys.settrace(count)
-    try:
+    with _traced_by(count):
         return algorithm(*args, **options)
-    finally:
-        sys.settrace(before)
-        _BUDGET.reset(token)

@@ -33,10 +33,19 @@ def _is_piecewise(body: Term) -> bool:
     return any(smoothness_of(part) is Smoothness.KINKED for part in terms.walk(body))
 
 
+def _is_taken_at(body: Term, variable: Term) -> bool:
+    """Whether it is a derivative that depends on the variable through its point alone."""
+    if body.op != Op.DERIVATIVE or body.args[2] is not variable:
+        return False
+    return body.args[3] is terms.ONE and variable.name not in body.args[0].free
+
+
 def derivative(evaluator: Evaluator, term: Term) -> Any:
     """The mean of a forward and a backward difference. Where they disagree, there is none."""
     body, variable, point, order = term.args
     x, n = evaluator.value(point), evaluator.integer(order)
+    while _is_taken_at(body, variable):  # y‴ then takes 7 values of y, and not 27
+        (body, variable, *_), n = body.args, n + 1
     if not 0 <= n <= _MAX_ORDER:
         raise Undefined
     bits = evaluator.accuracy // 2 + 8
@@ -182,7 +191,7 @@ def _series(evaluator: Evaluator, summand: Callable[[int], Number]) -> Number:
 
 def _require_decay(summand: Callable[[int], Number]) -> None:
     """Acceleration would give a value to many a divergent series."""
-    near, far = ([summand(start + n) for n in range(6)] for start in (2**12, 2**24))
+    far, near = ([summand(start + n) for n in range(6)] for start in (2**24, 2**12))
     signs = {mp.sign(value) for value in (*near, *far) if value}
     sign = int(mp.re(signs.pop())) if len(signs) == 1 else 0
     shrinkage = max(map(abs, far)) / mp.convert(max(map(abs, near)) or 1)

@@ -1,5 +1,6 @@
 """Seeded values for the free symbols. A value is drawn when it is first needed."""
 
+from copy import copy
 from fractions import Fraction
 from math import isqrt
 from random import Random
@@ -61,6 +62,7 @@ def allows(variable: Variable, value: Value) -> bool:
 
 class Point:
     def __init__(self, seed: int, style: str, landmarks: list[Value], largest_size: int) -> None:
+        self.origin = (seed, style, largest_size, *landmarks)
         self.random = Random(seed)
         self.style = style
         self.cells: dict[Cell, Value] = {}
@@ -73,6 +75,14 @@ class Point:
         self._bases: dict[str, list[list[Value]]] = {}
         self._sizes: list[int] = []
         self._levels: dict[str, Value | None] = {}
+
+    def copy(self) -> "Point":
+        twin = copy(self)
+        twin.become(self)
+        return twin
+
+    def become(self, other: "Point") -> None:
+        vars(self).update({name: copy(value) for name, value in vars(other).items()})
 
     def cell(self, name: str, place: Place, variable: Variable, choices: list[Value]) -> Value:
         key = (name, place)

@@ -10,7 +10,7 @@ from proofdeck.algebra.core import matrices, numbers, terms
 from proofdeck.algebra.core.goal import INTEGER_DOMAINS, Goal, Variable
 from proofdeck.algebra.core.numbers import Inconclusive, Number, Undefined
 from proofdeck.algebra.core.terms import Op, Term
-from proofdeck.algebra.core.work import Budget
+from proofdeck.algebra.core.work import Budget, account
 from proofdeck.algebra.library.relations import RELATIONS
 from proofdeck.algebra.refute.evaluator import Evaluator, as_number
 from proofdeck.algebra.refute.points import Cell, Point, allows
@@ -43,9 +43,30 @@ def satisfy(goal: Goal, point: Point, budget: Budget, persist: bool) -> bool:
     if persist and not holds(others):
         descend(goal, point, shortfall, 60)
     if not holds(equations):
-        with mp.workprec(SOLVED_BITS):
-            _solve(goal, point, budget, equations)
+        _solve_once(goal, point, budget, equations)
     return holds(list(goal.premises))
+
+
+def _solve_once(goal: Goal, point: Point, budget: Budget, equations: list[Term]) -> None:
+    """Every step of a card, and every slip in one, begins from the same points and premises."""
+    names = sorted(frozenset[str]().union(*(equation.free for equation in equations)))
+    kinds = map(goal.variables.get, names)
+    key = (_solve, point.origin, goal.is_complex, *equations, *kinds, *point.cells.items())
+    known, before = account().known, budget.spent
+    if key in known:
+        solved, steps, error = known[key]
+        budget.spend(steps)
+        point.become(solved)
+    else:
+        error = None
+        try:
+            with mp.workprec(SOLVED_BITS):
+                _solve(goal, point, budget, equations)
+        except (Undefined, Inconclusive) as failure:
+            error = failure
+        known[key] = point.copy(), budget.spent - before, error
+    if error:
+        raise error
 
 
 def _is_equation(premise: Term) -> bool:

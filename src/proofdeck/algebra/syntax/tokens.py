@@ -75,6 +75,7 @@ class Token:
 
 
 Tokens = tuple[Token, ...]
+_COMMANDS = {Tok.FRAC: r"\frac", Tok.BINOM: r"\binom", Tok.SQRT: r"\sqrt"}
 _IN_DIFFERENTIAL = (Tok.NAME, Tok.SCRIPT, Tok.GROUP, Tok.WORD)
 
 
@@ -108,16 +109,14 @@ def walk(tokens: Tokens) -> list[Token]:
 
 def spell(tokens: Tokens) -> str:
     """Enough of the TeX to tell one label from another, and to name a token in a message."""
-    return "".join(map(_spell, tokens))
+    return "".join([_spell(token) if token.parts else token.text for token in tokens])
 
 
 def _spell(token: Token) -> str:
     parts = [spell(part) for part in token.parts]
     if token.kind == Tok.GROUP:
         return token.text[0] + parts[0] + token.text[1]
-    head = {Tok.FRAC: r"\frac", Tok.BINOM: r"\binom", Tok.SQRT: r"\sqrt"}.get(
-        token.kind, token.text
-    )
+    head = _COMMANDS.get(token.kind, token.text)
     return head + "".join(f"{{{part}}}" for part in parts if part)
 
 

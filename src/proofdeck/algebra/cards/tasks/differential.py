@@ -87,10 +87,14 @@ def _explicit(
     )
     head = label or tokenize(f"{name}_{index[1]}" if index else name)
     steps = [related(head, "=", one) for one in each_sign(members[0])]
-    attempt = all_of(goal, steps, brief, [Fact(tokens_of(chain)) for chain in chains])
-    result = attempt.result
-    if not result.is_verified and result.reason != "incomplete" and not index:
-        result = _locally(goal, chains, steps, members[0], brief) or result
+    premises = [Fact(tokens_of(chain)) for chain in chains]
+    # A solution is one on some interval: where its series converges, or its roots are real.
+    near = premises + _nearby(goal, members[0])
+    is_series = has_any(members[0], r"\sum") and not index
+    result = all_of(goal, steps, brief, near if is_series else premises).result
+    if not result.is_verified and result.reason != "incomplete" and _has_root(goal) and not index:
+        local = all_of(goal, steps, brief, near).result
+        result = local if local.is_verified or local.verdict == "refuted" else result
     if result.reason == "incomplete" and goal.question.says("one"):
         solution = definition(
             head if head[1:] else fill("#y(#x)", y=head, x=_variable(goal, members)), members[0]
@@ -112,20 +116,14 @@ def _with_singular(
     return family and family._replace(result=worst([one.result for one in (family, *others)]))
 
 
-def _locally(
-    goal: Goal, chains: list[Chain], steps: list[Chain], value: Tokens, brief: bool
-) -> Result | None:
-    """A solution is one on some interval: where its series converges, or its roots are real."""
-    has_root = re.search(r"\\sqrt|\^\{1/\d\}", spell(goal.tokens))
-    if not (has_root or has_any(value, r"\sum")):
-        return None
-    x = _variable(goal, [value])
-    constants = sorted(name for name in symbols_in(value) if _CONSTANT.fullmatch(name))
-    near = [fill(r"\frac{1}{10} < #x < \frac{1}{5}", x=x)]
-    near += [tokenize(f"{name} > 20") for name in constants if has_root]
-    facts = [Fact(tokens) for tokens in (*map(tokens_of, chains), *near)]
-    result = all_of(goal, steps, brief, facts).result
-    return result if result.is_verified or result.verdict == "refuted" else None
+def _has_root(goal: Goal) -> bool:
+    return bool(re.search(r"\\sqrt|\^\{1/\d\}", spell(goal.tokens)))
+
+
+def _nearby(goal: Goal, value: Tokens) -> list[Fact]:
+    constants = sorted(filter(_CONSTANT.fullmatch, symbols_in(value))) if _has_root(goal) else []
+    near = fill(r"\frac{1}{10} < #x < \frac{1}{5}", x=_variable(goal, [value]))
+    return [Fact(near), *(Fact(tokenize(f"{name} > 20")) for name in constants)]
 
 
 def _variable(goal: Goal, formulas: Sequence[Tokens]) -> Tokens:

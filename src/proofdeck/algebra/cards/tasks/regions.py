@@ -209,13 +209,15 @@ def by_region(
     function = goal.question.engine.function(goal.tokens, [x], goal.facts) if x else None
     if not function or function.parameters or not (stated := stated_regions(goal, values)):
         return None
-    span = (-13, 13) if is_periodic(function.term) else None
-    marks = breaks(function, span)
-    known = [end for region in stated for end, room in region.ends if not room]
-    for comparison in function.parts(Op.COMPARE):
-        if comparison.args[0] is not comparison.args[1]:
-            marks += zeros(function, terms.sub(*comparison.args), span, known, marks[:])
-    result = compared(stated, lambda x: bool(function(x)), marks, grid(span)[::3], is_loose)
+    result = compared(stated, lambda x: bool(function(x)), [], [], is_loose)
+    if not brief or result.is_verified:  # most wrong sets fail at their own ends, with no scan
+        span = (-13, 13) if is_periodic(function.term) else None
+        marks = breaks(function, span)
+        known = [end for region in stated for end, room in region.ends if not room]
+        for comparison in function.parts(Op.COMPARE):
+            if comparison.args[0] is not comparison.args[1]:
+                marks += zeros(function, terms.sub(*comparison.args), span, known, marks[:])
+        result = compared(stated, lambda x: bool(function(x)), marks, grid(span)[::3], is_loose)
     is_domain = goal.task.name == "domain"
     claim = fill(r"#f \text{ is defined}", goal.slots) if is_domain else goal.tokens
     answer = joined(item.tokens for item in dict.fromkeys(value.item for value in values))

@@ -8,7 +8,12 @@ from proofdeck.algebra.context.context import (
     Definition,
 )
 from proofdeck.algebra.context.conventions.written import EITHER, LENIENT, Written
-from proofdeck.algebra.context.readings import is_plain_angle, open_sum, repeated_indices
+from proofdeck.algebra.context.readings import (
+    column_of_two,
+    is_plain_angle,
+    open_sum,
+    repeated_indices,
+)
 from proofdeck.algebra.core.assumptions import Assumption, Guards, Reading, Rival
 from proofdeck.algebra.core.results import Line
 from proofdeck.algebra.syntax.tokens import Tok, Token, walk
@@ -77,6 +82,11 @@ def disputed_notations(written: Written) -> Iterator[Assumption]:
             any(map(is_plain_angle, nodes)),
             "angles are in radians",
             Rival("angles are in degrees", Guards.REFUTATION, reading=Reading.DEGREES),
+        ),
+        (
+            is_summed and any(map(column_of_two, nodes)),
+            "",
+            Rival("a column of two is a binomial coefficient", LENIENT, reading=Reading.BINOMIALS),
         ),
         (
             not is_summed and any(map(repeated_indices, nodes)),

@@ -11,6 +11,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import filterfalse
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +49,7 @@ _Phrases = dict[tuple[str, ...], set[str]]
 
 def _plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.lower().replace("’", "'").replace("n't", " not"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return "".join(filterfalse(unicodedata.combining, letters))
 
 
 @cache
@@ -66,13 +68,20 @@ def languages() -> dict[str, dict[str, _Phrases]]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _openings(word: str) -> dict[str, list[tuple[tuple[str, ...], set[str]]]]:
+def _openings(word: str) -> dict[str, list[tuple[tuple[int, int], tuple[str, ...], set[str]]]]:
+    """The phrases that may begin with it, the longest first: size, further words and senses."""
     keys = [word, *(word[:n] + "*" for n in range(len(word), _SHORTEST_STEM - 1, -1))]
     found = {
-        language: [pair for key in keys for pair in index.get(key, {}).items()]
+        language: [
+            ((len(phrase), len("".join(phrase).replace("*", ""))), phrase[1:], senses)
+            for key in keys
+            for phrase, senses in index.get(key, {}).items()
+        ]
         for language, index in languages().items()
     }
-    return {language: phrases for language, phrases in found.items() if phrases}
+    return {
+        name: sorted(own, key=itemgetter(0), reverse=True) for name, own in found.items() if own
+    }
 
 
 def language_of(texts: Sequence[str]) -> str:
@@ -102,17 +111,17 @@ def words_in(text: str, language: str) -> list[Word]:
 
 def _longest(words: list[str], place: int, language: str) -> tuple[int, frozenset[str]]:
     """Of two phrases with as many words, the one with more letters."""
-    fitting = [
-        (len(phrase), len("".join(phrase).replace("*", "")), senses)
-        for phrase, senses in _openings(words[place]).get(language, ())
-        if len(phrase) <= len(words) - place and all(map(_fits, phrase, words[place:][:9]))
-    ]
-    best = max((one[:2] for one in fitting), default=(0, 0))
-    return best[0], frozenset[str]().union(*(one[2] for one in fitting if one[:2] == best))
+    best, found, following = (0, 0), frozenset[str](), words[place + 1 : place + 9]
+    for size, rest, senses in _openings(words[place]).get(language, ()):
+        if size < best:
+            break
+        if not rest or (len(rest) <= len(words) - place - 1 and all(map(_fits, rest, following))):
+            best, found = size, found | senses
+    return best[0], found
 
 
 def _fits(stem: str, word: str) -> bool:
-    return word.startswith(stem[:-1]) if stem[1:].endswith("*") else word == stem
+    return word == stem or (stem[-1] == "*" != stem and word.startswith(stem[:-1]))
 
 
 def _by_form(word: str) -> frozenset[str]:
