@@ -66,6 +66,7 @@ CASES = [
     ("---\ntags: [a\n---\n" + GOOD, "front-matter", 2, 9),
     ("---\ntags: a\n" + GOOD + "---\n", "front-matter", 2, 1),
     ("---\ntag: a\n---\n" + GOOD, "front-matter", 2, 1),
+    ("---\nkind: typed\n---\n" + GOOD, "front-matter", 2, 1),
     (GOOD + "# a shell comment\nlost", "no-cards", 4, 1),
     ("Only prose", "no-cards", 1, 1),
     ("## Q\n" + "> " * 40 + "a", "limit", 2, 1),

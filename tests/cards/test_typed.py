@@ -131,6 +131,7 @@ def test_words_are_left_to_anki(answer, settings):
         ("$0.5x$", "; accept: 2 d.p.", "error", "has a letter"),
         ("$0.001$", "; accept: 2 d.p.", "error", "to zero"),
         ("$1$", "; order: fixed", "warning", "does nothing"),
+        ("The derivative is $2x$.", "", "warning", "among words"),
         (r"$\sum_k k$", "", "warning", "letter by letter"),
         (r"$\mathbf{a} + \mathbf{b}$", "", "warning", "letter by letter"),
         ("$B^{-1} A^{-1}$", "", "warning", "matrices"),

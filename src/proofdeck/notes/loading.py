@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _LARGE_FILE = 100_000  # bytes; a larger one is cached in parts, so that an edit redoes only one
 _SECTIONS_PER_PART = 128  # on average
 _BATCH_BYTES = 60_000  # of source: enough to be worth a worker's time
+_WEIGHT_OF_TYPED = 20  # such a card's answer is worked out with sympy
 
 
 class _Job(NamedTuple):
@@ -34,6 +35,12 @@ class _Job(NamedTuple):
         """It outlasts an edit. A part is known by its first card."""
         sections = [] if isinstance(self.source, bytes) else self.source.sections[:1]
         return cache_key("answers", self.path, *(section.text for _, section in sections))
+
+    @property
+    def has_typed_cards(self) -> bool:
+        if isinstance(self.source, bytes):
+            return b"kind: typed" in self.source
+        return any("kind: typed" in section.text for _, section in self.source.sections)
 
 
 class _Done(NamedTuple):
@@ -137,7 +144,7 @@ def _compile(
             batches.append([])
             size = 0
         batches[-1].append(job)
-        size += job.size
+        size += job.size * (_WEIGHT_OF_TYPED if job.has_typed_cards else 1)
     task = partial(_compile_batch, config=config, survey=survey)
     if len(batches) < 3:
         yield from ((batch, task(batch)) for batch in batches)

@@ -55,9 +55,18 @@ def with_key(
         return content
     if any(problem.severity == "error" for one in formulas.values() for problem in one.problems):
         return content
-    if not (tex := _answer_tex(card, formulas, is_asked_for=bool(written))):
+    tex = _answer_tex(card, formulas, is_asked_for=bool(written))
+    if not tex and written:
         message = f"`accept: {card.settings.accept}` needs an answer that starts with a formula"
-        return report(message, "put it between dollars", "error") if written else content
+        return report(message, "put it between dollars", "error")
+    if not tex:
+        places = {at for at, _ in pieces_in(card.answer[:1], card.pieces)} & {*formulas}
+        if all(len(formulas[at].tex.strip()) == 1 for at in places):
+            return content
+        message = (
+            "what is typed will be compared letter by letter, since the formula is among words"
+        )
+        return report(message, "put it in a paragraph of its own, or write `accept`", "warning")
     in_answer = {at for at, _ in pieces_in(card.answer + card.extra, card.pieces)}
     integrals = (
         _DIFFERENTIAL.search(one.tex) for at, one in formulas.items() if at not in in_answer

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofdeck import limits
 from proofdeck.diagnostics import Diagnostic, Span
 from proofdeck.source.metadata import (
+    KINDS,
     NO_SETTINGS,
     SHARED_KEYS,
     Metadata,
@@ -98,6 +99,9 @@ def _read_settings(
                 problems.append(Diagnostic("front-matter", place, message, hint, severity_of(name)))
             else:
                 matter = matter._replace(defaults=matter.defaults._replace(**{name: value}))
+        elif name == "kind" and _joined_text(node).lower() in KINDS:
+            message, hint = "`kind` does nothing here", "put it in each card's comment"
+            problems.append(Diagnostic("front-matter", place, message, hint, "warning"))
         elif name in _MISSPELT:  # other keys belong to other tools
             message, hint = f"`{name}` is no setting", f"did you mean `{_MISSPELT[name]}`?"
             problems.append(Diagnostic("front-matter", place, message, hint, "warning"))
