@@ -100,9 +100,10 @@ def test_the_statement_has_every_premise(tmp_path):
         ("What is the norm in case 215?", "unchecked"),
         ("What is the square root in exercise 9?", "unchecked"),
         ("What is the square root of 9?", "refuted"),
+        ("Find the height of $2 + 4$.", "unchecked"),
     ],
 )
-def test_a_number_that_labels_something_is_no_subject(tmp_path, question, status):
+def test_a_result_is_held_only_to_what_is_asked_about(tmp_path, question, status):
     assert outcome(project(tmp_path, f"## {question}\n\n$5$\n"))[0] == status
 
 

@@ -230,10 +230,16 @@ class Miss:
     def _asks_for_a_feature(self) -> bool:
         """As in "the angle of 1 + i", or "the mean of the fraction", where X is a count."""
         words = self.question.words
-        if self.ask.source == Source.GUESS or self.ask.task.is_plain:
-            heads = zip(words, words[1:], words[2:], strict=False)
-            if any(_is_thing(head) and _belongs_to(link, owner) for head, link, owner in heads):
-                return True
+        heads = [
+            trio[0]
+            for trio in zip(words, words[1:], words[2:], strict=False)
+            if _belongs_to(*trio[1:])
+        ]
+        is_guess = self.ask.source == Source.GUESS
+        if (is_guess or self.ask.task.is_plain) and any(map(_is_thing, heads)):
+            return True
+        if is_guess and not all(head.senses for head in heads):
+            return True
         _, after = self._around_task()
         phrase = takewhile(lambda word: word.means("filler"), after)
         return "X" in self.goal.slots and any(map(_is_thing, phrase))

@@ -1,6 +1,7 @@
 """Ties an answer's results to what its question asks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from proofdeck.algebra.cards.reading.facts import Fact
@@ -19,6 +20,7 @@ from proofdeck.algebra.library.words import Word
 _LOOKED_BACK = 3  # runs before the final one that may hold the result
 _NEAR = 6  # words before a result that may say which task it answers
 _SHORT = 4  # formulas
+_BETWEEN_PHRASES = ("filler", "punctuation", "and", "or", "copula", "supposes", "asks")
 _HARMLESS = (
     *("filler", "asks", "formula", "punctuation", "and", "or", "copula", "supposes", "terms"),
     *("explains", "about", "digits", "fully", "local", "global", "one", "sample", "population"),
@@ -115,8 +117,11 @@ class Tie:
 
     def diversion(self, ask: Ask) -> str:
         """A word or a number by which the question may ask for something else."""
+        phrase = _noun_phrase(self.question.words, ask.word)
         known = (
-            word.text for word in self.stray_words(ask) if ask.task.method == LAW or _diverts(word)
+            word.text
+            for word in self.stray_words(ask)
+            if ask.task.method == LAW or _diverts(word) or (not word.senses and word in phrase)
         )
         unused = (item.tokens for item in self.unused(ask))
         numbers = (self.reading.shown(one) for one in unused if self.reading.is_closed(one))
@@ -227,6 +232,18 @@ def _goes_with(other: Ask, ask: Ask) -> bool:
     names = set(other.word.named("task:")) if other.word else set()
     is_same = bool(other.word and ask.word and other.word.text == ask.word.text)
     return is_same or other.word is ask.word or ask.task.name in names
+
+
+def _noun_phrase(words: Sequence[Word], head: Word | None) -> list[Word]:
+    """The other words of "the infinity norm" or "the mean absolute deviation"."""
+    place = next((n for n, word in enumerate(words) if word is head), 0)
+    before, after = (
+        list(takewhile(lambda word: not word.means(*_BETWEEN_PHRASES), side))
+        for side in (words[:place][::-1], words[place + 1 :])
+    )
+    after = list(takewhile(lambda word: word.passage < 0, after))
+    has_article = any(word.means("the", "article") for word in words[: place - len(before)][-1:])
+    return before + after if has_article else []
 
 
 def _diverts(word: Word) -> bool:

@@ -42,7 +42,7 @@ def _figures(side: Syntax, is_approximate: bool) -> list[Syntax]:
     args = side.args
     if side.op == Node.NUMBER:
         return [side] * ("." in side.text or is_approximate)
-    if side.op in (Node.NEG, Node.BRACKET, Node.PM) or (
+    if side.op in (Node.NEG, Node.BRACKET, Node.PM, Node.MARK) or (
         side.op == Node.DIV and (not side.text or names_in(args[1]))
     ):
         return (
@@ -72,8 +72,9 @@ def to_the_digits(
 ) -> Result | None:
     """None if the sides are further apart than rounding explains. 3.141… is cut, not rounded."""
     is_approximate = step.relation != "="
+    is_numeral = step.right.op == Node.NUMBER or _decimals(step.right)
     figures = _figures(step.right, is_approximate) or (
-        [] if _decimals(step.right) else _figures(step.left, False)
+        [] if is_numeral else _figures(step.left, False)
     )
     shown = list(map(_shown, figures or _decimals(step.right)))
     shown = [one for one in shown if figures or one.digits > _FEW_DIGITS - is_approximate]

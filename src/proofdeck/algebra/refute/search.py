@@ -285,7 +285,7 @@ class Search:
         ):
             needed = 0  # one side is vast, and nothing was lost in it
         if needed > (_FINEST_BITS if is_cheap else 2 * BITS):
-            raise Undefined
+            raise Inconclusive
         bits = needed + (_FINE_BITS + 200 if is_cheap else 2 * BITS)
         with mp.workprec(2 * BITS if point.is_solved else bits):
             evaluator = self._evaluator(point)

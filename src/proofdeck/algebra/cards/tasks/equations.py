@@ -377,6 +377,8 @@ class _System:
             if solutions and size - rank > len(free) + self._equated:
                 return incomplete("the system has more solutions than these")
             return confirmed("by its rank, the system has no other solution")
+        if not free and gaps.term.rows.value * gaps.term.columns.value < size:
+            return Result("undecided", "with more unknowns than equations, there may be others")
         random, stated = Random(0), list(self._points(solutions))
         for _ in range(0 if free else _STARTS):
             point = _newton(gaps, [mp.mpf(random.uniform(-6, 6)) for _ in self.unknowns])

@@ -430,11 +430,16 @@ def _random(q: Question) -> list[Part]:
     return _only(asked) or _only([Part(item.left, frozenset({item})) for item in drawn])
 
 
+def _density(q: Question) -> list[Part]:
+    """With no constant left to be worked out."""
+    named = (f for f in _function(q) if f.name and q.says("density"))
+    return [f for f in named if len(q.letters(f.tokens)) == 1]
+
+
 def _data(q: Question) -> list[Part]:
     """The numbers that the question lists."""
-    members = [
-        p._replace(tokens=one) for p in q.things for one in inside(p.tokens, "{}", "()", "[]")
-    ]
+    lists = (p for p in q.things if len(inside(p.tokens, *INTERVALS)) != 2)
+    members = [p._replace(tokens=one) for p in lists for one in inside(p.tokens, "{}", "()", "[]")]
     bare = [part for part in q.numbers if not part.name]
     found = bare if bare[1:] else members
     if CELL_EDGE in q.reading.card.words[QUESTION]:
@@ -580,6 +585,7 @@ SLOTS: dict[str, Slot] = {
     "design": _system(0),
     "targets": _system(1),
     "X": _random,
+    "density": _density,
     "data": _of_data(lambda data, q: [joined(data)]),
     "mean": _of_data(lambda data, q: [_mean(data)]),
     "median": _of_data(lambda data, q: [_mean(data[(len(data) - 1) // 2 : len(data) // 2 + 1])]),
