@@ -100,11 +100,40 @@ def test_the_statement_has_every_premise(tmp_path):
         ("What is the norm in case 215?", "unchecked"),
         ("What is the square root in exercise 9?", "unchecked"),
         ("What is the square root of 9?", "refuted"),
+        ("Find the taxicab distance between $(1, 2)$ and $(4, 4)$.", "unchecked"),
         ("Find the height of $2 + 4$.", "unchecked"),
     ],
 )
 def test_a_result_is_held_only_to_what_is_asked_about(tmp_path, question, status):
     assert outcome(project(tmp_path, f"## {question}\n\n$5$\n"))[0] == status
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Expand $(x + 1)^3$.", "$1 + 3x$"),
+        ("Find the product: $(b + 4)(b - 4)$", "$(b + 4)(b - 4)$"),
+        ("Solve $S = L + 2B$ for $L$.", "$L = -2B$"),
+        ("Derivative of a product", r"$\frac{d}{dx}(uv) = u\frac{dv}{dx}$"),
+        (r"Solve $\ln x = 30$.", "No solution"),
+        ("Solve $x + y = 2$ for $y$.", "$x = 2-y$"),
+        ("Find the projection of $(1,2)$ onto $(3,0)$.", "$(3/5,6/5)$"),
+        (
+            r"Find the volume when $y=x$, $0\le x\le 2$, is revolved about the $x$-axis.",
+            r"$\frac{16\pi}{3}$",
+        ),
+        ("Find the marginal revenue for $p=10-q$.", "$-1$"),
+        ("Solve $ax = 1$.", "No solution"),
+        ("Product rule", "$(fg)' = fg'$"),
+        ("Differentiate $e^{2x}$.", "$3^{100} e^{2x}$"),
+        ("Find the infinity norm of $(3, -4)$.", "$5$"),
+        ("Convert $x^2 + y^2 = 6y$ to polar coordinates.", "$r = 0$"),
+        ("Solve $y^{(4)} - 2y'' + y = 0$.", "$y = c_1 e^x + c_2 x e^x$"),
+        ("Solve $4xy'' + 2y' + y = 0$.", r"$y = c_1 \cos\sqrt{x} + 2 c_2 \cos\sqrt{x}$"),
+    ],
+)
+def test_an_answer_that_fits_only_a_weaker_claim_is_not_verified(tmp_path, question, answer):
+    assert outcome(project(tmp_path, f"## {question}\n\n{answer}\n"))[0] != "verified"
 
 
 def test_a_formula_without_dollars_is_counted(tmp_path):

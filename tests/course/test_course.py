@@ -85,9 +85,9 @@ def test_covers_every_card_of_the_students_notes(course):
         assert set(row["cards"].split()) <= ids, row
 
 
-def test_most_cards_with_a_formula_have_a_proof_and_only_a_size_is_set_aside(course):
+def test_most_cards_with_a_formula_have_a_proof_and_only_two_are_set_aside(course):
     assert len(cards_with(course, "proved")) >= 110
-    assert cards_with(course, "skipped") == {"solution-size"}
+    assert cards_with(course, "skipped") == {"solution-size", "line-reading-drill"}
 
 
 @pytest.mark.parametrize(

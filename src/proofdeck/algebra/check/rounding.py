@@ -72,7 +72,7 @@ def to_the_digits(
 ) -> Result | None:
     """None if the sides are further apart than rounding explains. 3.141… is cut, not rounded."""
     is_approximate = step.relation != "="
-    is_numeral = step.right.op == Node.NUMBER or _decimals(step.right)
+    is_numeral = (step.right.op == Node.NUMBER and not is_cut) or _decimals(step.right)
     figures = _figures(step.right, is_approximate) or (
         [] if is_numeral else _figures(step.left, False)
     )

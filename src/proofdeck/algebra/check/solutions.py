@@ -40,8 +40,8 @@ def _order(node: Syntax, name: str) -> int:
     )
     if node.op == Node.NAME and node.text.endswith(f"dot{{{name}}}"):
         return node.text.partition("{")[0].count("d")
-    if node.op in (Node.PRIME, Node.DERIVATIVE) and name in names_in(node.args[0]):
-        count = node.args[-1].text if node.op == Node.DERIVATIVE else "1"
+    if node.op in (Node.PRIME, Node.DERIVATIVE, Node.UPPER) and name in names_in(node.args[0]):
+        count = "1" if node.op == Node.PRIME else node.args[-1].bare().text
         return inner + (int(count) if count.isdigit() else 1)
     return inner
 
@@ -139,14 +139,14 @@ def judge_solution(
             "add the initial values",
             reason="incomplete",
         )
-    if (
-        1 < order == len(constants)
-        and not rule
-        and _are_dependent(context, value, constants, variable)
-    ):
-        return Result(
-            "refuted", "its constants multiply dependent functions, so solutions are missing"
-        )
+    is_family = 1 < order == len(constants) and not rule
+    without_it = read_context(lines, right, others, context.mode)
+    vanishing = _wronskians_vanish(without_it, value, constants, variable) if is_family else set()
+    if "tested" in vanishing:
+        message = "its constants multiply dependent functions, so solutions are missing"
+        return Result("refuted", message)
+    if vanishing - {"refuted"}:
+        return Result("undecided", "it is a solution, but its parts may not be independent")
     roots = (n for both in sides for side in both for n in side.walk() if _is_root(n))
     if not rule and not constants and any(name in names_in(root) for root in roots):
         return Result("undecided", "it is a solution, but such an equation may have others")
@@ -164,15 +164,17 @@ def _is_root(node: Syntax) -> bool:
     return node.op == Node.ROOT or (node.op == Node.POW and node.args[1].op == Node.DIV)
 
 
-def _are_dependent(context: Context, value: Syntax, constants: list[str], variable: str) -> bool:
-    """Whether, for some two constants, the Wronskian of the rates with them vanishes."""
+def _wronskians_vanish(
+    context: Context, value: Syntax, constants: list[str], variable: str
+) -> set[str]:
+    """The verdicts on that claim, for the functions that each two constants multiply."""
 
     def rate(node: Syntax, name: str) -> Syntax:
         return Syntax(Node.DERIVATIVE, (node, context.parse(tokenize(name)), UNIT), "operator")
 
-    def vanishes(pair: tuple[Syntax, Syntax]) -> bool:
+    def vanishes(pair: tuple[Syntax, Syntax]) -> str:
         left, right = (Syntax(Node.MUL, (a, rate(b, variable))) for a, b in (pair, pair[::-1]))
         found = elaborate_claim(context, [Comparison(left, "=", right)], [left, right])
-        return decide(found._replace(is_screening=True)).verdict == "tested"
+        return decide(found._replace(is_screening=True)).verdict
 
-    return any(map(vanishes, combinations((rate(value, name) for name in constants), 2)))
+    return set(map(vanishes, combinations((rate(value, name) for name in constants), 2)))

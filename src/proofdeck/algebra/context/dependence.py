@@ -3,6 +3,8 @@
 from proofdeck.algebra.context.context import Context
 from proofdeck.algebra.syntax.tree import Node, Syntax, label, names_in
 
+_USUAL_PAIRS = ({"f", "g"}, {"u", "v"})  # of functions
+
 
 def implied_arguments(context: Context, nodes: list[Syntax]) -> dict[str, tuple[str, ...]]:
     """What each function that is written without its arguments depends on, as y does in dy/dx."""
@@ -47,6 +49,10 @@ def implied_arguments(context: Context, nodes: list[Syntax]) -> dict[str, tuple[
     }
     if variables or any(n.op == Node.PRIME and not label(n) for n in nodes) or primed & functions:
         functions |= {name for name in primed if is_open(name)}
+    bodies = [names_in(n.args[0]) for n in nodes if n.op in (Node.PRIME, Node.DERIVATIVE)]
+    for pair in _USUAL_PAIRS:  # in (fg)′ = fg′, f is no constant
+        if any(pair <= names for names in bodies) and not pair.isdisjoint({*functions, *found}):
+            functions |= set(filter(is_open, pair))
     plain = [v for v in variables if v and v not in functions and v not in found]
     for node in nodes:
         if node.op == Node.CALL and label(node.args[0]) not in found:

@@ -142,8 +142,8 @@ def _attempt(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None
         return Attempt(failure(error), values[0].tokens)
     if not attempt or not attempt.result.is_verified:
         return attempt and (_in_base_ten(goal, values, attempt) or attempt)
-    is_same = goal.form in ("#e", "#lone") and values[0].tokens in goal.slots.values()
-    if is_same and goal.task.name != "simplify" and not goal.task.method:
+    is_rewriting = goal.form in ("#e", "#lone") or goal.task.name == "rearrange"
+    if is_rewriting and {values[0].tokens, values[0].item.tokens} & {*goal.slots.values()}:
         return None  # it only repeats the question
     tree = goal.question.engine.tree(values[0].tokens, goal.facts) if goal.task.written else None
     fault = tree and FORMS[goal.task.written](tree, bool(goal.question.says("fully")))

@@ -130,6 +130,8 @@ class _System:
                             named.setdefault(name, []).append(part)
         if any(x in symbols_in(one) and spell(one) != x for x in named for one in named[x]):
             return None
+        if stated and named.keys().isdisjoint(stated):
+            return None
         self.unknowns = list(named)
         self._equated = sum(len(self._meant(name_of(v.label))[1:]) for v in values if v.label)
         self._set_parameters()

@@ -11,7 +11,7 @@ from proofdeck.algebra.cards.tasks.goals import Attempt, Goal, Value, all_of
 from proofdeck.algebra.cards.tasks.slots import table
 from proofdeck.algebra.check.chain import worst
 from proofdeck.algebra.syntax.statements import Chain, chain_of, has_relation
-from proofdeck.algebra.syntax.tokens import Tok, Tokens, split, tokenize
+from proofdeck.algebra.syntax.tokens import Tok, Tokens, spell, split, tokenize
 from proofdeck.algebra.syntax.writing import fill, joined, related, replaced, tokens_of
 
 
@@ -53,8 +53,8 @@ def by_polar(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | None
             return None
         for axis, wave in (("x", "cos"), ("y", "sin")):
             plane = replaced(plane, tokenize(axis), tokenize(rf"(r \{wave} \theta)"))
-        if goal.question.engine.holds(chain_of(plane), goal.facts):
-            return None
+        if spell(polar) == "r=0" or goal.question.engine.holds(chain_of(plane), goal.facts):
+            return None  # the pole is on many a curve, and an identity holds on all
         attempts.append(all_of(goal, [chain_of(plane)], brief, [Fact(polar)]))
     return _together(attempts)
 

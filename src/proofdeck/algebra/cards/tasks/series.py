@@ -19,7 +19,7 @@ from proofdeck.algebra.core.numbers import Number
 from proofdeck.algebra.core.results import Result
 from proofdeck.algebra.core.terms import Op
 from proofdeck.algebra.refute.counterexamples import show
-from proofdeck.algebra.syntax.tokens import spell, tokenize
+from proofdeck.algebra.syntax.tokens import Tokens, spell, tokenize
 from proofdeck.algebra.syntax.writing import fill, related, replaced
 
 BEHAVIOURS = ("absolutely", "conditionally", "converges", "diverges")  # senses of words
@@ -42,22 +42,15 @@ def by_expanding(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | 
         return next((one for one in attempts if one.result.verdict == "refuted"), attempts[0])
     if has_any(series, "O", r"\mathcal{O}"):
         return all_of(goal, [related(f, "=", series)], brief)
-    series = series[:-2] if series[-1].is_op(r"\dots") else series
-    polynomial = question.engine.function(series, [name_of(x)], goal.facts)
-    order = degree(polynomial.term, {polynomial.arguments[0].name}) if polynomial else None
-    if order is None:
-        return None
-    powers = (p.tokens for p in question.expressions if p.tokens[:1] == x and len(p.tokens) == 2)
-    order = max(
-        [
-            order,
-            *(
-                int(spell(p[1].parts[0]))
-                for p in powers
-                if spell(p[1].parts[0] if p[1].parts else ()).isdigit()
-            ),
-        ]
-    )
+    has_dots = series[-1].is_op(r"\dots")
+    series = series[:-2] if has_dots else series
+    powers = (p.tokens for p in question.expressions if p.tokens[:1] == x and p.tokens != f)
+    asked = [int(n) for p in powers for n in re.findall(r"^\^\{(\d+)\}$", spell(p[1:]))]
+    order, whole = (_degree(goal, one, x) for one in (series, f))
+    is_cut = has_dots or asked or question.says("truncates", "task:first terms")
+    if not order or (whole is not None and not is_cut and not question.numbers):
+        return None  # with nothing to say that it stops, a polynomial is expanded whole
+    order = max([order, *asked])
     shifted = (
         replaced(side, x, fill("(#a + #x)", a=centre, x=x)) if "a" in goal.slots else side
         for side in (f, series)
@@ -66,6 +59,11 @@ def by_expanding(goal: Goal, values: Sequence[Value], brief: bool) -> Attempt | 
     return all_of(
         goal, [related(left, "=", (*right, *fill(f"+ O(#x^{{{order + 1}}})", x=x)))], brief
     )
+
+
+def _degree(goal: Goal, tokens: Tokens, x: Tokens) -> int | None:
+    function = goal.question.engine.function(tokens, [name_of(x)], goal.facts)
+    return degree(function.term, {function.arguments[0].name}) if function else None
 
 
 def _terms_of(goal: Goal) -> tuple[Callable[..., Number | None], Numeric] | None:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import islice, takewhile
+from itertools import islice, permutations, takewhile
 
 from mpmath import mp
 
@@ -119,6 +119,16 @@ def _of_one_variable(q: Question) -> list[Part]:
     return [
         f for f in _function(q) if len(_coordinates(q, f.tokens)) == 1 or _variables(q)[1:] == []
     ]
+
+
+def _with_zeros(q: Question) -> list[Part]:
+    """`S = L + 2B` is an equation to rearrange, and no function whose zeros are asked for."""
+    return [f for f in _function(q) if not f.name or _parameters(q) or len(q.letters(f.tokens)) < 2]
+
+
+def _not_about(axis: str) -> Slot:
+    """The curve, unless the question names this axis."""
+    return lambda q: [] if axis in (*q.names, *(w.text for w in q.words)) else _of_one_variable(q)
 
 
 def _rates(q: Question, template: str = _RATE, sign: str = ",") -> list[Part]:
@@ -376,6 +386,14 @@ def _vector(place: int, component: int | None = None) -> Slot:
     return slot
 
 
+def _projected(q: Question) -> list[Part]:
+    """One vector onto the other: either way round, unless a word tells."""
+    pairs, onto = permutations(q.vectors[:2], 2), _called("onto", "vectors")(q)
+    form = r"\frac{#u \cdot #v}{#v \cdot #v} \cdot #v"
+    kept = ((u, v) for u, v in pairs if v in onto or not onto)
+    return [part for u, v in kept for part in _made(fill(form, u=u.tokens, v=v.tokens), u, v)]
+
+
 def _columns(q: Question) -> list[Part]:
     return _only(q.matrices) or _made(
         table([[v.tokens for v in q.vectors]]) * bool(q.vectors[1:]), *q.vectors
@@ -525,7 +543,11 @@ SLOTS: dict[str, Slot] = {
     "root": _root,
     "complex": _with("i", "j"),
     "f": _function,
+    "vanishing": _with_zeros,
     "curve": _of_one_variable,
+    "aboutX": _not_about("y"),
+    "aboutY": _not_about("x"),
+    "revenue": lambda q: [f for f in _function(q) if f.name.lower() != "p"],
     "signal": lambda q: [f._replace(tokens=without_step(f.tokens)) for f in _function(q)],
     "price": lambda q: [f for f in _function(q) if f.name.lower() == "p"],
     "first": lambda q: _only(_pair(q), 2, 0),
@@ -578,6 +600,7 @@ SLOTS: dict[str, Slot] = {
     **{f"{name}{end}": _vector(n, k) for n, name in enumerate("uv") for k, end in enumerate("AB")},
     "A": lambda q: _only(q.matrices),
     "M": _columns,
+    "projected": _projected,
     "columns": lambda q: [Part(tokenize(str(q.size(a.tokens)[1]))) for a in _only(q.matrices)],
     "points": _points("#A & #B"),
     "ones": _points("1 & #A"),

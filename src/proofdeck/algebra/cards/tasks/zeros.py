@@ -178,7 +178,8 @@ def _scanned(
 
     exact = [*marks, *filter(mp.isfinite, span or ())]
     close = [x for one in (*known, *exact) if type(one) is not mpc for x in beside(one)]
-    samples = [(x, at(x)) for x in sorted({*grid(span), *close})]
+    far = [] if span else [sign * mpf(1.37) * 10**n for sign in (1, -1) for n in (8, 11, 14)]
+    samples = [(x, at(x)) for x in sorted({*grid(span), *close, *far})]
     yield from (x for x in exact if at(x) == 0)
 
     def rise(x: Number) -> Number:
