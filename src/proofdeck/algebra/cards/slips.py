@@ -12,7 +12,7 @@ from proofdeck.algebra.syntax.tokens import Tok, Token, Tokens, spell, tokenize,
 from proofdeck.algebra.syntax.vocabulary import FUNCTIONS, STATISTICS
 from proofdeck.algebra.syntax.writing import bracketed, tex_of
 
-_MAX_STEPS = 20_000  # for all the changes to one side
+_MAX_STEPS = 30_000  # for all the changes to one side
 _OPPOSITES = {
     "+": "-",
     "-": "+",
