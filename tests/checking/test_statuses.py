@@ -101,6 +101,10 @@ def test_the_statement_has_every_premise(tmp_path):
         ("What is the square root in exercise 9?", "unchecked"),
         ("What is the square root of 9?", "refuted"),
         ("Find the taxicab distance between $(1, 2)$ and $(4, 4)$.", "unchecked"),
+        ("Harmonic mean of 2 and 6", "unchecked"),
+        ("Calculer la moyenne géométrique de 4 et 9.", "unchecked"),
+        (r"What is the argument of $\sin 2$?", "unchecked"),
+        ("What is the sum of the angles of a polygon with 6 sides?", "unchecked"),
         ("Find the height of $2 + 4$.", "unchecked"),
     ],
 )

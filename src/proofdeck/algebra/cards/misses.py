@@ -159,10 +159,11 @@ class Miss:
 
     @property
     def _takes_a_label(self) -> bool:
-        """Whether all that it works on is a number such as that of "in case 2" or "Theorem 5"."""
-        befores = (self.reading.prose.before(item.passage)[:1] for item in self.goal.used)
-        is_whole = all(spell(item.tokens).isdigit() for item in self.goal.used)
-        return is_whole and any(not w.senses or w.means("numbered") for ws in befores for w in ws)
+        """Whether all that it works on is a number such as that of "Theorem 2" or "5 sides"."""
+        prose, used = self.reading.prose, self.goal.used
+        beside = (w for i in used for w in prose.before(i.passage)[:1] + prose.after(i.passage)[:1])
+        is_whole = all(spell(item.tokens).isdigit() for item in used)
+        return is_whole and any(not word.senses or word.means("numbered") for word in beside)
 
     @property
     def _has_foreign_letters(self) -> bool:

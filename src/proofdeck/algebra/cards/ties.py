@@ -121,7 +121,7 @@ class Tie:
         known = (
             word.text
             for word in self.stray_words(ask)
-            if ask.task.method == LAW or _diverts(word) or (not word.senses and word in phrase)
+            if ask.task.method == LAW or _diverts(word) or word in phrase
         )
         unused = (item.tokens for item in self.unused(ask))
         numbers = (self.reading.shown(one) for one in unused if self.reading.is_closed(one))
@@ -243,7 +243,7 @@ def _noun_phrase(words: Sequence[Word], head: Word | None) -> list[Word]:
     )
     after = list(takewhile(lambda word: word.passage < 0, after))
     has_article = any(word.means("the", "article") for word in words[: place - len(before)][-1:])
-    return before + after if has_article else []
+    return before + after if has_article else before[:1]
 
 
 def _diverts(word: Word) -> bool:

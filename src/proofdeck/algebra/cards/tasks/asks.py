@@ -41,7 +41,7 @@ from proofdeck.algebra.library.words import Word
 from proofdeck.algebra.refute.search import BITS
 from proofdeck.algebra.syntax.parser import parse
 from proofdeck.algebra.syntax.tokens import Tokens, spell, tokenize
-from proofdeck.algebra.syntax.tree import Syntax
+from proofdeck.algebra.syntax.tree import Node, Syntax
 from proofdeck.algebra.syntax.vocabulary import STATISTICS
 from proofdeck.algebra.syntax.writing import fill, slots_in, tex_of
 
@@ -292,7 +292,8 @@ def _using_most(goals: list[Goal]) -> list[Goal]:
 
 def _top(tree: Syntax | None) -> object:
     """The name of its operator, or else the kind of its topmost node."""
-    return tree and (operator_of(tree) or tree.bare().op)
+    top = tree and tree.bare()
+    return top and (operator_of(tree) or (top.op, top.text if top.op == Node.FUNCTION else ""))
 
 
 @cache
