@@ -101,6 +101,11 @@ def test_the_statement_has_every_premise(tmp_path):
         ("What is the square root in exercise 9?", "unchecked"),
         ("What is the square root of 9?", "refuted"),
         ("Find the taxicab distance between $(1, 2)$ and $(4, 4)$.", "unchecked"),
+        ("A car travels 150 km in 2 hours. What is its average speed?", "unchecked"),
+        ("The square root of a number is 9. Find the number.", "unchecked"),
+        ("Which number has the square 25?", "unchecked"),
+        ("To differentiate $x^2$, which power is used?", "unchecked"),
+        ("Halve $7 + 3$.", "unchecked"),
         ("Harmonic mean of 2 and 6", "unchecked"),
         ("Calculer la moyenne géométrique de 4 et 9.", "unchecked"),
         (r"What is the argument of $\sin 2$?", "unchecked"),
@@ -127,6 +132,8 @@ def test_a_result_is_held_only_to_what_is_asked_about(tmp_path, question, status
             r"$\frac{16\pi}{3}$",
         ),
         ("Find the marginal revenue for $p=10-q$.", "$-1$"),
+        ("Is $91$ prime?", "Yes, since $91 = 90 + 1$."),
+        ("Differentiate $x^2$.", "Twice $2x$."),
         ("Solve $ax = 1$.", "No solution"),
         ("Product rule", "$(fg)' = fg'$"),
         ("Differentiate $e^{2x}$.", "$3^{100} e^{2x}$"),
@@ -138,6 +145,21 @@ def test_a_result_is_held_only_to_what_is_asked_about(tmp_path, question, status
 )
 def test_an_answer_that_fits_only_a_weaker_claim_is_not_verified(tmp_path, question, answer):
     assert outcome(project(tmp_path, f"## {question}\n\n{answer}\n"))[0] != "verified"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (r"What is $\binom{5}{2}$?", "The number of ways to choose 2 from 5."),
+        ("Divide 17 by 5.", r"$17 \div 5 = 3$ remainder $2$"),
+        ("Find the range of 2, 4 and 9.", "From 2 to 9"),
+        ("What is $3 + 4i$?", "A complex number with modulus $5$."),
+        ("Solve $3x + 1 = 13$.", "Step 1: $3x = 12$. Step 2: $x = 4$."),
+        (r"Evaluate $\int_{-1}^1 x^3 dx$.", "Zero, since $x^3$ is odd."),
+    ],
+)
+def test_a_formula_that_an_answer_only_mentions_is_no_result(tmp_path, question, answer):
+    assert outcome(project(tmp_path, f"## {question}\n\n{answer}\n"))[1] == []
 
 
 def test_a_formula_without_dollars_is_counted(tmp_path):

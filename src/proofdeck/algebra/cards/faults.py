@@ -188,6 +188,8 @@ class Failure:
                 return Grade.OPEN
         if self.sign == r"\approx" and not quantities.is_quantity(self.right):
             return Grade.OPEN
+        if self.right == self.item.right and reading.prose.changes(self.item.passage):
+            return Grade.OPEN  # as in "17 ÷ 5 = 3 remainder 2"
         is_first = self.left == self.item.left
         if (
             self.sign in NAMING

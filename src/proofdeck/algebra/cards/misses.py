@@ -45,6 +45,7 @@ class Miss:
         self.tie, self.question, self.reading = tie, tie.question, tie.reading
         self.engine = tie.question.engine
         self.ask, self.values, self.attempt = match
+        self.is_mention = tie.is_mere_mention(match)
         self.goal = self.attempt.goal or self.ask.goals[0]
         self.slip: Slip | None = None
 
@@ -66,7 +67,7 @@ class Miss:
         if ask.task.method == LAW:
             return self._of_law()
         if (
-            self._takes_a_label
+            self._is_claimed_by_a_word
             or self._has_foreign_letters
             or self._is_unfinished
             or self._is_about_another
@@ -78,6 +79,7 @@ class Miss:
         # A bound on a letter that plays no part, such as r ≥ 0, only narrows what is right.
         unused = [one for one in self.tie.unused(ask) if {*one.signs} - {*ORDERS} or not one.signs]
         is_diverted = diversion or unused or len(strays) > _FEW_WORDS or self._has_other_object
+        is_diverted = is_diverted or self.is_mention
         if self.attempt.result.reason == "incomplete":
             is_bare = is_named and not (strays or is_diverted or self._may_be_narrowed)
             return Grade.REFUTED if is_bare else Grade.OPEN
@@ -108,7 +110,7 @@ class Miss:
     def _of_law(self) -> Grade:
         """A story may hold more than its numbers, so only a slip in the law makes an error."""
         step, facts = self.attempt.step, self.goal.facts
-        if not step or self.tie.diversion(self.ask):
+        if not step or self.is_mention or self.tie.diversion(self.ask):
             return Grade.OPEN
         if self.attempt.result.reason == "dimensions":
             return Grade.REFUTED
@@ -158,12 +160,13 @@ class Miss:
         return has_operator and bool(own & given) and not self.reading.qualifier
 
     @property
-    def _takes_a_label(self) -> bool:
-        """Whether all that it works on is a number such as that of "Theorem 2" or "5 sides"."""
+    def _is_claimed_by_a_word(self) -> bool:
+        """Whether an unknown word has its subject, as in "Theorem 2", "5 sides" or "Halve 6x"."""
         prose, used = self.reading.prose, self.goal.used
         beside = (w for i in used for w in prose.before(i.passage)[:1] + prose.after(i.passage)[:1])
         is_whole = all(spell(item.tokens).isdigit() for item in used)
-        return is_whole and any(not word.senses or word.means("numbered") for word in beside)
+        is_loose = is_whole or self.ask.source == Source.GUESS
+        return is_loose and any(not word.senses or word.means("numbered") for word in beside)
 
     @property
     def _has_foreign_letters(self) -> bool:

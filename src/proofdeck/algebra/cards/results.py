@@ -16,7 +16,7 @@ from proofdeck.algebra.library.words import Word
 from proofdeck.algebra.syntax.statements import Chain
 from proofdeck.algebra.syntax.tokens import Tok, Token, tokenize
 
-_SAID = {"none": r"\emptyset", "everything": r"\mathbb{R}"} | dict.fromkeys(BEHAVIOURS, "")
+SAID = {"none": r"\emptyset", "everything": r"\mathbb{R}"} | dict.fromkeys(BEHAVIOURS, "")
 _LONGEST_LIST = 4
 _SHORT = 3  # words that may come before an answer that opens with its result
 
@@ -66,11 +66,11 @@ def is_restated(reading: Reading, item: Item) -> bool:
 def said_in_words(reading: Reading, part: int) -> list[Run]:
     """An answer such as "no solution"."""
     words = reading.prose.parts[part]
-    word = first(words, *_SAID)
+    word = first(words, *SAID)
     if not word or first(words[: words.index(word)], "negates", "formula"):
         return []
-    sense = next(sense for sense in _SAID if word.means(sense))
-    tokens = tokenize(_SAID[sense]) or (Token(Tok.WORD, sense),)
+    sense = next(sense for sense in SAID if word.means(sense))
+    tokens = tokenize(SAID[sense]) or (Token(Tok.WORD, sense),)
     return [Run([Item(IN_WORDS, part, Chain((tokens,), ()))], [])]
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from proofdeck.algebra.cards.answers import Answer
-from proofdeck.algebra.cards.card import FIRST_OPTION, IN_WORDS, Grade, Ruling, Standing
+from proofdeck.algebra.cards.card import FIRST_OPTION, IN_WORDS, QUESTION, Grade, Ruling, Standing
 from proofdeck.algebra.cards.reading.items import Item
+from proofdeck.algebra.cards.reading.prose import first
 
 _TIE_IT = "say what the result must equal with an `answer` line, or name the task with `asks`"
 _DEFINE_IT = "say what its letters are with `let` and `given` lines, or name its law with `is`"
@@ -57,9 +58,13 @@ def _shortfall(
         return _of_gap(answer, item, ruling)
     if not answer.is_tied and not answer.stands_alone:
         return "nothing ties its result to the question", _TIE_IT
+    is_undeclared = not (reading.card.ties or reading.card.lines)
+    reply = first(reading.prose.parts[answer.part][:1], "yes", "denies")
+    if reply and is_undeclared and not answer.is_tied and reading.prose.parts[QUESTION]:
+        return f"its formulas hold, but its “{reply.text}” is not checked", _TIE_IT
     misread = reading.descriptions.misread
     word = reading.other_notation or (misread.text if misread else "")
-    if word and not (reading.card.ties or reading.card.lines):
+    if word and is_undeclared:
         return f"the card says “{word}”, which may change what its formulas mean", _DEFINE_IT
     return (answer.obstacle, _TIE_IT) if answer.obstacle and not answer.stands_alone else ("", "")
 

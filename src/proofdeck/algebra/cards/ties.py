@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from proofdeck.algebra.cards.card import IN_WORDS
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.items import Item
 from proofdeck.algebra.cards.reading.names import is_number
-from proofdeck.algebra.cards.results import Run, values_of
+from proofdeck.algebra.cards.reading.prose import JOINTS, first
+from proofdeck.algebra.cards.results import SAID, Run, values_of
 from proofdeck.algebra.cards.tasks.asks import Ask, Source, put
 from proofdeck.algebra.cards.tasks.equations import SIGN_WORDS
 from proofdeck.algebra.cards.tasks.extrema import NOTHING
@@ -21,11 +23,13 @@ _LOOKED_BACK = 3  # runs before the final one that may hold the result
 _NEAR = 6  # words before a result that may say which task it answers
 _SHORT = 4  # formulas
 _BETWEEN_PHRASES = ("filler", "punctuation", "and", "or", "copula", "supposes", "asks")
+_BEFORE_A_RESULT = (*JOINTS, "copula", "concludes", "about", "asks", "formula")
 _HARMLESS = (
     *("filler", "asks", "formula", "punctuation", "and", "or", "copula", "supposes", "terms"),
     *("explains", "about", "digits", "fully", "local", "global", "one", "sample", "population"),
     *("normalised", "perpendicular", "article", "at", "place"),
 )
+_HEEDED_BY = {"solve": (*SIGN_WORDS, "kind:complex"), "eigen": ("task:eigenvalues",)}  # a method
 
 
 class Match(NamedTuple):
@@ -62,6 +66,8 @@ class Tie:
 
     def _match(self, run: Run) -> list[Match]:
         """Each value on its own, and then the rest together. Gives the one miss that counts."""
+        if any(self.reading.prose.changes(item.passage) for item in run.items):
+            return []
         asks = self._labelled(run) or [ask for ask in self.asks if not ask.needs_label]
         unmet = [ask for ask in asks if ask.takes_one]
         left: list[Value] = []
@@ -105,8 +111,8 @@ class Tie:
             return [word for word in self.question.words if word.means("alters", "negates")]
         is_listing = any(map(self._follows_and, self.asks))
         heeded = {id(one.word) for one in self.asks if is_listing or _goes_with(one, ask)}
-        asides = self.question.asides if ask.source == Source.WORD else []
-        harmless = (*_HARMLESS, *((*SIGN_WORDS, "kind:complex") * (ask.task.method == "solve")))
+        asides = self.question.asides
+        harmless = (*_HARMLESS, *_HEEDED_BY.get(ask.task.method, ()))
         return [
             word
             for word in self.question.words
@@ -114,6 +120,26 @@ class Tie:
             if not word.means(*harmless) or (word.means("diverts") and not word.means("filler"))
             if not _names_a_form(word) and not any(word is one for one in asides)
         ]
+
+    def is_mere_mention(self, match: Match) -> bool:
+        """Whether the answer's words make it no result, as in "the ways to choose 2 from 5"."""
+        known = {word.text for word in self.question.words}
+
+        def is_foreign(word: Word) -> bool:
+            is_own = word.text in known or match.ask.task.name in word.named("task:")
+            return not is_own and not word.means(*_HARMLESS, "concludes")
+
+        def is_mentioned(item: Item) -> bool:
+            prose = self.reading.prose
+            if item.passage == IN_WORDS:
+                lead = takewhile(lambda word: not word.means(*SAID), prose.parts[item.part])
+                return any(map(is_foreign, lead))
+            before, rest = prose.sentence(item.passage)
+            is_brought = all(word.means(*_BEFORE_A_RESULT) for word in before[:1])
+            is_result = item.signs or (is_brought and not any(map(is_foreign, before + rest[:1])))
+            return not is_result or bool(first(rest, "but"))
+
+        return any(is_mentioned(one.item) for one in match.values if not one.item.is_boxed)
 
     def diversion(self, ask: Ask) -> str:
         """A word or a number by which the question may ask for something else."""
@@ -242,8 +268,8 @@ def _noun_phrase(words: Sequence[Word], head: Word | None) -> list[Word]:
         for side in (words[:place][::-1], words[place + 1 :])
     )
     after = list(takewhile(lambda word: word.passage < 0, after))
-    has_article = any(word.means("the", "article") for word in words[: place - len(before)][-1:])
-    return before + after if has_article else before[:1]
+    is_noun = any(word.means("filler") for word in words[: place - len(before)][-1:])
+    return before + after if is_noun else before[:1]
 
 
 def _diverts(word: Word) -> bool:

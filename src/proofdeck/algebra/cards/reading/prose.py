@@ -95,6 +95,11 @@ class Prose:
             bool(first(clause, "restricts")) and not is_premise
         )
 
+    def changes(self, passage: int) -> bool:
+        """Whether words make something else of the formula, as in "half of 4" or "3 squared"."""
+        lead = takewhile(lambda word: not word.means("punctuation"), self.before(passage)[:2])
+        return bool(first((*lead, *self.after(passage)[:1]), "changes"))
+
     def denial(self, passage: int) -> Word | None:
         """The word by which the card may show the formula as false, or as what might be."""
         lead, rest = self.sentence(passage)

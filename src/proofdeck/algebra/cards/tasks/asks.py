@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache
-from itertools import groupby, islice, product, takewhile
+from itertools import groupby, islice, pairwise, product, takewhile
 from typing import NamedTuple
 
 from mpmath import mp
@@ -78,6 +78,8 @@ _WITHIN = (
 )  # heed an interval, wherever it stands
 _GIVING = {*NAMING, r"\sim", r"\to"}  # relations that give a result
 _MAX_READINGS = 6
+_ENDS_OF_CLAUSES = ("punctuation", "supposes", "asks", "relative")
+_OPENING = Word("", frozenset({"punctuation"}))
 
 
 class Source(Enum):
@@ -181,7 +183,9 @@ def asks_of(question: Question) -> list[Ask]:
 
 
 def _in_words(question: Question) -> list[Ask]:
-    words = [word for word in _asking(question.words) if word.named("task:")]
+    words = [
+        w for w in _asking(question.words) if w.named("task:") and not _is_stated(question.words, w)
+    ]
     words = [word for word in words if not any(word is one for one in question.asides)] or words
     named = [(tasks()[name], word) for word in words for name in word.named("task:")]
     asks = [ask for task, word in named for ask in put(question, task, Source.WORD, word)]
@@ -194,6 +198,17 @@ def _in_words(question: Question) -> list[Ask]:
         for ask in asks
         if not ask.task.is_plain or ask.task.name == "value" or others <= {id(ask.word)}
     ]
+
+
+def _is_stated(words: Sequence[Word], task: Word) -> bool:
+    """As in "the derivative of f is 2x", "what has the derivative 2x", or "To solve …, what?"."""
+    place = next(n for n, word in enumerate(words) if word is task)
+    clause = list(takewhile(lambda word: not word.means(*_ENDS_OF_CLAUSES), words[place + 1 :]))
+    third, second, last = [*[_OPENING] * 3, *words[:place]][-3:]
+    is_subject = any(a.means("copula") and b.means("formula") for a, b in pairwise(clause))
+    is_predicate = second.means("copula", "relative") and not third.means("asks", "punctuation")
+    is_purpose = last.means("purpose") and second.means("punctuation")
+    return is_subject or (is_predicate and last.means("the")) or is_purpose
 
 
 def _asking(words: Sequence[Word]) -> list[Word]:

@@ -460,6 +460,8 @@ def _data(q: Question) -> list[Part]:
     members = [p._replace(tokens=one) for p in lists for one in inside(p.tokens, "{}", "()", "[]")]
     bare = [part for part in q.numbers if not part.name]
     found = bare if bare[1:] else members
+    if len({q.reading.quantities.dimension(part.tokens) for part in found} - {None}) > 1:
+        return []
     if CELL_EDGE in q.reading.card.words[QUESTION]:
         return []  # a table may hold weights, or another variable's values
     return found if found[1:] and all(q.reading.is_closed(part.tokens) for part in found) else []
