@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from proofdeck.algebra.cards.card import IN_WORDS
+from proofdeck.algebra.cards.card import IN_WORDS, QUESTION
 from proofdeck.algebra.cards.reading.facts import Fact
 from proofdeck.algebra.cards.reading.items import Item
 from proofdeck.algebra.cards.reading.names import is_number
@@ -123,7 +123,7 @@ class Tie:
 
     def is_mere_mention(self, match: Match) -> bool:
         """Whether the answer's words make it no result, as in "the ways to choose 2 from 5"."""
-        known = {word.text for word in self.question.words}
+        known = {w.text for w in (*self.question.words, *self.reading.prose.parts[QUESTION])}
 
         def is_foreign(word: Word) -> bool:
             is_own = word.text in known or match.ask.task.name in word.named("task:")
