@@ -215,12 +215,8 @@ class Miss:
 
     def _around_task(self) -> tuple[Sequence[Word], Sequence[Word]]:
         """The words before the one that names the task, and those after it if "of" comes next."""
-        words = self.question.words
-        for place, word in enumerate(words):
-            if word is self.ask.word:
-                after = words[place + 1 :]
-                return words[:place], after if after and after[0].text == "of" else []
-        return [], []
+        before, after = self.question.around(self.ask.word)
+        return before, after if after and after[0].text == "of" else []
 
     @property
     def _has_other_object(self) -> bool:
@@ -234,11 +230,8 @@ class Miss:
     def _asks_for_a_feature(self) -> bool:
         """As in "the angle of 1 + i", or "the mean of the fraction", where X is a count."""
         words = self.question.words
-        heads = [
-            trio[0]
-            for trio in zip(words, words[1:], words[2:], strict=False)
-            if _belongs_to(*trio[1:])
-        ]
+        trios = zip(words, words[1:], words[2:], strict=False)
+        heads = [head for head, link, owner in trios if _belongs_to(link, owner)]
         is_guess = self.ask.source == Source.GUESS
         if (is_guess or self.ask.task.is_plain) and any(map(_is_thing, heads)):
             return True

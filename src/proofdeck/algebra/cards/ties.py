@@ -143,7 +143,7 @@ class Tie:
 
     def diversion(self, ask: Ask) -> str:
         """A word or a number by which the question may ask for something else."""
-        phrase = _noun_phrase(self.question.words, ask.word)
+        phrase = _noun_phrase(*self.question.around(ask.word))
         known = (
             word.text
             for word in self.stray_words(ask)
@@ -194,9 +194,8 @@ class Tie:
         return bool(found and found.result.is_verified)
 
     def _follows_and(self, ask: Ask) -> bool:
-        words = self.question.words
-        place = next((n for n, word in enumerate(words) if word is ask.word), 0)
-        lead = [word for word in words[:place] if not word.means("article", "asks", "the")]
+        before, _ = self.question.around(ask.word)
+        lead = [word for word in before if not word.means("article", "asks", "the")]
         return bool(lead and lead[-1].means("and"))
 
     def other_asks(self, runs: Sequence[Run]) -> Iterator[str]:
@@ -260,15 +259,11 @@ def _goes_with(other: Ask, ask: Ask) -> bool:
     return is_same or other.word is ask.word or ask.task.name in names
 
 
-def _noun_phrase(words: Sequence[Word], head: Word | None) -> list[Word]:
+def _noun_phrase(lead: Sequence[Word], rest: Sequence[Word]) -> list[Word]:
     """The other words of "the infinity norm" or "the mean absolute deviation"."""
-    place = next((n for n, word in enumerate(words) if word is head), 0)
-    before, after = (
-        list(takewhile(lambda word: not word.means(*_BETWEEN_PHRASES), side))
-        for side in (words[:place][::-1], words[place + 1 :])
-    )
-    after = list(takewhile(lambda word: word.passage < 0, after))
-    is_noun = any(word.means("filler") for word in words[: place - len(before)][-1:])
+    before = list(takewhile(lambda word: not word.means(*_BETWEEN_PHRASES), lead[::-1]))
+    after = list(takewhile(lambda word: not word.means(*_BETWEEN_PHRASES, "formula"), rest))
+    is_noun = first(lead[: len(lead) - len(before)][-1:], "filler")
     return before + after if is_noun else before[:1]
 
 

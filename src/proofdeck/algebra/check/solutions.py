@@ -139,14 +139,14 @@ def judge_solution(
             "add the initial values",
             reason="incomplete",
         )
-    is_family = 1 < order == len(constants) and not rule
-    without_it = read_context(lines, right, others, context.mode)
-    vanishing = _wronskians_vanish(without_it, value, constants, variable) if is_family else set()
-    if "tested" in vanishing:
-        message = "its constants multiply dependent functions, so solutions are missing"
-        return Result("refuted", message)
-    if vanishing - {"refuted"}:
-        return Result("undecided", "it is a solution, but its parts may not be independent")
+    if 1 < order == len(constants) and not rule:
+        without_equation = read_context(lines, right, others, context.mode)
+        vanishing = _wronskians_vanish(without_equation, value, constants, variable)
+        if "tested" in vanishing:
+            message = "its constants multiply dependent functions, so solutions are missing"
+            return Result("refuted", message)
+        if vanishing - {"refuted"}:
+            return Result("undecided", "it is a solution, but its parts may not be independent")
     roots = (n for both in sides for side in both for n in side.walk() if _is_root(n))
     if not rule and not constants and any(name in names_in(root) for root in roots):
         return Result("undecided", "it is a solution, but such an equation may have others")

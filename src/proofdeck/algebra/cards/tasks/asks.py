@@ -183,9 +183,7 @@ def asks_of(question: Question) -> list[Ask]:
 
 
 def _in_words(question: Question) -> list[Ask]:
-    words = [
-        w for w in _asking(question.words) if w.named("task:") and not _is_stated(question.words, w)
-    ]
+    words = [w for w in _asking(question.words) if w.named("task:") and not _is_stated(question, w)]
     words = [word for word in words if not any(word is one for one in question.asides)] or words
     named = [(tasks()[name], word) for word in words for name in word.named("task:")]
     asks = [ask for task, word in named for ask in put(question, task, Source.WORD, word)]
@@ -200,11 +198,11 @@ def _in_words(question: Question) -> list[Ask]:
     ]
 
 
-def _is_stated(words: Sequence[Word], task: Word) -> bool:
+def _is_stated(question: Question, task: Word) -> bool:
     """As in "the derivative of f is 2x", "what has the derivative 2x", or "To solve …, what?"."""
-    place = next(n for n, word in enumerate(words) if word is task)
-    clause = list(takewhile(lambda word: not word.means(*_ENDS_OF_CLAUSES), words[place + 1 :]))
-    third, second, last = [*[_OPENING] * 3, *words[:place]][-3:]
+    before, after = question.around(task)
+    clause = list(takewhile(lambda word: not word.means(*_ENDS_OF_CLAUSES), after))
+    third, second, last = [*[_OPENING] * 3, *before][-3:]
     is_subject = any(a.means("copula") and b.means("formula") for a, b in pairwise(clause))
     is_predicate = second.means("copula", "relative") and not third.means("asks", "punctuation")
     is_purpose = last.means("purpose") and second.means("punctuation")

@@ -84,6 +84,13 @@ class Question:
     def says(self, *senses: str) -> Word | None:
         return first(self.words, *senses)
 
+    def around(self, word: Word | None) -> tuple[Sequence[Word], Sequence[Word]]:
+        """The words before this very one, and those after it."""
+        for place, one in enumerate(self.words):
+            if one is word:
+                return self.words[:place], self.words[place + 1 :]
+        return [], []
+
     @cached_property
     def asides(self) -> list[Word]:
         """Those that say how to work, or what to do besides: "use … to", "or state that …"."""

@@ -209,8 +209,9 @@ def by_region(
     function = goal.question.engine.function(goal.tokens, [x], goal.facts) if x else None
     if not function or function.parameters or not (stated := stated_regions(goal, values)):
         return None
-    result = compared(stated, lambda x: bool(function(x)), [], [], is_loose)
-    if not brief or result.is_verified:  # most wrong sets fail at their own ends, with no scan
+    # Most wrong sets fail at their own ends, with no scan.
+    result = compared(stated, lambda x: bool(function(x)), [], [], is_loose) if brief else None
+    if not result or result.is_verified:
         span = (-13, 13) if is_periodic(function.term) else None
         marks = breaks(function, span)
         known = [end for region in stated for end, room in region.ends if not room]

@@ -121,7 +121,7 @@ def _longest(words: list[str], place: int, language: str) -> tuple[int, frozense
 
 
 def _fits(stem: str, word: str) -> bool:
-    return word == stem or (stem[-1] == "*" != stem and word.startswith(stem[:-1]))
+    return word.startswith(stem[:-1]) if stem[1:].endswith("*") else word == stem
 
 
 def _by_form(word: str) -> frozenset[str]:
